@@ -1,0 +1,53 @@
+"""Reading a user's file within a limit, and writing one whole or not at all."""
+
+import os
+import sys
+from pathlib import Path
+
+from .runtime.errors import Error
+
+MAX_INPUT_BYTES = 256 << 20
+STDIN = "-"
+
+
+def read_input(path: str | os.PathLike[str], limit: int = MAX_INPUT_BYTES) -> bytes:
+    """The bytes of a file, or of standard input for `-`."""
+    name = display_name(path)
+    too_large = Error(f"{name}: larger than the limit of {limit >> 20} MiB")
+    try:
+        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as stream:
+            if os.fstat(stream.fileno()).st_size > limit:
+                raise too_large
+            data = bytearray()
+            while chunk := stream.read(1 << 20):
+                data += chunk
+                if len(data) > limit:
+                    raise too_large
+    except OSError as error:
+        raise Error(f"{name}: cannot read: {error.strerror}") from None
+    return bytes(data)
+
+
+def display_name(path: str | os.PathLike[str]) -> str:
+    return "<stdin>" if path == STDIN else os.fspath(path)
+
+
+def write_output(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file in one step. `-` is standard output."""
+    if path == STDIN:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
+            return
+        final = Path(path).resolve()
+        staged = final.with_name(f".{final.name}.{os.getpid()}.tmp")
+        try:
+            staged.write_bytes(data)
+            staged.replace(final)
+        finally:
+            staged.unlink(missing_ok=True)
+    except OSError as error:
+        raise Error(f"{os.fspath(path)}: cannot write: {error.strerror}") from None

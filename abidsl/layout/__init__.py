@@ -1,0 +1,1 @@
+"""From a file to its kernels' layouts, and from layouts to tables, pictures and JSON."""

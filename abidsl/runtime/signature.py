@@ -1,0 +1,58 @@
+"""A kernel as its author declared it: the input of a classifier."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+
+from .types import Type
+
+
+class Access(StrEnum):
+    READ_ONLY = "read_only"
+    WRITE_ONLY = "write_only"
+    READ_WRITE = "read_write"
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    type: Type
+    name: str = ""
+    _: KW_ONLY
+    byval: Type | None = None
+    byref: Type | None = None
+    align: int | None = None
+    stack_align: int | None = None
+    """The `alignstack` attribute."""
+    attributes: Collection[str] = ()
+    """The names of any other attributes, such as `signext`."""
+    type_name: str = ""
+    """The source language's name for the type, with typedefs resolved: `image2d_t`."""
+    access: Access | None = None
+    qualifiers: Collection[str] = ()
+    """The source language's qualifiers, such as `pipe`."""
+    pointee_name: str = ""
+    """The struct that a typed pointer points to, without its `%`."""
+    annotations: Collection[str] = ()
+    """The spec's names for the annotations that mark this parameter."""
+    passed_to: Collection[str] = ()
+    """Functions that the kernel hands it to. Only those in `Target.watched_calls` matter."""
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """What a layout depends on besides the parameters."""
+
+    name: str = "kernel"
+    _: KW_ONLY
+    cpu: str | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """Function attributes. One without a value maps to the empty string."""
+    linkage: str = "external"
+    address_taken: bool = False
+    named_metadata: Collection[str] = ()
+    """The names of the module's named metadata, without their `!`."""
+    uses_dynamic_local: bool = False
+    """Whether it, or a function that it calls, uses an unsized variable in local memory."""
+    static_local_size: int | None = 0
+    """Bytes of local memory that its own variables take. None when only a compiler can tell."""
+    launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
