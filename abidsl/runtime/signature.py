@@ -27,6 +27,8 @@ class Parameter:
     """The names of any other attributes, such as `signext`."""
     type_name: str = ""
     """The source language's name for the type, with typedefs resolved: `image2d_t`."""
+    declared_type: str = ""
+    """The same name as it was written, which may be a typedef's."""
     access: Access | None = None
     qualifiers: Collection[str] = ()
     """The source language's qualifiers, such as `pipe`."""
@@ -51,6 +53,8 @@ class Function:
     address_taken: bool = False
     named_metadata: Collection[str] = ()
     """The names of the module's named metadata, without their `!`."""
+    listed_with: tuple[str, ...] = ()
+    """The keys, in order, of its node in the named metadata that lists kernels."""
     uses_dynamic_local: bool = False
     """Whether it, or a function that it calls, uses an unsized variable in local memory."""
     static_local_size: int | None = 0

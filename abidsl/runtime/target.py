@@ -72,6 +72,7 @@ class ArgumentMetadata:
 
     name: tuple[str, ...] = ()
     type_name: tuple[str, ...] = ()
+    declared_type: tuple[str, ...] = ()
     access: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
 
@@ -92,6 +93,8 @@ class Family:
 class Limit:
     size: int
     reason: str
+    family: str | None = None
+    """The only processors that it holds for."""
     feature: str | None = None
     """With `below`: it only holds where `target-features` has `+<feature><n>`, n < below."""
     below: int = 0

@@ -1,0 +1,360 @@
+"""A spec with `extends` resolved. schema.json describes each key; the attributes have their names.
+
+Where YAML takes one word or a list of words, the model has a tuple. A mapping of named entries
+is a tuple of entries, in the order written, a parent's first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .conditions import Condition
+from .position import NOWHERE, Position
+
+
+@dataclass(frozen=True, kw_only=True)
+class Documented:
+    doc: str = field(default="", compare=False)
+    source: tuple[str, ...] = field(default=(), compare=False)
+    at: Position = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Documented):
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detect(Documented):
+    triple: tuple[str, ...] = ()
+    module_flag: tuple[tuple[str, int], ...] = ()
+    without_flag: bool = False
+    priority: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddressSpace(Entry):
+    number: int
+    null_value: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Image(Entry):
+    dimensions: int
+    access: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spelling(Entry):
+    type: tuple[str, ...]
+    """Templates, with `{type}` and `{access}`."""
+    type_name: tuple[tuple[str, str], ...] = ()
+    """Each type name with its word for `{type}`. One plain name has the empty word."""
+    access: tuple[tuple[str, str], ...] = ()
+    qualifier: str | None = None
+
+    def expand(self) -> Iterator[tuple[str, str, str | None]]:
+        """Every spelled type, with the type name and the access that it stands for."""
+        for template in self.type:
+            accesses = self.access if "{access}" in template else ((None, ""),)
+            for type_name, type_word in self.type_name or (("", ""),):
+                for access, word in accesses:
+                    text = template.replace("{type}", type_word).replace("{access}", word)
+                    yield text, type_name, access
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernels(Documented):
+    calling_conventions: tuple[tuple[str, int], ...] = ()
+    annotation: str | None = None
+    named_metadata: str | None = None
+    function_attribute: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArgumentMetadata(Documented):
+    name: tuple[str, ...] = ()
+    type_name: tuple[str, ...] = ()
+    declared_type: tuple[str, ...] = ()
+    access: tuple[str, ...] = ()
+    qualifiers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotation(Entry):
+    key: tuple[str, ...] = ()
+    marks: tuple[str, ...]
+    encoding: str = "flag"
+    lanes: tuple[str, ...] = ()
+    attribute: str | None = None
+    calling_convention: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotations(Documented):
+    metadata: str | None = None
+    keys: tuple[Annotation, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family(Entry):
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Processors(Documented):
+    default: str | None = None
+    families: tuple[Family, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Exactly one of `kind` and `refuse`."""
+
+    kind: str | None = None
+    access: str | None = None
+    pointee_align: int | None = None
+    refuse: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Entry):
+    when: Condition | None = None
+    then: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slot:
+    as_pointer_to: str | None = None
+    widen: bool = False
+    size: int | str = "alloc"
+    align: int | str = "natural"
+    max_align: int | None = None
+    min_align: int = 1
+    api_size: int | str | None = None
+    extension: str | None = None
+    bound: bool = False
+    refuse: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SlotRule(Entry):
+    when: Condition | None = None
+    then: Slot
+
+
+@dataclass(frozen=True, kw_only=True)
+class BitField(Entry):
+    shift: int
+    width: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field(Entry):
+    offset: int
+    type: str
+    """u8 to u64, or i8 to i64."""
+    lanes: tuple[str, ...] = ()
+    length: int | None = None
+    value: str | int = "supplied"
+    when: Condition | None = None
+    bits: tuple[BitField, ...] = ()
+
+    @property
+    def element_size(self) -> int:
+        return int(self.type[1:]) // 8
+
+    @property
+    def lane_size(self) -> int:
+        return self.element_size * (self.length or 1)
+
+    @property
+    def lane_names(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}_{lane}" for lane in self.lanes) or (self.name,)
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.lane_size * len(self.lane_names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Read:
+    call: str
+    returns: str
+    """`iN`, `<L x iN>`, or `ptr` for a pointer into the route's address space."""
+    variable: str | None = None
+    variable_attribute: str | None = None
+    operands: tuple[int, ...] = ()
+    view: str | None = None
+    lane: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    record: str
+    field: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route(Entry):
+    address_space: str
+    base: Read | Link
+    clear_low_bits: int = 0
+    index: Read | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header(Documented):
+    size: int = 0
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin(Entry):
+    """Named after a processor family."""
+
+    base: int
+    up_to: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit(Entry):
+    size: int
+    processor: str | None = None
+    feature: str | None = None
+    below: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement(Documented):
+    offsets: str = "fixed"
+    inline: tuple[str, ...] = ()
+    min_align: int = 1
+    size_multiple: int = 1
+    header: Header = Header()
+    slots: tuple[SlotRule, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    limits: tuple[Limit, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImplicitArguments(Documented):
+    when: Condition | None = None
+    align: int = 1
+    size: int = 0
+    size_attribute: str | None = None
+    omit_past_size: bool = False
+    extension: str | None = None
+    since_llvm: int | None = None
+    route: Route | None = None
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Companion(Entry):
+    type_name: str
+    type: str
+    lanes: tuple[str, ...] = ()
+    extension: str | None = None
+    inserted_when: Condition | None = None
+    """About the argument before it. None is never."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalMemory(Documented):
+    address_space: str
+    raise_align_up_to: int = 1
+    predictable: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constants(Documented):
+    address_spaces: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipeBuiltin(Entry):
+    operands: tuple[str, ...]
+    returns: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Specialize(Documented):
+    functions: tuple[str, ...] = ()
+    sizes: tuple[int, ...] = ()
+    symbol: str = "{function}_{size}"
+
+    def symbols(self, function: str) -> dict[int, str]:
+        sizes = sorted(self.sizes) if function in self.functions else []
+        named = self.symbol.replace("{function}", function)
+        return {size: named.replace("{size}", str(size)) for size in sizes}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pipes(Documented):
+    builtins: tuple[PipeBuiltin, ...] = ()
+    specialize: Specialize = Specialize()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Entry):
+    size: int
+    align: int
+    version: int | None = None
+    type_name: str | None = None
+    function_attribute: str | None = None
+    fields: tuple[Field, ...]
+    routes: tuple[Route, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example(Entry):
+    parameters: tuple[str, ...]
+    """In LLVM's syntax, attributes included."""
+    cpu: str | None = None
+    function_attributes: tuple[str, ...] = ()
+    offsets: tuple[int | None, ...] | None = None
+    sizes: tuple[int, ...] | None = None
+    kinds: tuple[str, ...] | None = None
+    size: int | None = None
+    refused: str | None = None
+    """Part of the reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec(Entry):
+    """`doc`, `evidence`, `abstract` and `examples` are its own; `source` adds to its parents'."""
+
+    files: tuple[Path, ...] = field(compare=False)
+    """Its own file, then each ancestor's."""
+    extends: str | None = field(default=None, compare=False)
+    abstract: bool = False
+    evidence: str | None = None
+    triple: str | None = None
+    detect: Detect = Detect()
+    data_layout: str = ""
+    address_spaces: tuple[AddressSpace, ...] = ()
+    images: tuple[Image, ...] = ()
+    spellings: tuple[Spelling, ...] = ()
+    kernels: Kernels = Kernels()
+    argument_metadata: ArgumentMetadata = ArgumentMetadata()
+    annotations: Annotations = Annotations()
+    processors: Processors = Processors()
+    arguments: tuple[Rule, ...] = ()
+    placement: Placement = Placement()
+    implicit_arguments: ImplicitArguments = ImplicitArguments()
+    companions: tuple[Companion, ...] = ()
+    local_memory: LocalMemory | None = None
+    constants: Constants = Constants()
+    pipes: Pipes = Pipes()
+    records: tuple[Record, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+    def conditions(self) -> Iterator[Condition | None]:
+        yield from (rule.when for rule in self.arguments)
+        yield from (rule.when for rule in self.placement.slots)
+        yield self.implicit_arguments.when
+        yield from (entry.when for entry in self.implicit_arguments.fields)
+        yield from (companion.inserted_when for companion in self.companions)
