@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from typing import Any, Protocol
 
 from .data_layout import DataLayout
 from .fields import Source
+from .launch import Launch
 from .signature import Access
 from .types import Type
 
@@ -73,8 +76,14 @@ class Argument:
     pieces: tuple[Piece, ...] = ()
 
 
+class Pack(Protocol):
+    def __call__(self, *values: object, launch: Launch | None = None) -> bytes: ...
+
+
 @dataclass(frozen=True)
 class Kernel:
+    """Its methods import their modules on first use, since laying out needs none of them."""
+
     name: str
     arguments: tuple[Argument, ...]
     """The declared ones in order, then the appended ones by offset."""
@@ -92,7 +101,47 @@ class Kernel:
     """Whether the input left the target's version open, so the implicit arguments are a guess."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
-    @property
+    @cached_property
     def explicit(self) -> tuple[Argument, ...]:
         """The arguments that a caller passes."""
         return tuple(argument for argument in self.arguments if argument.index is not None)
+
+    @cached_property
+    def pack(self) -> Pack:
+        """`pack(*values, launch=None)` returns the whole buffer: `size` bytes."""
+        from .fast_pack import compile_pack
+
+        return compile_pack(self)
+
+    def pack_into(
+        self, buffer: object, offset: int, /, *values: object, launch: Launch | None = None
+    ) -> None:
+        """Write what `pack` returns into a writable buffer. An error leaves it untouched."""
+        from .packing import write_into
+
+        write_into(self, buffer, offset, self.pack(*values, launch=launch))
+
+    def local_memory(self, *values: object, launch: Launch | None = None) -> int:
+        """The bytes of local memory, static and dynamic, for a launch with these values."""
+        from .packing import local_memory
+
+        return local_memory(self, values, launch)
+
+    def unpack(self, data: object) -> dict[str, Any]:
+        """The values in a buffer, by name: the passed arguments in order, then the implicit."""
+        from .decoding import unpack
+        from .host_values import captured
+
+        return unpack(self, captured(data))
+
+    def check(self, *host_types: object) -> None:
+        """Raise an Error that names the first field at which the host's types differ.
+
+        It takes a ctypes type or a NumPy dtype for each argument, or one struct for them all.
+        """
+        from .checking import check
+
+        check(self, host_types)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "pack"}

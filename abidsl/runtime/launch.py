@@ -2,6 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import index
+from typing import Any
+
+from .errors import Error
+from .fields import Source
+
+_PER_DIMENSION = (
+    Source.GLOBAL_SIZE,
+    Source.GLOBAL_OFFSET,
+    Source.LOCAL_SIZE,
+    Source.GROUPS,
+    Source.FULL_GROUPS,
+    Source.REMAINDER,
+    Source.PADDED_GLOBAL_SIZE,
+)
+GEOMETRY = {
+    (source, lane): lane * len(_PER_DIMENSION) + position
+    for lane in range(3)
+    for position, source in enumerate(_PER_DIMENSION)
+} | {(Source.DIMENSIONS, lane): -1 for lane in range(3)}
+"""Where `Launch._geometry` holds the value of a source in a lane."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,10 +31,76 @@ class Local:
 
     nbytes: int
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nbytes", _count("Local's size", self.nbytes, 0))
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, init=False)
 class Launch:
-    global_size: Sequence[int]
-    local_size: Sequence[int]
-    global_offset: Sequence[int] = ()
-    supplied: Mapping[str, object] = field(default_factory=dict)
+    """Sizes count work-items, so a CUDA or HIP grid is multiplied by its block first."""
+
+    global_size: tuple[int, ...]
+    local_size: tuple[int, ...]
+    global_offset: tuple[int, ...]
+    supplied: Mapping[str, object] = field(hash=False)
+    """Values that only the caller knows, by name. None waives one, which is then zero."""
+    dynamic_local_size: int
+    """Bytes for the kernel's unsized local array (`extern __shared__`)."""
+    _geometry: tuple[int, ...] = field(init=False, repr=False, compare=False)
+
+    def __init__(
+        self,
+        global_size: Sequence[int] | int,
+        local_size: Sequence[int] | int,
+        global_offset: Sequence[int] | int = (),
+        supplied: Mapping[str, object] | None = None,
+        dynamic_local_size: int = 0,
+    ) -> None:
+        sizes = _dimensions("global_size", global_size, 1)
+        if not 1 <= len(sizes) <= 3:
+            raise Error(f"a launch has 1 to 3 dimensions, but global_size has {len(sizes)}")
+        group = _dimensions("local_size", local_size, 1)
+        offsets = _dimensions("global_offset", global_offset, 0) or (0,) * len(sizes)
+        for name, given in (("local_size", group), ("global_offset", offsets)):
+            if len(given) != len(sizes):
+                raise Error(
+                    f"global_size and {name} differ in dimensions: {len(sizes)} and {len(given)}"
+                )
+        supplied = {} if supplied is None else supplied
+        if not isinstance(supplied, Mapping) or not all(isinstance(key, str) for key in supplied):
+            raise Error("supplied must map names to values")
+
+        geometry: list[int] = []
+        for size, local, offset in zip(sizes, group, offsets, strict=True):
+            groups = -(-size // local)
+            geometry += (size, offset, local, groups, *divmod(size, local), groups * local)
+        geometry += (1, 0, 1, 1, 1, 0, 1) * (3 - len(sizes))
+
+        assign = object.__setattr__
+        assign(self, "global_size", sizes)
+        assign(self, "local_size", group)
+        assign(self, "global_offset", offsets)
+        assign(self, "supplied", dict(supplied))
+        assign(self, "dynamic_local_size", _count("dynamic_local_size", dynamic_local_size, 0))
+        assign(self, "_geometry", (*geometry, len(sizes)))
+
+
+def _dimensions(name: str, given: Any, least: int) -> tuple[int, ...]:
+    try:
+        numbers = (given,) if isinstance(given, str | bytes | set | dict) else tuple(given)
+    except TypeError:
+        numbers = (given,)
+    return tuple([_count(name, number, least) for number in numbers])
+
+
+def _count(name: str, value: Any, least: int) -> int:
+    try:
+        number = index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool):
+        raise Error(f"{name} takes integers, not {type(value).__name__}")
+    if number >> 64 > 0 or number < least:
+        shown = number if number.bit_length() <= 128 else "a larger number"
+        raise Error(f"{name} takes integers from {least} to 2^64 - 1, not {shown}")
+    return number

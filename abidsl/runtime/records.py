@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from .fields import Field
+from .launch import Launch
 from .types import Integer, Pointer, Struct, Vector
 
 
@@ -60,3 +61,16 @@ class Record:
     function_attribute: str | None = None
     """Marks a kernel that needs the record."""
     routes: Mapping[str, Route] = field(default_factory=dict, hash=False)
+
+    def pack(self, /, launch: Launch | None = None, **values: object) -> bytes:
+        """A field that is not given is its constant, comes from the launch, or is zero."""
+        from .record_packing import pack
+
+        return pack(self, launch, values)
+
+    def unpack(self, data: object) -> dict[str, Any]:
+        """Each field by name, and each bit field as `<field>_<name>`."""
+        from .host_values import captured
+        from .record_packing import unpack
+
+        return unpack(self, captured(data))

@@ -1,0 +1,158 @@
+"""A caller's value as the bytes of its type. Each type's encoder is built once."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from numbers import Real
+
+from . import host_values as host
+from .data_layout import DataLayout
+from .errors import Error
+from .floats import FORMATS, float_bits
+from .types import Array, Float, Pointer, Struct, Type, Vector
+
+Encoder = Callable[[object], bytes]
+Bits = Callable[[object], int]
+
+
+class Unfit(Error):
+    """A value does not suit its type. Whoever knows the argument's name catches this."""
+
+    path = ""
+    """The indices that lead to the member at fault."""
+
+
+def exact(data: bytes, sizes: Collection[int]) -> bytes:
+    if len(data) not in sizes:
+        wanted = " or ".join(map(str, sorted(sizes)))
+        raise Unfit(f"takes {wanted} bytes, not {len(data)}")
+    return data
+
+
+def fit(number: int, bits: int) -> int:
+    """IR integers have no sign, so both the signed and the unsigned range are taken."""
+    low = 0 if bits == 1 else -1 << (bits - 1)
+    if number < low or number >> bits > 0:
+        limits = f"{low} to {(1 << bits) - 1}" if bits <= 32 else f"-2^{bits - 1} to 2^{bits} - 1"
+        raise Unfit(f"{host.describe(number)} is outside the range of i{bits}, {limits}")
+    return number & ((1 << bits) - 1)
+
+
+def integer(value: object) -> int:
+    number = value if type(value) is int else host.integer(value)
+    if number is None:
+        raise Unfit(f"takes an integer, not {host.describe(value)}")
+    return number
+
+
+def address(value: object) -> int:
+    if type(value) is int:
+        return value
+    # A device array comes first: one with a single element may also convert to an integer.
+    if (found := host.device_address(value)) is not None:
+        return found
+    if host.is_host_array(value) or getattr(value, "is_cpu", False) is True:
+        raise Unfit(f"{host.describe(value)} is host memory; pass a device array or its address")
+    if hasattr(value, "data_ptr") or hasattr(value, "__cuda_array_interface__"):
+        raise Unfit(f"{host.describe(value)} gives no integer as its address")
+    if isinstance(host.plain(value), bool) or (found := host.integer(value)) is None:
+        advice = "; a null pointer is 0" if value is None else ""
+        raise Unfit(f"takes an address or a device array, not {host.describe(value)}{advice}")
+    return found
+
+
+def _float(value: object, type: Float) -> int:
+    if type.name not in FORMATS:
+        raise Unfit(f"{type} takes raw bytes only")
+    number = value if value.__class__ is float else host.plain(value)
+    if isinstance(number, bool) or not isinstance(number, Real):
+        raise Unfit(f"takes a real number, not {host.describe(value)}")
+    try:
+        return float_bits(number, *FORMATS[type.name])
+    except OverflowError:
+        raise Unfit(f"{host.describe(number)} is too large for {type}") from None
+
+
+def _scalar_bits(layout: DataLayout, type: Type) -> Bits:
+    if isinstance(type, Float):
+        return lambda value: _float(value, type)
+    bits, convert = layout.bits(type), address if isinstance(type, Pointer) else integer
+    return lambda value: fit(convert(value), bits)
+
+
+def _members(value: object, count: int, what: str) -> Sequence[object]:
+    members = host.elements(value)
+    if members is None:
+        raise Unfit(f"takes a sequence of {count} {what} or raw bytes, not {host.describe(value)}")
+    if len(members) != count:
+        raise Unfit(f"takes {count} {what}, not {len(members)}")
+    return members
+
+
+def _each(members: Sequence[object], encoders: Sequence[Encoder]) -> list[bytes]:
+    parts: list[bytes] = []
+    try:
+        for encode, member in zip(encoders, members, strict=True):
+            parts.append(encode(member))
+    except Unfit as error:
+        error.path = f"[{len(parts)}]{error.path}"
+        raise
+    return parts
+
+
+def _vector(layout: DataLayout, type: Vector) -> Encoder:
+    """A vector is stored as one integer, with no gaps between lanes of any width."""
+    width, lane_bits = layout.bits(type.element), _scalar_bits(layout, type.element)
+    lanes = [lambda value: f"{lane_bits(value):0{width}b}".encode()] * type.count
+    size, order = layout.store_size(type), layout.byte_order
+
+    def encode(value: object) -> bytes:
+        digits = _each(_members(value, type.count, "lanes"), lanes)
+        return int(b"".join(digits if order == "big" else digits[::-1]), 2).to_bytes(size, order)
+
+    return encode
+
+
+def _struct(layout: DataLayout, type: Struct) -> Encoder:
+    members = [encoder(layout, member) for member in type.members]
+    starts = layout.offsets(type)
+    spans = [end - start for start, end in pairwise(starts)] + [0]
+
+    def encode(value: object) -> bytes:
+        parts = _each(_members(value, len(members), "members"), members)
+        return b"".join([part.ljust(span, b"\0") for part, span in zip(parts, spans, strict=False)])
+
+    return encode
+
+
+def _by_value(layout: DataLayout, type: Type) -> Encoder:
+    if isinstance(type, Vector):
+        return _vector(layout, type)
+    if isinstance(type, Struct):
+        return _struct(layout, type)
+    if isinstance(type, Array):
+        element, count = encoder(layout, type.element), type.count
+        return lambda value: b"".join(_each(_members(value, count, "elements"), [element] * count))
+    bits, size, order = _scalar_bits(layout, type), layout.store_size(type), layout.byte_order
+    return lambda value: bits(value).to_bytes(size, order)
+
+
+def raw_for(type: Type, value: object) -> bytes | None:
+    """The bytes of a value that is to be copied rather than converted."""
+    if value.__class__ in (int, float, tuple, list):
+        return None
+    return (
+        None if isinstance(type, Pointer) and host.is_host_array(value) else host.raw_bytes(value)
+    )
+
+
+@lru_cache(maxsize=1024)
+def encoder(layout: DataLayout, type: Type) -> Encoder:
+    """It returns as many bytes as an array element of the type takes. Padding is zero."""
+    by_value, size = _by_value(layout, type), layout.size(type)
+
+    def encode(value: object) -> bytes:
+        raw = raw_for(type, value)
+        return by_value(value).ljust(size, b"\0") if raw is None else exact(raw, (size,))
+
+    return encode
