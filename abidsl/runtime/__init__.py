@@ -8,6 +8,7 @@ from .fields import BitField, Field, Source
 from .kernel import Argument, Extension, Kernel, Kind, Piece
 from .launch import Launch, Local
 from .pipes import PipeBuiltin, PipeCall
+from .placement import classify, layout
 from .records import Link, Read, Record, Route
 from .rules import Context, Passed, Slot, Verdict, matches
 from .signature import Access, Function, Parameter
@@ -70,6 +71,8 @@ __all__ = [
     "Spelling",
     "Target",
     "Verdict",
+    "classify",
+    "layout",
     "matches",
     "types",
 ]

@@ -1,8 +1,10 @@
 """What a generated rule sees, and what it answers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from typing import Literal
 
 from .errors import Error
@@ -14,7 +16,12 @@ from .types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
 
 def matches(text: str, *patterns: str) -> bool:
     """Whether any pattern fits. Only `*` and `?` are special."""
-    return any(fnmatchcase(text, pattern.replace("[", "[[]")) for pattern in patterns)
+    return _compile(patterns).match(text) is not None
+
+
+@cache
+def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(p.replace("[", "[[]")) for p in patterns) or "(?!)")
 
 
 class Passed:
@@ -23,12 +30,12 @@ class Passed:
     def __init__(self, target: Target, parameter: Parameter) -> None:
         self._target = target
         self.parameter = parameter
-        self.type: Type = parameter.type
+        byval = parameter.byval if "byval" in target.inline else None
+        byref = parameter.byref if "byref" in target.inline else None
+        self.is_inline = bool(byval or byref)
+        self.type: Type = byval or byref or parameter.type
         """What the buffer holds."""
-        if parameter.byval and "byval" in target.inline:
-            self.type = parameter.byval
-        elif parameter.byref and "byref" in target.inline:
-            self.type = parameter.byref
+        self.declared_type = parameter.declared_type or parameter.type_name
         self.annotations = parameter.annotations
         self.type_name = parameter.type_name
         self.access = parameter.access and Access(parameter.access)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
+from .errors import Error
 from .types import Type
 
 
@@ -38,6 +39,21 @@ class Parameter:
     """The spec's names for the annotations that mark this parameter."""
     passed_to: Collection[str] = ()
     """Functions that the kernel hands it to. Only those in `Target.watched_calls` matter."""
+
+    def __post_init__(self) -> None:
+        for given in (self.type, self.byval or self.type, self.byref or self.type):
+            if not isinstance(given, Type):
+                raise Error(f"{given!r} is not a type")
+        for align in (self.align, self.stack_align):
+            if align is not None and (
+                not isinstance(align, int) or align.bit_count() != 1 or align < 0
+            ):
+                raise Error(f"the alignment {align!r} is not a power of two")
+        if self.access is not None and self.access not in list(Access):
+            raise Error(f"the access {self.access!r} is none of {', '.join(Access)}")
+        for words in (self.attributes, self.qualifiers, self.annotations, self.passed_to):
+            if isinstance(words, str):
+                raise Error(f"give a collection of words, such as [{words!r}], not one string")
 
 
 @dataclass(frozen=True, slots=True)

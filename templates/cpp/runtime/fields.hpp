@@ -1,0 +1,59 @@
+// Slots at fixed offsets: implicit arguments, and the members of records.
+#pragma once
+
+#include "text.hpp"
+
+namespace gpuabi {
+
+// Where a launcher gets a field's value. Unused dimensions count as size 1 and offset 0.
+enum class Source : std::uint8_t {
+  None = 0,  // An argument that the caller passes.
+  GlobalSize = 1,
+  GlobalOffset = 2,
+  LocalSize = 3,
+  Groups = 4,            // Global size over local size, rounded up.
+  FullGroups = 5,        // The same, rounded down.
+  Remainder = 6,         // Global size modulo local size.
+  PaddedGlobalSize = 7,  // `Groups` times local size.
+  Dimensions = 8,
+  DynamicLocalSize = 9,  // Bytes of local memory that the launch adds to the kernel's own.
+  Supplied = 10,         // Only the caller knows it.
+  Constant = 11,
+};
+
+struct BitField {
+  std::string_view name;
+  std::uint32_t shift;
+  std::uint32_t width;
+
+  constexpr std::uint64_t mask() const { return ~std::uint64_t{0} >> (64 - width) << shift; }
+  constexpr std::uint64_t get(std::uint64_t word) const { return (word & mask()) >> shift; }
+  constexpr std::uint64_t put(std::uint64_t value) const { return value << shift & mask(); }
+};
+
+// One lane of a spec's field.
+struct Field {
+  std::string_view name;
+  std::uint32_t offset = 0;  // From the start of its block or record.
+  std::uint32_t size = 0;    // Of one element. It is also the alignment.
+  Source source = Source::Supplied;
+  std::uint32_t lane = 0;      // The dimension that a per-dimension source is read in.
+  std::uint64_t constant = 0;  // Its bits.
+  bool is_signed = false;
+  std::uint32_t length = 0;  // The number of elements of an array; 0 for a scalar.
+  std::uint32_t index = 0;   // Its member of a record's LLVM type.
+  Span<const BitField> bits = {};
+
+  constexpr std::uint32_t end() const { return offset + size * (length ? length : 1); }
+};
+
+// The entry of a table that has this name.
+template <class Table>
+constexpr auto find_named(const Table &table, std::string_view name)
+    -> std::optional<std::decay_t<decltype(table[0])>> {
+  for (const auto &entry : table)
+    if (entry.name == name) return entry;
+  return std::nullopt;
+}
+
+}  // namespace gpuabi

@@ -1,0 +1,243 @@
+// Giving classified arguments their offsets, and appending the implicit ones.
+#pragma once
+
+#include "classification.hpp"
+
+namespace gpuabi {
+
+// A field of a block that starts at `start`, as an argument.
+constexpr Argument to_argument(const Field &field, std::optional<std::uint64_t> start,
+                               Extension extension = Extension::None) {
+  Argument argument;
+  argument.name = field.name;
+  argument.kind = Kind::Implicit;
+  if (start) argument.offset = std::optional(*start + field.offset);
+  argument.size = argument.align = field.size;
+  argument.type = types::integer(8 * field.size);
+  if (extension != Extension::None) argument.api_size = std::optional(argument.size);
+  argument.extension = extension;
+  argument.source = field.source;
+  argument.lane = field.lane;
+  argument.constant = field.constant;
+  return argument;
+}
+
+namespace detail {
+
+constexpr std::optional<Family> find_family(const Target &target, std::string_view cpu) {
+  for (const Family &family : target.families)
+    for (const std::string_view pattern : family.patterns)
+      if (!cpu.empty() && matches(cpu, pattern)) return family;
+  return std::nullopt;
+}
+
+constexpr Family default_family(const Target &target) {
+  const Family first = target.families.empty() ? Family{} : target.families[0];
+  return find_family(target, target.default_cpu).value_or(first);
+}
+
+// Calls `visit` with each parameter's arguments, companions included, and without offsets.
+template <class Visit>
+constexpr Refusal visit_declared(const Context &context, Visit visit) {
+  const Target &target = context.target;
+  const std::size_t count = context.parameters.size();
+  for (std::size_t position = 0, index = 0; position < count; ++position) {
+    const Passed passed(target, context.parameters[position]);
+    Argument argument;
+    const std::string_view reason = classify(passed, context, index, position, argument);
+    if (!reason.empty()) return {reason, position};
+
+    const bool is_companion = argument.kind == Kind::Implicit;
+    if (!is_companion) {
+      visit(argument);
+      ++index;
+      if (!target.companions.empty() && position + 1 < count &&
+          declared_companion(target, Passed(target, context.parameters[position + 1])))
+        continue;
+    }
+    for (const Companion &companion : target.companions) {
+      if (is_companion ? companion.name != argument.rule
+                       : !target.is_inserted(companion, passed, context))
+        continue;
+      for (const Field &field : companion.fields) {
+        Argument lane = to_argument(field, std::nullopt, companion.extension);
+        lane.position = argument.position;
+        lane.rule = companion.name;
+        visit(lane);
+      }
+    }
+  }
+  return {};
+}
+
+// The end of the arguments so far, without the header.
+struct Cursor {
+  const Target &target;
+  std::uint64_t base = 0;
+  std::uint64_t end = 0;
+
+  // Makes room for an argument, and returns where it starts.
+  constexpr std::uint64_t advance(const Argument &argument) {
+    // A consumer may reorder them, so only their sizes are sure to count against a limit.
+    const std::uint64_t align = target.fixed_offsets ? argument.align : 1;
+    end = round_up(base + end, align) - base + argument.size;
+    return end - argument.size;
+  }
+};
+
+constexpr std::optional<std::uint32_t> feature_version(const Function &function,
+                                                       std::string_view feature) {
+  std::optional<std::uint32_t> newest;
+  std::string_view rest = function.attributes.value("target-features").value_or("");
+  while (!rest.empty()) {
+    const std::string_view word = take(rest, ',');
+    if (word.empty() || word[0] != '+' || word.substr(1, feature.size()) != feature) continue;
+    const std::optional<std::uint32_t> version = decimal(word.substr(1 + feature.size()));
+    if (version > newest) newest = version;
+  }
+  return newest;
+}
+
+// `total` is the size of the declared arguments when they are laid out from 0.
+constexpr Refusal check_limits(const Context &context, std::uint64_t total, Kernel &kernel) {
+  for (const Limit &limit : context.target.limits) {
+    if (total <= limit.size || (!limit.family.empty() && limit.family != context.family)) continue;
+    if (!limit.feature.empty()) {
+      const auto version = feature_version(context.function, limit.feature);
+      if (!version) kernel.assumed_limit = true;
+      if (!version || *version >= limit.below) continue;
+    }
+    Cursor cursor{context.target};
+    Refusal refusal{limit.reason, std::nullopt};
+    visit_declared(context, [&](const Argument &argument) {
+      cursor.advance(argument);
+      if (cursor.end > limit.size && !refusal.position) refusal.position = argument.position;
+    });
+    return refusal;
+  }
+  return {};
+}
+
+constexpr std::optional<std::uint32_t> implicit_size(const Context &context) {
+  const Block &block = context.target.implicit;
+  if (!context.target.has_implicit(context)) return 0u;
+  if (block.size_attribute.empty()) return block.size;
+  const auto text = context.function.attributes.value(block.size_attribute);
+  if (!text) return block.size;
+  // LLVM would read a leading zero as octal.
+  return text->size() > 1 && text->front() == '0' ? std::nullopt : decimal(*text);
+}
+
+constexpr Kernel refused(Refusal refusal) {
+  Kernel kernel;
+  kernel.refusal = refusal;
+  return kernel;
+}
+
+// Lays out a kernel for one family of processors, and calls `visit` with each placed argument.
+template <class Visit>
+constexpr Kernel visit_placed(const Context &context, const Family &family, Visit visit) {
+  const Target &target = context.target;
+  Kernel kernel;
+  Cursor from_zero{target};
+  if (const Refusal refusal =
+          visit_declared(context, [&](const Argument &argument) { from_zero.advance(argument); }))
+    return refused(refusal);
+  if (const Refusal refusal = check_limits(context, from_zero.end, kernel)) return refused(refusal);
+  const std::optional<std::uint32_t> block_size = implicit_size(context);
+  if (!block_size)
+    return refused(
+        {"the attribute that gives the size of the implicit arguments is not a decimal number", {}});
+
+  const bool keeps_base = !family.base_up_to || from_zero.end <= *family.base_up_to;
+  Cursor cursor{target, keeps_base ? family.base : 0};
+  std::uint64_t align = target.min_align;
+  visit_declared(context, [&](Argument argument) {
+    const std::uint64_t offset = target.header.size + cursor.advance(argument);
+    if (target.fixed_offsets && !argument.bound) argument.offset = std::optional(offset);
+    align = larger(align, argument.align);
+    visit(argument);
+  });
+
+  std::uint64_t end = target.header.size + cursor.end;
+  if (*block_size) {
+    const Block &block = target.implicit;
+    const std::uint64_t start = target.header.size + round_up(cursor.end, block.align);
+    for (const Field &field : block.fields)
+      if ((field.end() <= *block_size || !block.omit_past_size) && target.is_listed(field, context))
+        visit(to_argument(field, target.fixed_offsets ? std::optional(start) : std::nullopt,
+                          block.extension));
+    end = start + *block_size;
+    align = larger(align, block.align);
+  }
+  if (target.fixed_offsets) {
+    kernel.size = std::optional(round_up(end, target.size_multiple));
+    kernel.align = std::optional(align);
+  }
+  return kernel;
+}
+
+// Whether a family accepts the kernel, yet gives it another size or moves a caller's argument.
+constexpr bool differs(const Context &context, const Family &family, const Kernel &kernel,
+                       Span<Argument> arguments) {
+  bool moved = false;
+  std::size_t next = 0;
+  const Kernel other = visit_placed(context, family, [&](const Argument &argument) {
+    if (!argument.index) return;
+    while (arguments[next].index != argument.index) ++next;
+    moved |= arguments[next].offset != argument.offset || arguments[next].size != argument.size;
+  });
+  return other && (moved || other.size != kernel.size);
+}
+
+}  // namespace detail
+
+// One parameter's kind, size and alignment, with no offset.
+constexpr Classification classify(const Target &target, const Parameter &parameter,
+                                  const Function &function = Function()) {
+  const Family family =
+      detail::find_family(target, function.cpu).value_or(detail::default_family(target));
+  const Context context{target, function, family.name, {&parameter, 1}};
+  Classification result;
+  const auto reason = detail::classify(Passed(target, parameter), context, 0, 0, result);
+  if (!reason.empty()) result.refusal = Refusal{reason, std::size_t{0}};
+  return result;
+}
+
+// Writes the arguments to `out`, which needs room for `target.capacity(parameters.size())`.
+constexpr Kernel layout(const Target &target, Span<const Parameter> parameters, Span<Argument> out,
+                        const Function &function = Function()) {
+  if (out.size() < target.capacity(parameters.size()))
+    return detail::refused({"there is too little room for the arguments", {}});
+  const std::optional<Family> known = detail::find_family(target, function.cpu);
+  const Family family = known.value_or(detail::default_family(target));
+  std::size_t count = 0;
+  Kernel kernel = detail::visit_placed({target, function, family.name, parameters}, family,
+                                       [&](const Argument &argument) { out[count++] = argument; });
+  if (!kernel) return kernel;
+
+  // Without a known processor, the default serves if no other would put things elsewhere.
+  kernel.assumed_cpu = !known && !target.families.empty();
+  for (const Family &other : target.families)
+    if (kernel.assumed_cpu && other.name != family.name &&
+        detail::differs({target, function, other.name, parameters}, other, kernel, out))
+      return detail::refused({"an offset or size depends on the processor; name a known one with "
+                              "--cpu, or cpu in code",
+                              {}});
+  kernel.count = count;
+  kernel.data_layout = &target.data_layout;
+  kernel.cpu = function.cpu.empty() ? target.default_cpu : function.cpu;
+  kernel.header = target.header.fields;
+  kernel.static_local_size = function.static_local_size;
+  return kernel;
+}
+
+template <std::size_t Capacity>
+constexpr Layout<Capacity> layout(const Target &target, Span<const Parameter> parameters,
+                                  const Function &function) {
+  Layout<Capacity> result;
+  static_cast<Kernel &>(result) = layout(target, parameters, result.arguments, function);
+  return result;
+}
+
+}  // namespace gpuabi

@@ -1,0 +1,178 @@
+// The tables and functions that a generated header fills in for one target.
+#pragma once
+
+#include "kernel.hpp"
+#include "pipes.hpp"
+#include "records.hpp"
+
+namespace gpuabi {
+
+struct AddressSpaceInfo {
+  std::string_view name;
+  std::uint32_t number;
+  std::uint32_t pointer_size;
+  std::uint64_t null;  // The null pointer's bits; of a wider pointer, the lowest 64.
+};
+
+struct Image {
+  std::string_view name;
+  std::uint32_t dimensions;
+  Words access;
+
+  constexpr bool allows(Access wanted) const {
+    return wanted == Access::None || access.contains(name_of(wanted));
+  }
+};
+
+// What an IR type stands for in the source language.
+struct Spelling {
+  std::string_view text;  // `%` and a typed pointer's pointee, or an opaque type.
+  std::string_view type_name;
+  Access access;
+  std::string_view qualifier;
+};
+
+struct CallingConvention {
+  std::string_view name;
+  std::uint32_t number;
+};
+
+// Any one of these makes a defined function a kernel.
+struct KernelMarks {
+  Span<const CallingConvention> calling_conventions;
+  std::string_view annotation;
+  // A list of nodes: the function, then nodes that each hold a key and its values.
+  std::string_view named_metadata;
+  std::string_view function_attribute;
+};
+
+// Keys of function metadata with one entry per parameter. The first that is present counts.
+struct ArgumentMetadata {
+  Words name;
+  Words type_name;
+  Words declared_type;
+  Words access;
+  Words qualifiers;
+};
+
+// How the value that follows a key in metadata reads.
+enum class Encoding : std::uint8_t {
+  Flag = 0,          // 1 marks a global. Where the key marks parameters, it is an index from 0.
+  IndexList = 1,     // A node of parameter indices, from 1.
+  IndexedValue = 2,  // A parameter index from 1 in the upper 16 bits, and its value in the lower.
+  Count = 3,         // A launch bound: one number, or one per lane.
+};
+
+struct AnnotationKey {
+  std::string_view name;
+  Words keys;   // Spellings in metadata. Each lane's name is appended to them.
+  Words marks;  // Any of function, parameter and variable.
+  Encoding encoding;
+  Words lanes;
+  std::string_view attribute;  // Says the same; lanes are separated by commas in its value.
+  std::string_view calling_convention;  // Says the same.
+};
+
+// Processors that lay out arguments alike.
+struct Family {
+  std::string_view name;
+  Span<const std::string_view> patterns;
+  std::uint64_t base;  // The address, as far as alignment goes, of the first argument.
+  std::optional<std::uint64_t> base_up_to;  // The base is 0 for arguments that take more.
+};
+
+struct Limit {
+  std::uint64_t size;
+  std::string_view reason;
+  std::string_view family;   // If set, the only processors that it holds for.
+  std::string_view feature;  // If set, it holds where the features have +<feature><n>, n < below.
+  std::uint32_t below;
+};
+
+// A header, or the implicit arguments that follow the declared ones.
+struct Block {
+  std::uint32_t size;
+  std::uint32_t align;
+  Span<const Field> fields;
+  std::string_view size_attribute;  // A function attribute whose value replaces `size`.
+  bool omit_past_size;
+  Extension extension;
+  Span<const Route> routes;  // At most one.
+};
+
+// Implicit arguments that describe the declared argument before them.
+struct Companion {
+  std::string_view name;
+  std::string_view type_name;  // A declared parameter of this type is the companion itself.
+  Span<const Field> fields;
+  Extension extension;
+};
+
+struct LocalMemory {
+  std::uint32_t address_space;
+  std::uint32_t raise_align_up_to;
+  bool predictable;
+};
+
+class Passed;
+struct Context;
+struct Verdict;
+struct Slot;
+
+struct Target {
+  std::string_view name;
+  std::string_view triple;
+  const DataLayout &data_layout;
+  Span<const AddressSpaceInfo> address_spaces;
+  Span<const Image> images;
+  Span<const Spelling> spellings;
+  KernelMarks kernels;
+  ArgumentMetadata argument_metadata;
+  std::string_view annotation_metadata;
+  Span<const AnnotationKey> annotation_keys;
+  Words watched_calls;  // Patterns of the functions that `passed_to` conditions ask about.
+  std::string_view default_cpu;
+  Span<const Family> families;
+
+  bool fixed_offsets;  // False where the consumer of the IR chooses them.
+  Words inline_attributes;  // Which of byval and byref put the pointee in the buffer.
+  std::uint32_t min_align;
+  std::uint32_t size_multiple;
+  Span<const Limit> limits;
+  Block header;
+  Block implicit;
+  Span<const Companion> companions;
+  std::optional<LocalMemory> local_memory;
+
+  Span<const std::uint32_t> constant_spaces;
+  Span<const PipeBuiltin> pipes;
+  Span<const Record> records;
+
+  Verdict (&kind_of)(const Passed &, const Context &);
+  Slot (&slot_of)(const Passed &, const Context &);
+  bool (&has_implicit)(const Context &);
+  bool (&is_listed)(const Field &, const Context &);
+  bool (&is_inserted)(const Companion &, const Passed &, const Context &);
+
+  // The most arguments that a signature with this many parameters can have.
+  constexpr std::size_t capacity(std::size_t parameters) const {
+    std::size_t each = 1;
+    for (const Companion &companion : companions) each += companion.fields.size();
+    return parameters * each + implicit.fields.size();
+  }
+};
+
+constexpr std::optional<AddressSpaceInfo> find_address_space(Span<const AddressSpaceInfo> spaces,
+                                                             std::uint32_t number) {
+  for (const AddressSpaceInfo &space : spaces)
+    if (space.number == number) return space;
+  return std::nullopt;
+}
+
+constexpr std::optional<Image> find_image(Span<const Image> images, std::string_view type_name,
+                                          Access access) {
+  const std::optional<Image> image = find_named(images, type_name);
+  return image && image->allows(access) ? image : std::nullopt;
+}
+
+}  // namespace gpuabi
