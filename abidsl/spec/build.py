@@ -1,0 +1,119 @@
+"""From resolved nodes to the model. The model's annotations say how each key converts."""
+
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from . import model
+from .conditions import AllOf, AnyOf, AnyParameter, Condition, Key, Not, Test
+from .nodes import BROKEN, Node
+
+_Part = TypeVar("_Part")
+
+
+class Built:
+    """A spec's model, and the node behind each of its parts.
+
+    An entry with anything broken in it is left out, and a section's broken key takes its default.
+    """
+
+    def __init__(self, root: Node, files: tuple[Path, ...]) -> None:
+        self.root = root
+        self._parts: dict[type, list[Any]] = {}
+        self._nodes: dict[int, Node] = {}
+        self.spec: model.Spec = self._part(model.Spec, root, name=files[0].stem, files=files)
+
+    def every(self, kind: type[_Part]) -> list[_Part]:
+        """Those inside an entry that was left out are here too."""
+        return self._parts.get(kind, [])
+
+    def node(self, part: object) -> Node:
+        return self._nodes.get(id(part), self.root)
+
+    def _keep(self, part: _Part, node: Node) -> _Part:
+        self._parts.setdefault(type(part), []).append(part)
+        self._nodes[id(part)] = node
+        return part
+
+    def _part(self, kind: type, node: Node, **values: Any) -> Any:
+        hints, required = _attributes(kind)
+        is_section = kind in (model.Spec, model.Record) or (
+            issubclass(kind, model.Documented) and not issubclass(kind, model.Entry)
+        )
+        whole = not node.broken
+        for key, child in node.entries.items():
+            value = self._value(hints[key], child, key) if key in hints else BROKEN
+            if value is not BROKEN:
+                values[key] = value
+            elif not is_section and key not in ("doc", "source", "abidsl"):
+                whole = False
+        if "at" in hints:
+            named = "name" in node.entries and issubclass(kind, model.Entry)
+            values["at"] = node.entries["name"].at if named else node.key_at
+        if not whole or not required <= values.keys():
+            return BROKEN
+        return self._keep(kind(**values), node)
+
+    def _value(self, hint: Any, node: Node, key: str) -> Any:
+        options = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+        kind = options[0]
+        if node.broken:
+            return BROKEN
+        if Test in options:
+            return self._condition(node)
+        if model.Link in options and "record" in node.entries:
+            kind = model.Link
+        if get_origin(kind) is tuple:
+            return self._tuple(get_args(kind)[0], node)
+        if isinstance(kind, type) and is_dataclass(kind):
+            return self._part(kind, node, **({"name": key} if kind is model.Route else {}))
+        return node.value
+
+    def _tuple(self, element: Any, node: Node) -> Any:
+        if isinstance(element, type) and issubclass(element, model.Entry):
+            entries = list(self._entries(element, node))
+            return tuple(entry for entry in entries if entry is not BROKEN)
+        values = [child.value for child in node.entries.values() or node.items]
+        if BROKEN in values:
+            return BROKEN
+        if get_origin(element) is not tuple:
+            return tuple(values)
+        if isinstance(node.value, dict):
+            return tuple((key, child.value) for key, child in node.value.items())
+        return ((node.value, ""),)
+
+    def _entries(self, kind: type, node: Node) -> Iterator[Any]:
+        if isinstance(node.value, list):
+            return (self._part(kind, item) for item in node.value)
+        return (self._part(kind, child, name=name) for name, child in node.entries.items())
+
+    def _condition(self, node: Node) -> Any:
+        parts = [self._clause(key, child) for key, child in node.entries.items()]
+        if not parts or BROKEN in parts:
+            return BROKEN
+        return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
+
+    def _clause(self, key: str, node: Node) -> Any:
+        if key in ("not", "any_parameter", "all", "any"):
+            operands: list[Condition] = [self._condition(item) for item in node.items]
+            if any(operand is BROKEN for operand in list[Any](operands)):
+                return BROKEN
+            if key in ("all", "any"):
+                return (AllOf if key == "all" else AnyOf)(tuple(operands))
+            return (Not if key == "not" else AnyParameter)(operands[0])
+        values = self._tuple(object, node)
+        if values is BROKEN:
+            return BROKEN
+        if isinstance(node.value, bool):
+            test = Test(Key(key), (), node.key_at)
+            return test if node.value else Not(test)
+        return self._keep(Test(Key(key), values, node.key_at), node)
+
+
+@cache
+def _attributes(kind: type) -> tuple[dict[str, Any], frozenset[str]]:
+    required = frozenset(field.name for field in fields(kind) if field.default is MISSING)
+    return get_type_hints(kind), required

@@ -1,0 +1,133 @@
+"""What is wrong with a spec, where, and how that reads."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from ..runtime.errors import Error, did_you_mean
+from .position import Position
+
+MAX_ERRORS = 500
+_EXCERPT_WIDTH = 120
+_MAX_CHOICES = 300
+# The line ends that the YAML parser counts.
+LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+
+
+class Code(StrEnum):
+    """Stable. docs/error-codes.md explains each."""
+
+    NO_SPEC = "no-spec"
+    UNREADABLE = "unreadable"
+    ENCODING = "encoding"
+    SYNTAX = "syntax"
+    UNSUPPORTED_YAML = "unsupported-yaml"
+    LIMIT = "limit"
+    DUPLICATE_KEY = "duplicate-key"
+    FORMAT_VERSION = "format-version"
+    UNKNOWN_KEY = "unknown-key"
+    MISSING_KEY = "missing-key"
+    CONFLICTING_KEYS = "conflicting-keys"
+    WRONG_TYPE = "wrong-type"
+    BAD_VALUE = "bad-value"
+    OUT_OF_RANGE = "out-of-range"
+    NOT_POWER_OF_TWO = "not-power-of-two"
+    UNKNOWN_PARENT = "unknown-parent"
+    EXTENDS_CYCLE = "extends-cycle"
+    BAD_REMOVE = "bad-remove"
+    UNPLACED_RULE = "unplaced-rule"
+    UNKNOWN_NAME = "unknown-name"
+    DUPLICATE_NAME = "duplicate-name"
+    DUPLICATE_NUMBER = "duplicate-number"
+    NAME_COLLISION = "name-collision"
+    RESERVED_NAME = "reserved-name"
+    BAD_DATA_LAYOUT = "bad-data-layout"
+    OVERLAP = "overlap"
+    MISALIGNED = "misaligned"
+    OUTSIDE_BLOCK = "outside-block"
+    BAD_LANES = "bad-lanes"
+    BAD_ROUTE = "bad-route"
+    BAD_TEMPLATE = "bad-template"
+    UNREACHABLE_RULE = "unreachable-rule"
+    EXAMPLE_FAILED = "example-failed"
+
+
+@dataclass(frozen=True, order=True)
+class Diagnostic:
+    at: Position
+    code: Code
+    message: str
+    line: str = ""
+    """The text of the line that `at` is in."""
+
+    def __str__(self) -> str:
+        head = _printable(f"{self.at}: error[{self.code}]: {self.message}")
+        if not self.line.strip():
+            return head
+        start = max(0, min(self.at.column - _EXCERPT_WIDTH // 2, len(self.line) - _EXCERPT_WIDTH))
+        excerpt = self.line[start : start + _EXCERPT_WIDTH].replace("\t", " ")
+        indent = len(_printable(excerpt[: self.at.column - 1 - start]))
+        number = f"{self.at.line:5}"
+        return f"{head}\n{number} | {_printable(excerpt)}\n{' ' * len(number)} | {' ' * indent}^"
+
+
+class SpecError(Error):
+    """Everything that one run found wrong."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Report:
+    """Collects a run's diagnostics. Of those with one code at one place, the first counts."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Path, str] = {}
+        self._found: dict[tuple[Position, Code], str] = {}
+
+    def remember(self, path: Path, text: str) -> None:
+        self._texts[path] = text
+
+    def add(self, at: Position, code: Code, message: str) -> None:
+        if len(self._found) == MAX_ERRORS:
+            self._found[at, Code.LIMIT] = f"stopped here, at the limit of {MAX_ERRORS} errors"
+            self.raise_if_any()
+        self._found.setdefault((at, code), message)
+
+    def absorb(self, other: "Report") -> None:
+        self._texts.update(other._texts)
+        for (at, code), message in other._found.items():
+            self.add(at, code, message)
+
+    def raise_if_any(self) -> None:
+        paths = {at.path for at, _ in self._found}
+        lines = {path: LINE_END.split(self._texts.get(path, "")) for path in paths}
+        found = [
+            Diagnostic(at, code, message, "".join(lines[at.path][at.line - 1 : at.line]))
+            for (at, code), message in self._found.items()
+        ]
+        if found:
+            raise SpecError(sorted(found))
+
+
+def quote(value: object) -> str:
+    text = str(value)
+    return f"'{text[:80]}...'" if len(text) > 80 else f"'{text}'"
+
+
+def suggest(word: str, choices: Collection[str]) -> str:
+    """A clause that names the closest choice, or else all of them if they are few."""
+    if not 0 < len(choices) <= _MAX_CHOICES:
+        return ""
+    listed = f"; the choices are {', '.join(choices)}" if len(choices) <= 12 else ""
+    return did_you_mean(word, choices) or listed
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,91 @@
+"""Files in, checked models out: parse, check the schema, inherit, build, check the meaning."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..runtime.errors import Error, did_you_mean
+from .build import Built
+from .diagnostics import Code, Report, SpecError
+from .inherit import inherit
+from .model import Spec
+from .nodes import BROKEN, Node
+from .sources import Source, Sources, is_spec_file, shipped_specs
+
+__all__ = ["SpecError", "load_spec", "load_specs"]
+
+MAX_EXTENDS_DEPTH = 32
+
+
+def load_specs(paths: Iterable[str | Path]) -> tuple[Spec, ...]:
+    """The specs in these files and folders, abstract ones included, by name."""
+    return tuple(built.spec for built in build_specs(paths))
+
+
+def load_spec(name_or_path: str | Path) -> Spec:
+    return load_specs([find_spec(name_or_path)])[0]
+
+
+def find_spec(name_or_path: str | Path) -> Path:
+    """The file that a shipped spec's name, or a path, stands for."""
+    text, shipped = os.fspath(name_or_path), shipped_specs()
+    if text.lower() in shipped:
+        return shipped[text.lower()]
+    if os.path.isdir(text):
+        raise Error(f"{text} is a folder; give one spec's file, or a target's name")
+    if is_spec_file(text) or os.path.exists(text):
+        return Path(text)
+    hint = did_you_mean(text, shipped) or "; `abidsl targets` lists them"
+    raise Error(f"no target or spec file is named '{text}'{hint}")
+
+
+def build_specs(paths: Iterable[str | Path]) -> list[Built]:
+    """As `load_specs`, but each model comes with its nodes."""
+    report = Report()
+    built = Loader(paths, report).load()
+    report.raise_if_any()
+    return built
+
+
+class Loader:
+    def __init__(self, paths: Iterable[str | Path], report: Report) -> None:
+        given = [Path(path) for path in paths]
+        if not given:
+            raise Error("no spec was given")
+        self._report = report
+        self._sources = Sources(given, report)
+        self._built: dict[Source, Built | None] = {}
+
+    def load(self) -> list[Built]:
+        """What could be built of the given specs. The report tells whether it can be trusted."""
+        for source in self._sources.given:
+            self._load_with_ancestors(source)
+        built = [found for source in self._sources.given if (found := self._built[source])]
+        return sorted(built, key=lambda found: found.spec.name)
+
+    def _load_with_ancestors(self, source: Source) -> None:
+        lineage: dict[Source, Node] = {}
+        link: Source | None = source
+        while link and link not in self._built and link not in lineage:
+            self._report.absorb(link.report)
+            lineage[link] = root = link.root
+            extends = root.entries.get("extends")
+            link = self._sources.parent(link, extends) if extends and not extends.broken else None
+        if link in lineage:
+            names = [member.name for member in lineage][list(lineage).index(link) :]
+            message = f"`extends` makes a cycle: {' -> '.join([*names, link.name])}"
+            self._report.add(lineage[link].entries["extends"].at, Code.EXTENDS_CYCLE, message)
+        parent = self._built.get(link) if link else None
+        for member, root in reversed(lineage.items()):
+            parent = self._built[member] = (
+                None if root.broken else self._build(member, root, parent)
+            )
+
+    def _build(self, source: Source, root: Node, parent: Built | None) -> Built:
+        if parent and len(parent.spec.files) > MAX_EXTENDS_DEPTH:
+            message = f"`extends` goes deeper than the limit of {MAX_EXTENDS_DEPTH} parents"
+            self._report.add(root.entries["extends"].at, Code.LIMIT, message)
+            parent = None
+        lost = root.holding(BROKEN) if "extends" in root.entries else None
+        resolved = inherit(parent.root if parent else lost, root, self._report)
+        return Built(resolved, (source.real_path, *(parent.spec.files if parent else ())))
