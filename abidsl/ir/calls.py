@@ -16,8 +16,10 @@ _CALL = re.compile(
 
 @dataclass(frozen=True)
 class Call:
+    result: list[str]
+    """The value's name and the `=`, if it has one."""
     lead: list[str]
-    """The tokens between the `=` and the callee."""
+    """The tokens from there to the callee."""
     callee: str
     """The callee's last token: a symbol when the call is direct."""
     arguments: list[list[str]]
@@ -31,13 +33,14 @@ def call_lines(function: PrintedFunction) -> Iterator[re.Match[str]]:
 
 def read_call(line: str) -> Call:
     tokens = tokenize(line)
-    if tokens[1:2] == ["="]:
-        del tokens[:2]
+    start = 2 if tokens[1:2] == ["="] else 0
     opening = max((at for at in outermost(tokens) if tokens[at] == "("), default=0)
     if not opening:
         raise unexpected("a call's arguments", "")
     arguments, end = split(tokens, opening)
-    return Call(tokens[: opening - 1], tokens[opening - 1], arguments, tokens[end:])
+    return Call(
+        tokens[:start], tokens[start : opening - 1], tokens[opening - 1], arguments, tokens[end:]
+    )
 
 
 def called_function(module: PrintedModule, call: Call) -> PrintedFunction | None:

@@ -60,8 +60,9 @@ def unread(
     if advice := _compile_first(data[:_SNIFFED_BYTES], name):
         return Error(f"{name}: {advice}")
     line, column, cause, source = found.groups("")
-    newer = _newer([int(major) for major in _CLANG.findall(data)], version)
-    return Error(f"{name}:{line}:{column}: {_shorten(cause)}{newer}\n  {_shorten(source)}".rstrip())
+    producers = [int(major) for major in _CLANG.findall(data)]
+    hint = _newer(producers, version) or _older(producers, version)
+    return Error(f"{name}:{line}:{column}: {_shorten(cause)}{hint}\n  {_shorten(source)}".rstrip())
 
 
 def uncompiled(triple: str, said: bytes, status: int | None) -> Error:
@@ -103,6 +104,15 @@ def _newer(producers: list[int], version: int) -> str:
     return (
         f"; this IR is from LLVM {max(producers)}, newer than the LLVM {version} in llvmlite:"
         " upgrade llvmlite, or compile with an older clang"
+    )
+
+
+def _older(producers: list[int], version: int) -> str:
+    if min(producers, default=version) >= version:
+        return ""
+    return (
+        f"; if clang {min(producers)} wrote this line, give its bitcode (-c -emit-llvm) instead,"
+        " since LLVM upgrades only some old text"
     )
 
 

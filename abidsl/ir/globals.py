@@ -54,6 +54,8 @@ class PrintedFunction:
         self.is_defined = lead.startswith("define")
         self.body = ""
         """The lines between the braces, each after a line break."""
+        self.body_start = 0
+        """In the module's text."""
         self._groups = groups
 
     @cached_property

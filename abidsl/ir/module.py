@@ -49,7 +49,8 @@ class PrintedModule:
             position = text.find("\n}", body)
             if body < 0 or position < 0:
                 raise Error("a function's body does not end")
-            self._add_function(text[start + 1 : body]).body = text[body:position]
+            function = self._add_function(text[start + 1 : body])
+            function.body, function.body_start = text[body:position], body - 1
         self._index_lines(text[position:])
 
     def _index_lines(self, text: str) -> None:

@@ -3,14 +3,30 @@
 from collections.abc import Sequence
 
 from ..runtime import Error, Parameter
+from ..runtime.errors import did_you_mean
 from ..runtime.types import Pointer, Type
-from .tokens import Cursor, is_number, number, unexpected, unquote
+from .tokens import Cursor, is_number, number, tokenize, unexpected, unquote
 from .types import TypeReader, pointee_name
 
 MAX_ALIGN = 1 << 32
 
+_KEYWORDS = frozenset(
+    """
+    align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind
+    dereferenceable dereferenceable_or_null elementtype immarg inalloca initializes inreg nest
+    noalias nocapture noext nofpclass nofree nonnull noundef preallocated range readnone readonly
+    returned signext sret swiftasync swifterror swiftself writable writeonly zeroext
+    """.split()  # noqa: SIM905
+)
 
-def read_parameter(tokens: Sequence[str], types: TypeReader) -> Parameter:
+
+def parse_parameter(text: str) -> Parameter:
+    """A parameter in LLVM's spelling, such as `ptr byval([5 x i32]) align 16 %x`."""
+    return read_parameter(tokenize(text), TypeReader(), verified=False)
+
+
+def read_parameter(tokens: Sequence[str], types: TypeReader, verified: bool = True) -> Parameter:
+    """Unless LLVM has verified it, an unknown attribute is taken for a misspelling."""
     cursor = Cursor(tokens)
     type = types.read(cursor)
     inline: dict[str, Type] = {}
@@ -25,14 +41,15 @@ def read_parameter(tokens: Sequence[str], types: TypeReader) -> Parameter:
             cursor.expect(")")
         elif token in ("align", "alignstack"):
             aligns[token] = _alignment(cursor)
-        elif token[0].isalpha() or (token[0] == '"' and len(token) > 1):
+        elif verified or token in _KEYWORDS or (token[0] == '"' and len(token) > 1):
             others.append(unquote(token))
             if cursor.peek() == "(":
                 cursor.group()
             elif cursor.accept("="):
                 cursor.take()
         else:
-            raise unexpected("an attribute or a name", token)
+            hint = did_you_mean(token, sorted(_KEYWORDS))
+            raise Error(f"{unexpected('an attribute or a %name', token)}{hint}")
     if cursor.peek():
         raise unexpected("the end of the parameter", cursor.peek())
     return Parameter(

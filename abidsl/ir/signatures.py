@@ -11,9 +11,8 @@ from .local_memory import LocalUse
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
-from .parameters import local_name, read_parameter
-from .tokens import tokenize, unquote
-from .types import TypeReader
+from .parameters import local_name, parse_parameter, read_parameter
+from .tokens import unquote
 from .uses import Uses
 
 __all__ = ["Signature", "annotated_variables", "annotations", "kernels", "parse_parameter"]
@@ -36,11 +35,6 @@ def kernels(module: PrintedModule, target: Target) -> list[Signature]:
     """The kernels that the module defines, in its order."""
     reader = _KernelReader(module, target)
     return [reader.signature(kernel) for kernel in reader.kernels.values()]
-
-
-def parse_parameter(text: str) -> Parameter:
-    """A parameter in LLVM's spelling, such as `ptr byval([5 x i32]) align 16 %x`."""
-    return read_parameter(tokenize(text), TypeReader())
 
 
 class _KernelReader:

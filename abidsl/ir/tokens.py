@@ -12,6 +12,8 @@ NAME = r'(?:"[^"]*+"|[-\w$.]++)'
 
 TOKEN = re.compile(r'[%@!$c]?"[^"]*+"|[%@!#]?[-+\w$.\\]++|;[^\n]*+|\S', re.ASCII)
 _ESCAPES = re.compile(r"(?:\\[0-9A-Fa-f]{2}|\\\\)++")
+_PLAIN_NAME = re.compile(r"[-A-Za-z._][-\w.]*", re.ASCII)
+_UNPRINTED = re.compile(r"[^ !#-~]")
 _DEPTH = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 
 
@@ -32,6 +34,16 @@ def unquote(token: str) -> str:
 def _unescape(escapes: re.Match[str]) -> str:
     digits = escapes[0].replace("\\\\", "5C").replace("\\", "")
     return bytes.fromhex(digits).decode(errors="surrogateescape")
+
+
+def symbol_of(name: str) -> str:
+    """A global's name as LLVM prints it."""
+    if _PLAIN_NAME.fullmatch(name):
+        return f"@{name}"
+    characters = name.encode(errors="surrogateescape").decode("latin-1")
+    return '@"{}"'.format(
+        _UNPRINTED.sub(lambda c: f"\\{ord(c[0]):02X}", characters.replace("\\", "\\\\"))
+    )
 
 
 def is_number(token: str) -> bool:
