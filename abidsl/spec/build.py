@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
-from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from . import model
-from .conditions import AllOf, AnyOf, AnyParameter, Condition, Key, Not, Test
+from .conditions import AllOf, AnyOf, AnyParameter, Key, Not, Test
 from .nodes import BROKEN, Node
+from .sources import Source
 
 _Part = TypeVar("_Part")
 
@@ -20,11 +20,14 @@ class Built:
     An entry with anything broken in it is left out, and a section's broken key takes its default.
     """
 
-    def __init__(self, root: Node, files: tuple[Path, ...]) -> None:
+    def __init__(self, root: Node, lineage: tuple[Source, ...]) -> None:
         self.root = root
+        self.lineage = lineage
+        """Its own file, then each ancestor's."""
         self._parts: dict[type, list[Any]] = {}
         self._nodes: dict[int, Node] = {}
-        self.spec: model.Spec = self._part(model.Spec, root, name=files[0].stem, files=files)
+        files = tuple(source.real_path for source in lineage)
+        self.spec: model.Spec = self._part(model.Spec, root, name=lineage[0].name, files=files)
 
     def every(self, kind: type[_Part]) -> list[_Part]:
         """Those inside an entry that was left out are here too."""
@@ -48,7 +51,7 @@ class Built:
             value = self._value(hints[key], child, key) if key in hints else BROKEN
             if value is not BROKEN:
                 values[key] = value
-            elif not is_section and key not in ("doc", "source", "abidsl"):
+            elif not is_section and key not in ("doc", "source"):
                 whole = False
         if "at" in hints:
             named = "name" in node.entries and issubclass(kind, model.Entry)
@@ -74,8 +77,7 @@ class Built:
 
     def _tuple(self, element: Any, node: Node) -> Any:
         if isinstance(element, type) and issubclass(element, model.Entry):
-            entries = list(self._entries(element, node))
-            return tuple(entry for entry in entries if entry is not BROKEN)
+            return tuple(entry for entry in self._entries(element, node) if entry is not BROKEN)
         values = [child.value for child in node.entries.values() or node.items]
         if BROKEN in values:
             return BROKEN
@@ -98,12 +100,12 @@ class Built:
 
     def _clause(self, key: str, node: Node) -> Any:
         if key in ("not", "any_parameter", "all", "any"):
-            operands: list[Condition] = [self._condition(item) for item in node.items]
-            if any(operand is BROKEN for operand in list[Any](operands)):
+            operands = [self._condition(item) for item in node.items]
+            if BROKEN in operands:
                 return BROKEN
             if key in ("all", "any"):
                 return (AllOf if key == "all" else AnyOf)(tuple(operands))
-            return (Not if key == "not" else AnyParameter)(operands[0])
+            return self._keep((Not if key == "not" else AnyParameter)(operands[0]), node)
         values = self._tuple(object, node)
         if values is BROKEN:
             return BROKEN

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from ..runtime.errors import Error, did_you_mean
 from .build import Built
+from .checks import check_meaning
+from .checks.identifiers import check_spec_names
 from .diagnostics import Code, Report, SpecError
 from .inherit import inherit
 from .model import Spec
 from .nodes import BROKEN, Node
+from .schema import check_schema
 from .sources import Source, Sources, is_spec_file, shipped_specs
 
 __all__ = ["SpecError", "load_spec", "load_specs"]
@@ -61,6 +64,7 @@ class Loader:
         for source in self._sources.given:
             self._load_with_ancestors(source)
         built = [found for source in self._sources.given if (found := self._built[source])]
+        check_spec_names(built, self._report)
         return sorted(built, key=lambda found: found.spec.name)
 
     def _load_with_ancestors(self, source: Source) -> None:
@@ -68,7 +72,7 @@ class Loader:
         link: Source | None = source
         while link and link not in self._built and link not in lineage:
             self._report.absorb(link.report)
-            lineage[link] = root = link.root
+            lineage[link] = root = check_schema(link.root, self._report)
             extends = root.entries.get("extends")
             link = self._sources.parent(link, extends) if extends and not extends.broken else None
         if link in lineage:
@@ -82,10 +86,12 @@ class Loader:
             )
 
     def _build(self, source: Source, root: Node, parent: Built | None) -> Built:
-        if parent and len(parent.spec.files) > MAX_EXTENDS_DEPTH:
+        if parent and len(parent.lineage) > MAX_EXTENDS_DEPTH:
             message = f"`extends` goes deeper than the limit of {MAX_EXTENDS_DEPTH} parents"
             self._report.add(root.entries["extends"].at, Code.LIMIT, message)
             parent = None
         lost = root.holding(BROKEN) if "extends" in root.entries else None
         resolved = inherit(parent.root if parent else lost, root, self._report)
-        return Built(resolved, (source.real_path, *(parent.spec.files if parent else ())))
+        built = Built(resolved, (source, *(parent.lineage if parent else ())))
+        check_meaning(built, self._report)
+        return built

@@ -41,6 +41,11 @@ class Node:
         """One value counts as a list of one."""
         return self.value if isinstance(self.value, list) else [self]
 
+    @property
+    def key(self) -> Node:
+        """For pointing at the key, and not the value."""
+        return Node(None, self.key_at, self.key_at)
+
     def text(self, key: str) -> str | None:
         child = self.entries.get(key)
         return child.value if child and isinstance(child.value, str) else None

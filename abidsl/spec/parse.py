@@ -95,7 +95,7 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> _Unparsable:
     else:
         if error.context and error.context_mark:
             message += f", {error.context} that starts on line {error.context_mark.line + 1}"
-        if set(line[max(0, at.column - 2) : at.column]) & set("%@`*?"):
+        if set(line[max(0, at.column - 2) : at.column]) & set("%@`*?[{"):
             message += "; put the text in quotes"
     return _Unparsable(at, Code.SYNTAX, message)
 
@@ -106,6 +106,11 @@ def _resolve(text: str) -> Scalar:
     if _INTEGER.fullmatch(text):
         return int(text, 0 if text[:2] in ("0o", "0x") else 10)
     return float(text) if _FLOAT.fullmatch(text) else text
+
+
+def _is_array_type(items: list[Node]) -> bool:
+    text = items[0].value if len(items) == 1 else None
+    return isinstance(text, str) and re.match("[0-9]+ x [^ ]+$", text) is not None
 
 
 class _Composer:
@@ -131,7 +136,7 @@ class _Composer:
     def _node(self, event: Any, depth: int, key_at: Position | None = None) -> Node:
         at = _position(self._path, event.start_mark)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event.anchor, depth, at, key_at or at)
+            return self._alias(str(event.anchor), depth, at, key_at or at)
         values, characters, deepest = self._values, self._characters, self._deepest
         self._deepest = depth
         self._count(at, 1, len(getattr(event, "value", "")), depth)
@@ -140,6 +145,10 @@ class _Composer:
             node = node.holding(self._mapping(depth + 1))
         elif isinstance(event, yaml.SequenceStartEvent):
             node = node.holding(self._sequence(depth + 1))
+            if event.flow_style and _is_array_type(node.items):
+                message = "YAML reads an LLVM array type as a list; put it in quotes"
+                self._report.add(at, Code.WRONG_TYPE, message)
+                node = node.holding(BROKEN)
         elif _NOT_TEXT.search(event.value):
             self._report.add(at, Code.ENCODING, "text cannot hold a NUL or a lone surrogate")
         else:

@@ -1,0 +1,114 @@
+"""Fields fit their block, their types and each other."""
+
+from collections.abc import Sequence
+
+from ...runtime.fields import Source
+from ..diagnostics import Code
+from ..model import Field, Header, ImplicitArguments, Record
+from .findings import Findings
+from .logic import Solver
+
+_DIMENSIONS = 3
+_ONE_PER_LAUNCH = (Source.DIMENSIONS, Source.DYNAMIC_LOCAL_SIZE, Source.SUPPLIED)
+
+
+def check(found: Findings) -> None:
+    spec = found.spec
+    for field in found.built.every(Field):
+        _field(found, field)
+        _bits(found, field)
+    header, implicit = spec.placement.header, spec.implicit_arguments
+    for fields in (header.fields, implicit.fields, *(record.fields for record in spec.records)):
+        _overlaps(found, fields)
+    if found.knows("placement", "header", "size"):
+        _bounds(found, header, "the header")
+    if found.knows("implicit_arguments", "size"):
+        _bounds(found, implicit, "the implicit block")
+    if found.knows("implicit_arguments", "align"):
+        _alignment(found, implicit, "the implicit block")
+    for record in spec.records:
+        _bounds(found, record, f"the record '{record.name}'")
+        _alignment(found, record, f"the record '{record.name}'")
+        if record.size % record.align:
+            message = f"the size {record.size} is not a multiple of the alignment {record.align}"
+            culprits = found.node(record, "size"), found.node(record, "align")
+            found.add(Code.MISALIGNED, message, *culprits)
+
+
+def _span(field: Field) -> str:
+    return f"'{field.name}' (bytes {field.offset} to {field.end - 1})"
+
+
+def _field(found: Findings, field: Field) -> None:
+    value, bits = field.value, 8 * field.element_size
+    if field.offset % field.element_size:
+        message = (
+            f"'{field.name}' is at offset {field.offset}, "
+            f"but a {field.type} must be at a multiple of {field.element_size}"
+        )
+        found.add(Code.MISALIGNED, message, found.node(field, "offset"))
+    if field.length and value != Source.SUPPLIED:
+        message = "a field with a `length` can only be `supplied`"
+        found.add(Code.CONFLICTING_KEYS, message, found.node(field, "value"))
+    elif isinstance(value, int):
+        least = -(1 << bits - 1) if field.type.startswith("i") else 0
+        if not least <= value < least + (1 << bits):
+            message = f"{value} does not fit in {field.type}"
+            found.add(Code.OUT_OF_RANGE, message, found.node(field, "value"))
+    elif value not in _ONE_PER_LAUNCH and len(field.lanes) > _DIMENSIONS:
+        message = (
+            f"{value} has {_DIMENSIONS} dimensions, so it cannot fill {len(field.lanes)} lanes"
+        )
+        found.add(Code.BAD_LANES, message, found.node(field, "lanes"))
+
+
+def _bits(found: Findings, field: Field) -> None:
+    owners: dict[int, str] = {}
+    for run in field.bits:
+        taken = range(run.shift, run.shift + run.width)
+        if taken.stop > 8 * field.element_size:
+            message = f"'{run.name}' reaches bit {taken[-1]}, which a {field.type} does not have"
+            found.add(Code.OUTSIDE_BLOCK, message, found.name(run))
+        elif (shared := next((bit for bit in taken if bit in owners), None)) is not None:
+            message = f"'{run.name}' overlaps '{owners[shared]}' at bit {shared}"
+            found.add(Code.OVERLAP, message, found.name(run))
+        else:
+            owners |= dict.fromkeys(taken, run.name)
+
+
+def _overlaps(found: Findings, fields: Sequence[Field]) -> None:
+    solver = Solver(field.when for field in fields)
+
+    def coexist(one: Field, other: Field) -> bool:
+        return solver.can_hold([when for when in (one.when, other.when) if when])
+
+    # A misaligned field's offset is already known to be wrong.
+    aligned = (field for field in fields if field.offset % field.element_size == 0)
+    reaching: list[Field] = []
+    for field in sorted(aligned, key=lambda field: field.offset):
+        reaching = [earlier for earlier in reaching if earlier.end > field.offset]
+        if other := next((earlier for earlier in reaching if coexist(earlier, field)), None):
+            message = f"{_span(field)} overlaps {_span(other)}"
+            if field.when or other.when:
+                message += ", and their conditions can both hold"
+            found.add(Code.OVERLAP, message, *(found.node(f, "offset") for f in (field, other)))
+        else:
+            reaching.append(field)
+
+
+def _bounds(found: Findings, block: Header | ImplicitArguments | Record, name: str) -> None:
+    for field in block.fields:
+        if field.end > block.size:
+            message = f"{_span(field)} lies outside {name}, whose `size` is {block.size}"
+            culprits = [found.node(field, "offset")] if block.size else []
+            found.add(Code.OUTSIDE_BLOCK, message, *culprits, found.node(block, "size"))
+
+
+def _alignment(found: Findings, block: ImplicitArguments | Record, name: str) -> None:
+    widest = max(block.fields, key=lambda field: field.element_size, default=None)
+    if widest and widest.element_size > block.align:
+        message = (
+            f"{name} has an `align` of {block.align}, "
+            f"but its field '{widest.name}' needs {widest.element_size}"
+        )
+        found.add(Code.MISALIGNED, message, found.node(block, "align"), found.node(widest, "type"))

@@ -1,0 +1,109 @@
+"""The names that the generator derives are legal, and distinct, in Python and in C++."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from ..build import Built
+from ..diagnostics import Code, Report
+from ..model import Entry, Field, Record
+from ..names import camel, is_identifier, snake, upper
+from .findings import Findings, repeats
+
+# What the generated package and namespace hold besides the targets.
+_PACKAGE = frozenset(
+    """
+    runtime types llvm ir std detail index layout classify pack pack_into unpack matches name_of
+    round_up power_of_two_ceiling find_named find_image find_address_space to_argument
+    """.split()  # noqa: SIM905
+)
+# What a target's module and namespace hold, or use unqualified, besides its records.
+_MODULE = frozenset(
+    """
+    TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS
+    AddressSpace ImplicitArgument Annotations Annotation Target Type Parameter Function Field
+    Record Route Access Kind Layout Launch
+    """.split()  # noqa: SIM905
+)
+_MEMBERS = ("launch", "self")
+_PADDING = re.compile("padding_[0-9]+")
+
+_Named = tuple[str, Entry]
+"""A name, and the entry that brings it."""
+
+
+def check_spec_names(specs: Sequence[Built], report: Report) -> None:
+    named = (built for built in specs if not built.root.entries["name"].broken)
+    # Each name is also a file's, and some file systems ignore case.
+    for code_name, first, second in repeats((snake(b.spec.name).lower(), b.spec) for b in named):
+        if first.name == second.name:
+            message = f"a spec named '{first.name}' is already in {first.at.path}"
+            report.add(second.at, Code.DUPLICATE_NAME, message)
+        else:
+            message = f"this and '{first.name}' in {first.at.path} are both {code_name} in code"
+            report.add(second.at, Code.NAME_COLLISION, message)
+
+
+def check(found: Findings) -> None:
+    spec = found.spec
+    if found.complete and found.knows("name"):
+        _scope(found, [(spec.name, spec)], [snake], _PACKAGE)
+    _scope(found, _own(spec.address_spaces), [camel, upper])
+    companions = [
+        (f"{companion.name}_{lane}" if lane else companion.name, companion)
+        for companion in spec.companions
+        for lane in companion.lanes or ("",)
+    ]
+    implicit = _lanes([*spec.placement.header.fields, *spec.implicit_arguments.fields])
+    _scope(found, implicit + companions, [camel, upper])
+    _scope(found, _own(spec.records), [camel, upper], _MODULE)
+    for record in spec.records:
+        _record(found, record)
+    annotations = spec.annotations.keys
+    flags = ("flag", "index_list")
+    queries = [(f"is_{a.name}" if a.encoding in flags else a.name, a) for a in annotations]
+    if _scope(found, _own(annotations), [camel]):
+        _scope(found, queries, [snake], ("of",))
+
+
+def _own(entries: Iterable[Entry]) -> list[_Named]:
+    return [(entry.name, entry) for entry in entries]
+
+
+def _lanes(fields: Iterable[Field]) -> list[_Named]:
+    return [(name, field) for field in fields for name in field.lane_names]
+
+
+def _record(found: Findings, record: Record) -> None:
+    members = _lanes(record.fields)
+    padding = [snake(name) for name, _ in members if _PADDING.fullmatch(snake(name))]
+    if _scope(found, members, [snake], {*_MEMBERS, *padding, camel(record.name)}):
+        _scope(found, members, [camel])
+    _scope(found, _own(record.routes), [camel])
+    for field in record.fields:
+        _scope(found, _own(field.bits), [camel])
+
+
+def _scope(
+    found: Findings,
+    names: Sequence[_Named],
+    forms: Sequence[Callable[[str], str]],
+    taken: Collection[str] = (),
+) -> bool:
+    """Whether the names are fine in each of the forms that they take in one scope."""
+    fine = True
+    for form in forms:
+        for name, entry in names:
+            derived = form(name)
+            # Only Python has the upper-case form, and none of its keywords is upper case.
+            if derived in taken or not (form is upper or is_identifier(derived)):
+                user = "generated code uses" if derived in taken else "Python or C++ reserves"
+                message = f"'{name}' is {derived} in code, a name that {user}; choose another"
+                found.add(Code.RESERVED_NAME, message, found.name(entry))
+                fine = False
+        for derived, (one, first), (other, second) in repeats((form(n), (n, e)) for n, e in names):
+            message = f"'{one}' and '{other}' are both {derived} in code"
+            if one == other:
+                message = f"'{first.name}' and '{second.name}' both give the name '{one}'"
+            found.add(Code.NAME_COLLISION, message, found.name(second), found.name(first))
+            fine = False
+    return fine
