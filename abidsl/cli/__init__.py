@@ -71,6 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         if not isinstance(error, Error):
             raise
-        print(f"abidsl: error: {error}", file=sys.stderr)
+        # Each line of a spec's diagnostics starts with its place, as a compiler's does.
+        prefix = "" if hasattr(error, "diagnostics") else "abidsl: error: "
+        print(f"{prefix}{error}", file=sys.stderr)
         return 1
     return status

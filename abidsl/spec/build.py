@@ -20,28 +20,39 @@ class Built:
     An entry with anything broken in it is left out, and a section's broken key takes its default.
     """
 
-    def __init__(self, root: Node, lineage: tuple[Source, ...]) -> None:
+    def __init__(self, root: Node, source: Source, parent: "Built | None") -> None:
         self.root = root
-        self.lineage = lineage
+        self.lineage: tuple[Source, ...] = (source, *(parent.lineage if parent else ()))
         """Its own file, then each ancestor's."""
-        self._parts: dict[type, list[Any]] = {}
-        self._nodes: dict[int, Node] = {}
-        files = tuple(source.real_path for source in lineage)
-        self.spec: model.Spec = self._part(model.Spec, root, name=lineage[0].name, files=files)
+        self._kept: list[tuple[Any, Node]] = []
+        # What is inherited unchanged is the parent's own node, and is not built again.
+        self._done: dict[tuple[type, int], tuple[Any, list[tuple[Any, Node]], Node]]
+        self._done = dict(parent._done) if parent else {}
+        files = tuple(source.real_path for source in self.lineage)
+        self.spec: model.Spec = self._part(model.Spec, root, name=source.name, files=files)
+        self._nodes = {id(part): node for part, node in self._kept}
 
     def every(self, kind: type[_Part]) -> list[_Part]:
         """Those inside an entry that was left out are here too."""
-        return self._parts.get(kind, [])
+        return [part for part, _ in self._kept if type(part) is kind]
 
     def node(self, part: object) -> Node:
         return self._nodes.get(id(part), self.root)
 
     def _keep(self, part: _Part, node: Node) -> _Part:
-        self._parts.setdefault(type(part), []).append(part)
-        self._nodes[id(part)] = node
+        self._kept.append((part, node))
         return part
 
-    def _part(self, kind: type, node: Node, **values: Any) -> Any:
+    def _part(self, kind: type, node: Node, **given: Any) -> Any:
+        if done := self._done.get((kind, id(node))):
+            self._kept += done[1]
+            return done[0]
+        start = len(self._kept)
+        part = self._new_part(kind, node, given)
+        self._done[kind, id(node)] = part, self._kept[start:], node
+        return part
+
+    def _new_part(self, kind: type, node: Node, values: dict[str, Any]) -> Any:
         hints, required = _attributes(kind)
         is_section = kind in (model.Spec, model.Record) or (
             issubclass(kind, model.Documented) and not issubclass(kind, model.Entry)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from ..columns import printable
 from ..runtime.errors import Error, did_you_mean
 from .position import Position
 
@@ -63,14 +64,14 @@ class Diagnostic:
     """The text of the line that `at` is in."""
 
     def __str__(self) -> str:
-        head = _printable(f"{self.at}: error[{self.code}]: {self.message}")
+        head = printable(f"{self.at}: error[{self.code}]: {self.message}")
         if not self.line.strip():
             return head
         start = max(0, min(self.at.column - _EXCERPT_WIDTH // 2, len(self.line) - _EXCERPT_WIDTH))
         excerpt = self.line[start : start + _EXCERPT_WIDTH].replace("\t", " ")
-        indent = len(_printable(excerpt[: self.at.column - 1 - start]))
+        indent = len(printable(excerpt[: self.at.column - 1 - start]))
         number = f"{self.at.line:5}"
-        return f"{head}\n{number} | {_printable(excerpt)}\n{' ' * len(number)} | {' ' * indent}^"
+        return f"{head}\n{number} | {printable(excerpt)}\n{' ' * len(number)} | {' ' * indent}^"
 
 
 class SpecError(Error):
@@ -128,7 +129,3 @@ def suggest(word: str, choices: Collection[str]) -> str:
         return ""
     listed = f"; the choices are {', '.join(choices)}" if len(choices) <= 12 else ""
     return did_you_mean(word, choices) or listed
-
-
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

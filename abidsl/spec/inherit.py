@@ -6,9 +6,9 @@ from .nodes import BROKEN, GAP, Node
 MAX_RULES = 1000
 
 _OWN = ("name", "doc", "evidence", "abstract", "extends", "remove", "examples")
-_RULE_LISTS = ("arguments", "placement.slots")
+RULE_LISTS = ("arguments", "placement.slots")
 # The mappings that merge key by key. Anything else is replaced whole.
-_MERGED = frozenset(
+MERGED = frozenset(
     """
     address_spaces images spellings kernels argument_metadata annotations annotations.keys
     processors processors.families placement placement.header placement.header.fields
@@ -33,21 +33,22 @@ def inherit(parent: Node | None, child: Node, report: Report) -> Node:
     return child.holding(merged)
 
 
-def _below(place: str, key: str) -> str:
+def place_below(place: str, key: str) -> str:
+    """The dotted path of a key, as MERGED spells it."""
     return "records.*" if place == "records" else f"{place}.{key}".lstrip(".")
 
 
 def _merge(parent: Node | None, child: Node, place: str, report: Report) -> Node:
     if child.broken:
         return child
-    if place in _RULE_LISTS:
+    if place in RULE_LISTS:
         return _merge_rules(parent, child, report)
-    if place and place not in _MERGED:
+    if place and place not in MERGED:
         return child
     base = parent or child.holding({})
     entries = dict((base.with_gap() if base.broken else base).entries)
     for key, node in child.entries.items():
-        entries[key] = _merge(base.find(key), node, _below(place, key), report)
+        entries[key] = _merge(base.find(key), node, place_below(place, key), report)
     return child.holding(entries)
 
 
@@ -118,19 +119,19 @@ class _Removable:
 
     def __init__(self, node: Node, place: str) -> None:
         self._node, self._place = node, place
-        self._members = _rules_by_name(node) if place in _RULE_LISTS else dict(node.entries)
+        self._members = _rules_by_name(node) if place in RULE_LISTS else dict(node.entries)
         self._opened: dict[str, _Removable] = {}
 
     def remove(self, path: str) -> str | None:
         """Gives the reason if it cannot."""
         key, _, rest = path.partition(".")
-        below = _below(self._place, key)
+        below = place_below(self._place, key)
         if path in self._members:
             del self._members[path]
         elif key not in self._members:
             if not self._node.broken and GAP not in self._members:
                 return f"nothing named {quote(key)} is inherited{suggest(key, self._members)}"
-        elif below in _MERGED or below in _RULE_LISTS:
+        elif below in MERGED or below in RULE_LISTS:
             if key not in self._opened:
                 self._opened[key] = _Removable(self._members[key], below)
             return self._opened[key].remove(rest)
@@ -145,4 +146,4 @@ class _Removable:
             key: self._opened[key].rest() if key in self._opened else member
             for key, member in self._members.items()
         }
-        return self._node.holding(list(left.values()) if self._place in _RULE_LISTS else left)
+        return self._node.holding(list(left.values()) if self._place in RULE_LISTS else left)

@@ -92,6 +92,6 @@ class Loader:
             parent = None
         lost = root.holding(BROKEN) if "extends" in root.entries else None
         resolved = inherit(parent.root if parent else lost, root, self._report)
-        built = Built(resolved, (source, *(parent.lineage if parent else ())))
+        built = Built(resolved, source, parent)
         check_meaning(built, self._report)
         return built

@@ -100,7 +100,7 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> _Unparsable:
     return _Unparsable(at, Code.SYNTAX, message)
 
 
-def _resolve(text: str) -> Scalar:
+def resolve_scalar(text: str) -> Scalar:
     if text in _WORDS:
         return _WORDS[text]
     if _INTEGER.fullmatch(text):
@@ -152,7 +152,7 @@ class _Composer:
         elif _NOT_TEXT.search(event.value):
             self._report.add(at, Code.ENCODING, "text cannot hold a NUL or a lone surrogate")
         else:
-            node = node.holding(event.value if event.style else _resolve(event.value))
+            node = node.holding(event.value if event.style else resolve_scalar(event.value))
         if event.tag:
             message = "a spec has no tags; put text that starts with '!' in quotes"
             self._report.add(at, Code.UNSUPPORTED_YAML, message)

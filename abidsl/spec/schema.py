@@ -37,6 +37,10 @@ def check_schema(root: Node, report: Report) -> Node:
     return faults.marked(root, ())
 
 
+def top_level_keys() -> list[str]:
+    return list(_schema()["properties"])
+
+
 def _is_readable_spec(root: Node, report: Report) -> bool:
     version = root.entries.get("abidsl")
     if version and (type(version.value), version.value) != (int, FORMAT_VERSION):

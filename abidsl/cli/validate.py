@@ -1,0 +1,70 @@
+import argparse
+import sys
+from collections.abc import Sequence
+
+from ..columns import printable
+from ..spec.diagnostics import Diagnostic, Report, SpecError
+from ..spec.load import build_specs
+from ..spec.model import Spec
+from ._output import print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="a spec, or a folder of specs")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print JSON")
+    output.add_argument(
+        "--format",
+        choices=("text", "github"),
+        type=str.lower,
+        default="text",
+        help="github also prints each error as an annotation for GitHub Actions",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    specs: Sequence[Spec] = ()
+    errors: Sequence[Diagnostic] = ()
+    try:
+        specs = _validate(options.paths)
+    except SpecError as error:
+        errors = error.diagnostics
+    for diagnostic in errors:
+        print(diagnostic, file=sys.stderr)
+        if options.format == "github":
+            print(_annotation(diagnostic))
+    if options.json:
+        names = [spec.name for spec in specs]
+        print_json({"format": 1, "specs": names, "errors": [_as_json(e) for e in errors]})
+    elif not errors:
+        examples = sum(len(spec.examples) for spec in specs)
+        print(f"ok: {_count(len(specs), 'spec')}, {_count(examples, 'example')}")
+    return 1 if errors else 0
+
+
+def _validate(paths: list[str]) -> list[Spec]:
+    every = build_specs(paths)
+    if with_examples := [built for built in every if built.spec.examples]:
+        from ..catalog import compile_spec
+        from ..spec.examples import run_examples
+
+        report = Report()
+        for built in with_examples:
+            run_examples(built, compile_spec(built.spec), report)
+        report.raise_if_any()
+    return [built.spec for built in every]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _as_json(error: Diagnostic) -> dict[str, object]:
+    place = {"file": str(error.at.path), "line": error.at.line, "column": error.at.column}
+    return {**place, "code": error.code, "message": error.message}
+
+
+def _annotation(error: Diagnostic) -> str:
+    file = printable(str(error.at.path)).translate({ord(c): f"%{ord(c):X}" for c in "%:,"})
+    place = f"file={file},line={error.at.line},col={error.at.column}"
+    return f"::error {place},title={error.code}::{printable(error.message).replace('%', '%25')}"

@@ -1,0 +1,134 @@
+"""A new spec to start from."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from ..files import write_output
+from ..runtime.errors import Error
+from .load import load_spec
+from .model import Kernels
+from .parse import resolve_scalar
+from .schema import SCHEMA_PATH
+from .sources import is_spec_file, shipped_specs
+
+# A copy beside the spec serves every machine that checks the folder out.
+SCHEMA_COPY = "abidsl.schema.json"
+
+_HEAD = """\
+# yaml-language-server: $schema={schema}
+# Check it with `abidsl validate {name}.yaml`. `abidsl schema` describes every key.
+abidsl: 1
+name: {quoted}
+{extends}doc: Say here which hardware and runtime this is.
+"""
+_DATA_LAYOUT = """
+# Copy this from the `target datalayout` line of your compiler's IR.
+data_layout: e-p:64:64-p3:32:32-i64:64-n32:64
+"""
+_ADDRESS_SPACES = """
+address_spaces:
+  private: {number: 0}
+  global: {number: 1}
+  constant: {number: 2}
+  local: {number: 3}
+"""
+_KERNELS = """
+# What makes a function a kernel.
+kernels:
+  function_attribute: kernel
+"""
+_ARGUMENTS = """
+# The first rule that matches gives an argument its kind.
+arguments:
+  - name: buffer
+    doc: A pointer holds an address.
+    when: {type: pointer}
+    then: {kind: buffer}
+  - name: value
+    doc: The rest is copied into the slot.
+    then: {kind: value}
+"""
+_NEXT_WITHOUT_PARENT = """
+# What a launcher appends after the declared arguments.
+# implicit_arguments:
+#   align: 4
+#   size: 12
+#   fields:
+#     group_count: {offset: 0, type: u32, lanes: [x, y, z], value: groups}
+
+# `abidsl validate` runs these. Take the expected values from your compiler.
+examples:
+  - name: padded
+    parameters: [i8, ptr addrspace(1), i32]
+    offsets: [0, 8, 16]
+    kinds: [value, buffer, value]
+"""
+_NEXT_WITH_PARENT = """
+# Write only what differs from the parent; `abidsl show {name}.yaml` prints the whole.
+# An entry replaces the inherited one of its name, and `remove` deletes one by its dotted path.
+# address_spaces:
+#   scratch: {{number: 42}}
+
+# A new rule says where it goes among the inherited ones. The first that matches wins.
+# arguments:
+#   - name: wide-integer
+#     before: {first_rule}
+#     when: {{type: integer, bits_above: 64}}
+#     then: {{refuse: the runtime passes no integer wider than 64 bits}}
+
+# `abidsl validate` runs these. Take the expected values from your compiler.
+# examples:
+#   - name: two-integers
+#     parameters: [i32, i32]
+#     sizes: [4, 4]
+"""
+
+
+def start_spec(name: str, folder: Path, extends: str | None) -> Path:
+    """Writes a valid NAME.yaml, or nothing."""
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]{0,99}", name):
+        raise Error(f"'{name}' cannot name a spec: use a letter, then letters, digits, _ or -")
+    if extends and is_spec_file(extends):
+        extends = os.path.relpath(os.path.realpath(extends), os.path.realpath(folder))
+    elif extends and extends.lower() in shipped_specs():
+        extends = extends.lower()
+    path = folder / f"{name}.yaml"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        raise Error(f"{path} already exists") from None
+    try:
+        _fill(path, name, extends)
+        if not (folder / SCHEMA_COPY).exists():
+            write_output(folder / SCHEMA_COPY, SCHEMA_PATH.read_bytes())
+    except BaseException:
+        path.unlink()
+        raise
+    return path
+
+
+def _fill(path: Path, name: str, extends: str | None) -> None:
+    parent = f"extends: {_scalar(extends)}\n" if extends else ""
+    text = _HEAD.format(schema=SCHEMA_COPY, name=name, quoted=_scalar(name), extends=parent)
+    # As an abstract spec, it loads whatever its parent lacks.
+    write_output(path, f"{text}abstract: true\n".encode())
+    inherited = load_spec(path)
+    text += "" if inherited.data_layout else _DATA_LAYOUT
+    text += "" if inherited.address_spaces else _ADDRESS_SPACES
+    text += _KERNELS if inherited.kernels == Kernels() else ""
+    text += "" if inherited.arguments else _ARGUMENTS
+    if extends:
+        first_rule = inherited.arguments[0].name if inherited.arguments else "buffer"
+        text += _NEXT_WITH_PARENT.format(name=name, first_rule=first_rule)
+    else:
+        text += _NEXT_WITHOUT_PARENT
+    write_output(path, text.encode())
+    load_spec(path)
+
+
+def _scalar(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w./][\w./-]*", text) and resolve_scalar(text) == text
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())
