@@ -1,7 +1,6 @@
 """The container of LLVM bitcode: nested blocks of records (LLVM's BitCodeFormat document)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..runtime.errors import Error
 
@@ -50,14 +49,14 @@ class _Bits:
         return range(operands)
 
 
-@dataclass(frozen=True)
 class Block:
     """A BLOCKINFO block's abbreviations are not applied: module and type blocks use none."""
 
-    id: int
-    _data: bytes
-    _start: int
-    _width: int
+    def __init__(self, id: int, data: bytes, start: int, width: int) -> None:
+        self.id = id
+        self._data = data
+        self._start = start
+        self._width = width
 
     def __iter__(self) -> Iterator["Block | list[int]"]:
         """Inner blocks, unread, and records, each a code and then its operands."""

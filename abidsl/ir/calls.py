@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..runtime.errors import Error
 from .globals import PrintedFunction
@@ -14,8 +14,7 @@ _CALL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     result: list[str]
     """The value's name and the `=`, if it has one."""
     lead: list[str]

@@ -86,7 +86,8 @@ class Folder:
             lanes = [self._literal(token, type)]
         if len(lanes) != count:
             raise Error(f"expected {count} elements, found {len(lanes)}")
-        return lanes
+        bits = self._layout.bits(element_of(type))
+        return [_truncate(lane, bits) for lane in lanes]
 
     def _count_lanes(self, type: Type) -> int:
         if not isinstance(type, Vector):
@@ -100,8 +101,7 @@ class Folder:
 
     def _literal(self, token: str, type: Type) -> Lane:
         if isinstance(type, Integer):
-            value = token == "true" if token in ("true", "false") else number(token)
-            return value % (1 << type.bits)
+            return int(token == "true") if token in ("true", "false") else number(token)
         if isinstance(type, Float):
             return float_bits(token, type)
         if isinstance(type, Pointer) and token.startswith("@"):
@@ -164,12 +164,7 @@ class Folder:
             digits = f"{whole:0{self._layout.bits(type)}b}"
             lanes: list[Lane] = [int(digits[n : n + bits], 2) for n in range(0, len(digits), bits)]
             return lanes[::-1] if self._layout.byte_order == "little" else lanes
-        return [
-            replace(lane, bits=min(lane.bits, bits))
-            if isinstance(lane, Address)
-            else lane % (1 << bits)
-            for lane in source.lanes
-        ]
+        return source.lanes
 
     def _change_space(self, lane: Lane, old: Pointer, new: Pointer) -> Lane:
         bits = self._layout.bits(new)
@@ -190,6 +185,12 @@ class Folder:
         return int("".join(f"{lane:0{bits}b}" for lane in ordered), 2)
 
 
+def _truncate(lane: Lane, bits: int) -> Lane:
+    if isinstance(lane, Address):
+        return replace(lane, bits=bits) if bits < lane.bits else lane
+    return lane % (1 << bits)
+
+
 def _calculate(name: str, left: Lane, right: Lane, bits: int) -> Lane:
     if name == "add" and isinstance(right, Address):
         left, right = right, left
@@ -197,9 +198,9 @@ def _calculate(name: str, left: Lane, right: Lane, bits: int) -> Lane:
         if isinstance(right, int):
             return replace(left, addend=left.addend + (right if name == "add" else -right))
         if name == "sub" and replace(right, addend=left.addend) == left:
-            return (left.addend - right.addend) % (1 << bits)
+            return left.addend - right.addend
     a, b = (known(lane, f"this {name}") for lane in (left, right))
-    return {"add": a + b, "sub": a - b, "xor": a ^ b}[name] % (1 << bits)
+    return {"add": a + b, "sub": a - b, "xor": a ^ b}[name]
 
 
 def _shuffle(name: str, operands: Sequence[list[Lane]]) -> list[Lane]:

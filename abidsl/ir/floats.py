@@ -23,7 +23,7 @@ def float_bits(token: str, type: Float) -> int:
         return bits >> 64 | (bits & _WORD) << 64
     if type.name == "float":  # It is printed as the double of the same value.
         return _narrow(bits & _WORD, token)
-    return bits % (1 << type.bits)
+    return bits
 
 
 def _narrow(bits: int, token: str) -> int:

@@ -1,12 +1,16 @@
 """Functions and global variables, each read from its line when first asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+from ..runtime.errors import Error
 from ..runtime.types import Type
 from .tokens import Cursor, number, outermost, split, tokenize, unexpected, unquote
 from .types import TypeReader
+
+MAX_ELEMENTS = 1 << 22
+"""Written out in one initialiser."""
 
 _LINKAGES = frozenset(
     (
@@ -97,8 +101,7 @@ class PrintedFunction:
         return {unquote(key): node for key, node in zip(words[::2], words[1::2], strict=False)}
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     kind: str
     """global, constant, alias or ifunc."""
     linkage: str
@@ -133,6 +136,8 @@ class PrintedVariable:
 
     def open(self, types: TypeReader) -> tuple[Type, Cursor]:
         """The value's type, and a cursor at the initialiser."""
+        if self.text.count(",") > MAX_ELEMENTS:
+            raise Error(f"it lists more elements than the limit of {MAX_ELEMENTS}")
         cursor = Cursor(tokenize(self.text), self.declaration.type_position)
         return types.read(cursor), cursor
 

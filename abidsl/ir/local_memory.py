@@ -2,25 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..runtime import Error, Target, types
 from ..runtime.data_layout import DataLayout, power_of_two_ceiling, round_up
+from .call_graph import CallGraph
 from .globals import PrintedFunction, PrintedVariable, explicit_align
 from .module import PrintedModule
-from .uses import ANYWHERE, Uses
+from .tokens import unquote
+from .uses import Uses
 
 _PREFERRED_STRUCT_ALIGN = 8  # LLVM's default, `a:0:64`.
 
 
-@dataclass(frozen=True, eq=False)
-class _Variable:
-    name: str
+class _Variable(NamedTuple):
+    symbol: str
     type: types.Type = types.i8
     size: int | None = None
     align: int | None = None
     """None when the variable is of a sort whose place cannot be foreseen."""
+
+
+_SHARED = _Variable("")
+"""Stands for variables that several kernels reach through calls. A heuristic places those."""
 
 
 class LocalUse:
@@ -33,14 +38,23 @@ class LocalUse:
         self._memory = target.local_memory
         self._layout = target.data_layout
         self._uses = uses
-        self._kernels = kernels
         self._used: dict[str, set[_Variable]] = defaultdict(set)
-        self._shared: set[str] = set()
-        """Kernels that reach a sized variable through a call, as another kernel does."""
-        self._reaching: dict[frozenset[str], set[str]] = {}
-        for printed in module.variables.values():
-            if self._is_local(printed):
-                self._add(self._read(printed), uses.users.get(printed.symbol, ()))
+        graph = CallGraph(module, uses, kernels)
+        # What several kernels reach through calls is followed once for each sort of variable.
+        sorts: dict[_Variable, set[str]] = defaultdict(set)
+        for printed in filter(self._is_local, module.variables.values()):
+            variable = self._read(printed)
+            users = {user.symbol for user in uses.users.get(printed.symbol, ())}
+            callees = {symbol for symbol in users if symbol not in kernels}
+            callers = graph.some_kernels_reaching(callees)
+            if len(callers) > 1:
+                unsized = _Variable("", size=0, align=variable.align)
+                sorts[unsized if variable.size == 0 else _SHARED] |= callees
+            for kernel in callers | (users - callees):
+                self._used[kernel].add(variable)
+        for variable, callees in sorts.items():
+            for kernel in graph.kernels_reaching(callees):
+                self._used[kernel].add(variable)
 
     def _is_local(self, variable: PrintedVariable) -> bool:
         if self._memory is None:
@@ -57,50 +71,21 @@ class LocalUse:
             type, cursor = variable.open(self._module.types)
             size, align = self._layout.size(type), self._layout.align(type)
         except Error:
-            return _Variable(variable.name)
+            return _Variable(variable.symbol)
         if (
             declaration.kind != "global"
             or "!absolute_symbol" in cursor.tokens
             or (declaration.has_initializer and cursor.peek() not in ("undef", "poison"))
             or (not size and declaration.has_initializer)
         ):
-            return _Variable(variable.name, type, size)
+            return _Variable(variable.symbol, type, size)
         stated = explicit_align(cursor)
         align = stated or align
         if declaration.has_initializer:
             align = max(align, min(power_of_two_ceiling(size), self._memory.raise_align_up_to))
             if not stated and align < _PREFERRED_STRUCT_ALIGN and _holds_struct(type):
-                return _Variable(variable.name, type, size)
-        return _Variable(variable.name, type, size, align)
-
-    def _add(self, variable: _Variable, users: Iterable[PrintedFunction]) -> None:
-        symbols = {user.symbol for user in users}
-        callees = frozenset(symbol for symbol in symbols if symbol not in self._kernels)
-        if callees not in self._reaching:
-            self._reaching[callees] = self._kernels_reaching(callees)
-        through_calls = self._reaching[callees]
-        if len(through_calls) > 1 and variable.size != 0:
-            self._shared |= through_calls
-        for kernel in through_calls | (symbols - callees):
-            self._used[kernel].add(variable)
-
-    def _kernels_reaching(self, functions: Collection[str]) -> set[str]:
-        # An inlined or unused copy of a kernel's body is common, and needs no call graph.
-        waiting = [s for s in functions if s in self._uses.users or self._escapes(s)]
-        seen = set(waiting)
-        while waiting:
-            symbol = waiting.pop()
-            if symbol not in self._kernels:
-                found = set(self._uses.callers.get(symbol, ()))
-                if self._escapes(symbol):
-                    found.add(ANYWHERE)
-                waiting += found - seen
-                seen |= found
-        return {symbol for symbol in seen if symbol in self._kernels}
-
-    def _escapes(self, symbol: str) -> bool:
-        function = self._module.functions.get(symbol)
-        return function is not None and self._uses.is_address_taken(function)
+                return _Variable(variable.symbol, type, size)
+        return _Variable(variable.symbol, type, size, align)
 
     def is_dynamic(self, kernel: PrintedFunction) -> bool:
         return any(variable.size == 0 for variable in self._used.get(kernel.symbol, ()))
@@ -111,8 +96,7 @@ class LocalUse:
             return None if used else 0
         takes_block = types.Pointer(self._memory.address_space) in parameters
         if (
-            kernel.symbol in self._shared
-            or any(variable.align is None for variable in used)
+            any(variable.align is None for variable in used)
             or (used and "sanitize_address" in kernel.attributes)
             or not (takes_block or self.is_dynamic(kernel) or self._stays_off_stack(kernel))
         ):
@@ -151,7 +135,9 @@ def _holds_struct(type: types.Type) -> bool:
 def _pack(variables: Iterable[_Variable], layout: DataLayout) -> types.Struct:
     """LLVM's greedy order: least padding first, then most aligned, then largest, then by name."""
     queues: dict[int, list[_Variable]] = defaultdict(list)
-    for variable in sorted(variables, key=lambda v: (-(v.size or 0), v.name), reverse=True):
+    for variable in sorted(
+        variables, key=lambda v: (-(v.size or 0), unquote(v.symbol)), reverse=True
+    ):
         queues[variable.align or 1].append(variable)
     members: list[types.Type] = []
     end = 0

@@ -1,21 +1,19 @@
 """Metadata tuples, each read when first asked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .tokens import is_number, number, split, tokenize, unquote
 
 _MAX_BITS = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     key: str
     """As in `!3`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Global:
+class Global(NamedTuple):
     symbol: str
     """As in `@f`."""
 

@@ -1,7 +1,7 @@
 """Finding calls to pipe builtins, and pointing them at the functions for their packet size."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..runtime import PipeBuiltin, PipeCall, Target
 from .calls import Call, call_lines, called_function, read_call
@@ -123,7 +123,7 @@ class _Survey:
         if symbol == caller.symbol:
             return f"{selected.symbol} would call itself"
         if symbol in module.functions or symbol in module.variables:
-            shorter = replace(call, callee=symbol, arguments=call.arguments[:-2])
+            shorter = call._replace(callee=symbol, arguments=call.arguments[:-2])
             if called_function(module, shorter) is None:
                 return f"the module has a different {selected.symbol}"
         return None

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
 
 from ..runtime import Access, Encoding, Error, Function, Parameter, Target, matches
 from .calls import call_lines, read_call
@@ -22,8 +24,7 @@ _ACCESSES = {access.value: access for access in Access}
 _Lists = list[tuple[str, Sequence[Operand]]]
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     name: str
     function: Function
     parameters: tuple[Parameter, ...]
@@ -49,12 +50,15 @@ class _KernelReader:
         self.kernels = {f.symbol: f for f in module.definitions if self._is_kernel(f)}
         self._uses = Uses(module)
         self._local = LocalUse(module, target, self._uses, self.kernels)
-        self._plain: dict[tuple[str, ...], Parameter] = {}
-        self._watched = [
+        # Kernels repeat one another's parameters, and building one is the costliest step.
+        self._plain = cache(partial(read_parameter, types=module.types))
+        self._parameter = cache(self._build_parameter)
+        self._watched = {
             function.symbol
             for function in (module.functions.values() if target.watched_calls else ())
             if matches(function.name, *target.watched_calls)
-        ]
+        }
+        self._watchers = {u for symbol in self._watched for u in self._uses.users.get(symbol, ())}
 
     def _is_kernel(self, function: PrintedFunction) -> bool:
         marks = self._target.kernels
@@ -106,31 +110,46 @@ class _KernelReader:
         parameters = []
         for index, (*spelling, value) in enumerate(kernel.parameters):
             name = names.get(index) or local_name(value)
-            key = tuple(spelling)
             try:
-                plain = self._plain.get(key) or read_parameter(key, self._module.types)
+                parameter = self._parameter(
+                    tuple(spelling),
+                    name,
+                    type_names.get(index, ""),
+                    declared_types.get(index, ""),
+                    accesses.get(index, ""),
+                    qualifiers.get(index, ""),
+                    pointees.get(index, ""),
+                    tuple(self._annotations.of(kernel.name, index)),
+                    tuple(receivers.get(value, ())),
+                )
             except Error as error:
                 raise Error(f"argument {name or f'arg{index}'}: {error}") from None
-            self._plain[key] = plain
-            parameters.append(
-                Parameter(
-                    plain.type,
-                    name,
-                    byval=plain.byval,
-                    byref=plain.byref,
-                    align=plain.align,
-                    stack_align=plain.stack_align,
-                    attributes=plain.attributes,
-                    type_name=type_names.get(index, ""),
-                    declared_type=declared_types.get(index, ""),
-                    access=_ACCESSES.get(accesses.get(index, "")),
-                    qualifiers=tuple(qualifiers.get(index, "").split()),
-                    pointee_name=pointees.get(index, ""),
-                    annotations=tuple(self._annotations.of(kernel.name, index)),
-                    passed_to=tuple(receivers.get(value, ())),
-                )
-            )
+            parameters.append(parameter)
         return tuple(parameters)
+
+    def _build_parameter(
+        self,
+        spelling: tuple[str, ...],
+        name: str,
+        type_name: str,
+        declared_type: str,
+        access: str,
+        qualifiers: str,
+        pointee_name: str,
+        annotations: tuple[str, ...],
+        passed_to: tuple[str, ...],
+    ) -> Parameter:
+        return replace(
+            self._plain(spelling),
+            name=name,
+            type_name=type_name,
+            declared_type=declared_type,
+            access=_ACCESSES.get(access),
+            qualifiers=tuple(qualifiers.split()),
+            pointee_name=pointee_name,
+            annotations=annotations,
+            passed_to=passed_to,
+        )
 
     def _column(self, kernel: PrintedFunction, keys: Sequence[str]) -> dict[int, str]:
         """Strings by parameter, from the first of the keys that the kernel has."""
@@ -144,18 +163,17 @@ class _KernelReader:
                 values = listed[key]
             else:
                 continue
-            return {index: text for index, text in enumerate(values) if isinstance(text, str)}
+            entries = enumerate(values[: len(kernel.parameters)])
+            return {index: text for index, text in entries if isinstance(text, str)}
         return {}
 
     def _receivers(self, kernel: PrintedFunction) -> Mapping[str, Mapping[str, None]]:
         """The watched functions that each value is handed to, in order."""
         receivers: dict[str, dict[str, None]] = defaultdict(dict)
-        watched = [symbol for symbol in self._watched if symbol in kernel.body]
-        for line in call_lines(kernel) if watched else ():
-            if any(symbol in line[0] for symbol in watched):
-                call = read_call(line[0])
-                for argument in call.arguments if call.callee in watched else ():
-                    receivers[argument[-1]][unquote(call.callee)] = None
+        for line in call_lines(kernel) if kernel in self._watchers else ():
+            call = read_call(line[0])
+            for argument in call.arguments if call.callee in self._watched else ():
+                receivers[argument[-1]][unquote(call.callee)] = None
         return receivers
 
 

@@ -30,7 +30,7 @@ class TypeReader:
     def __init__(self, definitions: Mapping[str, str] | None = None) -> None:
         self._definitions = {} if definitions is None else definitions
         self._structs: dict[str, Type] = {}
-        self._refused: dict[str, str] = {}
+        self._refused: dict[tuple[str, int], str] = {}
 
     def read(self, cursor: Cursor, depth: int = 0) -> Type:
         if depth > types.MAX_DEPTH:
@@ -89,8 +89,8 @@ class TypeReader:
         return Vector(element, count)
 
     def _named(self, name: str, depth: int) -> Type:
-        if name in self._refused:
-            raise Error(self._refused[name])
+        if (name, depth) in self._refused:
+            raise Error(self._refused[name, depth])
         if name not in self._structs:
             body = self._definitions.get(name)
             if body is None:
@@ -100,8 +100,7 @@ class TypeReader:
             try:
                 self._structs[name] = self.read(Cursor(tokenize(body)), depth)
             except Error as error:
-                if not depth:  # Deeper down, the fault may lie with what holds it.
-                    self._refused[name] = str(error)
+                self._refused[name, depth] = str(error)
                 raise
         return self._structs[name]
 

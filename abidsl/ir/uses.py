@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from .calls import call_lines, called_function, read_call
@@ -48,21 +48,12 @@ class Uses:
                 users[symbol].append(function)
         return dict(users)
 
-    @cached_property
-    def callers(self) -> Mapping[str, set[str]]:
+    def callees(self, function: PrintedFunction) -> set[str]:
         """As in LLVM's call graph, a declared function may call anywhere unless `nocallback`."""
-        callers = defaultdict(set)
-        for function in self._module.functions.values():
-            if not function.is_defined and "nocallback" not in function.attributes:
-                callers[ANYWHERE].add(function.symbol)
-            for callee in self._callees(function):
-                callers[callee].add(function.symbol)
-        return dict(callers)
-
-    def _callees(self, function: PrintedFunction) -> Iterable[str]:
-        for line in call_lines(function):
-            callee = called_function(self._module, read_call(line[0]))
-            yield callee.symbol if callee else ANYWHERE
+        if not function.is_defined:
+            return set() if "nocallback" in function.attributes else {ANYWHERE}
+        called = (called_function(self._module, read_call(m[0])) for m in call_lines(function))
+        return {callee.symbol if callee else ANYWHERE for callee in called}
 
     @cached_property
     def _held_by_globals(self) -> set[str]:

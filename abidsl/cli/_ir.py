@@ -1,0 +1,33 @@
+"""What the commands that read only IR share: a file and a target."""
+
+import argparse
+from dataclasses import dataclass
+
+from .. import catalog
+from ..files import display_name, read_input
+from ..ir.input import read_module
+from ..ir.module import PrintedModule
+from ..runtime import Error, Target
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    module: PrintedModule
+    target: Target
+    warnings: tuple[str, ...]
+
+
+def add_subject(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="LLVM IR or bitcode, or - for stdin")
+    parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
+
+
+def read_subject(options: argparse.Namespace) -> Subject:
+    name = display_name(options.file)
+    module = read_module(read_input(options.file), name)
+    try:
+        choice = catalog.choose(options.target, module.triple, module.flags)
+    except Error as error:
+        raise (error if options.target else Error(f"{name}: {error}")) from None
+    return Subject(name, module, choice.target, tuple(choice.warnings))

@@ -1,0 +1,20 @@
+"""Modules from text, and what llc makes of them."""
+
+from abidsl import catalog
+from abidsl.ir.input import read_module
+from abidsl.ir.signatures import kernels
+from tests.tools import run
+
+AMD = "amdgcn-amd-amdhsa"
+
+
+def module_of(text):
+    return read_module(text.encode(), "test.ll")
+
+
+def signatures_of(text, target):
+    return {found.name: found for found in kernels(module_of(text), catalog.target(target))}
+
+
+def llc(text, triple, *flags):
+    return run("llc-22", f"-mtriple={triple}", *flags, input=text).stdout

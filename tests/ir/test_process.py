@@ -1,0 +1,196 @@
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from abidsl import Error
+from abidsl.ir import process
+from abidsl.ir.process import begin, canonical, emit
+from tests.tools import CASES, clang_opencl, run
+
+KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
+# LLVM takes quadratic time over a number's digits.
+ENDLESS = b"@g = global i8000000 " + b"9" * 2_000_000
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+
+
+def refusal(data, name="k.ll"):
+    with pytest.raises(Error) as caught:
+        canonical(data, name)
+    assert "define void @k" in canonical(KERNEL, name)
+    return str(caught.value)
+
+
+@pytest.fixture(scope="module")
+def bitcode(tmp_path_factory):
+    output = tmp_path_factory.mktemp("bitcode") / "k.bc"
+    source = CASES / "17_typedef_image.cl"
+    return clang_opencl(source, output, "spir64", "-c", "-emit-llvm").read_bytes()
+
+
+def test_a_bom_and_crlf_read_like_clean_text():
+    saved = b"\xef\xbb\xbf" + KERNEL.replace(b"\n", b"\r\n")
+    assert canonical(saved, "k.ll") == canonical(KERNEL, "k.ll")
+
+
+def test_bitcode_reads_with_or_without_its_wrapper(bitcode):
+    words = (0x0B17C0DE, 0, 20, len(bitcode), 0)
+    wrapped = b"".join(word.to_bytes(4, "little") for word in words) + bitcode
+    assert "@paint(" in canonical(bitcode, "k.bc")
+    assert canonical(wrapped, "k.bc") == canonical(bitcode, "k.bc")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "k.ll: the file is empty"),
+        (b"\xef\xbb\xbf \r\n", "k.ll: the file is empty"),
+        (KERNEL + b"\0" + KERNEL, "k.ll:5: a NUL byte"),
+        ("define void".encode("utf-16"), "k.ll: the text is UTF-16"),
+        ("define void".encode("utf-16-be"), "k.ll: the text is UTF-16"),
+        (b"\x03\x02\x23\x07\0\0\1\0", "llvm-spirv -r k.ll"),
+        (b"\n@g = global \xff 0", "k.ll:2:13: expected type"),
+        (b'@g = novel\n!0 = !{!"clang version 99.0.0"}', "from LLVM 99, newer than the LLVM 2"),
+        (b'@g = dated\n!0 = !{!"clang version 14.0.0"}', "give its bitcode"),
+        (b"__kernel void k() {}", "this is OpenCL source"),
+        (b"__global__ void k() {}", "clang -x cuda"),
+        (b"#include <hip/hip_runtime.h>\n__global__ void k() {}", "clang -x hip"),
+        (b"define void @f() {\n  %a = add i8 %a, 1\n  ret void }", "k.ll:2: invalid IR: Only PHI"),
+        (b"BC\xc0\xde", "k.ll: invalid bitcode"),
+        (b"!nvvm.annotations = !{!0}\n!0 = !{}", "k.ll: LLVM "),
+        (b"@g = external global " + b"[1 x " * 200_000, "nest too deeply"),
+        (
+            b"define void @f() {\n  %a = add i8 %a, 1\n  ret void }\n!llvm.module.flags = !{!0}\n"
+            b'!0 = !{i32 2, !"Debug Info Version", i32 3}',
+            "k.ll:2: LLVM stopped: Only PHI",
+        ),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "",
+)
+def test_bad_input_is_named_and_llvm_carries_on(data, message):
+    assert message in refusal(data)
+
+
+def test_the_suggested_command_compiles_opencl(tmp_path):
+    source = tmp_path / "my kernel.cl"
+    source.write_text("kernel void k(global int *p) { *p = 1; }")
+    command = refusal(source.read_bytes(), str(source)).partition(": clang ")[2]
+    run("sh", "-c", f"clang-22 {command}", cwd=tmp_path)
+    assert "@k(" in canonical((tmp_path / "kernels.ll").read_bytes(), "kernels.ll")
+
+
+def test_endless_work_is_stopped(monkeypatch):
+    monkeypatch.setattr(process, "READ_SECONDS", (0.2, 0))
+    assert refusal(ENDLESS) == "k.ll: LLVM passed its limit of processor time"
+
+
+@linux_only
+def test_memory_is_limited():
+    lanes = b"@g = global <1000000000 x i64> splat (i64 1)"
+    assert refusal(lanes) == "k.ll: LLVM passed its limit of memory"
+
+
+def test_damaged_bitcode_is_read_or_refused(bitcode):
+    rng = random.Random(0)
+    refused = []
+    for _ in range(100):
+        damaged = bytearray(bitcode)
+        damaged[rng.randrange(4, len(damaged))] ^= 1 << rng.randrange(8)
+        try:
+            canonical(bytes(damaged), "k.bc")
+        except Error as error:
+            refused.append(str(error))
+    assert refused
+    assert all(message.startswith("k.bc: ") for message in refused)
+
+
+def test_threads_and_unfinished_requests_get_their_own_answers():
+    def name_read_back(n):
+        begin(KERNEL, "abandoned.ll")
+        return f"@g{n} " in canonical(f"@g{n} = global i8 0".encode(), "g.ll")
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(name_read_back, range(100)))
+
+
+def script(body):
+    prologue = "import os, sys\nfrom abidsl.ir import process\n"
+    return [sys.executable, "-c", prologue + body]
+
+
+def test_a_fork_gets_its_own_llvm():
+    body = """
+pending = process.begin(b"@early = global i8 0", "a.ll")
+child = os.fork()
+name = "@parent" if child else "@child"
+assert "@early" in pending()
+for _ in range(50):
+    assert name in process.canonical(f"{name} = global i8 0".encode(), "b.ll")
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else 0)
+"""
+    run(*script(body), timeout=60)
+
+
+def test_starting_imports_next_to_nothing():
+    body = "import abidsl.ir.input\nprocess.start()\nprint(*sys.modules)"
+    assert not {"abidsl.runtime", "llvmlite", "subprocess"} & set(run(*script(body)).stdout.split())
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+@linux_only
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_busy_child_ends_with_its_parent(number):
+    body = """
+import signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+process.READ_SECONDS = (60, 0)
+process.canonical(b";", "a.ll")
+wait = process.begin(b"@g = global i8000000 " + b"9" * 2_000_000, "b.ll")
+time.sleep(0.05)
+print(process._child._pid, flush=True)
+wait()
+"""
+    with subprocess.Popen(script(body), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as parent:
+        child = int(parent.stdout.readline())
+        assert is_alive(child)
+        parent.send_signal(number)
+    deadline = time.monotonic() + 20
+    while is_alive(child) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not is_alive(child)
+
+
+@linux_only
+def test_one_child_serves_many_modules_in_flat_memory():
+    def resident_after(numbers):
+        for n in numbers:
+            canonical(f'!a = !{{!0}}\n!0 = !{{!"{n}{"x" * 100_000}"}}'.encode(), "m.ll")
+        pages = Path(f"/proc/{process._child._pid}/statm").read_text().split()[1]
+        return process._child._pid, int(pages) * os.sysconf("SC_PAGE_SIZE")
+
+    (first, before), (second, after) = resident_after(range(20)), resident_after(range(20, 220))
+    assert first == second
+    assert after - before < 5 << 20
+
+
+def test_emit():
+    kernel = "define ptx_kernel void @k(i64 %x) { ret void }"
+    arguments = ("nvptx64-nvidia-cuda", "sm_80", "+ptx81", True)
+    with pytest.raises(Error, match=r"cannot compile for nvptx64.*Empty parameter"):
+        emit(kernel.replace("i64", "{}"), *arguments)
+    with pytest.raises(Error, match="cannot compile for nonsense"):
+        emit(kernel, "nonsense", "")
+    assert b".param .u64 k_param_0" in emit(kernel, *arguments)
+    assert emit(kernel.replace("ptx", "amdgpu"), "amdgcn-amd-amdhsa", "gfx900")[:4] == b"\x7fELF"
