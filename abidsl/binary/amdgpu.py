@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from elftools.elf.constants import SH_FLAGS
 
-from .. import catalog
+from ..catalog import target as target_named
 from ..layout.module import Module
 from ..runtime import Access, Argument, Error, Field, Kernel, Kind, Source, Target
 from .arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
@@ -75,7 +75,7 @@ def _target(elf: Elf) -> Target:
             f"this is code object version {version}, and only {_VERSIONS[0]} to {_VERSIONS[-1]}"
             f" are read; compile with -mcode-object-version={_VERSIONS[1]}"
         )
-    return catalog.target(f"amdhsa-v{version}")
+    return target_named(f"amdhsa-v{version}")
 
 
 def _processor(metadata: Entry) -> str:

@@ -50,15 +50,15 @@ def check_slots(kernel: Kernel) -> Kernel:
         (slot.offset, slot.size, argument)
         for argument in kernel.arguments
         for slot in argument.pieces or (argument,)
-        if slot.offset is not None and slot.size
+        if slot.offset is not None and slot.size is not None
     ]
     end = 0
     for offset, size, argument in sorted(slots, key=lambda slot: slot[0]):
         outside = argument.index is not None and offset + size > (kernel.size or 0)
-        if offset < end or outside:
+        if outside or (size and offset < end):
             fault = "lies outside the buffer" if outside else "overlaps another"
             raise Error(f"corrupt: argument {argument.name!r} of kernel {kernel.name!r} {fault}")
-        end = offset + size
+        end = max(end, offset + size)
     return kernel
 
 

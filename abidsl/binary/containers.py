@@ -12,7 +12,10 @@ _ADVICE = {
         f' --targets="$({_BUNDLER} --list | grep -m1 -v ^host)"',
     ),
     "hip": ("HIP code objects; extract them", "llvm-objdump --offloading {file}"),
-    "offload_package": ("an LLVM offload package; extract it", "llvm-offload-binary {file}"),
+    "offload_package": (
+        "an LLVM offload package; extract its images",
+        "llvm-offload-binary {file} --image=",
+    ),
     "fat_binary": (
         "an NVIDIA fat binary; extract its cubins (or its PTX, with -xptx)",
         "cuobjdump -xelf all {file}",

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator, Mapping
 
-from .. import catalog
+from ..catalog import target as target_named
 from ..layout.module import Module, Variable
 from ..runtime import Argument, Error, Kernel, Kind, Target
 from .arguments import by_name, pointer_type, wrong_cpu
@@ -31,6 +31,7 @@ _ARCHITECTURE_SPECIFIC = 0x09
 _NO_SLOT = 0xFFFF
 _SPACES = {1: "local", 2: "shared", 3: "constant", 4: "global", 5: "generic"}
 _RESERVED_SHARED_BYTES = 1024
+_LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named like a kernel"
 
 _DATA_SECTIONS = (".nv.global", ".nv.global.init", ".nv.constant3")
 # R_CUDA_ 32, G32, FUNC_DESC_32 and UNIFIED_32; their 64-bit forms; and those for single bytes.
@@ -49,12 +50,16 @@ def read(data: bytes, cpu: str | None) -> Module:
     sm, actual = _processor(elf, sections)
     if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
         raise wrong_cpu(actual, cpu)
-    target = catalog.target("nvptx-cuda")
+    target = target_named("nvptx-cuda")
     kernels, errors = by_name(
         _kernel(elf, sections, symbol.name, sm, actual, target)
         for symbol in elf.symbols()
         if symbol.type == FUNCTION and symbol.other & _ENTRY and symbol.section
     )
+    for name, kernel in list(kernels.items()):
+        if any(not argument.size and not argument.bound for argument in kernel.arguments):
+            errors[name] = _LOST_PARAMETER
+            del kernels[name]
     variables = (
         Variable(symbol.name, (annotation,))
         for symbol in elf.symbols()
@@ -158,6 +163,7 @@ def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argumen
         address_space=space,
         # An alignment of 1 looks the same as none.
         pointee_align=1 << log2_align if space == "shared" and log2_align else None,
+        bound=offset == _NO_SLOT,
     )
 
 

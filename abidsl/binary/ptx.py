@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from .. import catalog
+from ..catalog import target as target_named
 from ..layout.module import Module, Variable
 from ..runtime import Access, Argument, Error, Function, Kernel, Kind, Refusal, Target, types
-from ..runtime.placement import place
+from ..runtime.placement import Placed, place
 from .arguments import pointer_type, wrong_cpu
 from .ptx_declarations import WIDTHS, Declaration, Entry, Unit, parse
 from .ptx_variables import contents
@@ -28,6 +28,7 @@ _SPACES = {".global": "global", ".shared": "shared", ".const": "constant", ".loc
 _REFERENCES = {".texref": "texture", ".surfref": "surface", ".samplerref": "sampler"}
 _REFERENCE_ALIGN = 4
 """A bare reference takes no bytes, yet ptxas aligns what follows it."""
+_CLASH = "ptxas mistakes it for a kernel or a reference of the same name; rename it"
 _FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 
 
@@ -36,21 +37,23 @@ def read(data: bytes, cpu: str | None) -> Module:
     if unit.address_bits != 64:
         raise Error("this PTX lacks '.address_size 64', and ptxas 13 takes no other")
     independent = "texmode_independent" in unit.targets
-    target = catalog.target("nvptx-opencl" if independent else "nvptx-cuda")
+    target = target_named("nvptx-opencl" if independent else "nvptx-cuda")
     chosen, later = _processors(unit, cpu and cpu.lower(), target)
-    may_share = unit.calls_outside or _SHARED_VARIABLE.search(unit.text)
     function = Function(
         cpu=chosen,
         attributes={"target-features": "+ptx{}{}".format(*unit.version)},
         # ptxas drops unused variables and orders the rest, so only its output tells their size.
-        static_local_size=None if may_share else 0,
+        static_local_size=None if _may_have_shared(unit) else 0,
     )
     kernels: dict[str, Kernel] = {}
     errors: dict[str, str] = {}
+    clashes = _clashes(unit.entries)
     for entry in unit.entries:
         if entry.name in kernels or entry.name in errors:
             raise Error(f"kernel '{entry.name}' is defined twice")
         try:
+            if entry.name in clashes:
+                raise Refusal(_CLASH, argument=clashes[entry.name])
             kernels[entry.name] = _kernel(entry, target, replace(function, name=entry.name), later)
         except Refusal as refusal:
             errors[entry.name] = str(refusal)
@@ -59,6 +62,11 @@ def read(data: bytes, cpu: str | None) -> Module:
 
 def symbols(data: bytes) -> dict[str, Symbol]:
     return contents(parse(data))
+
+
+def _may_have_shared(unit: Unit) -> bool:
+    declared = any(variable.space == ".shared" for variable in unit.variables)
+    return declared or unit.calls_outside or bool(_SHARED_VARIABLE.search(unit.text))
 
 
 def _warnings(kernels: dict[str, Kernel]) -> tuple[str, ...]:
@@ -97,6 +105,22 @@ def _annotated(unit: Unit) -> Iterator[Variable]:
             yield Variable(variable.name, (_REFERENCES[variable.type],))
 
 
+def _clashes(entries: Sequence[Entry]) -> dict[str, str]:
+    """By kernel, a parameter that ptxas 13 looks up in a later scope, and then lays out wrongly."""
+    found = {}
+    kernels: set[str] = set()
+    references: set[str] = set()
+    for entry in reversed(entries):
+        for parameter in entry.parameters if kernels else ():
+            name = parameter.name
+            is_reference = parameter.type in _REFERENCES
+            if name == entry.name or name in kernels or (name in references and not is_reference):
+                found[entry.name] = name
+        kernels.add(entry.name)
+        references.update(p.name for p in entry.parameters if p.type in _REFERENCES)
+    return found
+
+
 def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[str]) -> Kernel:
     slots = [_slot(parameter) for parameter in entry.parameters]
     try:
@@ -119,7 +143,7 @@ def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[st
     return Kernel(
         entry.name,
         tuple(arguments),
-        placed.end,
+        _size(placed, slots, function),
         max((align for _, align in slots), default=1),
         target.data_layout,
         cpu=function.cpu,
@@ -129,9 +153,17 @@ def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[st
     )
 
 
+def _size(placed: Placed, slots: Sequence[tuple[int, int]], function: Function) -> int:
+    """From sm_90 on, the padding before a final bare reference does not count."""
+    if int(str(function.cpu).strip("sm_af")) < 90:
+        return placed.end
+    ends = (offset + size for offset, (size, _) in zip(placed.offsets, slots, strict=True) if size)
+    return max(ends, default=0)
+
+
 def _offsets(
     target: Target, slots: Sequence[tuple[int, int]], function: Function, cpu: str
-) -> Sequence[int | None] | None:
+) -> Sequence[int] | None:
     try:
         return place(target, slots, replace(function, cpu=cpu)).offsets
     except Refusal:
@@ -169,7 +201,7 @@ def _fault(parameter: Declaration) -> str | None:
 
 
 def _argument(
-    parameter: Declaration, index: int, offset: int | None, size: int, align: int, target: Target
+    parameter: Declaration, index: int, offset: int, size: int, align: int, target: Target
 ) -> Argument:
     value = Argument(parameter.name, index, Kind.VALUE, offset if size else None, size, align)
     if parameter.lengths:
@@ -179,7 +211,9 @@ def _argument(
         kind = Kind.SAMPLER if last == ".samplerref" else Kind.IMAGE
         # A surface may be write-only or read-write.
         access = Access.READ_ONLY if last == ".texref" else None
-        return replace(value, kind=kind, access=access, type=_scalar(parameter.type))
+        return replace(
+            value, kind=kind, access=access, type=_scalar(parameter.type), bound=not size
+        )
     if parameter.attributes:
         space = _SPACES.get(last, "generic")
         return replace(

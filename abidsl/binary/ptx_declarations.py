@@ -62,7 +62,7 @@ class Unit:
 
 def parse(data: bytes) -> Unit:
     # NVRTC counts the terminator in the size of the PTX that it returns.
-    tokens = Tokens(data.decode("utf-8-sig", errors="replace").rstrip("\0"))
+    tokens = Tokens(data.decode("utf-8-sig", errors="replace").rstrip("\0\r\n"))
     unit = _header(tokens)
     while tokens.next:
         linkage = tokens.take() if tokens.next in _LINKAGES else ""

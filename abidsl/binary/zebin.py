@@ -1,6 +1,6 @@
 """Intel zebins. The format is in IGC's ZEBinWriter/zebin/spec: elf.md and zeinfo.md."""
 
-from .. import catalog
+from ..catalog import target as target_named
 from ..layout.module import Module
 from ..runtime import DataLayout, Error, Kernel, Target
 from ..runtime.data_layout import round_up
@@ -46,8 +46,8 @@ def read(data: bytes, cpu: str | None) -> Module:
     version = notes.get(_IMPLICIT_VERSION_NOTE, 0)
     if version not in _IMPLICIT_VERSIONS:
         raise Error(f"it uses version {version} of the implicit arguments, which has no target")
-    target = catalog.target(f"intel-neo-v{version}")
-    layout = (target if elf.bits == 64 else catalog.target("spir")).data_layout
+    target = target_named(f"intel-neo-v{version}")
+    layout = (target if elf.bits == 64 else target_named("spir")).data_layout
     cpu = _device(notes.get(_PRODUCT_NOTE, 0), cpu)
     sections = elf.of_type(_ZE_INFO)
     if not sections:

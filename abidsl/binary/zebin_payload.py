@@ -100,7 +100,8 @@ def _explicit(
         )
     elif kind is Kind.PIPE:
         argument = replace(argument, access=_ACCESS.get(info.optional_text("access_qualifier")))
-    return replace(argument, kind=kind, type=pointer_type(target, space, argument.size, layout))
+    type = pointer_type(target, space, argument.size, layout)
+    return replace(argument, kind=kind, type=type, bound=bool(entries) and not argument.size)
 
 
 def _placed(argument: Argument, entries: Sequence[Entry], api_size: int | None) -> Argument:

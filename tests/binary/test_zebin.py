@@ -1,0 +1,93 @@
+import struct
+
+import pytest
+
+from abidsl import Error, Launch
+from abidsl.binary import read
+from abidsl.runtime import Piece, types
+from tests.binary.compilers import case, slots, zebin
+from tests.binary.damage import section, sections, with_section
+
+HANDLES = """__attribute__((reqd_work_group_size(8, 2, 1)))
+kernel void null(local float4 *l, image2d_t im, sampler_t s, read_only pipe int p, global int *o) {
+  volatile local int x[8];
+  x[*o] = get_image_width(im) + l[1].x + get_work_dim() + get_local_size(2);
+  *o = x[1];
+  read_pipe(p, o);
+}"""
+
+
+def edited(data, name, old, new):
+    assert old in section(data, name)
+    return with_section(data, sections(data)[name][0], section(data, name).replace(old, new, 1))
+
+
+def test_reordered():
+    module = read(zebin(case("04")), "k")
+    (kernel,) = module.values()
+    assert (module.target, kernel.cpu) == ("intel-neo-v0", "tgllp")
+    assert slots(kernel) == "40+4 48+16 64+4 68+4 32+8"
+    assert [a.type for a in kernel.explicit[:2]] == [types.i8, types.vector(types.f32, 3)]
+
+
+def test_split():
+    kernel = read(zebin(case("27")), "k")["split"]
+    assert slots(kernel) == "None+24 40+4 32+8"
+    assert kernel.arguments[0].pieces == (Piece(44, 4, 0), Piece(48, 12, 8))
+    assert [a.name for a in kernel.explicit] == ["m", "dead", "out"]
+    launch = Launch((64, 2), (16, 2), (5, 6), supplied={"private_base_stateless": None})
+    data = kernel.pack(bytes(range(24)), 7, 0x1000, launch=launch)
+    assert struct.unpack_from("<6I8xQi", data) == (5, 6, 0, 16, 2, 1, 0x1000, 7)
+    assert data[44:60] == bytes([*range(4), *range(8, 20)])
+    assert len(data) == 96
+
+
+def test_32_bits():
+    out = read(zebin(case("27"), "tgllp", "-32"), "k")["split"].explicit[2]
+    assert (out.offset, out.size, out.type) == (32, 4, types.pointer(1))
+
+
+def test_handles():
+    (kernel,) = read(zebin(HANDLES), "k").values()
+    assert [(a.kind, a.offset, a.bound, a.access) for a in kernel.explicit] == [
+        ("local_buffer", 32, False, None),
+        ("image", None, True, "read_only"),
+        ("sampler", None, True, None),
+        ("pipe", 40, False, "read_only"),
+        ("buffer", 48, False, None),
+    ]
+    assert (kernel.arguments[0].pointee_align, kernel.arguments[1].image) == (16, "image2d_t")
+    assert (kernel.name, kernel.static_local_size) == ("null", 32)
+    assert kernel.launch_bounds == {"required_threads": (8, 2, 1)}
+    sources = {a.name: (a.source, a.lane) for a in kernel.arguments[5:]}
+    assert len(sources) == len(kernel.arguments) - 5
+    assert sources["im_image_width"] == ("supplied", 0)
+    assert sources["work_dimensions"] == ("dimensions", 0)
+    assert sources["local_size_z"] == ("local_size", 2)
+
+
+def test_without_names():
+    data = edited(zebin(case("27")), ".ze_info", b"kernels_misc_info", b"other")
+    kernel = read(data, "k")["split"]
+    assert [(a.name, a.offset, a.size) for a in kernel.explicit] == [
+        ("arg0", None, None),
+        ("arg1", 40, 4),
+        ("arg2", 32, 8),
+    ]
+
+
+def test_the_version_of_the_implicit_arguments():
+    # The installed compiler predates this note.
+    def with_version(version):
+        note = struct.pack("<3I8sI", 8, 4, 8, b"IntelGT", version)
+        return edited(zebin(case("27")), ".note.intelgt.compat", b"", note)
+
+    assert read(with_version(2), "k").target == "intel-neo-v2"
+    with pytest.raises(Error, match="version 9 of the implicit arguments"):
+        read(with_version(9), "k")
+
+
+def test_device():
+    assert read(zebin(case("27"), "dg2"), "k", "ACM-G10")["split"].cpu == "acm-g10"
+    with pytest.raises(Error, match=r"^k: it was compiled for tgllp, not for pvc$"):
+        read(zebin(case("27")), "k", "pvc")
