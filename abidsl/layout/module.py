@@ -1,7 +1,7 @@
 """The kernels of one file."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..runtime import Error, Kernel
 from ..runtime.errors import did_you_mean
@@ -40,6 +40,12 @@ class Module(Mapping[str, Kernel]):
         listed = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
         hint = did_you_mean(str(name), names) or (f"; there is {listed}" if names else "")
         raise _NoSuchKernel(f"no kernel is named '{name}'{hint}")
+
+    def only(self, name: str) -> "Module":
+        """The same module with just this kernel, or just its refusal."""
+        if name in self.errors:
+            return replace(self, kernels={}, errors={name: self.errors[name]})
+        return replace(self, kernels={name: self[name]}, errors={})
 
     def __contains__(self, name: object) -> bool:
         return name in self.kernels

@@ -25,6 +25,8 @@ from .target import (
     LocalMemory,
     Spelling,
     Target,
+    find_address_space,
+    find_image,
 )
 
 __all__ = [
@@ -72,6 +74,8 @@ __all__ = [
     "Target",
     "Verdict",
     "classify",
+    "find_address_space",
+    "find_image",
     "layout",
     "matches",
     "types",

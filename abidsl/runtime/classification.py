@@ -58,7 +58,7 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         None,
         0 if slot.bound else _size(layout, stored, slot.size),
         max(_align(layout, stored, slot, passed), slot.min_align),
-        type=passed.type if isinstance(passed.type, Opaque) else given,
+        type=passed.type if _fills(layout, passed.type, given) else given,
         rule=verdict.rule,
         slot_rule=slot.rule,
         address_space=_space_name(target, passed.type) if is_buffer else None,
@@ -69,6 +69,13 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         extension=slot.extension,
         bound=slot.bound,
     )
+
+
+def _fills(layout: DataLayout, declared: Type, given: Type) -> bool:
+    """Whether the declared type still describes a slot that a rule made a pointer's."""
+    if isinstance(declared, Integer | Pointer):
+        return layout.bits(declared) == layout.bits(given)
+    return isinstance(declared, Opaque)
 
 
 def _widen(layout: DataLayout, type: Type) -> Type:

@@ -196,7 +196,7 @@ def _implicit_size(target: Target, context: Context) -> int:
     if not target.has_implicit(context):
         return 0
     block = target.implicit
-    if block.size_attribute not in context.function.attributes:
+    if not block.size_attribute or block.size_attribute not in context.function.attributes:
         return block.size
     text = str(context.function.attributes[block.size_attribute])
     if not re.fullmatch("0|[1-9][0-9]{0,8}", text):

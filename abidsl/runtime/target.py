@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -181,11 +181,10 @@ class Target:
     is_inserted: Callable[[Companion, Passed, Context], bool]
 
     def address_space(self, key: str | int) -> AddressSpaceInfo | None:
-        return next((s for s in self.address_spaces if key in (s.name, s.number)), None)
+        return find_address_space(self.address_spaces, key)
 
     def image(self, type_name: str, access: str | None = None) -> Image | None:
-        image = self.images.get(type_name)
-        return image if image and (access is None or access in image.access) else None
+        return find_image(self.images, type_name, access)
 
     def record(self, name: str) -> Record:
         if name not in self.records:
@@ -193,3 +192,14 @@ class Target:
             hint = did_you_mean(name, self.records) or known
             raise Error(f"{self.name} has no record '{name}'{hint}")
         return self.records[name]
+
+
+def find_address_space(
+    spaces: Iterable[AddressSpaceInfo], key: str | int
+) -> AddressSpaceInfo | None:
+    return next((space for space in spaces if key in (space.name, space.number)), None)
+
+
+def find_image(images: Mapping[str, Image], type_name: str, access: str | None) -> Image | None:
+    image = images.get(type_name)
+    return image if image and (access is None or access in image.access) else None

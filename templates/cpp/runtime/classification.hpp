@@ -87,12 +87,19 @@ constexpr void apply_verdict(const Target &target, const Verdict &verdict, const
   }
 }
 
+// Whether the declared type still describes a slot that a rule made a pointer's.
+constexpr bool fills(const DataLayout &layout, const Type &declared, const Type &given) {
+  if (declared.kind == TypeKind::Integer || declared.kind == TypeKind::Pointer)
+    return layout.lane_bits(declared) == layout.lane_bits(given);
+  return declared.kind == TypeKind::Opaque;
+}
+
 constexpr std::string_view apply_slot(const DataLayout &layout, const Slot &slot,
                                       const Passed &passed, Argument &argument) {
   Measurer measurer(layout);
   const Type given = slot.as_pointer_to ? types::pointer(*slot.as_pointer_to) : passed.type;
   const Type stored = slot.widen ? measurer.widen(given) : given;
-  argument.type = passed.type.kind == TypeKind::Opaque ? passed.type : given;
+  argument.type = fills(layout, passed.type, given) ? passed.type : given;
   argument.size = slot.bound ? 0 : measurer.size(stored, slot.size);
   argument.align = larger(measurer.align(stored, slot, passed.parameter), slot.min_align);
   if (slot.api_size.way != Measure::None)

@@ -1,0 +1,143 @@
+"""Targets as generated code: the shipped ones, a user's own, and the one that a module means."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.machinery import SourceFileLoader
+from types import CodeType
+from typing import TYPE_CHECKING, NamedTuple
+
+from . import locations
+from .runtime import Error, Target, matches
+from .runtime.errors import did_you_mean
+
+if TYPE_CHECKING:
+    from .spec.model import Spec
+
+_NOT_TARGETS = ("__init__.py", "types.py")
+
+
+class Choice(NamedTuple):
+    target: Target
+    warnings: tuple[str, ...] = ()
+    assumed_version: bool = False
+
+
+@cache
+def names() -> tuple[str, ...]:
+    """The shipped targets."""
+    files = (
+        file for file in locations.GENERATED_PYTHON.glob("*.py") if file.name not in _NOT_TARGETS
+    )
+    found = sorted(file.stem.replace("_", "-") for file in files)
+    if not found:
+        raise Error("the shipped targets are missing; run `abidsl generate` in abidsl's checkout")
+    return tuple(found)
+
+
+def target(name_or_path: str | os.PathLike[str]) -> Target:
+    """A shipped target by name, or a spec's by its path."""
+    text = os.fspath(name_or_path)
+    if not text.lower().endswith((".yaml", ".yml")):
+        name = text.strip().lower().replace("_", "-")
+        if name in names():
+            return _shipped(name)
+        if not os.path.isfile(text):
+            hint = did_you_mean(text, names()) or f"; the targets are {', '.join(names())}"
+            raise Error(f"'{text}' is neither a target nor a spec file{hint}")
+    from .spec.load import load_spec
+
+    return compile_spec(load_spec(text))
+
+
+def compile_spec(spec: Spec) -> Target:
+    """Generate a spec's Python classifier, and run it."""
+    from .codegen.render import render, target_context
+
+    if spec.abstract:
+        raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")
+    return _compile(render("python/target.py.j2", target_context(spec)))
+
+
+@lru_cache(maxsize=32)
+def _compile(source: str) -> Target:
+    return _run(compile(source, "<generated>", "exec"))
+
+
+@cache
+def _shipped(name: str) -> Target:
+    path = locations.GENERATED_PYTHON / f"{name.replace('-', '_')}.py"
+    code = SourceFileLoader(name, str(path)).get_code(name)  # It keeps the bytecode.
+    assert code is not None
+    return _run(code)
+
+
+def _run(code: CodeType) -> Target:
+    # As a module of this package, it imports abidsl.runtime and not the copy beside it, so there
+    # is one Error and one Launch.
+    namespace: dict[str, object] = {
+        "__name__": f"{__package__}._target",
+        "__package__": __package__,
+    }
+    exec(code, namespace)
+    found = namespace["TARGET"]
+    assert isinstance(found, Target)
+    return found
+
+
+def shipped() -> list[Target]:
+    return [_shipped(name) for name in names()]
+
+
+def choose(
+    named: str | os.PathLike[str] | Target | None, triple: str, flags: Mapping[str, int]
+) -> Choice:
+    """The named target, or else the likeliest for a module with this triple and these flags."""
+    if named is None:
+        return _detect(triple, flags)
+    chosen = named if isinstance(named, Target) else target(named)
+    warnings = []
+    own = (*chosen.detection.triples, *filter(None, [chosen.triple]))
+    if triple and own and not _fits(triple, own):
+        warnings.append(f"the module's triple is {triple}, which {chosen.name} is not for")
+    for flag, value in chosen.detection.module_flags.items():
+        if flags.get(flag, value) != value:
+            warnings.append(f"the module's {flag} is {flags[flag]}, but {chosen.name} has {value}")
+    return Choice(chosen, tuple(warnings))
+
+
+def _fits(triple: str, patterns: tuple[str, ...]) -> bool:
+    """A triple may leave out its vendor and system, or leave them empty."""
+    parts = [*triple.split("-"), "", ""][: max(3, triple.count("-") + 1)]
+    whole = "-".join(part or "unknown" for part in parts)
+    return matches(triple, *patterns) or matches(whole, *patterns)
+
+
+def _detect(triple: str, flags: Mapping[str, int]) -> Choice:
+    family = [t for t in shipped() if triple and _fits(triple, t.detection.triples)]
+    exact = [t for t in family if t.detection.module_flags.items() <= flags.items()]
+    assumed = [
+        t
+        for t in family
+        if t.detection.without_flags and not t.detection.module_flags.keys() & flags.keys()
+    ]
+    if not (candidates := exact or assumed):
+        raise Error(_no_target(triple, flags, family))
+    best, *others = sorted(candidates, key=lambda t: -t.detection.priority)
+    warnings = []
+    if not exact:
+        missing = " or ".join(best.detection.module_flags)
+        warnings.append(f"the module has no {missing} flag; assuming {best.name} (see --target)")
+    if others:
+        rest = ", ".join(t.name for t in others)
+        warnings.append(f"assuming {best.name}; the module also fits {rest} (see --target)")
+    return Choice(best, tuple(warnings), assumed_version=not exact)
+
+
+def _no_target(triple: str, flags: Mapping[str, int], family: list[Target]) -> str:
+    asked = sorted({flag for t in family for flag in t.detection.module_flags} & flags.keys())
+    values = "".join(f" with {flag} {flags[flag]}" for flag in asked)
+    fault = f"no target is for {triple}{values}" if triple else "the module has no triple"
+    return f"{fault}; name one with --target: {', '.join(names())}, or a spec's path"

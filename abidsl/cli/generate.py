@@ -1,0 +1,142 @@
+"""`abidsl generate`"""
+
+import argparse
+import difflib
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .. import locations
+from ..codegen import plan, writer
+from ..codegen.generate import Change, prepare
+from ..codegen.render import DEFAULT_PACKAGE
+from ..files import write_output
+from ..runtime import Error
+from ..runtime.errors import did_you_mean
+from ..spec.load import load_spec, load_specs
+from ..spec.model import Spec
+from ..spec.names import is_identifier
+from ._output import add_json_flag, print_json
+
+_TAKEN_PACKAGES = {"std", "llvm", "llvmlite", "detail", "types", *sys.stdlib_module_names}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="spec files or folders (default: specs)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("generated"),
+        metavar="DIR",
+        help="default: generated",
+    )
+    add("--check", action="store_true", help="write nothing; show what is stale")
+    add("--package", default=DEFAULT_PACKAGE, metavar="NAME", help="the package and namespace")
+    add(
+        "--target",
+        action="append",
+        default=[],
+        metavar="T",
+        help="only this target, from PATH or shipped",
+    )
+    add("--shipped", action="store_true", help="add all the shipped specs to PATH")
+    add("--only", action="append", choices=(*plan.OUTPUTS, "templates"), help="only this output")
+    add(
+        "--section",
+        action="append",
+        default=[],
+        choices=plan.SECTIONS,
+        help="only this section, as a snippet",
+    )
+    add("--templates", type=Path, metavar="DIR", help="also render the *.j2 files in this folder")
+    add("--depfile", metavar="FILE", help="write a Make rule that names every input")
+    add("--depfile-target", metavar="NAME", help="that rule's target (default: every output)")
+    add("--list-outputs", action="store_true", help="write nothing; print each output's path")
+    add_json_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if not is_identifier(options.package) or options.package in _TAKEN_PACKAGES:
+        options.usage_error(f"'{options.package}' cannot name a Python package and a C++ namespace")
+    folder: Path = options.output
+    outputs = options.only or plan.OUTPUTS
+    request = plan.Request(folder, options.package, outputs, options.section, options.templates)
+    loaded = _load(options)
+    selected = _select(loaded, options.target)
+
+    if options.list_outputs or options.check:
+        planned = prepare(selected, loaded, request)
+        changes = planned.changes() if options.check else []
+    else:
+        with writer.claim(folder):
+            planned = prepare(selected, loaded, request)
+            changes = planned.changes()
+            writer.apply(folder, [*planned.manifest_changes(), *changes])
+    paths = [(folder / path).as_posix() for path in sorted(planned.files)]
+    if options.depfile and not options.check:
+        targets = [options.depfile_target] if options.depfile_target else paths
+        write_output(options.depfile, _make_rule(targets, plan.inputs(selected, request)))
+    _report(options, paths, changes)
+    return 1 if options.check and changes else 0
+
+
+def _load(options: argparse.Namespace) -> Sequence[Spec]:
+    paths = [*options.paths, *([locations.SPECS] if options.shipped else [])]
+    if not paths and not Path("specs").exists():
+        if options.target:
+            return ()
+        raise Error("there is no folder 'specs' here; give a PATH, --target or --shipped")
+    return load_specs(paths or ["specs"])
+
+
+def _select(loaded: Sequence[Spec], names: Sequence[str]) -> list[Spec]:
+    by_name = {spec.name: spec for spec in loaded}
+    if not names:
+        if not (concrete := [spec for spec in loaded if not spec.abstract]):
+            raise Error("there is nothing to generate: every spec is abstract")
+        return concrete
+    selected = {}
+    for name in names:
+        if name not in by_name and not (locations.SPECS / f"{name}.yaml").is_file():
+            known = [*by_name, *(file.stem for file in locations.SPECS.glob("*.yaml"))]
+            raise Error(f"no target is named '{name}'{did_you_mean(name, known)}")
+        selected[name] = by_name.get(name) or load_spec(name)
+        if selected[name].abstract:
+            raise Error(f"{name} is abstract, so it generates nothing")
+    return list(selected.values())
+
+
+def _make_rule(targets: Iterable[str], inputs: Iterable[Path]) -> bytes:
+    def escaped(path: object) -> str:
+        return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+
+    prerequisites = "".join(f" \\\n  {escaped(path)}" for path in inputs)
+    return f"{' '.join(map(escaped, targets))}:{prerequisites}\n".encode(errors="surrogateescape")
+
+
+def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]) -> None:
+    folder: Path = options.output
+    changed = [(folder / c.path).as_posix() for c in changes if c.new is not None]
+    removed = [(folder / c.path).as_posix() for c in changes if c.new is None]
+    if options.json:
+        print_json({"format": 1, "outputs": paths, "changed": changed, "removed": removed})
+    elif options.list_outputs:
+        print("\n".join(paths))
+    elif not options.check:
+        print(f"{folder}: {len(paths)} files, {len(changed)} written, {len(removed)} removed")
+    elif not changes:
+        print(f"{folder}: {len(paths)} files, all up to date")
+    else:
+        for change in changes:
+            sys.stdout.writelines(_diff(change, (folder / change.path).as_posix()))
+        print(f"abidsl: {len(changes)} files are stale; run without --check", file=sys.stderr)
+
+
+def _diff(change: Change, name: str) -> Iterable[str]:
+    if change.old is None or change.new is None:
+        return [f"{'missing' if change.old is None else 'left over'}: {name}\n"]
+    old, new = (data.decode(errors="replace").splitlines() for data in (change.old, change.new))
+    return (f"{line}\n" for line in difflib.unified_diff(old, new, name, name, lineterm=""))

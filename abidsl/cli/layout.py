@@ -1,0 +1,53 @@
+"""`abidsl layout`"""
+
+import argparse
+import sys
+
+from ._output import add_json_flag, print_json, warn
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "file",
+        metavar="FILE",
+        help="LLVM IR, bitcode, a GPU binary, PTX or layout JSON; - for stdin",
+    )
+    add("--target", metavar="T", help="a target's name or a spec's path (default: detected)")
+    add("--cpu", metavar="C", help="the processor (default: the one that the file names)")
+    add("--kernel", metavar="K", help="only this kernel")
+    add(
+        "--svg", metavar="OUT", help="also draw the buffers in this file; - prints only the picture"
+    )
+    add_json_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    # LLVM starts and parses in its own process while this one is importing.
+    from ..ir import process
+
+    process.start()
+    from ..layout.load import begin_load
+
+    finish = begin_load(options.file, options.target, options.cpu)
+    from ..columns import printable
+    from ..layout.document import module_document
+    from ..layout.table import module_text
+
+    module = finish()
+    if options.kernel is not None:
+        module = module.only(options.kernel)
+    if options.svg:
+        from ..files import write_output
+        from ..layout.picture import module_svg
+
+        write_output(options.svg, module_svg(module).encode())
+    if options.svg != "-":
+        if options.json:
+            print_json(module_document(module))
+        elif text := module_text(module):
+            print(text)
+    warn(map(printable, module.warnings))
+    for name, reason in module.errors.items():
+        print(printable(f"abidsl: error: kernel '{name}': {reason}"), file=sys.stderr)
+    return 1 if module.errors else 0

@@ -1,0 +1,28 @@
+"""`abidsl targets`"""
+
+import argparse
+import re
+
+from .. import catalog
+from ..columns import align
+from ._output import add_json_flag, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_json_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    targets = catalog.shipped()
+    if options.json:
+        entries = [
+            {"name": t.name, "evidence": t.evidence, "triple": t.triple, "doc": t.doc}
+            for t in targets
+        ]
+        print_json({"format": 1, "targets": entries})
+    else:
+        rows = [
+            (t.name, t.evidence or "", re.split(r"\.\s", t.doc)[0].rstrip(".")) for t in targets
+        ]
+        print(align([("target", "evidence", "for"), *rows]))
+    return 0

@@ -1,0 +1,1 @@
+"""From the model of a spec to files: views, rendering and the writer."""

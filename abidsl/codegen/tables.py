@@ -1,0 +1,335 @@
+"""A spec as the tables that generated code holds, before they are spelled in any language."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from .. import runtime as rt
+from ..runtime import types
+from ..runtime.data_layout import round_up
+from ..spec import model
+from ..spec.conditions import Condition, Key, tests_in
+
+_Value = TypeVar("_Value")
+_SCALARS = re.compile(r"(?:<\s*(\d+)\s*x\s*)?i(\d+)")
+
+
+@dataclass(frozen=True)
+class Row(Generic[_Value]):
+    """A runtime value, with what the spec says about it."""
+
+    value: _Value
+    doc: str = ""
+    when: Condition | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A member of a record's C++ struct. Padding has no field."""
+
+    name: str
+    offset: int
+    size: int
+    field: Row[rt.Field] | None = None
+
+
+@dataclass(frozen=True)
+class RecordView:
+    record: rt.Record
+    doc: str
+    fields: tuple[Row[rt.Field], ...]
+    members: tuple[Member, ...]
+    routes: dict[str, Row[rt.Route]]
+
+
+class Tables:
+    def __init__(self, spec: model.Spec) -> None:
+        self.spec = spec
+        self.data_layout = rt.DataLayout(spec.data_layout)
+        self.space_numbers = {space.name: space.number for space in spec.address_spaces}
+
+    @cached_property
+    def address_spaces(self) -> list[Row[rt.AddressSpaceInfo]]:
+        rows = []
+        for space in sorted(self.spec.address_spaces, key=lambda space: space.number):
+            bits = self.data_layout.pointer(space.number).bits
+            null = space.null_value % (1 << bits)
+            info = rt.AddressSpaceInfo(space.name, space.number, (bits + 7) // 8, null)
+            rows.append(Row(info, space.doc))
+        return rows
+
+    @cached_property
+    def images(self) -> list[Row[rt.Image]]:
+        return [
+            Row(
+                rt.Image(image.name, image.dimensions, tuple(map(rt.Access, image.access))),
+                image.doc,
+            )
+            for image in self.spec.images
+        ]
+
+    @cached_property
+    def spellings(self) -> dict[str, rt.Spelling]:
+        return {
+            text: rt.Spelling(type_name, _access(access), spelling.qualifier)
+            for spelling in self.spec.spellings
+            for text, type_name, access in spelling.expand()
+        }
+
+    @cached_property
+    def detection(self) -> rt.Detection:
+        detect = self.spec.detect
+        flags = dict(detect.module_flag)
+        return rt.Detection(detect.triple, flags, detect.without_flag, detect.priority)
+
+    @cached_property
+    def kernels(self) -> rt.KernelMarks:
+        marks = self.spec.kernels
+        conventions = dict(marks.calling_conventions)
+        return rt.KernelMarks(
+            conventions, marks.annotation, marks.named_metadata, marks.function_attribute
+        )
+
+    @cached_property
+    def argument_metadata(self) -> rt.ArgumentMetadata:
+        keys = self.spec.argument_metadata
+        return rt.ArgumentMetadata(
+            keys.name, keys.type_name, keys.declared_type, keys.access, keys.qualifiers
+        )
+
+    @cached_property
+    def annotations(self) -> list[Row[rt.AnnotationKey]]:
+        return [
+            Row(
+                rt.AnnotationKey(
+                    key.name,
+                    key.key,
+                    key.marks,
+                    rt.Encoding(key.encoding),
+                    key.lanes,
+                    key.attribute,
+                    key.calling_convention,
+                ),
+                key.doc,
+            )
+            for key in self.spec.annotations.keys
+        ]
+
+    @cached_property
+    def watched_calls(self) -> tuple[str, ...]:
+        tests = (test for condition in self.spec.conditions() for test in tests_in(condition))
+        patterns = {str(value) for t in tests if t.key is Key.PASSED_TO for value in t.values}
+        return tuple(sorted(patterns))
+
+    @cached_property
+    def families(self) -> list[Row[rt.Family]]:
+        origins = {origin.name: origin for origin in self.spec.placement.origins}
+        rows = []
+        for family in self.spec.processors.families:
+            origin = origins.get(family.name, model.Origin(name=family.name, base=0))
+            value = rt.Family(family.name, family.names, origin.base, origin.up_to)
+            rows.append(Row(value, f"{family.doc} {origin.doc}"))
+        return rows
+
+    @cached_property
+    def verdicts(self) -> list[Row[rt.Verdict]]:
+        """The last one has no condition."""
+        rows = [Row(_verdict(rule), rule.doc, rule.when) for rule in self.spec.arguments]
+        return _ending_with(rows, rt.Verdict("", refuse="no rule of the target matches it"))
+
+    @cached_property
+    def slots(self) -> list[Row[rt.Slot]]:
+        """The last one has no condition."""
+        rows = [Row(self._slot(rule), rule.doc, rule.when) for rule in self.spec.placement.slots]
+        return _ending_with(rows, rt.Slot())
+
+    def _slot(self, rule: model.SlotRule) -> rt.Slot:
+        then: dict[str, Any] = vars(rule.then) | {
+            "as_pointer_to": self.space_numbers.get(rule.then.as_pointer_to or ""),
+            "extension": _extension(rule.then.extension),
+        }
+        return rt.Slot(rule.name, **then)
+
+    @cached_property
+    def limits(self) -> list[Row[rt.Limit]]:
+        rows = []
+        for limit in sorted(self.spec.placement.limits, key=lambda limit: limit.size):
+            reason = f"it takes the arguments past the limit of {limit.size} bytes"
+            if limit.processor:
+                reason += " on this processor"
+            if limit.feature:
+                reason += f" before {limit.feature}{limit.below}"
+            value = rt.Limit(limit.size, reason, limit.processor, limit.feature, limit.below or 0)
+            rows.append(Row(value, limit.doc))
+        return rows
+
+    @cached_property
+    def header(self) -> tuple[Row[rt.Field], ...]:
+        return _lanes(self.spec.placement.header.fields)
+
+    @cached_property
+    def implicit(self) -> tuple[Row[rt.Field], ...]:
+        return _lanes(self.spec.implicit_arguments.fields)
+
+    @cached_property
+    def implicit_extension(self) -> rt.Extension | None:
+        return _extension(self.spec.implicit_arguments.extension)
+
+    @cached_property
+    def implicit_route(self) -> rt.Route | None:
+        route = self.spec.implicit_arguments.route
+        return self._route(route) if route else None
+
+    @cached_property
+    def companions(self) -> list[Row[rt.Companion]]:
+        rows = []
+        for entry in self.spec.companions:
+            field = model.Field(name=entry.name, offset=0, type=entry.type, lanes=entry.lanes)
+            fields = tuple(lane.value for lane in _lanes([field]))
+            value = rt.Companion(entry.name, entry.type_name, fields, _extension(entry.extension))
+            rows.append(Row(value, entry.doc, entry.inserted_when))
+        return rows
+
+    @cached_property
+    def local_memory(self) -> rt.LocalMemory | None:
+        if not (local := self.spec.local_memory):
+            return None
+        number = self.space_numbers[local.address_space]
+        return rt.LocalMemory(number, local.raise_align_up_to, local.predictable)
+
+    @cached_property
+    def constant_spaces(self) -> tuple[int, ...]:
+        return tuple(self.space_numbers[name] for name in self.spec.constants.address_spaces)
+
+    @cached_property
+    def pipes(self) -> list[Row[rt.PipeBuiltin]]:
+        symbols = self.spec.pipes.specialize.symbols
+        return [
+            Row(
+                rt.PipeBuiltin(pipe.name, pipe.operands, pipe.returns, symbols(pipe.name)), pipe.doc
+            )
+            for pipe in self.spec.pipes.builtins
+        ]
+
+    @cached_property
+    def records(self) -> list[RecordView]:
+        return [self._record(record) for record in self.spec.records]
+
+    def _record(self, entry: model.Record) -> RecordView:
+        fields = _lanes(entry.fields)
+        routes = {route.name: Row(self._route(route), route.doc) for route in entry.routes}
+        struct, indices = self._struct([field.value for field in fields], entry.size)
+        record = rt.Record(
+            entry.name,
+            entry.size,
+            entry.align,
+            tuple(field.value for field in fields),
+            struct,
+            indices,
+            entry.type_name or f"{self.spec.name}.{entry.name}",
+            self.data_layout.byte_order,
+            entry.version,
+            entry.function_attribute,
+            {name: route.value for name, route in routes.items()},
+        )
+        return RecordView(record, entry.doc, fields, tuple(_members(fields, entry.size)), routes)
+
+    def _struct(self, fields: list[rt.Field], size: int) -> tuple[types.Struct, dict[str, int]]:
+        """A gap gets a member only where LLVM would not leave it, so indices count fields."""
+        align = self.data_layout.align
+        widest = max([self.data_layout.aggregate_align, *(align(field.type) for field in fields)])
+        packed = bool(size % widest) or any(field.offset % align(field.type) for field in fields)
+        members: list[types.Type] = []
+        indices, end = {}, 0
+        for field in fields:
+            if round_up(end, 1 if packed else align(field.type)) < field.offset:
+                members.append(types.Array(types.i8, field.offset - end))
+            indices[field.name] = len(members)
+            members.append(field.type)
+            end = field.end
+        if round_up(end, 1 if packed else widest) < size:
+            members.append(types.Array(types.i8, size - end))
+        return types.structure(members, packed), indices
+
+    def _route(self, route: model.Route) -> rt.Route:
+        space, base = self.space_numbers[route.address_space], route.base
+        return rt.Route(
+            space,
+            _read(base, space)
+            if isinstance(base, model.Read)
+            else rt.Link(base.record, base.field),
+            route.clear_low_bits,
+            _read(route.index, space) if route.index else None,
+        )
+
+
+def _access(word: str | None) -> rt.Access | None:
+    return rt.Access(word) if word else None
+
+
+def _extension(word: str | None) -> rt.Extension | None:
+    return rt.Extension(word) if word else None
+
+
+def _verdict(rule: model.Rule) -> rt.Verdict:
+    then = rule.then
+    kind = rt.Kind(then.kind or rt.Kind.UNKNOWN)
+    return rt.Verdict(rule.name, kind, _access(then.access), then.pointee_align, then.refuse)
+
+
+def _ending_with(rows: list[Row[_Value]], otherwise: _Value) -> list[Row[_Value]]:
+    return rows if rows and rows[-1].when is None else [*rows, Row(otherwise)]
+
+
+def _lanes(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
+    rows = []
+    for field in sorted(fields, key=lambda field: field.offset):
+        constant = field.value if isinstance(field.value, int) else None
+        for lane, name in enumerate(field.lane_names):
+            value = rt.Field(
+                name,
+                field.offset + lane * field.lane_size,
+                field.element_size,
+                rt.Source(str(field.value)) if constant is None else rt.Source.CONSTANT,
+                lane,
+                constant or 0,
+                field.type.startswith("i"),
+                field.length,
+                tuple(rt.BitField(bits.name, bits.shift, bits.width) for bits in field.bits),
+            )
+            rows.append(Row(value, "" if lane else field.doc, field.when))
+    return tuple(sorted(rows, key=lambda row: row.value.offset))
+
+
+def _members(fields: Iterable[Row[rt.Field]], size: int) -> Iterator[Member]:
+    end = 0
+    for row in fields:
+        field = row.value
+        if end < field.offset:
+            yield Member(f"padding_{end}", end, field.offset - end)
+        yield Member(field.name, field.offset, field.end - field.offset, row)
+        end = field.end
+    if end < size:
+        yield Member(f"padding_{end}", end, size - end)
+
+
+def _read(read: model.Read, space: int) -> rt.Read:
+    view = _read_type(read.view, space) if read.view else None
+    return rt.Read(
+        read.call,
+        _read_type(read.returns, space),
+        read.variable,
+        read.variable_attribute,
+        read.operands,
+        view if isinstance(view, types.Vector) else None,
+        read.lane,
+    )
+
+
+def _read_type(text: str, space: int) -> types.Integer | types.Pointer | types.Vector:
+    if not (found := _SCALARS.match(text)):
+        return types.Pointer(space)
+    integer = types.Integer(int(found[2]))
+    return types.Vector(integer, int(found[1])) if found[1] else integer
