@@ -17,6 +17,12 @@ _CLANG = re.compile(rb"clang version (\d{1,4})\.")
 _SPIRV_MAGICS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _IR = re.compile(rb"^(?:define|declare|target (?:triple|datalayout)|source_filename) ", re.M)
 
+_RESPELLINGS = {
+    b"cc: DW_CC_LLVM_OpenCLKernel": b"cc: 201",  # Under -g. The number has another name now.
+    b", inrange i": b",         i",  # A hint on a vtable's index, which old bitcode loses too.
+}
+_OLD_SPELLING = re.compile(b"|".join([rb'"[^"]*+"|;[^\n]*+', *_RESPELLINGS]))
+
 _CUDA_WORDS = rb"\b__(?:global|device)__\b"
 _SOURCES = (
     ("HIP", ".hip", rb"\bhip_runtime\.h", "-x hip --cuda-device-only --offload-arch=gfx942"),
@@ -28,6 +34,13 @@ _SOURCES = (
         "-x cl -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib",
     ),
 )
+
+
+def respelled(text: bytes) -> bytes:
+    """Mends what older clangs write and LLVM no longer reads. Lines and columns stay."""
+    if not any(old in text for old in _RESPELLINGS):
+        return text
+    return _OLD_SPELLING.sub(lambda old: _RESPELLINGS.get(old[0], old[0]).ljust(len(old[0])), text)
 
 
 def not_text(data: bytes, name: str) -> Error:

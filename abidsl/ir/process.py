@@ -26,8 +26,6 @@ MEMORY_MIB = (1024, 400)
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _MAX_LOG_BYTES = 1 << 16
-# Older clangs write this for a kernel under -g. LLVM 22 has another name for the number.
-_RENAMED = (b"cc: DW_CC_LLVM_OpenCLKernel", b"cc: 201")
 
 
 class _Reply:
@@ -200,7 +198,7 @@ def begin(data: bytes, name: str) -> "Callable[[], str]":
     is_bitcode = data.startswith(BITCODE_MAGICS)
     if not is_bitcode:
         data = data.removeprefix(b"\xef\xbb\xbf")
-        data = data.replace(b"\r\n", b"\n").replace(*_RENAMED)
+        data = data.replace(b"\r\n", b"\n")
     # LLVM would stop at a NUL, and take nothing for a module.
     readable = is_bitcode or (data and not data.isspace() and b"\0" not in data)
     wait = _submit(READ_SECONDS, "read", data, is_bitcode) if readable else None
@@ -213,6 +211,8 @@ def begin(data: bytes, name: str) -> "Callable[[], str]":
 
         if reply is None:
             raise diagnosis.not_text(data, name)
+        if not is_bitcode and (mended := diagnosis.respelled(data)) != data:
+            return canonical(mended, name)
         raise diagnosis.unread(data, name, is_bitcode, reply.data, reply.version, reply.status)
 
     return finish

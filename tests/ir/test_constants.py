@@ -182,7 +182,7 @@ A, B = "ptrtoint (ptr @a to i64)", "ptrtoint (ptr @f to i64)"
         ('target("spirv.Event") zeroinitializer', "no size"),
         ("[4000000000 x i8] zeroinitializer", "limit of 64 MiB"),
         ("[4000000000000 x i64] zeroinitializer", "limit of 4 GiB"),
-        ("<100000 x i8> splat (i8 1)", "limit of 65536 elements"),
+        ("<100000 x i8> splat (i8 1)", "limit of 16384 elements"),
         ("ptr " + "getelementptr (i8, ptr " * 200 + "@a" + ", i8 1)" * 200, "limit of 128"),
     ],
     ids=lambda text: text[:20],

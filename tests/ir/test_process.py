@@ -77,6 +77,14 @@ def test_bad_input_is_named_and_llvm_carries_on(data, message):
     assert message in refusal(data)
 
 
+def test_what_clang_14_writes_for_a_vtable_reads():
+    source = "struct B { virtual int f(); }; int g() { B b; return b.f(); } char s[] = %s;"
+    flags = ("-x", "c++", "-S", "-emit-llvm", "-o", "-", "-")
+    text = run("clang-14", *flags, input=source % '", inrange i"').stdout
+    assert text.count(", inrange i") == 2
+    assert canonical(text.encode(), "k.ll").count(", inrange i") == 1
+
+
 def test_the_suggested_command_compiles_opencl(tmp_path):
     source = tmp_path / "my kernel.cl"
     source.write_text("kernel void k(global int *p) { *p = 1; }")
