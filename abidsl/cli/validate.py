@@ -67,4 +67,4 @@ def _as_json(error: Diagnostic) -> dict[str, object]:
 def _annotation(error: Diagnostic) -> str:
     file = printable(str(error.at.path)).translate({ord(c): f"%{ord(c):X}" for c in "%:,"})
     place = f"file={file},line={error.at.line},col={error.at.column}"
-    return f"::error {place},title={error.code}::{printable(error.message).replace('%', '%25')}"
+    return f"::error {place},title={error.code}::{error.message.replace('%', '%25')}"

@@ -90,28 +90,28 @@ class Report:
 
     def __init__(self) -> None:
         self._texts: dict[Path, str] = {}
-        self._found: dict[tuple[Position, Code, Position | None], str] = {}
+        self._found: dict[tuple[Position, Code, str], str] = {}
 
     def remember(self, path: Path, text: str) -> None:
         self._texts[path] = text
 
-    def add(self, at: Position, code: Code, message: str, origin: Position | None = None) -> None:
-        """`origin` tells apart the errors in a shipped parent, which are all shown at `extends`."""
+    def add(self, at: Position, code: Code, message: str, topic: str = "") -> None:
+        """`topic` tells apart the errors in a shipped parent, which are all shown at `extends`."""
         if len(self._found) == MAX_ERRORS:
-            self._found[at, Code.LIMIT, None] = f"stopped here, at the limit of {MAX_ERRORS} errors"
+            self._found[at, Code.LIMIT, ""] = f"stopped here, at the limit of {MAX_ERRORS} errors"
             self.raise_if_any()
-        self._found.setdefault((at, code, origin), message)
+        self._found.setdefault((at, code, topic), message)
 
     def absorb(self, other: "Report") -> None:
         self._texts.update(other._texts)
-        for (at, code, origin), message in other._found.items():
-            self.add(at, code, message, origin)
+        for (at, code, topic), message in other._found.items():
+            self.add(at, code, message, topic)
 
     def raise_if_any(self) -> None:
         paths = {at.path for at, _, _ in self._found}
         lines = {path: LINE_END.split(self._texts.get(path, "")) for path in paths}
         found = [
-            Diagnostic(at, code, message, "".join(lines[at.path][at.line - 1 : at.line]))
+            Diagnostic(at, code, printable(message), "".join(lines[at.path][at.line - 1 : at.line]))
             for (at, code, _), message in self._found.items()
         ]
         if found:

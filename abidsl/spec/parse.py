@@ -18,6 +18,7 @@ MAX_CHARACTERS = 2 << 20
 
 # Only the parser's events are used. It keeps its own stack, whereas the C composer recurses.
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOO_DEEP = f"nested past the limit of {MAX_NESTING} levels"
 
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -88,6 +89,8 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> _Unparsable:
     at = _position(path, error.problem_mark)
     line = "".join(LINE_END.split(text)[at.line - 1 : at.line])
     message = str(error.problem)
+    if "nesting depth" in message:  # Some builds of libyaml look ahead, and meet their own limit.
+        return _Unparsable(at, Code.LIMIT, _TOO_DEEP)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         message = "a tab cannot indent YAML; indent with spaces"
     elif "mapping values" in message:
@@ -95,7 +98,7 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> _Unparsable:
     else:
         if error.context and error.context_mark:
             message += f", {error.context} that starts on line {error.context_mark.line + 1}"
-        if set(line[max(0, at.column - 2) : at.column]) & set("%@`*?[{"):
+        if set(line[max(0, at.column - 2) : at.column]) & set("%@`*?[{}"):
             message += "; put the text in quotes"
     return _Unparsable(at, Code.SYNTAX, message)
 
@@ -176,7 +179,7 @@ class _Composer:
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_NESTING:
-            raise _Unparsable(at, Code.LIMIT, f"nested past the limit of {MAX_NESTING} levels")
+            raise _Unparsable(at, Code.LIMIT, _TOO_DEEP)
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             limit = f"{MAX_VALUES} values or {MAX_CHARACTERS >> 20} MiB of text"
             message = f"with aliases expanded, the spec passes the limit of {limit}"

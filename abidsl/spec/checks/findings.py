@@ -48,8 +48,9 @@ class Findings:
         lineage = self.built.lineage[: self._generation[at.path] + 1]
         editable = [source for source in lineage if not source.is_shipped]
         if editable and lineage[-1].is_shipped:
-            message += f" (inherited from {at.path.name}:{at.line})"
-            self._report.add(editable[-1].root.entries["extends"].at, code, message, origin=at)
+            extends = editable[-1].root.entries["extends"].at
+            placed = f"{message} (inherited from {at.path.name}:{at.line})"
+            self._report.add(extends, code, placed, topic=message)
         elif len(lineage) > 1:
             self._report.add(at, code, f"{message} (as {quote(self.spec.name)} inherits it)")
         else:

@@ -24,7 +24,8 @@ _MODULE = frozenset(
     Record Route Access Kind Layout Launch
     """.split()  # noqa: SIM905
 )
-_MEMBERS = ("launch", "self")
+_MEMBERS = ("launch", "self", "Field", "Route", "RECORD")
+_QUERIES = ("of", "str", "tuple")
 _PADDING = re.compile("padding_[0-9]+")
 
 _Named = tuple[str, Entry]
@@ -62,7 +63,7 @@ def check(found: Findings) -> None:
     flags = ("flag", "index_list")
     queries = [(f"is_{a.name}" if a.encoding in flags else a.name, a) for a in annotations]
     if _scope(found, _own(annotations), [camel]):
-        _scope(found, queries, [snake], ("of",))
+        _scope(found, queries, [snake], _QUERIES)
 
 
 def _own(entries: Iterable[Entry]) -> list[_Named]:
@@ -97,7 +98,8 @@ def _scope(
             # Only Python has the upper-case form, and none of its keywords is upper case.
             if derived in taken or not (form is upper or is_identifier(derived)):
                 user = "generated code uses" if derived in taken else "Python or C++ reserves"
-                message = f"'{name}' is {derived} in code, a name that {user}; choose another"
+                shown = "" if derived == name else f"{derived} in code, "
+                message = f"'{name}' is {shown}a name that {user}; choose another"
                 found.add(Code.RESERVED_NAME, message, found.name(entry))
                 fine = False
         for derived, (one, first), (other, second) in repeats((form(n), (n, e)) for n, e in names):

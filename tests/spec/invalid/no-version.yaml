@@ -1,0 +1,3 @@
+name: no-version
+# ^1 error[missing-key]: missing `abidsl`
+extends: spir
