@@ -17,7 +17,8 @@ _MAGIC = {
     b"CTNI": "patch_tokens",
     b"\x03\x02\x23\x07": "spirv",
 }
-_BLANK = rb"\s+|(?://|[;#])[^\n]*|/\*(?s:.*?)\*/"
+_BLANK = rb"(?:\s+|(?://|[;#])[^\n]*|/\*(?s:.*?)\*/){1,1000}"
+"""A repeat with no bound would keep backtracking state for every line."""
 _PTX = rb"\.(version|target|address_size|visible|entry)\b"
 
 

@@ -155,7 +155,7 @@ def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[st
 
 def _size(placed: Placed, slots: Sequence[tuple[int, int]], function: Function) -> int:
     """From sm_90 on, the padding before a final bare reference does not count."""
-    if int(str(function.cpu).strip("sm_af")) < 90:
+    if int(re.sub(r"\D", "", function.cpu or "0")) < 90:
         return placed.end
     ends = (offset + size for offset, (size, _) in zip(placed.offsets, slots, strict=True) if size)
     return max(ends, default=0)

@@ -42,6 +42,17 @@ def test_split():
     assert len(data) == 96
 
 
+def test_pieces_that_overlap_and_pass_the_values_end():
+    source = """typedef union { int i; char b[7]; } U;
+        kernel void k(U u, global int *o) { *o = u.i; }"""
+    kernel = read(zebin(source), "k")["k"]
+    pieces = kernel.arguments[0].pieces
+    assert [(p.source_offset, p.size) for p in pieces] == [(0, 8), (5, 4), (6, 4), (7, 4)]
+    launch = Launch((1,), (1,), supplied={"private_base_stateless": None})
+    data = kernel.pack(bytes(range(1, 9)), 0, launch=launch)
+    assert [data[piece.offset] for piece in pieces] == [1, 6, 7, 8]
+
+
 def test_32_bits():
     out = read(zebin(case("27"), "tgllp", "-32"), "k")["split"].explicit[2]
     assert (out.offset, out.size, out.type) == (32, 4, types.pointer(1))
