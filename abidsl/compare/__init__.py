@@ -1,0 +1,1 @@
+"""Comparing layouts: with a compiler's, and with each other."""

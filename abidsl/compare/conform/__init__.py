@@ -1,0 +1,1 @@
+"""Random kernels, put to a spec and to the real compiler."""
