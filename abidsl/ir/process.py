@@ -26,6 +26,7 @@ MEMORY_MIB = (1024, 400)
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _MAX_LOG_BYTES = 1 << 16
+_UNKNOWN_PROCESSOR = b"is not a recognized processor"  # LLVM only warns, and compiles for another.
 
 
 class _Reply:
@@ -89,10 +90,16 @@ class _Child:
             message = len(request).to_bytes(8) + request
             self._socket.sendall(message, getattr(_socket, "MSG_NOSIGNAL", 0))
             head = self._receive(10)
-            return _Reply(bool(head[8]), self._receive(int.from_bytes(head[:8])), head[9])
+            data = self._receive(int.from_bytes(head[:8]))
         except ConnectionError:
             status = self._wait(0)
-            return _Reply(False, os.pread(self._log, _MAX_LOG_BYTES, 0), status=status)
+            return _Reply(False, self._read_log(), status=status)
+        if _UNKNOWN_PROCESSOR in (said := self._read_log()):
+            return _Reply(False, said.partition(b" (ignoring")[0])
+        return _Reply(bool(head[8]), data, head[9])
+
+    def _read_log(self) -> bytes:
+        return os.pread(self._log, _MAX_LOG_BYTES, 0)
 
     def _receive(self, size: int) -> bytes:
         parts = []

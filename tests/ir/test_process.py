@@ -200,5 +200,7 @@ def test_emit():
         emit(kernel.replace("i64", "{}"), *arguments)
     with pytest.raises(Error, match="cannot compile for nonsense"):
         emit(kernel, "nonsense", "")
+    with pytest.raises(Error, match="'sm_8' is not a recognized processor"):
+        emit(kernel, "nvptx64-nvidia-cuda", "sm_8", assembly=True)
     assert b".param .u64 k_param_0" in emit(kernel, *arguments)
     assert emit(kernel.replace("ptx", "amdgpu"), "amdgcn-amd-amdhsa", "gfx900")[:4] == b"\x7fELF"
