@@ -12,7 +12,9 @@ from .position import Position
 
 MAX_ERRORS = 500
 _EXCERPT_WIDTH = 120
+# Past these, finding the closest choice would take longer than the rest of the run.
 _MAX_CHOICES = 300
+_MAX_PAIRS = 100_000
 # The line ends that the YAML parser counts.
 LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
@@ -88,7 +90,8 @@ class SpecError(Error):
 class Report:
     """Collects a run's diagnostics. Of those with one code at one place, the first counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int | None = MAX_ERRORS) -> None:
+        self._limit = limit
         self._texts: dict[Path, str] = {}
         self._found: dict[tuple[Position, Code, str], str] = {}
 
@@ -97,8 +100,8 @@ class Report:
 
     def add(self, at: Position, code: Code, message: str, topic: str = "") -> None:
         """`topic` tells apart the errors in a shipped parent, which are all shown at `extends`."""
-        if len(self._found) == MAX_ERRORS:
-            self._found[at, Code.LIMIT, ""] = f"stopped here, at the limit of {MAX_ERRORS} errors"
+        if len(self._found) == self._limit:
+            self._found[at, Code.LIMIT, ""] = f"stopped here, at the limit of {self._limit} errors"
             self.raise_if_any()
         self._found.setdefault((at, code, topic), message)
 
@@ -125,7 +128,7 @@ def quote(value: object) -> str:
 
 def suggest(word: str, choices: Collection[str]) -> str:
     """A clause that names the closest choice, or else all of them if they are few."""
-    if not 0 < len(choices) <= _MAX_CHOICES:
+    if not 0 < len(choices) <= _MAX_CHOICES or len(word) * sum(map(len, choices)) > _MAX_PAIRS:
         return ""
     listed = f"; the choices are {', '.join(choices)}" if len(choices) <= 12 else ""
     return did_you_mean(word, choices) or listed

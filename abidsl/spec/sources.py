@@ -46,6 +46,7 @@ class Sources:
 
     def __init__(self, paths: Iterable[Path], report: Report) -> None:
         self._report = report
+        self._shipped = shipped_specs()
         self._parsed: dict[Path, Source] = {}
         self._folders: dict[Path, dict[str, list[Source]]] = {}
         files = (file for path in paths for file in self._files_under(path))
@@ -71,7 +72,7 @@ class Sources:
     def _parse(self, path: Path) -> Source:
         real_path = Path(os.path.realpath(path))
         if real_path not in self._parsed:
-            report = Report()
+            report = Report(limit=None)
             self._parsed[real_path] = Source(path, real_path, parse_file(path, report), report)
         return self._parsed[real_path]
 
@@ -87,7 +88,7 @@ class Sources:
                 return found
             if name == child.name:
                 return child
-            known = {*self._given_by_name, *self._beside(child), *shipped_specs()} - {child.name}
+            known = {*self._given_by_name, *self._beside(child), *self._shipped} - {child.name}
             message = f"no spec named {quote(name)} is given, beside this file, or shipped"
             message += suggest(name, sorted(known))
         self._report.add(extends.at, Code.UNKNOWN_PARENT, message)
@@ -102,8 +103,8 @@ class Sources:
                 if source.name == name and (source.root.broken or _is_spec(source)):
                     yield source
             yield from self._beside(child).get(name, ())
-        if os.path.isfile(path := SPECS / f"{name}.yaml"):
-            yield self._parse(path)
+        if name in self._shipped:
+            yield self._parse(self._shipped[name])
 
     def _beside(self, child: Source) -> dict[str, list[Source]]:
         folder = child.path.parent

@@ -9,21 +9,27 @@ from ..model import Entry, Field, Record
 from ..names import camel, is_identifier, snake, upper
 from .findings import Findings, repeats
 
-# What the generated package and namespace hold besides the targets.
-_PACKAGE = frozenset(
-    """
-    runtime types llvm ir std detail index layout classify pack pack_into unpack matches name_of
-    round_up power_of_two_ceiling find_named find_image find_address_space to_argument
-    """.split()  # noqa: SIM905
-)
-# What a target's module and namespace hold, or use unqualified, besides its records.
-_MODULE = frozenset(
-    """
+# The runtime's types, which a target must not hide and a target's header uses unqualified.
+_TYPES = """
+    Access AddressSpaceInfo Alignment Amount AnnotationKey Argument ArgumentMetadata BitField Block
+    CallingConvention Classification Companion Context DataLayout Destination Encoding Error
+    Extension Extent Family Field Function Image Kernel KernelMarks Kind Launch Layout Limit Link
+    Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin PipeCall
+    PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span Spelling
+    Supplied Target Type TypeKind Verdict WidthAlignment Words
+"""
+# What else the generated package and namespace hold besides the targets.
+_BESIDE_TARGETS = """
+    runtime types llvm ir std detail index layout classify members pack pack_into unpack matches
+    name_of round_up power_of_two_ceiling find_named find_image find_address_space to_argument
+"""
+# What else a target's module and namespace hold besides its records.
+_BESIDE_RECORDS = """
     TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS
-    AddressSpace ImplicitArgument Annotations Annotation Target Type Parameter Function Field
-    Record Route Access Kind Layout Launch
-    """.split()  # noqa: SIM905
-)
+    AddressSpace ImplicitArgument Annotations Annotation
+"""
+_PACKAGE = frozenset((_TYPES + _BESIDE_TARGETS).split())
+_MODULE = frozenset((_TYPES + _BESIDE_RECORDS).split())
 _MEMBERS = ("launch", "self", "Field", "Route", "RECORD")
 _QUERIES = ("of", "str", "tuple")
 _PADDING = re.compile("padding_[0-9]+")

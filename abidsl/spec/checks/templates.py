@@ -30,11 +30,16 @@ def check(found: Findings) -> None:
 
 
 def _placeholders(found: Findings, template: Node, known: Collection[str]) -> bool:
-    for word in _PLACEHOLDER.findall(str(template.value)):
+    words = _PLACEHOLDER.findall(str(template.value))
+    for word in words:
         if word not in known:
             message = f"unknown placeholder {quote(f'{{{word}}}')}{suggest(word, known)}"
-            found.add(Code.BAD_TEMPLATE, message, template)
-            return False
+        elif words.count(word) > 1:
+            message = f"{{{word}}} can only be used once"
+        else:
+            continue
+        found.add(Code.BAD_TEMPLATE, message, template)
+        return False
     return True
 
 

@@ -8,6 +8,8 @@ spellings:
   # ^20 error[bad-template]: {type} needs `type_name` to be a mapping that gives its words
   again: {type: "%opencl.sampler_t", type_name: queue_t}
   # ^17 error[bad-template]: '%opencl.sampler_t' is spelled twice, by 'typed-object' and by 'again'
+  double: {type: "%my.{type}.{type}", type_name: {queue_t: q}}
+  # ^18 error[bad-template]: {type} can only be used once
 pipes:
   specialize:
     functions: [__read_pipe_2, __commit_read_pipe]
