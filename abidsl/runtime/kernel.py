@@ -74,6 +74,8 @@ class Argument:
     lane: int = 0
     constant: int = 0
     pieces: tuple[Piece, ...] = ()
+    bound: bool = False
+    """Whether the driver binds it by other means, so that it has no slot and no offset."""
 
 
 class Pack(Protocol):

@@ -7,12 +7,13 @@ from functools import lru_cache
 from .errors import Error
 from .fields import Source
 from .kernel import Argument, Extension, Kernel, Kind, Piece
-from .types import Array, Integer, Opaque, Struct, Type, Vector
+from .types import Array, Integer, Opaque, Pointer, Struct, Type, Vector
 
 MAX_BUFFER_BYTES = 1 << 20
 MAX_VALUES = 1 << 20
 """Of one kernel: every argument, member, element and lane."""
 
+_TYPED_KINDS = (Kind.VALUE, Kind.UNKNOWN, Kind.IMPLICIT)
 WORD_SIZES = (1, 2, 4, 8, 16)
 """A slot of unknown type holds an integer only at these sizes."""
 
@@ -36,6 +37,11 @@ class Place:
         if self.argument.index is not None:
             return None
         return self.argument.source or Source.SUPPLIED
+
+    @property
+    def is_split(self) -> bool:
+        """Whether the buffer holds only parts of it. Otherwise each piece is a whole copy."""
+        return any(piece.size != self.size for piece in self.pieces)
 
     @property
     def extension(self) -> Extension | None:
@@ -118,13 +124,12 @@ def _place(kernel: Kernel, key: str, argument: Argument) -> Place:
         raise fault(
             kernel, f"it is larger than the limit of {MAX_BUFFER_BYTES >> 20} MiB", argument
         )
-    if argument.kind not in (Kind.VALUE, Kind.UNKNOWN, Kind.IMPLICIT) and not _is_word(type, size):
-        type = None  # A handle or an offset, in a slot that the target sized by another rule.
+    bits = type.bits if isinstance(type, Integer) else None
+    if argument.kind is Kind.UNKNOWN and bits == kernel.data_layout.pointer(0).bits:
+        type = Pointer()  # It may be one, and a pointer takes integers too.
+    elif argument.kind not in _TYPED_KINDS and not (bits and bits < 8 * size):
+        type = None  # An address, a handle or an offset, which fills its slot.
     return Place(key, argument, type, size, pieces)
-
-
-def _is_word(type: Type | None, size: int) -> bool:
-    return isinstance(type, Integer) and type.bits <= 8 * size
 
 
 def _unique(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,261 @@
+// A kernel's argument buffer from a caller's values. Nothing here allocates or throws.
+//
+//   pack(layout, buffer, launch, 2.0f, x, y, n)     for any layout
+//   pack<layout>(buffer, launch, 2.0f, x, y, n)     for a constexpr one: as fast as a struct
+//
+// `launch` can be left out for a kernel without implicit arguments.
+#pragma once
+
+#include <utility>
+
+#include "pack_record.hpp"
+#include "pack_slot.hpp"
+#include "placement.hpp"
+
+namespace gpuabi {
+namespace detail {
+
+inline constexpr Unfit wrong_count = "the number of values is not that of the kernel's arguments";
+
+constexpr std::string_view unpackable(const Kernel &kernel) {
+  if (!kernel) return kernel.refusal.reason;
+  return kernel.size ? "" : "its offsets are left to whoever compiles it";
+}
+
+constexpr std::size_t count_passed(Span<const Argument> arguments) {
+  std::size_t count = 0;
+  for (const Argument &argument : arguments) count += argument.index.has_value();
+  return count;
+}
+
+constexpr std::size_t position_of(Span<const Argument> arguments, std::size_t index) {
+  std::size_t position = 0;
+  while (arguments[position].index != index) ++position;
+  return position;
+}
+
+// The argument that a companion describes, and takes the first part of its name from.
+struct Owner {
+  std::string_view name;
+  std::optional<std::size_t> index;
+};
+
+constexpr Owner owner_of(Span<const Argument> arguments, std::size_t position) {
+  if (arguments[position].position)
+    while (position--)
+      if (arguments[position].index) return {arguments[position].name, arguments[position].index};
+  return {};
+}
+
+// An unnamed owner is `arg<index>`.
+inline const Supplied *find_owned(Span<const Supplied> values, Owner owner, std::string_view name) {
+  if (!owner.index || !owner.name.empty()) return find_supplied(values, owner.name, name);
+  char text[24];
+  char *start = text + sizeof text;
+  for (std::size_t rest = *owner.index; rest || start == text + sizeof text; rest /= 10)
+    *--start = static_cast<char>('0' + rest % 10);
+  std::memcpy(start -= 3, "arg", 3);
+  return find_supplied(values, {start, static_cast<std::size_t>(text + sizeof text - start)}, name);
+}
+
+// One pass over a kernel's slots. The first has no buffer, and only checks.
+struct Pass {
+  const DataLayout &layout;
+  const Launch *launch;
+  unsigned char *buffer;
+  std::uint64_t size;
+  bool knows_static_size;
+  std::uint64_t static_size;
+  std::uint64_t local_end;
+  bool knows_local_end;
+  Packed &result;
+
+  GPUABI_INLINE bool note(Unfit unfit, const Argument &argument) {
+    if (unfit) result = {unfit, argument.name, argument.index};
+    return !unfit;
+  }
+
+  template <class T>
+  GPUABI_INLINE bool passed(const Cell &cell, const Argument &argument, const T &value) {
+    if constexpr (std::is_same_v<T, Local>) {
+      if (cell.kind != Kind::LocalBuffer) return note("Local is for a local buffer", argument);
+      if (!knows_static_size)
+        return note("only the compiler knows the kernel's static local memory", argument);
+      const std::uint64_t start = round_up(local_end, cell.pointee_align);
+      const bool wraps = start < local_end || start + value.nbytes < start;
+      local_end = start + value.nbytes;
+      if (wraps || (cell.size && local_end && !to_wide(local_end - 1).fits(8 * cell.size)))
+        return note(out_of_range, argument);
+      return note(put_value(cell, layout, argument.type, start, buffer), argument);
+    } else {
+      if (cell.kind == Kind::LocalBuffer) {
+        if (!std::is_same_v<T, Raw>) return note("it takes Local{nbytes}", argument);
+        knows_local_end = false;
+      }
+      return note(put_value(cell, layout, argument.type, value, buffer), argument);
+    }
+  }
+
+  GPUABI_INLINE Unfit implicit_bits(const Argument &argument, Owner owner, Wide &bits) const {
+    if (argument.source == Source::Constant) {
+      bits = to_wide(static_cast<std::int64_t>(argument.constant));
+    } else if (argument.source == Source::DynamicLocalSize) {
+      bits.low = local_end - static_size;
+    } else if (argument.source == Source::Supplied) {
+      const Supplied *given = launch ? find_owned(launch->supplied, owner, argument.name) : nullptr;
+      if (!given) return "only the caller knows it; give it in Launch::supplied, or 0 to waive it";
+      bits = to_wide(given->bits, given->negative);
+    } else {
+      if (!launch) return needs_launch;
+      const std::optional<std::uint64_t> derived = launch->value(argument.source, argument.lane);
+      if (!derived) return out_of_range;
+      bits.low = *derived;
+    }
+    return nullptr;
+  }
+
+  GPUABI_INLINE bool implicit(const Cell &cell, const Argument &argument, Owner owner) {
+    if (cell.offset + cell.size > size) return true;  // A shortened block still lists it.
+    Wide bits;
+    if (const Unfit unfit = implicit_bits(argument, owner, bits)) return note(unfit, argument);
+    if (!bits.fits(cell.scalar.bits)) return note(out_of_range, argument);
+    if (buffer) put_bits(cell, bits, buffer + cell.offset);
+    return true;
+  }
+};
+
+// `visit` takes a Pass through every slot, the caller's values first, and is false on a fault.
+template <class Visit>
+GPUABI_INLINE Packed in_two_passes(const Kernel &kernel, Destination out, const Launch *launch,
+                                   const Visit &visit) {
+  const std::uint64_t size = *kernel.size, start = kernel.static_local_size.value_or(0);
+  if (out.size < size) return {too_small};
+  if (launch && !launch->fault().empty()) return {launch->fault()};
+  const std::uint64_t end = start + (launch ? launch->dynamic_local_size : 0);
+  if (end < start) return {out_of_range};
+
+  Packed result;
+  const bool known = kernel.static_local_size.has_value();
+  Pass check{*kernel.data_layout, launch, nullptr, size, known, start, end, known, result};
+  Pass write = check;
+  if (!visit(check)) return result;
+  if (size) {
+    write.buffer = static_cast<unsigned char *>(std::memset(out.data, 0, size));
+    visit(write);
+  }
+  if (check.knows_local_end) result.local_memory = check.local_end;
+  return result;
+}
+
+template <class... T>
+Packed pack_any(const Kernel &kernel, Span<const Argument> arguments, Destination out,
+                const Launch *launch, const T &...values) {
+  if (!unpackable(kernel).empty()) return {unpackable(kernel)};
+  if (count_passed(arguments) != sizeof...(T)) return {wrong_count};
+  return in_two_passes(kernel, out, launch, [&](Pass &pass) {
+    const Argument *next = arguments.begin();
+    [[maybe_unused]] const auto passed = [&](const auto &value) {
+      while (!next->index) ++next;
+      const Argument &argument = *next++;
+      return pass.passed(cell_of(pass.layout, argument), argument, value);
+    };
+    if (!(passed(values) && ...)) return false;
+    for (const Field &field : kernel.header) {
+      const Argument argument = to_argument(field, 0);
+      if (!pass.implicit(cell_of(pass.layout, argument), argument, {})) return false;
+    }
+    for (std::size_t at = 0; at < arguments.size(); ++at)
+      if (!arguments[at].index &&
+          !pass.implicit(cell_of(pass.layout, arguments[at]), arguments[at], owner_of(arguments, at)))
+        return false;
+    return true;
+  });
+}
+
+// The same walk, unrolled over a constant layout.
+template <const auto &kernel, class... T>
+struct ConstantWalk {
+  static constexpr Span<const Argument> arguments{kernel.arguments, kernel.count};
+  Members<T...> values;
+
+  template <std::size_t Index, class... Rest>
+  GPUABI_INLINE static bool passed([[maybe_unused]] Pass &pass,
+                                   [[maybe_unused]] const Members<Rest...> &rest) {
+    if constexpr (sizeof...(Rest) == 0) {
+      return true;
+    } else {
+      constexpr std::size_t at = position_of(arguments, Index);
+      constexpr Cell cell = cell_of(*kernel.data_layout, arguments[at]);
+      return pass.passed(cell, kernel.arguments[at], rest.first) &&
+             passed<Index + 1>(pass, rest.rest);
+    }
+  }
+
+  // The header's fields, then the arguments.
+  template <std::size_t At>
+  GPUABI_INLINE static bool implicit([[maybe_unused]] Pass &pass) {
+    constexpr std::size_t fields = kernel.header.size();
+    constexpr Argument argument =
+        At < fields ? to_argument(kernel.header[At], 0) : arguments[At - fields];
+    if constexpr (argument.index.has_value()) {
+      return true;
+    } else {
+      constexpr Cell cell = cell_of(*kernel.data_layout, argument);
+      constexpr Owner owner = At < fields ? Owner{} : owner_of(arguments, At - fields);
+      return pass.implicit(cell, argument, owner);
+    }
+  }
+
+  template <std::size_t... At>
+  GPUABI_INLINE static bool all_implicit([[maybe_unused]] Pass &pass, std::index_sequence<At...>) {
+    return (implicit<At>(pass) && ...);
+  }
+
+  GPUABI_INLINE bool operator()(Pass &pass) const {
+    return passed<0>(pass, values) &&
+           all_implicit(pass, std::make_index_sequence<kernel.header.size() + kernel.count>());
+  }
+};
+
+template <const auto &kernel, class... T>
+GPUABI_INLINE Packed pack_constant(Destination out, const Launch *launch, const T &...values) {
+  static_assert(unpackable(kernel).empty(), "the layout was refused, or has no offsets");
+  static_assert(count_passed({kernel.arguments, kernel.count}) == sizeof...(T),
+                "the number of values is not that of the kernel's arguments");
+  return in_two_passes(kernel, out, launch, ConstantWalk<kernel, T...>{members(values...)});
+}
+
+}  // namespace detail
+
+// Each writes `*layout.size` bytes. A value is a number, a pointer, Local, Raw, a trivially
+// copyable struct, an array or a container, or `members(...)`.
+template <std::size_t Capacity, class... T>
+Packed pack(const Layout<Capacity> &layout, Destination out, const Launch &launch,
+            const T &...values) {
+  return detail::pack_any(layout, {layout.arguments, layout.count}, out, &launch, values...);
+}
+
+template <std::size_t Capacity, class... T>
+Packed pack(const Layout<Capacity> &layout, Destination out, const T &...values) {
+  return detail::pack_any(layout, {layout.arguments, layout.count}, out, nullptr, values...);
+}
+
+// For a layout whose arguments were written to the caller's own memory.
+template <class... T>
+Packed pack(const Kernel &kernel, const Argument *arguments, Destination out, const Launch &launch,
+            const T &...values) {
+  return detail::pack_any(kernel, {arguments, kernel.count}, out, &launch, values...);
+}
+
+// `layout` is a constexpr variable at namespace scope, or a static one.
+template <const auto &layout, class... T>
+GPUABI_INLINE Packed pack(Destination out, const Launch &launch, const T &...values) {
+  return detail::pack_constant<layout>(out, &launch, values...);
+}
+
+template <const auto &layout, class... T>
+GPUABI_INLINE Packed pack(Destination out, const T &...values) {
+  return detail::pack_constant<layout>(out, nullptr, values...);
+}
+
+}  // namespace gpuabi
