@@ -1,0 +1,58 @@
+"""`abidsl decode`: a captured buffer as named values."""
+
+import argparse
+
+from .. import capture, hex_dump
+from ..files import STDIN, display_name, read_input
+from ..runtime import Error, Kernel
+from ._output import add_json_flag, print_json, warn
+
+MAX_CAPTURE_BYTES = 8 << 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bytes", metavar="BYTES", help="a file of raw bytes, or - for stdin")
+    parser.add_argument("--hex", action="store_true", help="BYTES is a hex dump")
+    subject = parser.add_mutually_exclusive_group(required=True)
+    subject.add_argument("--layout", metavar="FILE", help="any file that `layout` reads")
+    subject.add_argument("--record", metavar="R", help="a record of the target")
+    parser.add_argument("--kernel", metavar="K", help="needed when FILE has several")
+    parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
+    parser.add_argument("--cpu", metavar="C", help="the processor, when FILE names none")
+    add_json_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.record is not None and (not options.target or options.kernel or options.cpu):
+        options.usage_error("--record needs --target, and takes neither --kernel nor --cpu")
+    if options.bytes == options.layout == STDIN:
+        options.usage_error("BYTES and --layout cannot both be stdin")
+    data = read_input(options.bytes, MAX_CAPTURE_BYTES)
+    if options.hex:
+        data = hex_dump.parse(data, display_name(options.bytes))
+    if options.record is None:
+        kernel, warnings = _kernel(options)
+        captured = capture.of_kernel(kernel, data, warnings)
+    else:
+        from ..catalog import target
+
+        captured = capture.of_record(target(options.target).record(options.record), data)
+    warn(captured.warnings)
+    if options.json:
+        print_json(captured.document())
+    else:
+        print(captured.table())
+    return 0
+
+
+def _kernel(options: argparse.Namespace) -> tuple[Kernel, tuple[str, ...]]:
+    from ..layout.load import load
+
+    module = load(options.layout, target=options.target, cpu=options.cpu)
+    names = [*module, *module.errors] if options.kernel is None else [options.kernel]
+    if not names:
+        raise Error(f"{display_name(options.layout)}: it has no kernels")
+    if len(names) > 1:
+        listed = ", ".join(names[:10]) + ", ..." * (len(names) > 10)
+        options.usage_error(f"choose a kernel with --kernel: {listed}")
+    return module[names[0]], module.warnings

@@ -1,0 +1,173 @@
+"""Bound code gives the bytes of `Kernel.pack`, which other tests hold to the compilers."""
+
+import math
+import runpy
+import struct
+from dataclasses import replace
+
+import numpy
+import pytest
+
+from abidsl import Launch, Local, bind, load
+from abidsl.runtime import Kind, Parameter
+from abidsl.runtime import types as t
+from tests import echo
+from tests.kernels import big_endian, kernel_of, launch_for, spread
+from tests.tools import CASES, WARNINGS, abidsl, clang_opencl, run
+
+C11 = ["-xc", "-std=c11", *WARNINGS[1:]]
+HOSTILE = ["class", "a.b", "a_b", "", "9", "é", "*/", '"""\n', "x\\", "__x", "int32_t", "linux"]
+HOSTILE += ["NULL", "lambda", "global_size", "grid_dims", "padding_1", "restrict", "struct", "??/"]
+
+CASES_IN_SPREAD = [
+    (kernel_of(*parameters, target=target, name=f"k{n}", attributes={}), values)
+    for n, (target, parameters, values) in enumerate(spread())
+]
+
+
+def python_module(folder, kernels):
+    path = folder / "bound.py"
+    path.write_text(bind.python_module(kernels, "A test."), encoding="utf-8")
+    return runpy.run_path(str(path))
+
+
+def c_output(folder, kernels, body, compiler="gcc", flags=C11):
+    (folder / "bound.h").write_text(bind.c_header(kernels, "A test."), encoding="utf-8")
+    (folder / "main.c").write_text(f"""
+        #include <stdio.h>
+        #include <string.h>
+        #include "bound.h"
+        #include "bound.h"
+        #define BYTE(a, n) printf("%02x", ((unsigned char *)&a)[n])
+        #define SHOW(a) for (size_t n = 0; n < sizeof a; ++n) {{ BYTE(a, n); }} puts("")
+        int main(void) {{ {body} return 0; }}
+    """)
+    run(compiler, *flags, folder / "main.c", "-o", folder / "main")
+    return run(folder / "main").stdout.split()
+
+
+@pytest.mark.parametrize("order", [lambda kernel: kernel, big_endian], ids=["little", "big"])
+def test_python_packers_give_the_same_bytes(tmp_path, order):
+    cases = [(order(kernel), values) for kernel, values in CASES_IN_SPREAD]
+    module = python_module(tmp_path, [kernel for kernel, _ in cases])
+    for kernel, values in cases:
+        launch = launch_for(kernel)
+        sizes = {
+            name: getattr(launch, name) for name in ("global_size", "local_size", "global_offset")
+        }
+        keywords = sizes | launch.supplied if kernel.explicit != kernel.arguments else {}
+        plain = [value.nbytes if isinstance(value, Local) else value for value in values]
+        assert module[f"pack_{kernel.name}"](*plain, **keywords) == kernel.pack(
+            *values, launch=launch
+        )
+
+
+def test_python_packers_refuse_by_name(tmp_path):
+    parameters = [Parameter(t.i8, "n"), Parameter(t.structure([t.f16, t.pointer(1)]), "pair")]
+    pack = python_module(tmp_path, [kernel_of(*parameters)])["pack_k"]
+    for values, message in [
+        ((1.0, (0, 0)), "n takes an integer"),
+        ((256, (0, 0)), "n does not fit 8 bits"),
+        ((0, (0,)), "pair takes a sequence of 2"),
+        ((0, bytes(10)), "pair has 10 bytes"),
+        ((0, (1e6, 0)), r"pair\[0\] is too large"),
+        ((0, (math.nan, numpy.zeros(1, "u8"))), r"pair\[1\] takes an integer"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            pack(*values)
+
+
+def assignments(path, type, value):
+    if (members := echo.members_of(type)) is not None:
+        step = "{}.m{}" if isinstance(type, t.Struct) else "{}[{}]"
+        pairs = enumerate(zip(members, value, strict=True))
+        return "".join(assignments(step.format(path, n), *pair) for n, pair in pairs)
+    if type == t.f16:
+        value = struct.unpack("<H", struct.pack("<e", value))[0]
+    elif type == t.bf16:
+        value = struct.unpack("<I", struct.pack("<f", value))[0] >> 16
+    literal = value.hex() if isinstance(value, float) else f"{value}u"
+    return f"{path} = (__typeof__({path})){literal};\n"
+
+
+@pytest.mark.parametrize(
+    "compiler", [("gcc", C11), ("clang++-22", ["-xc++", *WARNINGS])], ids=["c", "c++"]
+)
+def test_c_structs_hold_the_same_bytes(tmp_path, compiler):
+    body, expected = "const size_t sizes[] = {1000, 30}, group[] = {64, 7}, at[] = {5, 6};", []
+    # The 16th case has widths that C lacks, which are left as bytes.
+    for kernel, values in (*CASES_IN_SPREAD[:15], *CASES_IN_SPREAD[17:]):
+        tag, launch = f"{kernel.name}_args", launch_for(kernel)
+        body += f"{{ struct {tag} a; memset(&a, 0, sizeof a);"
+        for argument, value in zip(kernel.explicit, values, strict=True):
+            if argument.kind is not Kind.LOCAL_BUFFER:
+                body += assignments(f"a.{argument.name}", argument.type, value)
+        if blocks := [str(value.nbytes) for value in values if isinstance(value, Local)]:
+            total = kernel.local_memory(*values)
+            body += f"if ({tag}_set_local(&a, {', '.join(blocks)}, 0) != {total}) return 1;\n"
+        if kernel.explicit != kernel.arguments:
+            body += f"if ({tag}_set_launch(&a, 4, sizes, group, at)) return 1;\n"
+            body += f"if (!{tag}_set_launch(&a, 2, sizes, group, at)) return 1;\n"
+        body += "".join(f"a.{name} = {value};" for name, value in launch.supplied.items())
+        body += "SHOW(a); }\n"
+        expected.append(kernel.pack(*values, launch=launch).hex())
+    kernels = [kernel for kernel, _ in CASES_IN_SPREAD]
+    program, flags = compiler
+    assert c_output(tmp_path, kernels, body, program, flags) == expected
+
+
+def test_any_name_is_made_safe_and_unique(tmp_path):
+    parameters = [Parameter(t.i8, name) for name in HOSTILE]
+    kernel = kernel_of(*parameters, t.structure([t.i8]), t.pointer(3), attributes={})
+    kernels = [replace(kernel, name=name) for name in [*HOSTILE, "a_b_args_size"]]
+    kernels.append(kernel_of(name="nothing"))
+    body = "struct a_b_args a; memset(&a, 0, sizeof a); a.a_b = 1; a.class_ = 2; SHOW(a);"
+    for compiler, flags in (("clang-22", C11), ("g++", ["-xc++", *WARNINGS, "-std=gnu++17"])):
+        assert c_output(tmp_path, kernels, body, compiler, flags)[0].startswith("020001")
+    module = python_module(tmp_path, kernels)
+    assert len({name for name in module["__all__"] if name.startswith("pack_")}) == len(kernels)
+    assert module["pack_nothing"]() == b""
+
+
+def test_binaries_bind_without_guessing_types(tmp_path):
+    compile = ["compile", "-q", "-device", "tgllp", "--format", "zebin", "-output_no_suffix"]
+    run("ocloc", *compile, "-file", CASES / "27_intel_payload.cl", "-output", "k", cwd=tmp_path)
+    split = load(tmp_path / "k")["split"]
+    value = bytes(range(1, 25))
+    pack = python_module(tmp_path, [split])["pack_split"]
+    data = pack(value, 7, 9, global_size=[8], local_size=[4], private_base_stateless=0)
+    assert data == split.pack(
+        value, 7, 9, launch=Launch(8, 4, (), {"private_base_stateless": None})
+    )
+    assert data[32:60] == struct.pack("<QI", 9, 7) + value[:4] + value[8:20]
+
+    unknown = kernel_of(t.f32, t.f64)
+    arguments = tuple(replace(a, kind=Kind.UNKNOWN, type=None) for a in unknown.arguments)
+    unknown, expected = replace(unknown, arguments=arguments), struct.pack("<f4xQ", 1.5, 9)
+    body = "struct k_args a; memset(&a, 0, sizeof a); a.arg0.f32 = 1.5f; a.arg1.u64 = 9; SHOW(a);"
+    assert c_output(tmp_path, [split, unknown], body) == [expected.hex()]
+    pack = python_module(tmp_path, [unknown])["pack_k"]
+    assert pack(numpy.float32(1.5), 9) == expected
+    with pytest.raises(ValueError, match="NumPy or ctypes"):
+        pack(1.5, 9)
+
+
+def test_the_command_follows_the_suffix(tmp_path):
+    flags = ["-mcpu=gfx900", "-cl-kernel-arg-info", "-S", "-emit-llvm"]
+    ir = clang_opencl(CASES / "01_tail_padding.cl", tmp_path / "k.ll", "amdgcn-amd-amdhsa", *flags)
+    abidsl("bind", ir, "-o", tmp_path / "k.PY")
+    pack = runpy.run_path(str(tmp_path / "k.PY"))["pack_tail"]
+    assert pack(1, (2, 3), after=4, out=5) == struct.pack("<b7xqh6xb7xQ", 1, 2, 3, 4, 5)
+    header = abidsl("bind", ir).stdout
+    assert "ABIDSL_ASSERT(offsetof(struct tail_args, after) == 24);" in header
+    assert str(tmp_path) not in header
+    assert abidsl("bind", ir, "-o", tmp_path / "k.txt", check=False).returncode == 2
+    assert abidsl("bind", ir, "--language", "c", "-o", ir, check=False).returncode == 2
+
+
+def test_a_kernel_that_cannot_be_bound_leaves_the_output_alone(tmp_path):
+    output = tmp_path / "k.h"
+    output.write_text("old")
+    done = abidsl("bind", CASES / "11_half.amdgcn.ll", "-o", output, check=False)
+    assert (done.returncode, output.read_text()) == (1, "old")
+    assert "name the target" in done.stderr
