@@ -1,0 +1,88 @@
+// A stand-in for libcuda that runs host functions. It tests the launching code, and says nothing
+// of what a real driver does. cuda.h keeps its names, signatures and constants honest.
+#include <cuda.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct CUfunc_st {
+  char name[32];
+  void (*body)(const void *buffer);
+  size_t count, offsets[16], sizes[16];
+};
+
+static struct CUfunc_st functions[256];
+static size_t registered;
+static int sm = 80;
+static char handle;
+
+void stand_in_reset(int processor) { sm = processor, registered = 0; }
+
+void stand_in_register(const char *name, void (*body)(const void *), size_t count,
+                       const size_t *offsets, const size_t *sizes) {
+  struct CUfunc_st *function = &functions[registered++];
+  strcpy(function->name, name);
+  function->body = body;
+  function->count = count;
+  memcpy(function->offsets, offsets, count * sizeof *offsets);
+  memcpy(function->sizes, sizes, count * sizeof *sizes);
+}
+
+static CUresult require(int condition) { return condition ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE; }
+
+CUresult cuInit(unsigned flags) { return require(!flags); }
+CUresult cuGetErrorName(CUresult error, const char **name) { return *name = "refused", require(error); }
+CUresult cuDeviceGet(CUdevice *device, int ordinal) { return *device = 0, require(!ordinal); }
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return require(!device); }
+CUresult cuCtxSetCurrent(CUcontext context) { return require(context == (CUcontext)&handle); }
+CUresult cuCtxSynchronize(void) { return CUDA_SUCCESS; }
+CUresult cuMemFree(CUdeviceptr address) { return free((void *)address), CUDA_SUCCESS; }
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  const int major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+  *value = major ? sm / 10 : sm % 10;
+  return require(!device && (major || attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  return *context = (CUcontext)&handle, require(!device);
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+  return *module = (CUmodule)&handle, require(!memcmp(image, "\177ELF", 4) || strstr(image, ".entry"));
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  for (*function = functions; *function < functions + registered; ++*function)
+    if (!strcmp((*function)->name, name)) return require(module == (CUmodule)&handle);
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
+  if (index >= function->count) return CUDA_ERROR_INVALID_VALUE;
+  return *offset = function->offsets[index], *size = function->sizes[index], CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+  return *address = (uintptr_t)malloc(size), require(size);
+}
+
+CUresult cuMemsetD8(CUdeviceptr address, unsigned char byte, size_t size) {
+  return memset((void *)address, byte, size), CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoH(void *host, CUdeviceptr address, size_t size) {
+  return memcpy(host, (void *)address, size), CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                        unsigned by, unsigned bz, unsigned shared, CUstream stream,
+                        void **parameters, void **extra) {
+  const size_t last = function->count - 1;
+  if (gx * gy * gz * bx * by * bz != 1 || shared || stream || parameters || !extra ||
+      extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
+      extra[4] != CU_LAUNCH_PARAM_END ||
+      *(size_t *)extra[3] != function->offsets[last] + function->sizes[last])
+    return CUDA_ERROR_INVALID_VALUE;
+  return function->body(extra[1]), CUDA_SUCCESS;
+}
