@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 WARNINGS = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
-_WHEEL_TOOLS = Path(sysconfig.get_path("purelib")) / "nvidia" / "cu13" / "bin"
+WHEEL_TOOLS = Path(sysconfig.get_path("purelib")) / "nvidia" / "cu13" / "bin"
 
 
 def missing(what):
@@ -25,7 +25,7 @@ def missing(what):
 
 def require(name):
     """The path of a program."""
-    return shutil.which(name, path=_WHEEL_TOOLS) or shutil.which(name) or missing(name)
+    return shutil.which(name, path=WHEEL_TOOLS) or shutil.which(name) or missing(name)
 
 
 def run(program, *arguments, check=True, **options):

@@ -1,0 +1,117 @@
+"""Seeded questions that reach every rule of a spec, valid in LLVM or not."""
+
+import random
+
+from abidsl import runtime as rt
+from abidsl.runtime import types as t
+from abidsl.spec.conditions import Key
+from abidsl.spec.conditions import tests_in as conditions_in
+
+_SCALARS = [t.i1, t.i8, t.i16, t.i32, t.i64, t.f16, t.bf16, t.f32, t.f64]
+_RARE = [t.integer(3), t.integer(24), t.integer(96), t.i128, t.integer(200), *t.FLOATS.values()]
+_IMAGES = ["image1d_t", "image2d_t", "image3d_t", "image2d_array_t", "int"]
+
+
+class Questions:
+    def __init__(self, spec, target, seed=0):
+        self.target, self.random = target, random.Random(f"{spec.name} {seed}")
+        self.tests = [test for when in spec.conditions() for test in conditions_in(when)]
+
+    def words(self, key):
+        """What the spec's conditions ask about, with the wildcards filled in."""
+        found = {str(value) for test in self.tests if test.key is key for value in test.values}
+        return sorted(word.replace("*", "").replace("?", "0") for word in found)
+
+    def some(self, words, chance):
+        return tuple(word for word in words if self.random.random() < chance)
+
+    def sometimes(self, chance, choices, otherwise=None):
+        lucky = choices and self.random.random() < chance
+        return self.random.choice(choices) if lucky else otherwise
+
+    def scalar(self):
+        spaces = [space.number for space in self.target.address_spaces]
+        if self.random.random() < 0.3:
+            return t.pointer(self.random.choice([*spaces, 77]))
+        return self.sometimes(0.1, _RARE, self.random.choice(_SCALARS))
+
+    def type(self, depth=2):
+        roll, choice = self.random.random(), self.random.choice
+        if roll < 0.6 or not depth:
+            return self.scalar()
+        if roll < 0.75:
+            return t.vector(self.scalar(), choice([1, 2, 3, 4, 5, 8, 16, 32]))
+        if roll < 0.85:
+            return t.array(self.type(depth - 1), choice([0, 1, 2, 3, 7, 7, 600, 5000]))
+        members = [self.type(depth - 1) for _ in range(self.random.randrange(5))]
+        return t.structure(members, packed=roll > 0.97)
+
+    def parameter(self):
+        target, aligns = self.target, [1, 2, 4, 8, 16, 32, 64, 256]
+        spelled = self.sometimes(0.08, list(target.spellings), "")
+        spelled = self.sometimes(0.005, ['target("other")'], spelled)
+        inline = self.sometimes(0.15, ["byval", "byref"])
+        names = [*_IMAGES, *self.words(Key.TYPE_NAME)]
+        type, type_name = self.type(), self.sometimes(0.2, names, "")
+        if companion := self.sometimes(0.06, target.companions):
+            lanes = self.sometimes(0.1, [1], len(companion.fields))
+            type, type_name = t.array(companion.fields[0].type, lanes), companion.type_name
+        if inline or spelled:
+            type = t.opaque(spelled) if spelled.startswith("target") else t.pointer(1)
+        plain = set(self.words(Key.ATTRIBUTE)) - {"byval", "byref", "align", "alignstack"}
+        return rt.Parameter(
+            type,
+            **({inline: self.type()} if inline else {}),
+            align=self.sometimes(0.3, aligns),
+            stack_align=self.sometimes(0.1, aligns),
+            attributes=self.some(sorted(plain), 0.05),
+            type_name=type_name,
+            declared_type=self.sometimes(0.1, names, ""),
+            access=self.sometimes(0.7, list(rt.Access)),
+            qualifiers=self.some(["const", *self.words(Key.QUALIFIER)], 0.04),
+            pointee_name=spelled[1:] if spelled.startswith("%") else "",
+            annotations=self.some(self.words(Key.ANNOTATION), 0.04),
+            passed_to=self.some(self.words(Key.PASSED_TO), 0.2),
+        )
+
+    def function(self):
+        target = self.target
+        patterns = [self.random.choice(family.patterns) for family in target.families]
+        cpus = [pattern.replace("?", "0").replace("*", "") for pattern in patterns]
+        attributes = dict.fromkeys(self.some(self.words(Key.FUNCTION_ATTRIBUTE), 0.3), "")
+        sizes = self.sometimes(0.3, ["0", "8", "30", "48", "512", "010", "many"])
+        if sizes and target.implicit.size_attribute:
+            attributes[target.implicit.size_attribute] = sizes
+        versions = [
+            f"+{x.feature}{x.below + d}" for x in target.limits if x.feature for d in (-1, 0)
+        ]
+        attributes["target-features"] = ",".join(["+other", *self.some(versions, 0.4)])
+        listed = [test.values for test in self.tests if test.key is Key.LISTED_WITH]
+        return rt.Function(
+            cpu=self.sometimes(0.85, [*cpus, *cpus, "strange"]),
+            attributes=attributes,
+            linkage=self.sometimes(0.3, ["internal", "private", "weak"], "external"),
+            address_taken=self.random.random() < 0.3,
+            named_metadata=self.some(self.words(Key.NAMED_METADATA), 0.5),
+            listed_with=self.sometimes(0.6, listed, ()),
+            uses_dynamic_local=self.random.random() < 0.2,
+        )
+
+    def ask(self, count):
+        for _ in range(count):
+            parameters = tuple(self.parameter() for _ in range(self.random.randrange(7)))
+            yield "layout", self.function(), parameters
+        for _ in range(count // 3):
+            yield "classify", self.function(), self.parameter()
+            indices = tuple(self.random.randint(-2, 3) for _ in range(self.random.randint(1, 3)))
+            yield "gep", self.type(3), indices
+        yield ("tables",)
+        yield from (("space", number) for number in (*range(12), 101))
+        yield from (("space-named", name) for name in ("global", "local", "shared", "nowhere"))
+        for name in (*_IMAGES, *self.target.images):
+            yield from (("image", name, access) for access in (None, *rt.Access))
+        for name in (*self.target.pipes, "printf"):
+            yield from (("pipe", name, *packet) for packet in _PACKETS)
+
+
+_PACKETS = [(1, 1), (4, 4), (8, 4), (8, 8), (12, 12), (16, 16), (128, 128), (256, 256)]

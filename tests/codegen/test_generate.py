@@ -1,0 +1,224 @@
+"""What a run of `abidsl generate` does to its output folder."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from abidsl.cli import main
+from abidsl.codegen import writer
+from tests import tools
+
+
+def write_spec(name, extends="amdhsa-v5", more=""):
+    Path(f"specs/{name}.yaml").write_text(f"abidsl: 1\nname: {name}\nextends: {extends}\n{more}")
+
+
+def snapshot(folder="generated"):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def stamps():
+    return {path: path.stat().st_mtime_ns for path in Path("generated").rglob("*")}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("specs").mkdir()
+    write_spec("one")
+    write_spec("two-b", "one")
+    assert main(["generate"]) == 0
+
+
+def test_the_contract_s_files_are_written_with_a_relative_banner(tmp_path):
+    files = snapshot()
+    for name in ("python/gpuabi/two_b.py", "cpp/gpuabi/two_b.hpp", "docs/two-b.md"):
+        assert b"specs/two-b.yaml" in files[name][:200]
+    assert {"python/gpuabi/llvm/two_b.py", "cpp/gpuabi/llvm/two_b.hpp"} <= files.keys()
+    for root in (tmp_path, tools.ROOT):
+        assert not [name for name, data in files.items() if f"{root}/".encode() in data]
+
+
+def test_output_depends_on_neither_the_hash_seed_nor_the_working_folder(tmp_path):
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    tools.abidsl("generate", ".", "-o", tmp_path / "again", cwd="specs", env=environment)
+    assert snapshot("again") == snapshot()
+
+
+def test_a_second_run_touches_nothing():
+    before = stamps()
+    assert main(["generate"]) == main(["generate", "--check"]) == 0
+    assert stamps() == before
+
+
+def test_check_shows_the_diff_and_writes_nothing(capsys):
+    write_spec("one", more="address_spaces: {extra: {number: 20}}")
+    before = stamps()
+    assert main(["generate", "--check"]) == 1
+    assert "+    EXTRA = 20" in capsys.readouterr().out
+    assert main(["generate", "--check", "-o", "absent"]) == 1
+    assert stamps() == before
+    assert not Path("absent").exists()
+
+
+def test_a_removed_spec_loses_its_outputs_and_a_user_s_file_stays():
+    Path("generated/cpp/gpuabi/notes.hpp").write_text("mine")
+    Path("specs/two-b.yaml").unlink()
+    assert main(["generate", "--check"]) == 1
+    assert main(["generate"]) == 0
+    files = snapshot()
+    assert not [name for name in files if "two" in name]
+    assert b"two-b" not in files["docs/README.md"]
+    assert files["cpp/gpuabi/notes.hpp"] == b"mine"
+
+
+def test_a_renamed_target_loses_its_old_outputs():
+    Path("specs/two-b.yaml").write_text("abidsl: 1\nname: three\nextends: one\n")
+    assert main(["generate"]) == 0
+    assert not [name for name in snapshot() if "two" in name]
+
+
+@pytest.mark.parametrize(
+    "selection", [["--target", "one"], ["specs/one.yaml"], ["--only", "cpp"], ["--only", "docs"]]
+)
+def test_selecting_less_removes_nothing(selection):
+    before = snapshot()
+    assert main(["generate", *selection]) == 0
+    assert snapshot() == before
+
+
+def test_a_file_that_it_did_not_write_is_not_replaced(capsys):
+    write_spec("three")
+    Path("generated/cpp/gpuabi/three.hpp").write_text("mine")
+    before = snapshot()
+    assert main(["generate"]) == 1
+    assert "three.hpp: abidsl did not write this file" in capsys.readouterr().err
+    assert snapshot() == before
+
+
+def test_one_bad_spec_leaves_the_old_output_whole():
+    before = snapshot()
+    write_spec("one", more="address_spaces: {extra: {number: 20}}")
+    write_spec("two-b", "nothing")
+    assert main(["generate"]) == 1
+    assert snapshot() == before
+
+
+def test_a_full_disk_leaves_the_old_output_whole():
+    before = snapshot()
+    write_spec("one", more="address_spaces: {extra: {number: 20}}")
+    write_spec("three")
+    done = tools.abidsl(
+        "generate",
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (12000, 12000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert (done.returncode, "cannot write" in done.stderr) == (1, True), done.stderr
+    assert snapshot() == before
+
+
+def test_an_interrupt_leaves_no_new_folder(monkeypatch):
+    stage, staged = writer._stage, []
+
+    def interrupted(path, data, undo):
+        stage(path, data, undo)
+        staged.append(path)
+        if len(staged) == 20:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(writer, "_stage", interrupted)
+    assert main(["generate", "-o", "new/deep"]) == 130
+    assert not Path("new").exists()
+
+
+def test_an_output_folder_that_cannot_be_made_is_named(capsys):
+    assert main(["generate", "-o", "specs/one.yaml/out"]) == 1
+    assert "specs/one.yaml/out: cannot make the folder" in capsys.readouterr().err
+
+
+def test_runs_at_the_same_time_lose_nothing():
+    command = [sys.executable, "-m", "abidsl", "generate", "-o", "shared", "--target"]
+    runs = [subprocess.Popen([*command, name]) for name in ("one", "two-b", "one")]
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert snapshot("shared") == snapshot()
+
+
+def test_a_manifest_cannot_point_outside_the_folder(capsys):
+    entries = {"gpuabi/gone": {"spec": "gone.yaml", "files": ["../specs/one.yaml"]}}
+    Path("generated/.abidsl-manifest.json").write_text(json.dumps({"entries": entries}))
+    assert main(["generate"]) == 1
+    assert "damaged" in capsys.readouterr().err
+    assert Path("specs/one.yaml").exists()
+
+
+def test_a_moved_project_is_still_up_to_date(tmp_path, monkeypatch):
+    for folder in ("specs", "generated"):
+        shutil.move(folder, tmp_path / "moved here" / folder)
+    monkeypatch.chdir("moved here")
+    assert main(["generate", "--check"]) == 0
+
+
+def test_two_packages_share_a_program():
+    assert main(["generate", "--package", "mine"]) == 0
+    script = "import gpuabi.one, mine.one; print(mine.one.layout([mine.types.i8]).size)"
+    assert tools.run(sys.executable, "-c", script, cwd="generated/python").stdout == "264\n"
+    source = (
+        "#include <gpuabi/one.hpp>\n#include <mine/one.hpp>\n"
+        "static_assert(mine::one::layout({mine::types::i8}).size == 264u);"
+    )
+    tools.run(
+        "g++", *tools.WARNINGS, "-fsyntax-only", "-Igenerated/cpp", "-xc++", "-", input=source
+    )
+
+
+def test_every_section_stands_alone():
+    sections = ["address_spaces", "images", "implicit_arguments", "pipes", "records", "annotations"]
+    flags = [word for section in sections for word in ("--section", section)]
+    assert main(["generate", "--target", "one", "--target", "nvptx-cuda", "-o", "cut", *flags]) == 0
+    files = snapshot("cut")
+    assert "cpp/gpuabi/one.hpp" not in files
+    assert b"pipe" not in files["cpp/gpuabi/sections/one_address_spaces.hpp"]
+    stems = [f"{module}_{section}" for module in ("one", "nvptx_cuda") for section in sections]
+    source = "".join(f"#include <gpuabi/sections/{stem}.hpp>\n" for stem in stems)
+    tools.run("g++", *tools.WARNINGS, "-fsyntax-only", "-Icut/cpp", "-xc++", "-", input=source)
+    script = (
+        f"from gpuabi.sections import {', '.join(stems)}; print({stems[0]}.AddressSpace(3).name)"
+    )
+    assert tools.run(sys.executable, "-c", script, cwd="cut/python").stdout == "LOCAL\n"
+
+
+def test_a_user_s_templates_are_rendered_for_each_target(capsys):
+    Path("mine/rust").mkdir(parents=True)
+    template = Path("mine/rust/{target}.rs.j2")
+    template.write_text(
+        "{% for s in spec.address_spaces[:2] %}\n{{ s.name | constant }} = {{ s.number }};\n{% endfor %}"
+    )
+    assert main(["generate", "--templates", "mine", "--only", "templates", "-o", "own"]) == 0
+    assert snapshot("own")["rust/two_b.rs"] == b"GENERIC = 0;\nGLOBAL = 1;\n"
+    assert not Path("own/cpp").exists()
+    template.write_text("\n{{ spec.nothing }}")
+    assert main(["generate", "--templates", "mine"]) == 1
+    assert "{target}.rs.j2:2: " in capsys.readouterr().err
+
+
+def test_the_depfile_names_parents_and_templates(capsys):
+    words = ["generate", "specs/two-b.yaml", "--only", "cpp"]
+    assert main([*words, "--depfile", "out.d", "--depfile-target", "a stamp"]) == 0
+    rule = Path("out.d").read_text()
+    assert rule.startswith("a\\ stamp:")
+    for name in ("specs/one.yaml", "specs/amdgcn.yaml", "cpp/target.hpp.j2", "runtime/rules.hpp"):
+        assert name in rule
+    capsys.readouterr()
+    assert main([*words, "--list-outputs", "-o", "listed"]) == 0
+    listed = capsys.readouterr().out.splitlines()
+    assert not Path("listed").exists()
+    assert main([*words, "-o", "listed"]) == 0
+    assert {f"listed/{name}" for name in snapshot("listed") if name[0] != "."} == set(listed)

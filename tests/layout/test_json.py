@@ -1,0 +1,84 @@
+"""Layout JSON follows its schema, and reads back whole."""
+
+import codecs
+import json
+
+import jsonschema
+import pytest
+
+import abidsl
+from abidsl import locations
+from abidsl.layout.document import module_document
+from tests import tools
+from tests.layout.slots import load_text
+
+SCHEMA = json.loads((locations.PACKAGE / "layout" / "schema.json").read_text())
+SAVED = tools.CASES / "saved_format_1.json"
+
+KERNEL = """
+%Inner = type <{ i8, i32 }>
+%Outer = type { i16, [3 x %Inner], <3 x float> }
+define CONVENTION void @"k\\FF\\22"(i8 signext, %Outer %s, ptr addrspace(3) align 8 %l) { ret void }
+"""
+
+
+def written(module):
+    return json.loads(json.dumps(module_document(module)))
+
+
+@pytest.mark.parametrize("target", ["amdhsa-v5", "clover-r600-2016", "nvptx-cuda", "spir64"])
+def test_round_trip(tmp_path, target):
+    convention = "ptx_kernel" if "nvptx" in target else "spir_kernel"
+    module = load_text(tmp_path, KERNEL.replace("CONVENTION", convention), target=target)
+    document = written(module)
+    jsonschema.validate(document, SCHEMA)
+    path = tmp_path / "layout.json"
+    path.write_bytes(codecs.BOM_UTF8 + b"\r\n" + json.dumps(document, indent=1).encode())
+    again = abidsl.load(path)
+    assert len(again) == 1
+    assert (again, again.warnings) == (module, module.warnings)
+
+
+def test_fields_nest(tmp_path):
+    module = load_text(tmp_path, KERNEL.replace("CONVENTION", "spir_kernel"), target="amdhsa-v5")
+    unnamed, outer = written(module)["kernels"][0]["arguments"][:2]
+    assert unnamed["name"] == "arg0"
+    assert [(f["offset"], f["size"]) for f in outer["fields"]] == [(16, 2), (18, 15), (48, 16)]
+    (element,) = outer["fields"][1]["fields"]
+    assert (element["count"], element["size"]) == (3, 5)
+    assert [(f["offset"], f["relative_offset"]) for f in element["fields"]] == [(18, 0), (19, 1)]
+
+
+def test_a_file_saved_in_format_1_still_opens_whole():
+    assert written(abidsl.load(SAVED)) == json.loads(SAVED.read_text())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format": 1', '"format": 2', "layout format 2 is unknown"),
+        ('"kernels"', '"other"', "no 'kernels'"),
+        ('"offset": 8', '"offset": "8"', r"kernels\[0\].arguments\[1\].offset: wrong"),
+        ('"offset": 8', '"offset": -8', "out of range"),
+        ('"offset": 8', '"offset": 8000', "past the size"),
+        ('"kind": "buffer"', '"kind": "Buffer"', "expected one of value, buffer"),
+        ('"type": "float"', '"type": "flaot"', r"arguments\[0\].type"),
+        ('"index": 1', '"index": 2', "has index 2, not 1"),
+        ('"target"', "target", r"layout.json:\d+:\d+: not JSON"),
+        ('"warnings": []', '"warnings": ' + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_damaged_file_names_the_place(tmp_path, old, new, message):
+    path = tmp_path / "layout.json"
+    path.write_text(SAVED.read_text().replace(old, new, 1))
+    with pytest.raises(abidsl.Error, match=message):
+        abidsl.load(path)
+
+
+def test_a_saved_layout_cannot_be_retargeted():
+    assert list(abidsl.load(SAVED, target="amdhsa-v5", cpu="gfx942")) == ["saxpy"]
+    with pytest.raises(abidsl.Error, match="laid out for amdhsa-v5, not amdhsa-v4"):
+        abidsl.load(SAVED, target="amdhsa-v4")
+    with pytest.raises(abidsl.Error, match="laid out for gfx942, not gfx803"):
+        abidsl.load(SAVED, cpu="gfx803")
