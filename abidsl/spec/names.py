@@ -18,7 +18,12 @@ _MACROS = """
     linux unix i386 mips sparc sun vax WIN32 WIN64 errno assert offsetof NULL EOF stdin stdout
     stderr setjmp va_arg va_copy va_end va_start alloca math_errhandling NAN INFINITY EDOM ERANGE
 """
-KEYWORDS = frozenset([*keyword.kwlist, *_CPP.split(), *_MACROS.split()])
+_LIMITS = [
+    f"{type}_{end}"
+    for type in ("SIZE", *(f"{u}INT{bits}" for u in ("", "U") for bits in ("", 8, 16, 32, 64)))
+    for end in ("MIN", "MAX")
+]
+KEYWORDS = frozenset([*keyword.kwlist, *_CPP.split(), *_MACROS.split(), *_LIMITS])
 
 # C++ reserves a doubled underscore, and a leading one at namespace scope.
 _IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")

@@ -25,7 +25,7 @@ _BESIDE_TARGETS = """
 """
 # What else a target's module and namespace hold besides its records.
 _BESIDE_RECORDS = """
-    TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS
+    TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS RECORD
     AddressSpace ImplicitArgument Annotations Annotation
 """
 _PACKAGE = frozenset((_TYPES + _BESIDE_TARGETS).split())
