@@ -1,0 +1,19 @@
+"""`abidsl cmake-dir`"""
+
+import argparse
+
+from ..locations import PACKAGE
+from ._output import add_json_flag, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_json_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    folder = (PACKAGE / "cmake").as_posix()
+    if options.json:
+        print_json({"format": 1, "path": folder})
+    else:
+        print(folder)
+    return 0

@@ -1,0 +1,106 @@
+# abidsl_generate(<name>
+#                 [SPECS <file or folder>...] [TARGETS <target>...] [PACKAGE <name>]
+#                 [OUTPUTS <cpp|llvm|python|docs|templates>...] [SECTIONS <section>...]
+#                 [TEMPLATES <folder>] [OUTPUT_DIR <folder>])
+#
+# Makes <name> an INTERFACE library of headers that are generated during the build.
+
+if(CMAKE_VERSION VERSION_LESS 3.20)
+  set(abidsl_FOUND FALSE)
+  set(abidsl_NOT_FOUND_MESSAGE "abidsl needs CMake 3.20 or later")
+  return()
+endif()
+cmake_policy(VERSION 3.20...3.25)
+
+include("${CMAKE_CURRENT_LIST_DIR}/abidslCommand.cmake")
+if(NOT ABIDSL_EXECUTABLE)
+  set(abidsl_FOUND FALSE)
+  set(abidsl_NOT_FOUND_MESSAGE "put the abidsl command on PATH, or set ABIDSL_EXECUTABLE")
+  return()
+endif()
+
+function(abidsl_generate name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE;TEMPLATES;OUTPUT_DIR"
+                        "SPECS;TARGETS;OUTPUTS;SECTIONS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "abidsl_generate: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(DEFINED arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "abidsl_generate: no value for ${arg_KEYWORDS_MISSING_VALUES}")
+  endif()
+
+  set(work "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.abidsl")
+  if(NOT DEFINED arg_OUTPUT_DIR)
+    set(arg_OUTPUT_DIR "${name}")
+  endif()
+  get_filename_component(folder "${arg_OUTPUT_DIR}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  set(command "${ABIDSL_EXECUTABLE}" generate -o "${folder}")
+  set(includes "${folder}/cpp")
+
+  # The depfile names the inputs that exist. A glob notices the ones that are added.
+  set(inputs "")
+  foreach(spec IN LISTS arg_SPECS)
+    get_filename_component(spec "${spec}" ABSOLUTE)
+    list(APPEND command "${spec}")
+    if(IS_DIRECTORY "${spec}")
+      file(GLOB_RECURSE spec CONFIGURE_DEPENDS "${spec}/*.[yY][aA][mM][lL]" "${spec}/*.[yY][mM][lL]")
+    endif()
+    list(APPEND inputs ${spec})
+  endforeach()
+  if(NOT DEFINED arg_TARGETS)
+    # The names of the outputs then come from inside the specs.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+    if(NOT DEFINED arg_SPECS)
+      list(APPEND command --shipped)
+    endif()
+  endif()
+  if(DEFINED arg_TEMPLATES)
+    get_filename_component(templates "${arg_TEMPLATES}" ABSOLUTE)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS "${templates}/*.j2")
+    list(APPEND inputs ${found})
+    list(APPEND command --templates "${templates}")
+    list(APPEND includes "${folder}")
+  endif()
+  if(DEFINED arg_PACKAGE)
+    list(APPEND command --package "${arg_PACKAGE}")
+  endif()
+  if(NOT DEFINED arg_OUTPUTS OR ("llvm" IN_LIST arg_OUTPUTS AND NOT "python" IN_LIST arg_OUTPUTS))
+    list(APPEND arg_OUTPUTS cpp)
+  endif()
+  list(TRANSFORM arg_TARGETS PREPEND --target=)
+  list(TRANSFORM arg_OUTPUTS PREPEND --only=)
+  list(TRANSFORM arg_SECTIONS PREPEND --section=)
+  list(APPEND command ${arg_TARGETS} ${arg_OUTPUTS} ${arg_SECTIONS})
+
+  # It runs in a folder of its own, since it would read any `specs` folder that it found.
+  file(MAKE_DIRECTORY "${work}")
+  execute_process(COMMAND ${command} --list-outputs WORKING_DIRECTORY "${work}"
+                  OUTPUT_VARIABLE outputs OUTPUT_STRIP_TRAILING_WHITESPACE ENCODING UTF8
+                  RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "abidsl_generate(${name}): `abidsl generate` failed (${status})")
+  endif()
+  string(REPLACE "\n" ";" outputs "${outputs}")
+  # Rewritten only when it differs, which tells Make of a new input that has an old date.
+  set(request "${command};${inputs};${outputs}")
+  file(CONFIGURE OUTPUT "${work}/request" CONTENT "@request@" @ONLY)
+
+  # The headers are byproducts of a stamp, so one that does not change recompiles nothing.
+  add_custom_command(
+    OUTPUT "${work}/stamp"
+    BYPRODUCTS ${outputs}
+    COMMAND ${command} --depfile "${work}/stamp.d" --depfile-target "${work}/stamp"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
+    DEPENDS "${work}/request"
+    DEPFILE "${work}/stamp.d"
+    WORKING_DIRECTORY "${work}"
+    COMMENT "Generating ${name} with abidsl"
+    VERBATIM)
+  add_custom_target(${name}_generate ALL DEPENDS "${work}/stamp")
+
+  add_library(${name} INTERFACE)
+  add_dependencies(${name} ${name}_generate)
+  target_compile_features(${name} INTERFACE cxx_std_17)
+  foreach(include IN LISTS includes)
+    target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${include}>")
+  endforeach()
+endfunction()

@@ -1,0 +1,99 @@
+// Finding a module's kernels, and laying out their arguments.
+#pragma once
+
+#include <memory>
+
+#include "../../runtime/placement.hpp"
+#include "signatures.hpp"
+
+namespace gpuabi::ir {
+
+// It owns the names and types of its arguments, so it can outlive the module. Copies share them.
+class KernelLayout : public Kernel {
+public:
+  // The declared ones in order, then the appended ones by offset. Every one has a name.
+  std::vector<Argument> arguments;
+
+private:
+  friend class Kernels;
+  std::shared_ptr<detail::Storage> storage_ = std::make_shared<detail::Storage>();
+};
+
+// The kernels of one module, which is surveyed once, here. Make another after changing its named
+// metadata, its calls or its variables.
+class Kernels {
+public:
+  Kernels(const Target &target, const llvm::Module &module)
+      : target_(&target), reader_(target, module) {}
+
+  // A declaration is never a kernel.
+  bool is_kernel(const llvm::Function &function) const { return reader_.is_kernel(function); }
+
+  // `cpu` replaces the processor that the kernel names.
+  llvm::Expected<KernelLayout> layout(const llvm::Function &kernel,
+                                      std::string_view cpu = {}) const {
+    if (!is_kernel(kernel))
+      return detail::failure("'" + symbol_of(kernel) + "' is not a kernel of " +
+                             std::string(target_->name));
+    KernelLayout result;
+    detail::Storage &storage = *result.storage_;
+    std::vector<Parameter> parameters(kernel.arg_size());
+    for (const llvm::Argument &argument : kernel.args())
+      if (auto error = reader_.parameter(argument, storage).moveInto(parameters[argument.getArgNo()]))
+        return llvm::Expected<KernelLayout>(std::move(error));
+    Function function = reader_.function(kernel, storage);
+    if (!cpu.empty()) function.cpu = storage.keep(cpu);
+
+    result.arguments.resize(target_->capacity(parameters.size()));
+    static_cast<Kernel &>(result) = gpuabi::layout(*target_, parameters, result.arguments, function);
+    if (result.refusal) return detail::failure(explain(result.refusal, parameters));
+    result.arguments.resize(result.count);
+    result.arguments.shrink_to_fit();
+    name_arguments(result.arguments, parameters, storage);
+    return result;
+  }
+
+private:
+  const Target *target_;
+  detail::SignatureReader reader_;
+
+  static std::string name_or_index(std::string_view name, std::size_t index) {
+    return name.empty() ? "arg" + std::to_string(index) : std::string(name);
+  }
+
+  void name_arguments(std::vector<Argument> &arguments, const std::vector<Parameter> &parameters,
+                      detail::Storage &storage) const {
+    std::string owner;
+    for (Argument &argument : arguments) {
+      if (!argument.position) continue;
+      if (!argument.index) {
+        argument.name = storage.keep(owner + std::string(argument.name));
+        continue;
+      }
+      argument.name = storage.keep(name_or_index(argument.name, *argument.index));
+      owner = std::string(argument.name) + "_";
+      const Type type = Passed(*target_, parameters[*argument.position]).type;
+      const bool is_buffer = argument.kind == Kind::Buffer || argument.kind == Kind::LocalBuffer;
+      if (is_buffer && type.kind == TypeKind::Pointer && argument.address_space.empty())
+        argument.address_space = storage.keep(std::to_string(type.address_space));
+    }
+  }
+
+  std::string explain(const Refusal &refusal, const std::vector<Parameter> &parameters) const {
+    if (!refusal.position) return std::string(refusal.reason);
+    std::size_t index = 0;
+    for (std::size_t before = 0; before < *refusal.position; ++before)
+      index += !gpuabi::detail::declared_companion(*target_, Passed(*target_, parameters[before]));
+    const Passed passed(*target_, parameters[*refusal.position]);
+    std::string text = "argument '" + name_or_index(passed.parameter.name, index) + "'";
+    if (!passed.type_name.empty()) {
+      const std::string access(name_of(passed.access));
+      text += " (" + access + (access.empty() ? "" : " ") + std::string(passed.type_name) + ")";
+    } else if (passed.type.kind != TypeKind::Array && passed.type.kind != TypeKind::Struct) {
+      text += " (" + spelling_of(passed.type) + ")";
+    }
+    return text + ": " + std::string(refusal.reason);
+  }
+};
+
+}  // namespace gpuabi::ir
