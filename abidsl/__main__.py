@@ -1,3 +1,23 @@
-from .cli import main
+"""The `abidsl` process: what only makes sense once, around the command line."""
 
-raise SystemExit(main())
+import gc
+import sys
+
+
+def main() -> int:
+    if sys.argv[1:2] in (["layout"], ["constants"], ["pipes"]):
+        # LLVM's process boots while this one is still importing.
+        from .ir import process
+
+        process.start()
+    # A command makes many objects and few cycles, so looking for cycles is mostly wasted.
+    gc.set_threshold(200_000)
+    from . import cli
+
+    status = cli.main()
+    gc.freeze()  # Spares the last collection, at exit.
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType
@@ -16,8 +17,6 @@ from .runtime.errors import did_you_mean
 if TYPE_CHECKING:
     from .spec.model import Spec
 
-_NOT_TARGETS = ("__init__.py", "types.py")
-
 
 class Choice(NamedTuple):
     target: Target
@@ -26,15 +25,21 @@ class Choice(NamedTuple):
 
 
 @cache
+def _triples() -> dict[str, list[str]]:
+    """The shipped targets, each with the triples that it is detected by."""
+    if not locations.MANIFEST.is_file():
+        raise Error("the shipped targets are missing; run `abidsl generate` in abidsl's checkout")
+    entries = json.loads(locations.MANIFEST.read_bytes())["entries"]
+    return {
+        key.removeprefix("gpuabi/"): entry["triples"]
+        for key, entry in entries.items()
+        if key.startswith("gpuabi/") and entry["spec"].startswith("shipped:")
+    }
+
+
 def names() -> tuple[str, ...]:
     """The shipped targets."""
-    files = (
-        file for file in locations.GENERATED_PYTHON.glob("*.py") if file.name not in _NOT_TARGETS
-    )
-    found = sorted(file.stem.replace("_", "-") for file in files)
-    if not found:
-        raise Error("the shipped targets are missing; run `abidsl generate` in abidsl's checkout")
-    return tuple(found)
+    return tuple(_triples())
 
 
 def target(name_or_path: str | os.PathLike[str]) -> Target:
@@ -108,7 +113,7 @@ def choose(
     return Choice(chosen, tuple(warnings))
 
 
-def _fits(triple: str, patterns: tuple[str, ...]) -> bool:
+def _fits(triple: str, patterns: Sequence[str]) -> bool:
     """A triple may leave out its vendor and system, or leave them empty."""
     parts = [*triple.split("-"), "", ""][: max(3, triple.count("-") + 1)]
     whole = "-".join(part or "unknown" for part in parts)
@@ -116,7 +121,7 @@ def _fits(triple: str, patterns: tuple[str, ...]) -> bool:
 
 
 def _detect(triple: str, flags: Mapping[str, int]) -> Choice:
-    family = [t for t in shipped() if triple and _fits(triple, t.detection.triples)]
+    family = [_shipped(name) for name, own in _triples().items() if triple and _fits(triple, own)]
     exact = [t for t in family if t.detection.module_flags.items() <= flags.items()]
     assumed = [
         t

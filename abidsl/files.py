@@ -2,29 +2,31 @@
 
 import os
 import sys
-from pathlib import Path
-
-from .runtime.errors import Error
 
 MAX_INPUT_BYTES = 256 << 20
 STDIN = "-"
 
 
+def _fault(path: str | os.PathLike[str], cause: str) -> Exception:
+    from .runtime import Error  # Late, so that LLVM has its input before the runtime loads.
+
+    return Error(f"{display_name(path)}: {cause}")
+
+
 def read_input(path: str | os.PathLike[str], limit: int = MAX_INPUT_BYTES) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
-    name = display_name(path)
-    too_large = Error(f"{name}: larger than the limit of {limit >> 20} MiB")
+    too_large = f"larger than the limit of {limit >> 20} MiB"
     try:
         with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as stream:
             if os.fstat(stream.fileno()).st_size > limit:
-                raise too_large
+                raise _fault(path, too_large)
             data = bytearray()
             while chunk := stream.read(1 << 20):
                 data += chunk
                 if len(data) > limit:
-                    raise too_large
+                    raise _fault(path, too_large)
     except OSError as error:
-        raise Error(f"{name}: cannot read: {error.strerror}") from None
+        raise _fault(path, f"cannot read: {error.strerror}") from None
     return bytes(data)
 
 
@@ -34,6 +36,8 @@ def display_name(path: str | os.PathLike[str]) -> str:
 
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file in one step. `-` is standard output."""
+    from pathlib import Path
+
     if path == STDIN:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
@@ -50,4 +54,4 @@ def write_output(path: str | os.PathLike[str], data: bytes) -> None:
         finally:
             staged.unlink(missing_ok=True)
     except OSError as error:
-        raise Error(f"{os.fspath(path)}: cannot write: {error.strerror}") from None
+        raise _fault(path, f"cannot write: {error.strerror}") from None

@@ -8,3 +8,4 @@ _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 SPECS = _DATA / "specs"
 TEMPLATES = _DATA / "templates"
 GENERATED_PYTHON = _DATA / "generated" / "python" / "gpuabi"
+MANIFEST = _DATA / "generated" / ".abidsl-manifest.json"

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from ..layout.load import begin_load
 from ._output import add_json_flag, print_json, warn
 
 
@@ -23,12 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # LLVM starts and parses in its own process while this one is importing.
-    from ..ir import process
-
-    process.start()
-    from ..layout.load import begin_load
-
+    # LLVM parses in its own process while this one is importing.
     finish = begin_load(options.file, options.target, options.cpu)
     from ..columns import printable
     from ..layout.document import module_document

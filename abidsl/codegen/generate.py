@@ -57,10 +57,8 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
         key = f"{request.package}/{spec.name}"
         entry = after.entries.get(key, Entry("", []))
         summary = dict(part.summary) if part.summary else entry.summary
-        kept = _kept(entry, part.files)
-        after.entries[key] = Entry(
-            after.refer(spec.files[0]), sorted({*kept, *part.files}), summary
-        )
+        paths = sorted({*_kept(entry, part.files), *part.files})
+        after.entries[key] = Entry(after.refer(spec.files[0]), paths, summary, [*spec.detect.triple])
         _add(files, part.files)
 
     shared = plan.shared_files(request)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from .. import locations
 from ..runtime import Error
 
-NAME = ".abidsl-manifest.json"
+NAME = locations.MANIFEST.name
 _SHIPPED = "shipped:"
 
 
@@ -18,6 +18,8 @@ class Entry:
     """See `locate`. Empty for the files that a package's targets share."""
     files: list[str]
     summary: dict[str, str] | None = None
+    triples: list[str] = field(default_factory=list)
+    """What it is detected by, so that the catalogue loads only the targets that might fit."""
 
 
 @dataclass

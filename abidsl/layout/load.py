@@ -48,8 +48,6 @@ def begin_load(
     from .. import catalog
     from .from_ir import lay_out
 
-    if target is None:
-        catalog.shipped()
     named = None if target is None else catalog.target(target)
     return lambda: lay_out(printed(), name, named, cpu)
 
