@@ -21,8 +21,10 @@ Command = Sequence[object]
 
 KERNEL = """
 typedef struct {{ float4 origin; int steps; short tag; }} Ray{n};
-kernel void trace{n}(global const float4 *in, global float *out, local float *tile, Ray{n} ray, int n) {{
-  uint item = __builtin_amdgcn_workitem_id_x(), i = __builtin_amdgcn_workgroup_id_x() * 64 + item;
+kernel void trace{n}(global const float4 *in, global float *out, local float *tile,
+                     Ray{n} ray, int n) {{
+  uint item = __builtin_amdgcn_workitem_id_x();
+  uint i = __builtin_amdgcn_workgroup_id_x() * 64 + item;
   float4 at = ray.origin;
   for (int step = 0; step < ray.steps; ++step) {{
     float4 v = in[(i + step * {n}) % n];
@@ -60,12 +62,10 @@ def against_llc(title: str, module: Path) -> None:
     size = module.stat().st_size / 1e6
     for form, seconds in (("layout", table), ("layout --json", json)):
         times = f"{seconds:.3f} s against {peer:.2f} s"
-        print(
-            f"{form}, {title}, {size:.2f} MB: {peer / seconds:.1f} times as fast as llc -O1 ({times})"
-        )
+        print(f"{form}, {title}, {size:.2f} MB: {peer / seconds:.1f} times llc's speed ({times})")
 
 
-def many_kernels_module(folder: Path, count: int = 330) -> Path:
+def many_kernels_module(folder: Path, count: int = 142) -> Path:
     source, module = folder / "many.cl", folder / "many.ll"
     source.write_text("".join(KERNEL.format(n=n + 1) for n in range(count)))
     flags = [*AMD, "-cl-std=CL2.0", "-O2", "-S", "-emit-llvm"]
@@ -151,7 +151,7 @@ def many_loads(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        against_llc("330 kernels", many_kernels_module(folder))
+        against_llc("142 kernels", many_kernels_module(folder))
         generate(folder)
         growth(folder)
         many_loads(folder)

@@ -1,7 +1,6 @@
 """`abidsl generate`"""
 
 import argparse
-import difflib
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -136,6 +135,8 @@ def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]
 
 
 def _diff(change: Change, name: str) -> Iterable[str]:
+    import difflib
+
     if change.old is None or change.new is None:
         return [f"{'missing' if change.old is None else 'left over'}: {name}\n"]
     old, new = (data.decode(errors="replace").splitlines() for data in (change.old, change.new))

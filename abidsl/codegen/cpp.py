@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 
 from .. import runtime as rt
 from ..runtime import types
@@ -57,6 +58,7 @@ def condition(when: Condition, indent: int) -> str:
     return ("\n" + " " * indent).join(translate(when, _DIALECT))
 
 
+@lru_cache(maxsize=4096, typed=True)
 def literal(value: object) -> str:
     """An expression for a scalar. None is an empty optional, view or enumerator."""
     match value:

@@ -58,7 +58,9 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
         entry = after.entries.get(key, Entry("", []))
         summary = dict(part.summary) if part.summary else entry.summary
         paths = sorted({*_kept(entry, part.files), *part.files})
-        after.entries[key] = Entry(after.refer(spec.files[0]), paths, summary, [*spec.detect.triple])
+        after.entries[key] = Entry(
+            after.refer(spec.files[0]), paths, summary, [*spec.detect.triple]
+        )
         _add(files, part.files)
 
     shared = plan.shared_files(request)

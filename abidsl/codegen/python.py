@@ -3,6 +3,8 @@
 import dataclasses
 from collections.abc import Mapping
 from enum import Enum
+from functools import cache
+from typing import Any
 
 from ..runtime import types
 from ..spec.conditions import Condition, Key, Test
@@ -76,11 +78,11 @@ def literal(value: object, indent: int | None = None) -> str:
         return f"rt.{type(value).__name__}.{value.name}"
     if isinstance(value, str):
         return python_string(value)
+    if value is None or isinstance(value, int):
+        return hex(value) if value and value >= 1 << 16 else repr(value)
     if isinstance(value, types.Integer) and hasattr(types, str(value)):
         return f"rt.types.{value}"
-    if not (parts := _parts(value)):
-        return hex(value) if isinstance(value, int) and value >> 16 > 0 else repr(value)
-    opening, items, closing = parts
+    opening, items, closing = _parts(value)
     flat = ", ".join(label + literal(item) for label, item in items)
     flat += "," if isinstance(value, tuple) and len(items) == 1 else ""
     if indent is None or indent + len(opening + flat) < _WIDTH:
@@ -89,23 +91,28 @@ def literal(value: object, indent: int | None = None) -> str:
     return _broken(opening, lines, closing, indent, separator=",")
 
 
-def _parts(value: object) -> tuple[str, list[tuple[str, object]], str] | None:
+def _parts(value: object) -> tuple[str, list[tuple[str, object]], str]:
     """A container's brackets and labelled items. Fields at their defaults are left out."""
     if isinstance(value, tuple):
         return "(", [("", item) for item in value], ")"
     if isinstance(value, Mapping):
         return "{", [(f"{literal(key)}: ", item) for key, item in value.items()], "}"
-    if not dataclasses.is_dataclass(value):
-        return None
-    items = []
-    for position, field in enumerate(f for f in dataclasses.fields(value) if f.init):
-        item = getattr(value, field.name)
-        default = field.default_factory() if callable(field.default_factory) else field.default
-        if item != default:
-            is_plain = position == 0 and default is dataclasses.MISSING
-            items.append(("" if is_plain else f"{field.name}=", item))
+    kind: type = type(value)
+    labelled = ((label, getattr(value, name), default) for name, label, default in _keys(kind))
+    items = [(label, item) for label, item, default in labelled if item != default]
     module = "rt.types" if isinstance(value, types.Type) else "rt"
-    return f"{module}.{type(value).__name__}(", items, ")"
+    return f"{module}.{kind.__name__}(", items, ")"
+
+
+@cache
+def _keys(kind: Any) -> list[tuple[str, str, object]]:
+    """A dataclass's parameters, each with its label in a call and its default."""
+    keys: list[tuple[str, str, object]] = []
+    for field in filter(lambda field: field.init, dataclasses.fields(kind)):
+        default = field.default_factory() if callable(field.default_factory) else field.default
+        is_plain = not keys and default is dataclasses.MISSING
+        keys.append((field.name, "" if is_plain else f"{field.name}=", default))
+    return keys
 
 
 def _broken(opening: str, lines: list[str], closing: str, indent: int, separator: str) -> str:

@@ -2,17 +2,23 @@
 
 import re
 import textwrap
+from functools import lru_cache
 
 from ..columns import printable
 
 _WIDTH = 100
 
+# Targets share most of their text.
+_remembered = lru_cache(maxsize=4096)
 
+
+@_remembered
 def python_string(text: str) -> str:
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
     return f'"{printable(escaped)}"'
 
 
+@_remembered
 def cpp_string(text: str) -> str:
     # Octal escapes end after three digits, where hexadecimal ones would swallow what follows.
     body = "".join(
@@ -29,6 +35,7 @@ def _lines(text: str, width: int) -> list[str]:
     return textwrap.wrap(plain, width, break_long_words=False, break_on_hyphens=False)
 
 
+@_remembered
 def python_comment(text: str, indent: int = 0) -> str:
     """Whole lines, each with its newline. Empty text gives none."""
     # Python reads `coding:` near the top of a file, and tools read `type:` and `noqa` anywhere.
@@ -38,6 +45,7 @@ def python_comment(text: str, indent: int = 0) -> str:
     return "".join(f"{' ' * indent}# {line}\n" for line in lines)
 
 
+@_remembered
 def cpp_comment(text: str, indent: int = 0) -> str:
     """Whole lines, each with its newline. Empty text gives none."""
     lines = _lines(text, _WIDTH - indent - 3)

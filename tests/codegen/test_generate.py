@@ -199,7 +199,8 @@ def test_a_user_s_templates_are_rendered_for_each_target(capsys):
     Path("mine/rust").mkdir(parents=True)
     template = Path("mine/rust/{target}.rs.j2")
     template.write_text(
-        "{% for s in spec.address_spaces[:2] %}\n{{ s.name | constant }} = {{ s.number }};\n{% endfor %}"
+        "{% for s in spec.address_spaces[:2] %}\n"
+        "{{ s.name | constant }} = {{ s.number }};\n{% endfor %}"
     )
     assert main(["generate", "--templates", "mine", "--only", "templates", "-o", "own"]) == 0
     assert snapshot("own")["rust/two_b.rs"] == b"GENERIC = 0;\nGLOBAL = 1;\n"

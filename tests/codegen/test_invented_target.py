@@ -47,7 +47,8 @@ from gpuabi import Parameter, orrery_2 as o, types as t
 signature = [t.i8, t.i64, Parameter(t.pointer(), byval=t.structure([t.i8, t.i32])), t.pointer(5)]
 kernels = {cpu: o.layout(signature, cpu=cpu) for cpu in ("mk1", "mk3b")}
 print({cpu: ([a.offset for a in k.arguments], k.size) for cpu, k in kernels.items()})
-print(int(o.AddressSpace.FAR_MEMORY), o.address_space("scratch").null, o.pipe_symbol("take", 32, 32))
+print(int(o.AddressSpace.FAR_MEMORY), o.address_space("scratch").null, end=" ")
+print(o.pipe_symbol("take", 32, 32))
 print(o.DOORBELL.pack(count=1, history=[1, 2, 3]).hex())
 """
     lines = tools.run(sys.executable, "-IS", "-c", script, generated / "python").stdout.splitlines()

@@ -43,7 +43,8 @@ static_assert(hsa::layout({t::i8, t::vector(t::f32, 3), t::pointer(hsa::AddressS
 
 // Case 03, and the offsets that LLVM folds for a nested array.
 constexpr Parameter block = Parameter(t::pointer()).with_byval(t::array(t::i32, 16), 64);
-static_assert(gpuabi::nvptx_cuda::layout({t::pointer(), block}, Function("sm_90")).arguments[1].offset == 48u);
+static_assert(gpuabi::nvptx_cuda::layout({t::pointer(), block}, Function("sm_90"))
+                  .arguments[1].offset == 48u);
 static_assert(!gpuabi::nvptx_cuda::layout({t::pointer(), block}));
 constexpr gpuabi::Type row = t::array(t::i32, 3);
 static_assert(gpuabi::beignet::gep_offset(t::array(row, 2), {0, 1, 2}) == 20);

@@ -14,8 +14,8 @@ SAXPY = tools.ROOT / "examples" / "saxpy.ll"
 
 def module_text(triple, version=None, convention="spir_kernel", parameters="i8 %a, i64 %b"):
     text = f'target triple = "{triple}"\ndefine {convention} void @k({parameters}) {{ ret void }}\n'
-    flag = f'!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !"amdhsa_code_object_version", i32 {version}}}'
-    return text + (flag if version else "")
+    flag = f'!0 = !{{i32 1, !"amdhsa_code_object_version", i32 {version}}}'
+    return text + (f"!llvm.module.flags = !{{!0}}\n{flag}" if version else "")
 
 
 @pytest.mark.parametrize(
