@@ -33,8 +33,8 @@ int main() {
   alignas(64) static unsigned char buffers[4][64];
   double best[4] = {1e9, 1e9, 1e9, 1e9};
   constexpr int calls = 5000;
-  for (int round = 0; round < 300; ++round)
-    for (int way = 0; way < 4; ++way) {
+  for (int round = 0; round < 20000; ++round)
+    for (int way = 0; way < (round % 100 ? 3 : 4); ++way) {  // The last is far slower.
       const auto function = ways[way];
       const auto start = std::chrono::steady_clock::now();
       for (int n = 0; n < calls; ++n)

@@ -1,18 +1,21 @@
-"""`Kernel.pack`, written as one function for one kernel.
+"""`Kernel.pack`, written as a function for one kernel.
 
-It makes a single `struct` call when the values are plain, and leaves everything else, errors
-included, to `Packer`. No text from the kernel enters its source.
+Plain numbers go straight into one `struct` call. Other values are encoded first, and go into a
+second. Whatever fails both is left to `Packer`, which words the error. No text from the kernel
+enters the source.
 """
 
 import struct
 import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from .errors import Error
 from .fields import Source
 from .kernel import Kernel, Kind, Pack
 from .launch import GEOMETRY, Launch
-from .packing import Packer
+from .packing import Packer, place_local_blocks
 from .slot_encoding import is_address
 from .slots import Place
 from .types import Integer, Pointer, f32, f64
@@ -26,11 +29,21 @@ _SOURCE = """\
 def pack({parameters}*extra, launch=None):
     try:
         if {guards}:
-            return pack_all({operands})
+            return pack_plain({plain})
     except Exception:
         pass
-    return careful([value for value in ({values}*extra,) if value is not absent], launch)
+    values = [value for value in ({names}*extra,) if value is not absent]
+    try:
+        return encode_and_pack(values, launch)
+    except Exception:
+        pass
+    return careful(values, launch)
+
+def encode_and_pack(values, launch):
+    [{names}], dynamic = {placed}
+    return pack_encoded({encoded})
 """
+_DYNAMIC = "launch.dynamic_local_size"
 
 
 class _Operand(NamedTuple):
@@ -45,82 +58,91 @@ def compile_pack(kernel: Kernel) -> Pack:
     except Error:
         # Reading an attribute should not raise, so the refusal waits for a call.
         return lambda *values, launch=None: Packer(kernel).pack(values, launch)
-    if len(packer.places) > _MAX_PLACES or not all(map(_is_simple, packer.places)):
+    places = packer.places
+    if len(places) > _MAX_PLACES or any(len(p.pieces) != 1 or p.is_split for p in places):
 
         def pack(*values: object, launch: Launch | None = None) -> bytes:
             return packer.pack(values, launch)
 
         return pack
 
-    slots = sorted(
-        (place.pieces[0].offset, place.size, _operand(kernel, place, position))
-        for position, place in enumerate(packer.places)
-    )
-    codes, end = "", 0
-    for offset, size, operand in slots:
-        codes += f"{offset - end}x{operand.code}"
-        end = offset + size
-    codes += f"{packer.buffer.size - end}x"
-
+    ordered = sorted(enumerate(places), key=lambda pair: pair[1].pieces[0].offset)
+    plain = [_implicit(p, n, _DYNAMIC) if p.source else _plain(kernel, p, n) for n, p in ordered]
+    encoded = [_implicit(p, n, "dynamic") if p.source else _encoded(p, n) for n, p in ordered]
+    has_blocks = any(place.argument.kind is Kind.LOCAL_BUFFER for place in places)
+    guards = [operand.guard for operand in plain if operand.guard]
     names = [f"v{position}" for position in range(len(packer.buffer.explicit))]
-    guards = [operand.guard for _, _, operand in slots if operand.guard]
     source = _SOURCE.format(
         parameters="".join(f"{name}=absent, " for name in names) + "/, " * bool(names),
-        guards=" and ".join([*guards, "not extra"]),
-        operands=", ".join(operand.expression for _, _, operand in slots),
-        values="".join(f"{name}, " for name in names),
+        names="".join(f"{name}, " for name in names),
+        guards="False" if has_blocks else " and ".join([*guards, "not extra"]),
+        plain=", ".join(operand.expression for operand in plain),
+        placed="place(values, launch)" if has_blocks else f"values, launch and {_DYNAMIC}",
+        encoded=", ".join(operand.expression for operand in encoded),
     )
+    slots = [place for _, place in ordered]
     scope: dict[str, Any] = {
-        "pack_all": _fastest_struct(codes, kernel.data_layout.byte_order).pack,
+        "pack_plain": _struct_call(kernel, packer.buffer.size, slots, plain),
+        "pack_encoded": _struct_call(kernel, packer.buffer.size, slots, encoded),
+        "place": partial(place_local_blocks, kernel),
         "careful": packer.pack,
         "absent": object(),
         "encoders": packer.encoders,
-        "names": [place.argument.name for place in packer.places],
+        "names": [place.argument.name for place in places],
     }
     exec(compile(source, "<pack>", "exec"), scope)
     compiled: Pack = scope["pack"]
     return compiled
 
 
-def _is_simple(place: Place) -> bool:
-    argument = place.argument
-    return bool(place.pieces) and not argument.pieces and argument.kind is not Kind.LOCAL_BUFFER
+def _encoded(place: Place, position: int, value: str = "") -> _Operand:
+    return _Operand(f"{place.size}s", f"encoders[{position}]({value or f'v{position}'})")
 
 
-def _operand(kernel: Kernel, place: Place, position: int) -> _Operand:
-    value, size, type = _value(place, position), place.size, place.type
-    fills = type is None or kernel.data_layout.bits(type) == 8 * size
-    if size in _SIGNED and fills:
-        if place.source and is_address(place) and place.source is not Source.SUPPLIED:
-            return _Operand(_SIGNED[size].upper(), value)
-        if place.source is Source.SUPPLIED:
-            if is_address(place):
-                number = f"(0 if (s := {value}) is None else s if type(s) is int else absent)"
-                return _Operand(_SIGNED[size].upper(), number)
-        elif type is None or isinstance(type, Pointer):
-            # struct would take the content of a one-element tensor for its address.
-            return _Operand(_SIGNED[size].upper(), value, f"type({value}) is int")
-        elif isinstance(type, Integer):
-            return _Operand(_SIGNED[size], value)
-        elif type == f64:
-            return _Operand("d", value, f"type({value}) is float")
-        elif type == f32:
-            # In native mode, struct lets a float overflow to infinity.
-            finite = f"{-_LARGEST_FLOAT} <= {value} <= {_LARGEST_FLOAT}"
-            return _Operand("f", value, f"type({value}) is float and {finite}")
-    return _Operand(f"{size}s", f"encoders[{position}]({value})")
+def _plain(kernel: Kernel, place: Place, position: int) -> _Operand:
+    value, size, type = f"v{position}", place.size, place.type
+    if size not in _SIGNED or (type and kernel.data_layout.bits(type) != 8 * size):
+        return _encoded(place, position)
+    if type is None or isinstance(type, Pointer):
+        # struct would take the content of a one-element tensor for its address. Reading
+        # __class__ is quicker than calling type().
+        return _Operand(_SIGNED[size].upper(), value, f"{value}.__class__ is int")
+    if isinstance(type, Integer):
+        return _Operand(_SIGNED[size], value)
+    if type == f64:
+        return _Operand("d", value, f"{value}.__class__ is float")
+    if type == f32:
+        # In native mode, struct lets a float overflow to infinity.
+        finite = f"{-_LARGEST_FLOAT} <= {value} <= {_LARGEST_FLOAT}"
+        return _Operand("f", value, f"{value}.__class__ is float and {finite}")
+    return _encoded(place, position)
 
 
-def _value(place: Place, position: int) -> str:
-    if place.source is None:
-        return f"v{position}"
+def _implicit(place: Place, position: int, dynamic: str) -> _Operand:
     if place.source is Source.SUPPLIED:
-        return f"launch.supplied[names[{position}]]"
-    if place.source is Source.CONSTANT:
-        return f"{place.argument.constant:d}"
-    if place.source is Source.DYNAMIC_LOCAL_SIZE:
-        return "launch.dynamic_local_size"
-    return f"launch._geometry[{GEOMETRY.get((place.source, place.argument.lane))}]"
+        value = f"launch.supplied[names[{position}]]"
+    elif place.source is Source.CONSTANT:
+        value = f"{place.argument.constant:d}"
+    elif place.source is Source.DYNAMIC_LOCAL_SIZE:
+        value = dynamic
+    else:
+        assert place.source
+        value = f"launch._geometry[{GEOMETRY.get((place.source, place.argument.lane))}]"
+    if place.size not in _SIGNED or not is_address(place):
+        return _encoded(place, position, value)
+    if place.source is Source.SUPPLIED:
+        value = f"(0 if (s := {value}) is None else s if type(s) is int else absent)"
+    return _Operand(_SIGNED[place.size].upper(), value)
+
+
+def _struct_call(
+    kernel: Kernel, size: int, places: Sequence[Place], operands: Sequence[_Operand]
+) -> Callable[..., bytes]:
+    codes, end = "", 0
+    for place, operand in zip(places, operands, strict=True):
+        codes += f"{place.pieces[0].offset - end}x{operand.code}"
+        end = place.pieces[0].offset + place.size
+    return _fastest_struct(f"{codes}{size - end}x", kernel.data_layout.byte_order).pack
 
 
 def _fastest_struct(codes: str, byte_order: str) -> struct.Struct:

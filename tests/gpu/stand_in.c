@@ -28,10 +28,10 @@ void stand_in_register(const char *name, void (*body)(const void *), size_t coun
   memcpy(function->sizes, sizes, count * sizeof *sizes);
 }
 
-static CUresult require(int condition) { return condition ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE; }
+static CUresult require(int holds) { return holds ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE; }
 
 CUresult cuInit(unsigned flags) { return require(!flags); }
-CUresult cuGetErrorName(CUresult error, const char **name) { return *name = "refused", require(error); }
+CUresult cuGetErrorName(CUresult code, const char **name) { return *name = "bad", require(code); }
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { return *device = 0, require(!ordinal); }
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return require(!device); }
 CUresult cuCtxSetCurrent(CUcontext context) { return require(context == (CUcontext)&handle); }
@@ -49,7 +49,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-  return *module = (CUmodule)&handle, require(!memcmp(image, "\177ELF", 4) || strstr(image, ".entry"));
+  *module = (CUmodule)&handle;
+  return require(!memcmp(image, "\177ELF", 4) || strstr(image, ".entry"));
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {

@@ -36,7 +36,9 @@ Layout big_endian(Layout layout) {
 
 #include "cases.hpp"
 
-auto one(Type type) { return amdhsa_v5::layout({type}, Function("gfx900", "amdgpu-no-implicitarg-ptr")); }
+auto one(Type type) {
+  return amdhsa_v5::layout({type}, Function("gfx900", "amdgpu-no-implicitarg-ptr"));
+}
 
 template <class T>
 bool gives(Type type, const T &value, std::string_view bytes) {
@@ -113,10 +115,11 @@ void checks() {
   CHECK(pack(widened, widened.arguments, buffer, Launch(1, 1), Raw{"\x80", 1}));
   CHECK(!std::memcmp(buffer + 36, "\x80\xff\xff\xff", 4));
 
+  const Record &packet = amdhsa_v5::DispatchPacket::RECORD;
   const Supplied unknown[] = {{"kernal_object", 1}}, negative[] = {{"header", -1}};
-  CHECK(pack(amdhsa_v5::DispatchPacket::RECORD, buffer, Launch(1, 1), unknown).name == "kernal_object");
-  CHECK(pack(amdhsa_v5::DispatchPacket::RECORD, buffer, Launch(1, 1), negative).name == "header");
-  CHECK(pack(amdhsa_v5::DispatchPacket::RECORD, buffer).name == "setup");
+  CHECK(pack(packet, buffer, Launch(1, 1), unknown).name == "kernal_object");
+  CHECK(pack(packet, buffer, Launch(1, 1), negative).name == "header");
+  CHECK(pack(packet, buffer).name == "setup");
   std::puts("done");
 }
 

@@ -396,4 +396,9 @@ def test_unpack_undoes_pack_and_both_paths_agree(types, swapped, data):
     packed = kernel.pack(*values, launch=launch)
     assert len(packed) == kernel.size
     assert packed == Packer(kernel).pack(values, launch)
+    scalars = [
+        numpy.uint64(v) if type == echo.POINTER else v
+        for type, v in zip(types, values, strict=True)
+    ]
+    assert packed == kernel.pack(*scalars, launch=launch)
     assert repr(list(kernel.unpack(packed).values())[: len(values)]) == repr(values)
