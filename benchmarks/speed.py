@@ -121,7 +121,7 @@ def growth(folder: Path) -> None:
         large = make(folder, 10 * count)
         small_time, large_time = best(make(folder, count), large, rounds=2)
         print(
-            f"{make.__name__}, {count} to {10 * count}: {large_time / small_time:.1f} times the time"
+            f"{make.__name__}, {count} to {10 * count}: {large_time / small_time:.1f} times as long"
             f" ({small_time:.2f} s, {large_time:.2f} s); peak {measure(large)[1] / 1e6:.0f} MB"
         )
 

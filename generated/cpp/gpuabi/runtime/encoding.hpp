@@ -75,13 +75,14 @@ struct Scalar {
 };
 
 constexpr Scalar scalar_of(const DataLayout &layout, const Type &type) {
+  if (type.kind != TypeKind::Float) return {type.kind, layout.lane_bits(type)};
   const FloatFormat format = type.name == "half"     ? FloatFormat{5, 10}
                              : type.name == "bfloat" ? FloatFormat{8, 7}
                              : type.name == "float"  ? FloatFormat{8, 23}
                              : type.name == "double" ? FloatFormat{11, 52}
                              : type.name == "fp128"  ? FloatFormat{15, 112}
                                                      : FloatFormat{};
-  return {type.kind, layout.lane_bits(type), format};
+  return {type.kind, type.bits, format};
 }
 
 template <class T>

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 // With a constant layout, every test on a slot folds away, but only after inlining.
-#if defined(__GNUC__)
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define GPUABI_INLINE inline __attribute__((always_inline))
 #else
 #define GPUABI_INLINE inline

@@ -148,28 +148,33 @@ GPUABI_INLINE Packed in_two_passes(const Kernel &kernel, Destination out, const 
   return result;
 }
 
+// These two are not forced inline, so that every call with a run-time layout shares their code.
+template <class T>
+bool pass_next(Pass &pass, const Argument *&next, const T &value) {
+  while (!next->index) ++next;
+  const Argument &argument = *next++;
+  return pass.passed(cell_of(pass.layout, argument), argument, value);
+}
+
+inline bool pass_implicit(Pass &pass, const Kernel &kernel, Span<const Argument> arguments) {
+  const auto implicit = [&](const Argument &argument, Owner owner) {
+    return pass.implicit(cell_of(pass.layout, argument), argument, owner);
+  };
+  for (const Field &field : kernel.header)
+    if (!implicit(to_argument(field, 0), {})) return false;
+  for (std::size_t at = 0; at < arguments.size(); ++at)
+    if (!arguments[at].index && !implicit(arguments[at], owner_of(arguments, at))) return false;
+  return true;
+}
+
 template <class... T>
 Packed pack_any(const Kernel &kernel, Span<const Argument> arguments, Destination out,
                 const Launch *launch, const T &...values) {
   if (!unpackable(kernel).empty()) return {unpackable(kernel)};
   if (count_passed(arguments) != sizeof...(T)) return {wrong_count};
   return in_two_passes(kernel, out, launch, [&](Pass &pass) {
-    const Argument *next = arguments.begin();
-    [[maybe_unused]] const auto passed = [&](const auto &value) {
-      while (!next->index) ++next;
-      const Argument &argument = *next++;
-      return pass.passed(cell_of(pass.layout, argument), argument, value);
-    };
-    if (!(passed(values) && ...)) return false;
-    for (const Field &field : kernel.header) {
-      const Argument argument = to_argument(field, 0);
-      if (!pass.implicit(cell_of(pass.layout, argument), argument, {})) return false;
-    }
-    for (std::size_t at = 0; at < arguments.size(); ++at)
-      if (!arguments[at].index &&
-          !pass.implicit(cell_of(pass.layout, arguments[at]), arguments[at], owner_of(arguments, at)))
-        return false;
-    return true;
+    [[maybe_unused]] const Argument *next = arguments.begin();
+    return (pass_next(pass, next, values) && ...) && pass_implicit(pass, kernel, arguments);
   });
 }
 

@@ -10,7 +10,7 @@ from .floats import float_bits
 from .tokens import Cursor, number, unexpected, unquote
 from .types import TypeReader
 
-MAX_LANES = 1 << 16
+MAX_LANES = 1 << 14
 MAX_VECTOR_BITS = 1 << 23
 
 ZEROS = ("zeroinitializer", "undef", "poison", "null")
@@ -67,14 +67,14 @@ class Folder:
         if depth > MAX_DEPTH:
             raise Error(f"an expression is nested deeper than the limit of {MAX_DEPTH}")
         token = cursor.take()
-        lanes: list[Lane]
+        bits = self._layout.bits(element_of(type))
         if token in ZEROS:
-            lanes = [0] * count
-        elif token == "<":
-            lanes = [lane for item in self._operands(cursor, depth, ">") for lane in item.lanes]
-        elif token == "splat":
+            return [0] * count
+        if token == "splat":
             cursor.expect("(")
-            lanes = self._operands(cursor, depth, ")")[0].lanes[:1] * count
+            return [_truncate(self._operands(cursor, depth, ")")[0].lanes[0], bits)] * count
+        if token == "<":
+            lanes = [lane for item in self._operands(cursor, depth, ">") for lane in item.lanes]
         elif token in _CASTS:
             cursor.expect("(")
             source = self._operands(cursor, depth, "to")[0]
@@ -87,7 +87,6 @@ class Folder:
             lanes = [self._literal(token, type)]
         if len(lanes) != count:
             raise Error(f"expected {count} elements, found {len(lanes)}")
-        bits = self._layout.bits(element_of(type))
         return [_truncate(lane, bits) for lane in lanes]
 
     def _count_lanes(self, type: Type) -> int:
@@ -183,7 +182,8 @@ class Folder:
     def join(self, lanes: Sequence[int], bits: int) -> int:
         """A vector as one integer. Lanes are packed, with the first at the lowest address."""
         ordered = reversed(lanes) if self._layout.byte_order == "little" else lanes
-        return int("".join(f"{lane:0{bits}b}" for lane in ordered), 2)
+        digits = {lane: f"{lane:0{bits}b}" for lane in set(lanes)}
+        return int("".join(map(digits.__getitem__, ordered)), 2)
 
 
 def _truncate(lane: Lane, bits: int) -> Lane:

@@ -63,7 +63,10 @@ class Initializer:
         for index, (type, offset) in enumerate(members):
             if index:
                 self._cursor.expect(",")
-            self._types.read(self._cursor)
+            if self._cursor.peek() in ("{", "[", "<"):
+                self._cursor.group()  # The type is known, and passing over it is quicker.
+            else:
+                self._types.read(self._cursor)
             self._write(type, start + offset)
         for bracket in closing:
             self._cursor.expect(bracket)

@@ -134,7 +134,9 @@ def _covers(outer: Leaf, inner: Leaf) -> bool:
 
 
 def _is_padding(leaf: Leaf, other: Leaf | None) -> bool:
-    return leaf.optional and (other is None or leaf.offset + leaf.size <= other.offset)
+    if not leaf.optional or other is None:
+        return leaf.optional
+    return leaf.offset + leaf.size <= other.offset + other.size * other.optional
 
 
 def _name(leaf: Leaf, side: str) -> str:

@@ -36,7 +36,9 @@ def place_value(layout: DataLayout, place: Place, buffer: bytes) -> object:
     if place.type:
         return decode(layout, place.type, bytes(data), 0)
     is_number = place.size in WORD_SIZES and not place.is_split
-    return int.from_bytes(data, layout.byte_order) if is_number else bytes(data)
+    if is_number:
+        return int.from_bytes(data, layout.byte_order)
+    return bytes(data[: place.argument.api_size or place.size])
 
 
 def decode(layout: DataLayout, type: Type, data: bytes, start: int) -> object:

@@ -11,7 +11,7 @@ from . import host_values as host
 from .data_layout import DataLayout
 from .errors import Error
 from .floats import FORMATS, float_bits
-from .types import Array, Float, Pointer, Struct, Type, Vector
+from .types import Array, Float, Pointer, Struct, Type, Vector, i8
 
 Encoder = Callable[[object], bytes]
 Bits = Callable[[object], int]
@@ -70,7 +70,8 @@ def _float(value: object, type: Float) -> int:
     if type.name not in FORMATS:
         raise Unfit(f"{type} takes raw bytes only")
     number = value if value.__class__ is float else host.plain(value)
-    if isinstance(number, bool) or not isinstance(number, Real):
+    is_real = isinstance(number, Real) and hasattr(number, "as_integer_ratio")
+    if isinstance(number, bool) or not is_real:
         raise Unfit(f"takes a real number, not {host.describe(value)}")
     try:
         if isinstance(number, float) and type.name in _STRUCTS:
@@ -87,12 +88,12 @@ def _scalar_bits(layout: DataLayout, type: Type) -> Bits:
     return lambda value: fit(convert(value), bits)
 
 
-def _members(value: object, count: int, what: str) -> Sequence[object]:
+def _members(value: object, count: int, what: str, hint: str = "") -> Sequence[object]:
     members = host.elements(value)
     if members is None:
         raise Unfit(f"takes a sequence of {count} {what} or raw bytes, not {host.describe(value)}")
     if len(members) != count:
-        raise Unfit(f"takes {count} {what}, not {len(members)}")
+        raise Unfit(f"takes {count} {what}, not {len(members)}{hint * (len(members) < count)}")
     return members
 
 
@@ -124,9 +125,15 @@ def _struct(layout: DataLayout, type: Struct) -> Encoder:
     members = [encoder(layout, member) for member in type.members]
     starts = layout.offsets(type)
     spans = [end - start for start, end in pairwise(starts)] + [0]
+    # It cannot be told from a real array of characters, so it is never filled unasked.
+    padding = [n for n, m in enumerate(type.members) if isinstance(m, Array) and m.element == i8]
+    hint = ""
+    if padding:
+        count = layout.size(type.members[padding[-1]])
+        hint = f"; if member {padding[-1]} is the compiler's padding, give bytes({count}) for it"
 
     def encode(value: object) -> bytes:
-        parts = _each(_members(value, len(members), "members"), members)
+        parts = _each(_members(value, len(members), "members", hint), members)
         return b"".join([part.ljust(span, b"\0") for part, span in zip(parts, spans, strict=False)])
 
     return encode

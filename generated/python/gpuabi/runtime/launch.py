@@ -18,6 +18,7 @@ _PER_DIMENSION = (
     Source.REMAINDER,
     Source.PADDED_GLOBAL_SIZE,
 )
+_NO_SEQUENCES = (int, str, bytes, set, dict)
 GEOMETRY = {
     (source, lane): lane * len(_PER_DIMENSION) + position
     for lane in range(3)
@@ -88,13 +89,15 @@ class Launch:
 
 def _dimensions(name: str, given: Any, least: int) -> tuple[int, ...]:
     try:
-        numbers = (given,) if isinstance(given, str | bytes | set | dict) else tuple(given)
+        numbers = (given,) if isinstance(given, _NO_SEQUENCES) else tuple(given)
     except TypeError:
         numbers = (given,)
     return tuple([_count(name, number, least) for number in numbers])
 
 
 def _count(name: str, value: Any, least: int) -> int:
+    if type(value) is int and least <= value < 1 << 64:
+        return value
     try:
         number = index(value)
     except TypeError:

@@ -66,7 +66,7 @@ def _typed(layout: DataLayout, place: Place, type: Type) -> Encoder:
 
 def _untyped(layout: DataLayout, place: Place) -> Encoder:
     size, order, argument = place.size, layout.byte_order, place.argument
-    sizes = {argument.api_size or size, size}
+    sizes = {argument.api_size or size} | (set() if argument.pieces else {size})
     may_point = 8 * size == layout.pointer(0).bits and not argument.pieces
 
     def from_bytes(data: bytes) -> bytes:
