@@ -8,6 +8,16 @@ source: llvm/lib/Target/AMDGPU/AMDGPUHSAMetadataStreamer.cpp
 
 triple: amdgcn-amd-amdhsa
 
+argument_metadata:
+  doc: The back end reads only the base type, so without it an image is a plain pointer.
+  type_name: kernel_arg_base_type
+
+arguments:
+  - name: queue
+    doc: A device-side queue. The back end knows it by this name alone.
+    when: {type_name: queue_t}
+    then: {kind: queue}
+
 placement:
   doc: The alignment is the one in the metadata. A runtime aligns its buffer to at least 16 anyway.
   min_align: 4
