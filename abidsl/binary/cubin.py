@@ -54,7 +54,9 @@ def read(data: bytes, cpu: str | None) -> Module:
     kernels, errors = by_name(
         _kernel(elf, sections, symbol.name, sm, actual, target)
         for symbol in elf.symbols()
-        if symbol.type == FUNCTION and symbol.other & _ENTRY and symbol.section
+        if symbol.type == FUNCTION and symbol.other & _ENTRY
+        # ptxas does not escape section number 0xfff2, which ELF reserves for common symbols.
+        if symbol.section or f".text.{symbol.name}" in sections
     )
     for name, kernel in list(kernels.items()):
         if any(not argument.size and not argument.bound for argument in kernel.arguments):

@@ -6,6 +6,7 @@ from abidsl import Error
 from abidsl.binary import read
 from abidsl.runtime import Kind, types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots
+from tests.binary.damage import sections
 from tests.tools import run
 
 SHARED = ptx("""
@@ -70,6 +71,14 @@ def test_relocatable():
         "none": (0, None),
         "some": (0, None),
     }
+
+
+def test_a_kernel_whose_section_has_a_reserved_number():
+    # ptxas writes this for one kernel of about 22,000, which take it too long to compile here.
+    data = cubin(SHARED)
+    number = sections(data)[".text.some"][0].to_bytes(2, "little")
+    assert data.count(b"\x12\x10" + number) == 1
+    assert "some" in read(data.replace(b"\x12\x10" + number, b"\x12\x10\xf2\xff"), "k.cubin")
 
 
 def test_processor():
