@@ -84,14 +84,30 @@ function(abidsl_generate name)
   set(request "${command};${inputs};${outputs}")
   file(CONFIGURE OUTPUT "${work}/request" CONTENT "@request@" @ONLY)
 
+  set(depfile "${work}/inputs.d")
+  set(for_make "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # Make would not miss a byproduct that was deleted, so the stamp depends on them too.
+    set(rule "${work}/stamp:" ${outputs})
+    list(TRANSFORM rule REPLACE "([ #])" "\\\\\\1")
+    list(JOIN rule " " rule)
+    file(CONFIGURE OUTPUT "${work}/outputs.d" CONTENT "@rule@\n" @ONLY)
+    set(depfile "${work}/all.d")
+    # CMake only ever adds to its copy of a depfile, so a deleted spec would rerun every build.
+    set(copy "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}_generate.dir/compiler_depend.internal")
+    set(for_make COMMAND "${CMAKE_COMMAND}" -E cat inputs.d outputs.d > all.d
+                 COMMAND "${CMAKE_COMMAND}" -E rm -f "${copy}")
+  endif()
+
   # The headers are byproducts of a stamp, so one that does not change recompiles nothing.
   add_custom_command(
     OUTPUT "${work}/stamp"
     BYPRODUCTS ${outputs}
-    COMMAND ${command} --depfile "${work}/stamp.d" --depfile-target "${work}/stamp"
+    COMMAND ${command} --depfile inputs.d --depfile-target "${work}/stamp"
+    ${for_make}
     COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
     DEPENDS "${work}/request"
-    DEPFILE "${work}/stamp.d"
+    DEPFILE "${depfile}"
     WORKING_DIRECTORY "${work}"
     COMMENT "Generating ${name} with abidsl"
     VERBATIM)

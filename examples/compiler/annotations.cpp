@@ -17,7 +17,8 @@ static llvm::json::Object ask(const gpuabi::nvptx_cuda::Annotations &annotations
   if (annotations.is_grid_constant(value)) found["grid_constant"] = true;
   if (const auto bytes = annotations.alignment(value)) found["alignment"] = *bytes;
   if (const auto count = annotations.max_registers(value)) found["max_registers"] = *count;
-  if (const auto lanes = annotations.max_threads(value); !lanes.empty()) found["max_threads"] = lanes;
+  if (const auto lanes = annotations.max_threads(value); !lanes.empty())
+    found["max_threads"] = lanes;
   return found;
 }
 

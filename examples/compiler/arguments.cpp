@@ -16,7 +16,8 @@ static llvm::json::Value argument_record(const gpuabi::Argument &argument) {
       {"address_space", text_or_null(argument.address_space)},
       {"image", text_or_null(argument.image)},
       {"access", text_or_null(name_of(argument.access))},
-      {"pointee_align", argument.pointee_align ? std::optional(argument.pointee_align) : std::nullopt},
+      {"pointee_align",
+       argument.pointee_align ? std::optional(argument.pointee_align) : std::nullopt},
       {"api_size", argument.api_size},
       {"extension", text_or_null(name_of(argument.extension))},
   };

@@ -7,22 +7,26 @@
 
 #include "jobs.hpp"
 
-static llvm::Expected<llvm::Value *> emit_load(const gpuabi::Target &target,
+static llvm::Expected<llvm::Value *> emit_load(const gpuabi::ir::Kernels &kernels,
                                                llvm::IRBuilder<> &builder, llvm::StringRef path) {
   const auto [name, rest] = path.split('.');
   const auto [field, route] = rest.split('.');
-  if (rest.empty()) return gpuabi::ir::load_implicit_argument(target, builder, name);
+  if (rest.empty()) return gpuabi::ir::load_implicit_argument(kernels, builder, name);
 
+  const gpuabi::Target &target = kernels.target();
   const std::optional<gpuabi::Record> record = gpuabi::find_named(target.records, name);
   if (!record) return llvm::createStringError("there is no record '" + name + "'");
-  llvm::Expected<llvm::Value *> pointer = gpuabi::ir::record_pointer(target, builder, *record, route);
+  llvm::Expected<llvm::Value *> pointer =
+      gpuabi::ir::record_pointer(target, builder, *record, route);
   if (!pointer) return pointer.takeError();
+  gpuabi::ir::require_record(*builder.GetInsertBlock()->getParent(), *record);
   return gpuabi::ir::load_field(builder, *record, *pointer, field);
 }
 
 llvm::Error lower(const gpuabi::Target &target, llvm::Module &module) {
   gpuabi::ir::specialize_pipe_calls(target, module);
 
+  const gpuabi::ir::Kernels kernels(target, module);
   for (llvm::Function &placeholder : llvm::make_early_inc_range(module)) {
     llvm::StringRef path = placeholder.getName();
     if (!path.consume_front("load.")) continue;
@@ -31,7 +35,7 @@ llvm::Error lower(const gpuabi::Target &target, llvm::Module &module) {
       if (!call || call->getCalledFunction() != &placeholder)
         return llvm::createStringError(placeholder.getName() + " can only be called");
       llvm::IRBuilder<> builder(call);
-      llvm::Expected<llvm::Value *> value = emit_load(target, builder, path);
+      llvm::Expected<llvm::Value *> value = emit_load(kernels, builder, path);
       if (!value) return value.takeError();
       if ((*value)->getType() != call->getType())
         return llvm::createStringError(placeholder.getName() + " is declared with the wrong type");

@@ -27,23 +27,12 @@
 #include "jobs.hpp"
 
 static const gpuabi::Target *const targets[] = {
-    &gpuabi::amdgcn_mesa3d::target,
-    &gpuabi::amdhsa_v4::target,
-    &gpuabi::amdhsa_v5::target,
-    &gpuabi::amdhsa_v6::target,
-    &gpuabi::beignet::target,
-    &gpuabi::clover_r600::target,
-    &gpuabi::clover_r600_2016::target,
-    &gpuabi::intel_neo_v0::target,
-    &gpuabi::intel_neo_v1::target,
-    &gpuabi::intel_neo_v2::target,
-    &gpuabi::intel_vc::target,
-    &gpuabi::nvptx_cuda::target,
-    &gpuabi::nvptx_opencl::target,
-    &gpuabi::spir::target,
-    &gpuabi::spir64::target,
-    &gpuabi::spirv32::target,
-    &gpuabi::spirv64::target,
+    &gpuabi::amdgcn_mesa3d::target,    &gpuabi::amdhsa_v4::target,    &gpuabi::amdhsa_v5::target,
+    &gpuabi::amdhsa_v6::target,        &gpuabi::beignet::target,      &gpuabi::clover_r600::target,
+    &gpuabi::clover_r600_2016::target, &gpuabi::intel_neo_v0::target, &gpuabi::intel_neo_v1::target,
+    &gpuabi::intel_neo_v2::target,     &gpuabi::intel_vc::target,     &gpuabi::nvptx_cuda::target,
+    &gpuabi::nvptx_opencl::target,     &gpuabi::spir::target,         &gpuabi::spir64::target,
+    &gpuabi::spirv32::target,          &gpuabi::spirv64::target,
 };
 
 struct Options {
@@ -68,8 +57,8 @@ static std::optional<Options> parse(llvm::ArrayRef<const char *> words) {
     else
       options.files.push_back(word);
   }
-  const bool is_job = llvm::is_contained(
-      {"arguments", "constants", "pipes", "annotations", "lower"}, options.job);
+  const bool is_job =
+      llvm::is_contained({"arguments", "constants", "pipes", "annotations", "lower"}, options.job);
   return is_job && options.target ? std::optional(options) : std::nullopt;
 }
 

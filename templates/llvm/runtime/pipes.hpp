@@ -1,6 +1,8 @@
-// Emitting calls to pipe builtins, and pointing existing ones at the function for their packet size.
+// Emitting calls to pipe builtins, and pointing existing ones at the function for their packet
+// size.
 #pragma once
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 
 #include <vector>
@@ -16,6 +18,11 @@ struct PipeSite {
   std::optional<std::int64_t> size, align;  // Of the packet, where the operand is a constant.
   PipeCall selected;                        // What it should call.
   std::string reason;  // Why it stays generic, although the target specialises the builtin.
+};
+
+struct PipeOptions {
+  llvm::Type *reservation_type = nullptr;  // Needed by the builtins that return one.
+  llvm::CallingConv::ID calling_convention = llvm::CallingConv::C;  // Of a new declaration.
 };
 
 namespace detail {
@@ -46,7 +53,8 @@ inline std::string pipe_obstacle(const PipeSite &site) {
   if (!generic || generic->isVarArg()) return "the call does not match the builtin's declaration";
   if (!generic->isDeclaration()) return "the module defines the builtin";
   if (call.isNoBuiltin()) return "the call is nobuiltin";
-  if (!llvm::isa<llvm::CallInst>(call) || call.isMustTailCall()) return "it is not an ordinary call";
+  if (!llvm::isa<llvm::CallInst>(call) || call.isMustTailCall())
+    return "it is not an ordinary call";
   const std::string symbol(site.selected.symbol);
   if (call.getFunction()->getName() == symbol) return symbol + " would call itself";
   if (!can_declare(*call.getModule(), symbol, without_size_and_align(call.getFunctionType())))
@@ -70,22 +78,29 @@ inline PipeSite generic_site(const PipeBuiltin &builtin, llvm::CallBase &call) {
 // Declares the specialised function like the generic one, unless the module has it.
 inline llvm::Function *declare_like(llvm::Function &generic, std::string_view symbol) {
   if (llvm::Function *found = generic.getParent()->getFunction(symbol)) return found;
-  llvm::Function *made = llvm::Function::Create(
-      without_size_and_align(generic.getFunctionType()), generic.getLinkage(),
-      generic.getAddressSpace(), llvm::Twine(symbol), generic.getParent());
+  llvm::Function *made = llvm::Function::Create(without_size_and_align(generic.getFunctionType()),
+                                                generic.getLinkage(), generic.getAddressSpace(),
+                                                llvm::Twine(symbol), generic.getParent());
   made->copyAttributesFrom(&generic);
   made->setAttributes(without_size_and_align(generic.getAttributes(), generic));
   return made;
 }
 
-// The type that an operand takes in the call, or null if its own cannot serve in this role.
-inline llvm::Type *operand_type(const Target &target, std::string_view role, llvm::Type *given) {
-  if (role == "index" || role == "count")
-    return given->isIntegerTy() ? llvm::Type::getInt32Ty(given->getContext()) : nullptr;
-  if (role != "packet") return given;
-  if (!given->isPointerTy()) return nullptr;
-  const auto generic = find_named(target.address_spaces, "generic");
-  return generic ? llvm::PointerType::get(given->getContext(), generic->number) : given;
+inline llvm::Error check_operands(const PipeBuiltin &builtin,
+                                  llvm::ArrayRef<llvm::Value *> operands) {
+  const std::string name(builtin.name);
+  const std::vector<llvm::StringRef> roles(builtin.operands.begin(), builtin.operands.end() - 2);
+  if (operands.size() != roles.size())
+    return failure(name + " takes " + llvm::join(roles, ", ") + "; " +
+                   llvm::Twine(operands.size()) + " are given");
+  for (const auto [role, value] : llvm::zip(roles, operands)) {
+    const llvm::Type *type = value->getType();
+    if (role == "packet" && !type->isPointerTy())
+      return failure("the packet of " + name + " is passed by pointer, not as " + printed(*type));
+    if ((role == "index" || role == "count") && !type->isIntegerTy(32))
+      return failure("the " + role + " of " + name + " is an i32, not " + printed(*type));
+  }
+  return llvm::Error::success();
 }
 
 }  // namespace detail
@@ -122,8 +137,9 @@ inline llvm::CallInst *specialize_pipe_call(const Target &target, llvm::CallBase
   const std::vector<llvm::Value *> operands(call.arg_begin(), call.arg_end() - 2);
   llvm::SmallVector<llvm::OperandBundleDef> bundles;
   call.getOperandBundlesAsDefs(bundles);
-  llvm::CallInst *made = llvm::CallInst::Create(detail::declare_like(generic, site->selected.symbol),
-                                                operands, bundles, "", call.getIterator());
+  llvm::CallInst *made =
+      llvm::CallInst::Create(detail::declare_like(generic, site->selected.symbol), operands,
+                             bundles, "", call.getIterator());
   made->setCallingConv(call.getCallingConv());
   made->setTailCallKind(llvm::cast<llvm::CallInst>(call).getTailCallKind());
   made->setAttributes(detail::without_size_and_align(call.getAttributes(), generic));
@@ -142,47 +158,44 @@ inline std::size_t specialize_pipe_calls(const Target &target, llvm::Module &mod
   return count;
 }
 
-// `operands` are those before the packet's size and alignment. Only a builtin that returns a
-// reservation needs `reservation`, which is that value's type.
-inline llvm::Expected<llvm::CallInst *> emit_pipe_call(const Target &target,
-                                                       llvm::IRBuilderBase &builder,
-                                                       std::string_view function,
-                                                       llvm::ArrayRef<llvm::Value *> operands,
-                                                       std::uint32_t size, std::uint32_t align,
-                                                       llvm::Type *reservation = nullptr) {
+// Calls the specialised function if there is one for this packet, and otherwise the builtin.
+// `operands` are those before the packet's size and alignment.
+inline llvm::Expected<llvm::CallInst *> call_pipe(const Target &target,
+                                                  llvm::IRBuilderBase &builder,
+                                                  std::string_view function,
+                                                  llvm::ArrayRef<llvm::Value *> operands,
+                                                  std::uint32_t size, std::uint32_t align,
+                                                  const PipeOptions &options = {}) {
   if (llvm::Error error = detail::check_placed(builder)) return error;
-  const std::string name(function);
-  const std::optional<PipeBuiltin> builtin = find_named(target.pipes, function);
-  if (!builtin) return detail::failure(llvm::Twine(target.name) + " has no pipe builtin '" + name + "'");
-  if (operands.size() + 2 != builtin->operands.size())
-    return detail::failure(name + " takes " + llvm::Twine(builtin->operands.size() - 2) +
-                           " operands, not " + llvm::Twine(operands.size()));
+  auto builtin = detail::look_up(target.pipes, function, target.name, "pipe builtin");
+  if (!builtin) return builtin.takeError();
+  if (llvm::Error error = detail::check_operands(*builtin, operands)) return error;
+  if (!llvm::isPowerOf2_32(align))
+    return detail::failure("no packet has a size of " + llvm::Twine(size) +
+                           " and an alignment of " + llvm::Twine(align));
   const PipeCall selected = builtin->select(size, align);
-  llvm::Type *result = selected.returns == "reservation" ? reservation
+  llvm::Type *result = selected.returns == "reservation" ? options.reservation_type
                        : selected.returns == "void"      ? builder.getVoidTy()
                                                          : builder.getInt32Ty();
-  if (!result) return detail::failure(name + " returns a reservation; give its type");
+  if (!result)
+    return detail::failure(llvm::Twine(function) +
+                           " returns a reservation; give its type as reservation_type");
 
   std::vector<llvm::Value *> values(operands.begin(), operands.end());
-  if (!selected.packet_type) values.insert(values.end(), {builder.getInt32(size), builder.getInt32(align)});
+  if (!selected.packet_type)
+    values.insert(values.end(), {builder.getInt32(size), builder.getInt32(align)});
+  // OpenCL's pipe functions take the packet by a generic pointer.
+  const auto generic = find_named(target.address_spaces, "generic");
   std::vector<llvm::Type *> types;
-  for (const llvm::Value *value : values) {
-    const std::string_view role = selected.operands[types.size()];
-    if (!types.emplace_back(detail::operand_type(target, role, value->getType())))
-      return detail::failure("the " + llvm::Twine(role) + " of " + name + " must be " +
-                             (role == "packet" ? "a pointer" : "an integer"));
-  }
-  llvm::Module &module = *builder.GetInsertBlock()->getModule();
-  const bool is_new = !module.getFunction(selected.symbol);
-  auto callee = detail::declare(module, selected.symbol, llvm::FunctionType::get(result, types, false));
+  for (const auto [role, value] : llvm::zip(selected.operands, values))
+    types.push_back(generic && role == "packet" ? builder.getPtrTy(generic->number)
+                                                : value->getType());
+  auto callee =
+      detail::declare(*builder.GetInsertBlock()->getModule(), selected.symbol,
+                      llvm::FunctionType::get(result, types, false), options.calling_convention);
   if (!callee) return callee.takeError();
-  if (const llvm::Function *generic = module.getFunction(function); generic && is_new)
-    (*callee)->setCallingConv(generic->getCallingConv());
-
-  for (std::size_t index = 0; index < values.size(); ++index)
-    if (llvm::Value *&value = values[index]; value->getType() != types[index])
-      value = types[index]->isPointerTy() ? builder.CreateAddrSpaceCast(value, types[index])
-                                          : builder.CreateZExtOrTrunc(value, types[index]);
+  for (auto [value, type] : llvm::zip(values, types))
+    value = builder.CreateAddrSpaceCast(value, type);
   return detail::emit_call(builder, *callee, values);
 }
 

@@ -1,0 +1,72 @@
+"""What the Python tools say of a module, in the form that the example compiler prints."""
+
+from dataclasses import asdict
+
+from abidsl import catalog
+from abidsl.ir import signatures
+from abidsl.ir.constants import constants as pool_of
+from abidsl.ir.pipes import call_sites
+from abidsl.layout.document import module_document
+from abidsl.layout.from_ir import lay_out
+from tests.ir.modules import module_of
+
+_KERNEL = ["name", "cpu", "size", "align", "static_local_size"]
+_ARGUMENT = ["name", "index", "kind", "offset", "size", "align", "type", "rule", "address_space"]
+_ARGUMENT += ["image", "access", "pointee_align", "api_size", "extension"]
+
+
+def _pick(entry, keys):
+    return {key: entry.get(key) for key in keys}
+
+
+def arguments(text, target, cpu=None):
+    module, target = module_of(text), catalog.target(target)
+    document = module_document(lay_out(module, "test.ll", target, cpu))
+    dynamic = {s.name for s in signatures.kernels(module, target) if s.function.uses_dynamic_local}
+    kernels = [
+        _pick(kernel, _KERNEL) | {"arguments": [_pick(a, _ARGUMENT) for a in kernel["arguments"]]}
+        for kernel in document["kernels"]
+    ]
+    for kernel in kernels:
+        if kernel["static_local_size"] or kernel["name"] in dynamic:
+            kernel["static_local_size"] = None  # C++ does not place local variables.
+    return {"errors": document["errors"], "kernels": kernels}
+
+
+def constants(text, target, all=False):
+    pool = pool_of(module_of(text), catalog.target(target), all)
+    return {
+        "errors": [{"name": name, "reason": reason} for name, reason in pool.errors.items()],
+        "constants": [
+            _pick(asdict(c), ["name", "offset", "align"])
+            | {"bytes": c.data.hex(), "relocations": list(map(asdict, c.relocations))}
+            for c in pool.constants
+        ],
+        "size": pool.size,
+        "align": pool.align,
+    }
+
+
+def pipes(text, target):
+    calls = []
+    for site in call_sites(module_of(text), catalog.target(target)):
+        packet = site.selected.packet_type
+        calls.append(
+            {key: getattr(site, key) for key in ("function", "builtin", "size", "align", "reason")}
+            | {"symbol": site.selected.symbol, "packet_type": packet and str(packet)}
+        )
+    return {"calls": calls}
+
+
+def assert_same(ours, theirs, place=""):
+    """Names the first difference, which is easier to read than both reports."""
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys(), place
+        for key, value in theirs.items():
+            assert_same(ours[key], value, f"{place} {theirs.get('name', '')}.{key}")
+    elif isinstance(theirs, list):
+        for one, other in zip(ours, theirs, strict=False):
+            assert_same(one, other, place)
+        assert len(ours) == len(theirs), place
+    else:
+        assert ours == theirs, f"{place}: C++ says {ours!r}, Python {theirs!r}"
