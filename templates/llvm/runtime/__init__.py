@@ -1,0 +1,1 @@
+"""What every target's llvmlite module shares: reading modules, and building with llvmlite.ir."""

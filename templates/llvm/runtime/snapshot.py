@@ -1,0 +1,80 @@
+"""Asking a module about its kernels. llvmlite cannot reach metadata, so its print is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+from llvmlite import binding, ir
+
+from ... import runtime as rt
+from ...ir import pointees, signatures
+from ...ir.module import PrintedModule
+from ...runtime.errors import did_you_mean
+
+Source: TypeAlias = "Snapshot | binding.ModuleRef | ir.Module | str"
+
+
+class Snapshot:
+    """A module as it was at one moment. Many questions to one snapshot read the module once."""
+
+    def __init__(self, module: "binding.ModuleRef | ir.Module | str") -> None:
+        try:
+            self._printed = _read(module)
+        except (RuntimeError, UnicodeError) as error:
+            raise rt.Error(f"LLVM rejects the module: {str(error).strip()}") from None
+        self._kernels: dict[rt.Target, dict[str, signatures.Signature]] = {}
+
+
+def _read(module: object) -> PrintedModule:
+    if isinstance(module, binding.ModuleRef):
+        if module.closed:
+            raise rt.Error("the module is closed")
+        module.verify()
+        return PrintedModule(str(module))
+    if not isinstance(module, ir.Module | str):
+        raise rt.Error(f"expected an llvmlite module or IR text, not {type(module).__name__}")
+    text = str(module).removeprefix("\ufeff")
+    if "\0" in text:
+        raise rt.Error("the text has a NUL character, where LLVM would stop reading")
+    # The global context would keep the module's types and metadata for good.
+    with binding.create_context() as context, binding.parse_assembly(text, context) as parsed:
+        parsed.verify()
+        return PrintedModule(str(parsed), pointees.in_text(text.encode()))
+
+
+def _snapshot(module: Source) -> Snapshot:
+    return module if isinstance(module, Snapshot) else Snapshot(module)
+
+
+def printed(module: Source) -> PrintedModule:
+    return _snapshot(module)._printed
+
+
+def kernels(target: rt.Target, module: Source) -> dict[str, signatures.Signature]:
+    snapshot = _snapshot(module)
+    if target not in snapshot._kernels:
+        found = signatures.kernels(snapshot._printed, target)
+        snapshot._kernels[target] = {signature.name: signature for signature in found}
+    return snapshot._kernels[target]
+
+
+def layout(target: rt.Target, module: Source, name: str, cpu: str | None) -> rt.Kernel:
+    snapshot = _snapshot(module)
+    found = kernels(target, snapshot)
+    if name not in found:
+        hint = did_you_mean(name, found)
+        raise rt.Error(f"the module has no kernel '{name}' for {target.name}{hint}")
+    signature = found[name]
+    if signature.error:
+        raise rt.Refusal(signature.error)
+    kernel = rt.layout(target, signature.parameters, signature.function, cpu)
+    return replace(kernel, warnings=(*_doubts(target, snapshot._printed), *kernel.warnings))
+
+
+def _doubts(target: rt.Target, module: PrintedModule) -> Iterator[str]:
+    for flag, value in target.detection.module_flags.items():
+        if module.flags.get(flag, value) != value:
+            yield f"the module's {flag} is {module.flags[flag]}, but {target.name} has {value}"
+    since, version = target.implicit_since_llvm, module.clang_version
+    if since and version and version < since:
+        yield f"the back end of clang {version} chooses the implicit arguments itself"
