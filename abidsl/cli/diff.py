@@ -1,0 +1,141 @@
+"""`abidsl diff`"""
+
+import argparse
+import os
+from collections import Counter
+from dataclasses import replace
+
+from ..columns import align, printable
+from ..compare.diff.changes import Impact, Report
+from ..files import STDIN, display_name
+from ..layout.module import Module
+from ..runtime.errors import Error, did_you_mean
+from ..spec.sources import is_spec_file, shipped_specs
+from ._output import add_json_flag, print_json, warn
+
+_SIDES = ("old", "new")
+_FLAGS = {
+    "target": ("T", "a target's name or a spec's path (default: detected)"),
+    "cpu": ("C", "the processor (default: the one that the file names)"),
+    "kernel": ("K", "only this kernel"),
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "old", metavar="OLD", help="a spec's name or .yaml file, or any file that `layout` reads"
+    )
+    parser.add_argument("new", metavar="NEW", help="another of the same sort")
+    add_json_flag(parser)
+    group = parser.add_argument_group("for builds")
+    for flag, (metavar, summary) in _FLAGS.items():
+        group.add_argument(f"--{flag}", metavar=metavar, help=summary)
+        for side in _SIDES:
+            summary = f"the same, for {side.upper()} alone"
+            group.add_argument(f"--{side}-{flag}", metavar=metavar, help=summary)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.old == options.new == STDIN:
+        options.usage_error("only one side can come from stdin")
+    old, new = _spec(options.old), _spec(options.new)
+    if old and new:
+        from ..compare.diff.specs import compare_specs
+        from ..spec.load import load_spec
+
+        if any(_flag(options, side, flag) for side in _SIDES for flag in _FLAGS):
+            options.usage_error("--target, --cpu and --kernel are for builds, and these are specs")
+        specs = load_spec(old), load_spec(new)
+        report, targets = compare_specs(*specs), [spec.name for spec in specs]
+    elif old or new:
+        spec, build = (options.old, options.new) if old else (options.new, options.old)
+        raise Error(
+            f"{spec} is a spec, but {display_name(build)} is not; give two specs (.yaml) or two"
+            " builds. To try a spec on a build, use --old-target or --new-target"
+        )
+    else:
+        from ..compare.diff.builds import compare_builds
+
+        modules = _builds(options)
+        report, targets = compare_builds(*modules), [module.target for module in modules]
+
+    if options.json:
+        print_json(_document(report, targets))
+    else:
+        print(_text(report, targets))
+    warn(map(printable, report.warnings))
+    return int(report.breaks)
+
+
+def _spec(word: str) -> str | None:
+    """What to load it by, or None for a build."""
+    name = word.strip().lower().replace("_", "-")
+    if name in shipped_specs():
+        return name
+    if is_spec_file(word):
+        return word
+    if word != STDIN and not os.path.exists(word):
+        raise Error(f"no target or file is named '{word}'{did_you_mean(word, shipped_specs())}")
+    return None
+
+
+def _flag(options: argparse.Namespace, side: str, flag: str) -> str | None:
+    value: str | None = getattr(options, f"{side}_{flag}") or getattr(options, flag)
+    return value
+
+
+def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
+    from ..layout.load import load
+
+    old, new = (
+        load(getattr(options, side), _flag(options, side, "target"), _flag(options, side, "cpu"))
+        for side in _SIDES
+    )
+    first, second = (_flag(options, side, "kernel") for side in _SIDES)
+    if not (name := first or second):
+        return old, new
+    old = old.only(name)
+    later = second or name
+    # The two are compared under the old name.
+    kernels = {name: new[later]} if later in new else {}
+    errors = {name: new.errors[later]} if later in new.errors else {}
+    if later != name:
+        new.only(later)  # A mistyped name is an error, and not a removed kernel.
+    return old, replace(new, kernels=kernels, errors=errors)
+
+
+def _document(report: Report, targets: list[str]) -> dict[str, object]:
+    changes = [
+        {
+            "code": change.code.word,
+            "impact": change.code.impact,
+            "kernel": change.kernel,
+            "place": change.place,
+            "message": change.message,
+        }
+        for change in report.changes
+    ]
+    return {
+        "format": 1,
+        "compared": "specs" if report.kernels is None else "builds",
+        "old_target": targets[0],
+        "new_target": targets[1],
+        "kernels": report.kernels,
+        "breaking": report.breaks,
+        "changes": changes,
+        "warnings": list(report.warnings),
+    }
+
+
+def _text(report: Report, targets: list[str]) -> str:
+    rows = [
+        (c.code.impact, c.code.word, ": ".join(filter(None, (c.kernel, c.place, c.message))))
+        for c in report.changes
+    ]
+    counts = Counter(change.code.impact for change in report.changes)
+    verdict = ", ".join(f"{counts[impact]} {impact}" for impact in Impact if counts[impact])
+    subject = " to ".join(dict.fromkeys(targets))
+    if report.kernels is not None:
+        subject += f", {report.kernels} kernel{'s' * (report.kernels != 1)} compared"
+    summary = printable(f"{subject}: {verdict or 'no changes'}")
+    return f"{align(rows)}\n{summary}" if rows else summary

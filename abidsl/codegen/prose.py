@@ -1,0 +1,100 @@
+"""A spec's conditions and verdicts in English, for the reference pages and for `diff`."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..spec.conditions import Condition, Key, Test
+from ..spec.model import Slot, Verdict
+from .conditions import Dialect, translate
+
+Quote = Callable[[object], str]
+"""Sets a word from the spec apart from the sentence around it."""
+
+# How each test reads when it holds, and when it does not.
+_TESTS = {
+    Key.TYPE: ("its type is {}", "its type is not {}"),
+    Key.POINTER_TO: ("it points to {}", "it does not point to {}"),
+    Key.BITS: ("it has {} bits", "it does not have {} bits"),
+    Key.BITS_ABOVE: ("it has more than {} bits", "it has at most {} bits"),
+    Key.EMPTY: ("it has no bytes", "it has bytes"),
+    Key.HOLDS: ("it holds a {}", "it holds no {}"),
+    Key.ATTRIBUTE: ("it has {}", "it has no {}"),
+    Key.TYPE_NAME: ("its type name is {}", "its type name is not {}"),
+    Key.DECLARED_TYPE: ("it is declared as {}", "it is not declared as {}"),
+    Key.QUALIFIER: ("it is qualified {}", "it is not qualified {}"),
+    Key.ACCESS: ("its access is {}", "its access is not {}"),
+    Key.IMAGE: ("it is one of the target's images", "it is none of the target's images"),
+    Key.ANNOTATION: ("it is annotated {}", "it is not annotated {}"),
+    Key.PASSED_TO: ("it is passed to {}", "it is not passed to {}"),
+    Key.FUNCTION_ATTRIBUTE: ("the kernel has {}", "the kernel has no {}"),
+    Key.NAMED_METADATA: ("the module has {} metadata", "the module has no {} metadata"),
+    Key.LISTED_WITH: ("the kernel is listed with {}", "the kernel is not listed with {}"),
+    Key.LINKAGE: ("the kernel's linkage is {}", "the kernel's linkage is not {}"),
+    Key.ADDRESS_TAKEN: ("the kernel's address is taken", "the kernel's address is not taken"),
+    Key.PROCESSOR: ("the processor is in {}", "the processor is not in {}"),
+    Key.USES_DYNAMIC_LOCAL: (
+        "the kernel uses an unsized local variable",
+        "the kernel uses no unsized local variable",
+    ),
+}
+_SIZES = {
+    "alloc": "the alloc size",
+    "store": "the store size",
+    "power_of_two": "the store size, rounded up to a power of two",
+}
+_ALIGNMENTS = {
+    "attribute": "aligned by its `align`, if any",
+    "larger": "aligned to the larger of its type's and its `align`",
+    "stack_attribute": "aligned by its `alignstack`, if any",
+}
+
+
+def series(words: Iterable[str], last: str = "and") -> str:
+    *most, final = list(words) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def condition(when: Condition | None, quote: Quote) -> str:
+    def alternatives(test: Test, negated: bool) -> list[str]:
+        words = (str(value) if isinstance(value, int) else quote(value) for value in test.values)
+        last = "and" if test.key is Key.LISTED_WITH else "or"
+        return [_TESTS[test.key][negated].format(series(words, last))]
+
+    dialect = Dialect("and", "or", "never, ", "for some parameter ({})", alternatives)
+    return " ".join(translate(when, dialect)) if when else "always"
+
+
+def verdict(then: Verdict, quote: Quote) -> str:
+    """It must not be a refusal."""
+    words = [quote(word) for word in (then.kind, then.access) if word]
+    if then.pointee_align:
+        words.append(f"its block aligned to {then.pointee_align}")
+    return ", ".join(words)
+
+
+def slot(then: Slot, quote: Quote) -> str:
+    """It must not be a refusal."""
+    return "; ".join(_slot_facts(then, quote)) or "the type's own size and alignment"
+
+
+def _slot_facts(then: Slot, quote: Quote) -> Iterator[str]:
+    def size(measure: int | str) -> str:
+        return f"{measure} bytes" if isinstance(measure, int) else _SIZES[measure]
+
+    if then.bound:
+        yield "no slot: the driver binds it"
+    if then.as_pointer_to:
+        yield f"as a pointer to {quote(then.as_pointer_to)}"
+    if then.widen:
+        yield "widened to a legal integer"
+    if then.size != Slot.size:
+        yield f"takes {size(then.size)}"
+    if then.align != Slot.align:
+        yield f"aligned to {then.align}" if isinstance(then.align, int) else _ALIGNMENTS[then.align]
+    if then.max_align:
+        yield f"the type's alignment counts up to {then.max_align}"
+    if then.min_align != Slot.min_align:
+        yield f"aligned to at least {then.min_align}"
+    if then.api_size is not None:
+        yield f"the API takes {size(then.api_size)}"
+    if then.extension:
+        yield f"{then.extension}-extended"

@@ -1,0 +1,163 @@
+"""The arguments of two builds of one kernel. What only one side knows is no change."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ...runtime import Argument, Kernel, Kind, Source, types
+from .changes import Change, Code, was
+from .values import type_change
+
+_HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
+_FACTS = {
+    "address_space": Code.ADDRESS_SPACE_CHANGED,
+    "image": Code.KIND_CHANGED,
+    "access": Code.KIND_CHANGED,
+    "api_size": Code.ARGUMENT_RESIZED,
+    "extension": Code.ARGUMENT_RETYPED,
+}
+
+_Finding = tuple[Code, str]
+
+
+def compare_arguments(old: Kernel, new: Kernel) -> Iterator[Change]:
+    renames = {}
+    for before, after in _pairs(old, new):
+        if before and after:
+            renames[before.name] = after.name
+            name = after.name if _is_named(after, new) else before.name
+            yield from (Change(code, name, text) for code, text in _pair(before, old, after, new))
+        elif before:
+            yield Change(Code.ARGUMENT_REMOVED, before.name, f"it was {_where(before)}")
+        elif after:
+            yield Change(Code.ARGUMENT_ADDED, after.name, f"it is new, {_where(after)}")
+    if _is_placed(old) == _is_placed(new):
+        yield from _implicit(old.header, new.header, {})
+        appended = ([a for a in side.arguments if a.index is None] for side in (old, new))
+        yield from _implicit(next(appended), next(appended), renames)
+
+
+def _is_placed(kernel: Kernel) -> bool:
+    return kernel.size is not None
+
+
+def _is_numbered(argument: Argument, kernel: Kernel) -> bool:
+    """As back ends name parameters in assembly, which shows an image as a plain pointer too."""
+    return argument.name == f"{kernel.name}_param_{argument.index}"
+
+
+def _is_named(argument: Argument, kernel: Kernel) -> bool:
+    return argument.name != f"arg{argument.index}" and not _is_numbered(argument, kernel)
+
+
+def _pairs(old: Kernel, new: Kernel) -> Iterator[tuple[Argument | None, Argument | None]]:
+    """By name first, so that two of one type that swap places are seen to move."""
+    left = {argument.index: argument for argument in new.explicit}
+    indices = {a.name: a.index for a in reversed(new.explicit) if _is_named(a, new)}
+    by_name = {
+        argument.index: left.pop(indices.pop(argument.name))
+        for argument in old.explicit
+        if _is_named(argument, old) and argument.name in indices
+    }
+    for argument in old.explicit:
+        yield argument, by_name.get(argument.index) or left.pop(argument.index, None)
+    yield from ((None, argument) for argument in left.values())
+
+
+def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[_Finding]:
+    if a.name != b.name and _is_named(a, old) and _is_named(b, new):
+        yield Code.RENAMED, f"it was named {a.name}"
+    if a.index != b.index:
+        yield Code.ARGUMENT_MOVED, was(_where(a), _where(b), subject="it")
+    if _is_placed(old) == _is_placed(new):
+        yield from _slot(a, b, _is_placed(old))
+    elif a.kind is b.kind is Kind.VALUE:
+        # The consumer pads and splits slots as it likes, but a value keeps its size.
+        yield from _known(Code.ARGUMENT_RESIZED, a.api_size or a.size, b.api_size or b.size, "size")
+
+    a, b = _believed(a, old, b), _believed(b, new, a)
+    if a.kind is not b.kind and Kind.UNKNOWN not in (a.kind, b.kind):
+        yield Code.KIND_CHANGED, was(a.kind, b.kind, subject="its kind")
+        return
+    for fact, code in _FACTS.items():
+        yield from _known(code, getattr(a, fact), getattr(b, fact), fact.replace("_", " "))
+    if a.type and b.type and _has_own_type(a, b):
+        found = type_change(a.type, old.data_layout, b.type, new.data_layout)
+        if found and (found[0] is not Code.ARGUMENT_REGROUPED or (a.rule and b.rule)):
+            yield found
+
+
+def _believed(argument: Argument, kernel: Kernel, other: Argument) -> Argument:
+    """Without what a binary only seems to say. An argument from IR has the rule that placed it."""
+    if argument.rule:
+        return argument
+    if argument.kind is Kind.BUFFER and other.kind in _HANDLES and _is_numbered(argument, kernel):
+        return replace(argument, kind=Kind.UNKNOWN)
+    may_be_pointer = argument.kind is Kind.UNKNOWN and isinstance(other.type, types.Pointer)
+    if isinstance(argument.type, types.Integer) and (may_be_pointer or other.type == types.i1):
+        return replace(argument, type=None)
+    return argument
+
+
+def _has_own_type(a: Argument, b: Argument) -> bool:
+    """Compilers spell one handle in many ways, and a buffer's address space says all."""
+    return not (a.kind in _HANDLES or b.kind in _HANDLES or (a.address_space and b.address_space))
+
+
+def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[_Finding]:
+    stays = (a.offset, a.pieces) == (b.offset, b.pieces) or not (a.size or b.size)
+    if not stays and a.index == b.index:
+        yield Code.ARGUMENT_MOVED, was(_slots(a), _slots(b), subject="it")
+    yield from _known(Code.ARGUMENT_RESIZED, a.size, b.size, "size")
+    if stays:
+        code = Code.ALIGNMENT_STILL_MET if is_placed else Code.ALIGNMENT_CHANGED
+        yield from _known(code, a.align, b.align, "alignment")
+    raised = (b.pointee_align or 0) > (a.pointee_align or 0)
+    code = Code.POINTEE_ALIGNMENT_RAISED if raised else Code.ALIGNMENT_STILL_MET
+    yield from _known(code, a.pointee_align, b.pointee_align, "block's alignment")
+
+
+def _known(code: Code, old: object, new: object, subject: str) -> Iterator[_Finding]:
+    if old != new and old is not None and new is not None:
+        yield code, was(old, new, subject=f"its {subject}")
+
+
+def _slots(argument: Argument) -> str:
+    pieces = (f"{p.offset}+{p.size} (from {p.source_offset})" for p in argument.pieces)
+    if argument.pieces:
+        return "in pieces at " + ", ".join(pieces)
+    return "without a slot" if argument.offset is None else f"at {argument.offset}"
+
+
+def _where(argument: Argument) -> str:
+    has_slot = argument.offset is not None or argument.pieces
+    return f"argument {argument.index}" + (f" {_slots(argument)}" if has_slot else "")
+
+
+def _implicit(
+    old: Sequence[Argument], new: Sequence[Argument], renames: Mapping[str, str]
+) -> Iterator[Change]:
+    left = {argument.name: argument for argument in new}
+    for before in old:
+        name = next((n for n in _later_names(before.name, renames) if n in left), before.name)
+        if not (after := left.pop(name, None)):
+            yield Change(Code.IMPLICIT_REMOVED, before.name, f"it was {_filling(before)}")
+        elif _filling(before) != _filling(after):
+            yield Change(
+                Code.IMPLICIT_CHANGED, name, was(_filling(before), _filling(after), subject="it")
+            )
+    for name, after in left.items():
+        yield Change(Code.IMPLICIT_ADDED, name, f"it is new: {_filling(after)}")
+
+
+def _later_names(name: str, renames: Mapping[str, str]) -> Iterator[str]:
+    """One that describes a declared argument starts with that argument's name."""
+    for end in (n for n, letter in enumerate(name[:256]) if letter == "_"):
+        if name[:end] in renames:
+            yield renames[name[:end]] + name[end:]
+
+
+def _filling(argument: Argument) -> str:
+    source = argument.constant if argument.source is Source.CONSTANT else argument.source
+    lane = f"[{argument.lane}]" if argument.lane and source is not Source.SUPPLIED else ""
+    at = "" if argument.offset is None else f" at {argument.offset}"
+    return f"{argument.size} bytes{at} ({source}{lane})"

@@ -1,0 +1,105 @@
+"""The kinds of change. Each code has one impact for good; docs/diff.md explains them."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum, StrEnum
+
+
+class Impact(StrEnum):
+    BINARY = "breaks-binary"
+    NAMES = "breaks-names"
+    NONE = "compatible"
+
+
+class Code(Enum):
+    def __init__(self, word: str, impact: Impact) -> None:
+        self.word, self.impact = word, impact
+
+    # Of specs and of builds.
+    SIZE_CHANGED = "size-changed", Impact.BINARY
+    ALIGNMENT_CHANGED = "alignment-changed", Impact.BINARY
+    DATA_LAYOUT_CHANGED = "data-layout-changed", Impact.BINARY
+    ADDRESS_SPACE_CHANGED = "address-space-changed", Impact.BINARY
+    LIMIT_TIGHTENED = "limit-tightened", Impact.BINARY
+    RENAMED = "renamed", Impact.NAMES
+    LIMIT_LOOSENED = "limit-loosened", Impact.NONE
+    NOW_ACCEPTED = "now-accepted", Impact.NONE
+    NOW_REFUSED = "now-refused", Impact.BINARY
+
+    # Of specs.
+    RULE_CHANGED = "rule-changed", Impact.BINARY
+    CONDITION_CHANGED = "condition-changed", Impact.BINARY
+    FIELD_ADDED = "field-added", Impact.BINARY
+    FIELD_MOVED = "field-moved", Impact.BINARY
+    FIELD_REMOVED = "field-removed", Impact.BINARY
+    FIELD_RETYPED = "field-retyped", Impact.BINARY
+    FIELD_VALUE_CHANGED = "field-value-changed", Impact.BINARY
+    PROCESSOR_MOVED = "processor-moved", Impact.BINARY
+    ENTRY_REMOVED = "entry-removed", Impact.BINARY
+    FACT_CHANGED = "fact-changed", Impact.BINARY
+    NOW_ABSTRACT = "now-abstract", Impact.NAMES
+    FIELD_IN_PADDING = "field-in-padding", Impact.NONE
+    ENTRY_ADDED = "entry-added", Impact.NONE
+    RESTATED = "restated", Impact.NONE
+    DESCRIPTION_CHANGED = "description-changed", Impact.NONE
+
+    # Of builds.
+    KERNEL_REMOVED = "kernel-removed", Impact.BINARY
+    ARGUMENT_ADDED = "argument-added", Impact.BINARY
+    ARGUMENT_REMOVED = "argument-removed", Impact.BINARY
+    ARGUMENT_MOVED = "argument-moved", Impact.BINARY
+    ARGUMENT_RESIZED = "argument-resized", Impact.BINARY
+    ARGUMENT_RETYPED = "argument-retyped", Impact.BINARY
+    KIND_CHANGED = "kind-changed", Impact.BINARY
+    POINTEE_ALIGNMENT_RAISED = "pointee-alignment-raised", Impact.BINARY
+    IMPLICIT_ADDED = "implicit-added", Impact.BINARY
+    IMPLICIT_CHANGED = "implicit-changed", Impact.BINARY
+    LOCAL_BLOCKS_MOVED = "local-blocks-moved", Impact.BINARY
+    ARGUMENT_REGROUPED = "argument-regrouped", Impact.NAMES
+    IMPLICIT_REMOVED = "implicit-removed", Impact.NAMES
+    KERNEL_ADDED = "kernel-added", Impact.NONE
+    ALIGNMENT_STILL_MET = "alignment-still-met", Impact.NONE
+    RESOURCES_CHANGED = "resources-changed", Impact.NONE
+
+
+@dataclass(frozen=True)
+class Change:
+    code: Code
+    place: str
+    """A dotted path into the spec; or an argument's name, or nothing for a whole kernel."""
+    message: str
+    kernel: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    changes: list[Change]
+    """The gravest first."""
+    warnings: tuple[str, ...] = ()
+    kernels: int | None = None
+    """How many were compared. None for specs."""
+
+    def __post_init__(self) -> None:
+        self.changes.sort(key=lambda change: list(Impact).index(change.code.impact))
+
+    @property
+    def breaks(self) -> bool:
+        return any(change.code.impact is not Impact.NONE for change in self.changes)
+
+
+def quote(word: object) -> str:
+    return f"'{word}'"
+
+
+def was(old: object, new: object, *, subject: str = "") -> str:
+    return f"{subject} was {_spell(old)}, now {_spell(new)}".lstrip()
+
+
+def _spell(value: object) -> str:
+    if value is None or value == ():
+        return "none"
+    if is_dataclass(value):
+        parts = ((f.name, getattr(value, f.name)) for f in fields(value) if f.compare)
+        return f"{{{', '.join(f'{name}: {_spell(part)}' for name, part in parts if part)}}}"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_spell, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,257 @@
+"""Two builds, from IR and from what the real compilers make of it."""
+
+import json
+
+import pytest
+
+import abidsl
+from abidsl.compare.diff.builds import compare_builds
+from abidsl.layout.document import module_document
+from tests.binary import compilers
+from tests.binary.compilers import AMDHSA, NVPTX, case
+from tests.tools import clang_opencl
+
+NO_BLOCK = '"amdgpu-no-implicitarg-ptr"'
+USES = "store i8 0, ptr addrspace(3) @tile"
+
+
+def amd(parameters, attributes=NO_BLOCK, more="", body="", version=5):
+    return f"""target triple = "{AMDHSA}"
+        define amdgpu_kernel void @k({parameters}) "target-cpu"="gfx900" {attributes} {{
+          {body}
+          ret void }}
+        !llvm.module.flags = !{{!0}}
+        !0 = !{{i32 1, !"amdhsa_code_object_version", i32 {version}00}}
+        {more}"""
+
+
+def cuda(parameters, attributes="", more=""):
+    return f"""target triple = "{NVPTX}"
+        define ptx_kernel void @k({parameters}) "target-cpu"="sm_80" {attributes} {{ ret void }}
+        {more}"""
+
+
+def spir(parameters, triple="spir64"):
+    return f'target triple = "{triple}"\ndefine spir_kernel void @k({parameters}) {{ ret void }}'
+
+
+def local(parameters, size):
+    return amd(parameters, body=USES, more=f"@tile = addrspace(3) global [{size} x i8] undef")
+
+
+def marked(key):
+    return cuda("i64 %a", more=f'!nvvm.annotations = !{{!0}}\n!0 = !{{ptr @k, !"{key}", i32 0}}')
+
+
+def r600(parameters):
+    return f'target triple = "r600--"\ndefine amdgpu_kernel void @k({parameters}) {{ ret void }}'
+
+
+OTHER = "define ptx_kernel void @other() { ret void }"
+BLOCK = "ptr addrspace(3) %a"
+EDITS = [
+    (cuda("i32 %a"), cuda("i32 %a"), ""),
+    (cuda("i32 %a"), cuda("i32 %0"), ""),
+    (cuda("i32 %a"), cuda("i32 %b"), "renamed"),
+    (cuda("i32 %a"), cuda("float %a"), "argument-retyped"),
+    (cuda("half %a"), cuda("bfloat %a"), "argument-retyped"),
+    (cuda("i1 %a"), cuda("i8 %a"), "argument-retyped"),
+    (cuda("i32 %a, i32 %b"), cuda("i32 %b, i32 %a"), "argument-moved"),
+    (spir("i32 %a, i32 %b"), spir("i32 %b, i32 %a"), "argument-moved"),
+    (
+        cuda("i16 %a, i64 %b"),
+        cuda("i32 %a, i64 %b"),
+        "argument-resized argument-retyped alignment-still-met",
+    ),
+    (cuda("i32 %a, i64 %b"), cuda("i32 %a, i32 %x, i64 %b"), "argument-added argument-moved"),
+    (cuda("i32 %a, i32 %b"), cuda("i32 %a"), "argument-removed size-changed"),
+    (cuda("{ i32, float } %a"), cuda("{ float, i32 } %a"), "argument-retyped"),
+    (
+        cuda("{ i8, [2 x { i8, i16 }] } %a"),
+        cuda("{ i8, [2 x { i16, i8 }] } %a"),
+        "argument-retyped",
+    ),
+    (cuda("{ i32, i8 } %a"), cuda("{ i32, i8, i8 } %a"), "argument-retyped"),
+    (cuda("<3 x i32> %a"), cuda("<4 x i32> %a"), "argument-retyped"),
+    (cuda("{ i32, i32 } %a"), cuda("[2 x i32] %a"), "argument-regrouped"),
+    (amd("[99999 x i8] %a"), amd("{ [99999 x i8] } %a"), "argument-retyped"),
+    (amd("[4000000000 x {}] %a"), amd("{} %a"), "argument-regrouped"),
+    (cuda("{ i32, i32 } %a"), cuda("ptr byval({ i32, i32 }) %a"), ""),
+    (cuda("i64 %a"), cuda("ptr %a"), "kind-changed"),
+    (marked("rdoimage"), marked("wroimage"), "kind-changed"),
+    (amd("ptr addrspace(1) %a"), amd("ptr addrspace(4) %a"), "address-space-changed"),
+    (amd(BLOCK), amd("ptr addrspace(3) align 16 %a"), "pointee-alignment-raised"),
+    (amd("ptr addrspace(3) align 16 %a"), amd(BLOCK), "alignment-still-met"),
+    (
+        amd("ptr addrspace(4) byref(i32) %a"),
+        amd("ptr addrspace(4) byref(i32) align 16 %a"),
+        "alignment-changed alignment-still-met",
+    ),
+    (spir("ptr byval(i32) %a"), spir("ptr byval(i32) align 16 %a"), "alignment-changed"),
+    (
+        spir("ptr addrspace(1) %a", "spir"),
+        spir("ptr addrspace(1) %a"),
+        "argument-resized alignment-changed",
+    ),
+    (r600("i8 signext %a"), r600("i8 zeroext %a"), "argument-retyped"),
+    (amd("i64 %a"), amd("i64 %a", ""), "implicit-added size-changed"),
+    (amd("", ""), amd("", '"amdgpu-no-heap-ptr"'), "implicit-removed"),
+    (amd("", '"amdgpu-no-heap-ptr"'), amd("", ""), "implicit-added"),
+    (amd("i64 %a", ""), amd("i64 %a, i64 %b", ""), "argument-added implicit-changed size-changed"),
+    (
+        amd("", "", version=4),
+        amd("", "", "!llvm.printf.fmts = !{}", version=4),
+        "implicit-added implicit-removed",
+    ),
+    (amd("i8 %a", ""), amd("i8 %a", "", version=6), ""),
+    (local(BLOCK, 16), local(BLOCK, 32), "local-blocks-moved"),
+    (local("", 16), local("", 32), "resources-changed"),
+    (cuda("i8 %a"), cuda("i8 %a", '"nvvm.reqntid"="64"'), "limit-tightened"),
+    (cuda("i8 %a", '"nvvm.reqntid"="64"'), cuda("i8 %a", '"nvvm.reqntid"="64,1,1"'), ""),
+    (
+        cuda("i8 %a", '"nvvm.maxntid"="64"'),
+        cuda("i8 %a", '"nvvm.maxntid"="8,4"'),
+        "limit-tightened",
+    ),
+    (cuda("i8 %a", '"nvvm.maxntid"="64"'), cuda("i8 %a", '"nvvm.maxntid"="128"'), "limit-loosened"),
+    (cuda("i8 %a"), cuda("i8 %a", '"nvvm.maxnreg"="32"'), "resources-changed"),
+    (cuda(""), cuda("", more=OTHER), "kernel-added"),
+    (cuda("", more=OTHER), cuda(""), "kernel-removed"),
+    (cuda("i32 %a"), cuda("i24 %a"), "now-refused"),
+    (cuda("i24 %a", more=OTHER), cuda("i32 %a", more=OTHER), "now-accepted"),
+    (cuda("i24 %a", more=OTHER), cuda("i24 %a", more=OTHER), ""),
+]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(data, **options):
+        (tmp_path / "build").write_bytes(data.encode() if isinstance(data, str) else data)
+        return abidsl.load(tmp_path / "build", **options)
+
+    return load
+
+
+def codes(old, new):
+    return {change.code.word for change in compare_builds(old, new).changes}
+
+
+def listed(old, new):
+    return [(c.kernel, c.place, c.message) for c in compare_builds(old, new).changes]
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), EDITS, ids=range(len(EDITS)))
+def test_edit(load, old, new, expected):
+    old, new = load(old), load(new)
+    assert codes(old, new) == set(expected.split())
+    assert listed(load(json.dumps(module_document(old))), new) == listed(old, new)
+
+
+def test_a_nested_change_names_its_field(load):
+    old, new = (
+        load(cuda(f"{{ i8, [2 x {{ {members} }}] }} %a"))
+        for members in ("i32, float", "float, i32")
+    )
+    message = "field 1[0].0 (i32 at byte 4) is now field 1[0].0 (float at byte 4)"
+    assert listed(old, new) == [("k", "a", message)]
+
+
+def test_the_byte_order(load):
+    document = json.dumps(module_document(load(cuda("i32 %a"))))
+    swapped = document.replace('"data_layout": "e', '"data_layout": "E')
+    assert codes(load(document), load(swapped)) == {"data-layout-changed"}
+
+
+def test_an_images_companions_follow_its_name(load):
+    def build(name):
+        metadata = '!0 = !{!"image2d_t", !"__llvm_image_size"}'
+        text = r600(f"ptr addrspace(4) %{name}, [3 x i32] %0").replace(
+            ") {", ") !kernel_arg_type !0 {"
+        )
+        return load(f"{text}\n{metadata}")
+
+    assert build("my_image")["k"].arguments[1].name == "my_image_image_size_x"
+    assert codes(build("my_image"), build("source")) == {"renamed"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (cuda("i24 %a"), cuda("i24 %a"), "nothing was compared: kernel 'k': argument 'a'"),
+        (cuda("i24 %a"), cuda("i32 %a"), "nothing was compared: kernel 'k'"),
+        (f'target triple = "{NVPTX}"', cuda(""), "nothing was compared: the old build has no"),
+    ],
+)
+def test_comparing_nothing_is_not_a_pass(load, old, new, message):
+    with pytest.raises(abidsl.Error, match=message):
+        compare_builds(load(old), load(new))
+
+
+def test_case_03_moves_between_processors(load):
+    ptx = compilers.cuda_ptx(case("03"))
+    old, new = (load(compilers.cubin(ptx, cpu)) for cpu in ("sm_80", "sm_90"))
+    assert {
+        ("a32", "arg1", "it was at 32, now at 16"),
+        ("a64", "arg1", "it was at 32, now at 48"),
+        ("a128", "arg1", "it was at 32, now at 112"),
+    } < set(listed(old, new))
+    assert listed(load(ptx, cpu="sm_80"), old) == []
+
+
+def test_case_13_gains_a_block_in_v5(load):
+    old, new, newest = (
+        load(compilers.code_object(case("13"), f"-mcode-object-version={n}")) for n in (4, 5, 6)
+    )
+    assert {
+        ("wgsize", "group_size_x", "it is new: 2 bytes at 28 (local_size)"),
+        ("wgsize", "", "the buffer's size was 12, now 272"),
+    } < set(listed(old, new))
+    assert listed(new, newest) == []
+
+
+MIXED = """
+    typedef struct { char c; long l; short s; } S;
+    kernel void values(char c, S s, float3 v, uchar4 u, long d, global S *out) { *out = s; }
+    kernel __attribute__((reqd_work_group_size(8, 4, 1)))
+    void pointers(local float4 *l, constant int *c, global int *g) { *g = *c + l->x; }
+    kernel void handles(read_only image2d_t r, write_only image2d_t w, sampler_t s) {}
+"""
+
+
+def assert_alike(*builds):
+    for old in builds:
+        for new in builds:
+            assert listed(old, new) == []
+
+
+def opencl_ir(tmp_path, triple, *flags):
+    (tmp_path / "k.cl").write_text(MIXED)
+    output = clang_opencl(tmp_path / "k.cl", tmp_path / "k.ll", triple, "-S", "-emit-llvm", *flags)
+    return output.read_text()
+
+
+def test_ir_against_its_own_code_object(load, tmp_path):
+    for text in (opencl_ir(tmp_path, AMDHSA, "-mcpu=gfx900"), case("06_bool.amdgcn")):
+        assert_alike(load(text), load(compilers.llc_object(text)))
+
+
+@pytest.mark.parametrize("prefix", ["06_bool.nvptx", "11_half.nvptx", "18", None])
+def test_ir_against_its_own_ptx_and_cubin(load, tmp_path, prefix):
+    text = case(prefix) if prefix else opencl_ir(tmp_path, NVPTX, "-march=sm_75")
+    ptx = compilers.llc_ptx(text)
+    assert_alike(load(text, cpu="sm_75"), load(ptx), load(compilers.cubin(ptx, "sm_75")))
+
+
+def test_ir_against_its_own_zebin(load, tmp_path):
+    ir, zebin = load(opencl_ir(tmp_path, "spir64")), load(compilers.zebin(MIXED))
+    assert_alike(ir, zebin)
+    assert "offsets are not compared" in compare_builds(ir, zebin).warnings[-1]
+    wider = load(compilers.zebin(MIXED.replace("short s;", "short s; long more;")))
+    assert codes(ir, wider) == {"argument-resized"}
+    assert "argument-resized" in codes(zebin, wider)
+
+
+def test_a_binary_still_shows_what_it_knows(load):
+    cubin = load(compilers.cubin(compilers.llc_ptx(cuda("i32 %a, i64 %b").replace("80", "75"))))
+    assert codes(cubin, load(cuda("float %x, double %y"))) == set()
+    assert codes(cubin, load(cuda("i64 %a, i32 %b"))) == {"argument-resized", "size-changed"}
