@@ -39,9 +39,9 @@ placement:
   min_align: 16
   slots:
     - name: fat-pointer
-      doc: That struct aligns to 16, although the data layout says 32 for the pointer.
+      doc: llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
       when: {pointer_to: buffer_fat_pointer, not: {attribute: byref}}
-      then: {align: 16, api_size: alloc, extension: zero}
+      then: {refuse: the back end has two layouts for a buffer fat pointer}
     - name: byref
       doc: The `align` attribute replaces the type's alignment, upwards or downwards.
       when: {attribute: byref}

@@ -58,7 +58,9 @@ placement:
   size_multiple: 4
   slots:
     - name: fat-pointer
-      doc: That struct aligns to 16, although the data layout says 32 for the pointer.
+      doc: >-
+        That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22
+        reads it at a multiple of 32, so pass it only where the two are the same.
       when: {pointer_to: buffer_fat_pointer, not: {attribute: byref}}
       then: {align: 16}
     - name: nested-fat-pointer

@@ -15,8 +15,17 @@ from .vocabulary import Vocabulary, vocabulary
 
 _Item = TypeVar("_Item")
 
-_PLAIN = (types.i1, types.i8, types.i8, types.i16, types.i32, types.i64, types.f32, types.f64)
-_EXOTIC = (types.f16, types.bf16, types.i128, types.f128, Integer(256))
+_PLAIN: tuple[Integer | Float, ...] = (
+    types.i1,
+    types.i8,
+    types.i8,
+    types.i16,
+    types.i32,
+    types.i64,
+    types.f32,
+    types.f64,
+)
+_EXOTIC: tuple[Integer | Float, ...] = (types.f16, types.bf16, types.i128, types.f128, Integer(256))
 _ODD_WIDTHS = (2, 3, 7, 9, 17, 24, 33, 48, 65, 96, 127, 129, 160)
 _LANES = (1, 2, 2, 3, 3, 3, 4, 4, 5, 7, 8, 16, 32)
 _ALIGNMENTS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
@@ -55,6 +64,9 @@ class Generator:
     def samples(self, number: int) -> list[Sample]:
         return [self._sample(f"k{next(self._numbers)}") for _ in range(number)]
 
+    def empty(self) -> Sample:
+        return Sample("k0", (), self._words.conventions[0])
+
     def _chance(self, probability: float) -> bool:
         return self._random.random() < probability
 
@@ -76,7 +88,7 @@ class Generator:
         if self._chance(0.25):
             linkage = self._pick(words.linkages)
             sample = replace(sample, linkage=linkage)
-            if self._chance(0.4):
+            if words.drops_unused or self._chance(0.4):
                 sample = replace(sample, referrer="variable" if self._chance(0.7) else "llvm.used")
         if words.bounds and self._chance(0.15):
             sample = self._bounded(sample)
@@ -147,7 +159,7 @@ class Generator:
             if takes_scarce or not self._words.is_scarce(parameter):
                 remaining -= 1
                 yield parameter
-                if parameter.access and self._chance(0.2):
+                if parameter.access and not sample.listed and self._chance(0.2):
                     for type_name, length in self._words.companions:
                         yield Parameter(Array(types.i32, length), type_name=type_name)
 

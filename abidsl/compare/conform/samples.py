@@ -72,7 +72,7 @@ class Setting:
 
 def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda _: ()) -> str:
     """`body` gives further instructions for each kernel."""
-    lines = [f"target triple = {_quoted(setting.triple)}", ""]
+    lines = [f"target triple = {quoted(setting.triple)}", ""]
     for sample in samples:
         lines += _definitions(sample, setting, body(sample))
     declared = {call.callee: call for sample in samples for call in sample.calls}
@@ -85,7 +85,12 @@ def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda
     return "\n".join([*lines, *_named_metadata(setting, samples), ""])
 
 
-def _quoted(text: str) -> str:
+def kept(type: object, value: str) -> str:
+    """An instruction that keeps a value from being deleted."""
+    return f"store volatile {type} {value}, ptr addrspace(1) null"
+
+
+def quoted(text: str) -> str:
     return f'"{_escaped(text, _UNQUOTABLE)}"'
 
 
@@ -96,7 +101,8 @@ def _escaped(text: str, special: re.Pattern[bytes]) -> str:
 def _definitions(sample: Sample, setting: Setting, body: Sequence[str]) -> Iterator[str]:
     processor = {"target-cpu": setting.cpu, "target-features": setting.features}
     shared = [_attribute(*pair) for pair in processor.items() if pair[1]]
-    own, callee = list(body), []
+    own = list(body)
+    callee: list[str] = []
     for number, variable in enumerate(sample.variables):
         symbol, space = f"@{sample.name}_v{number}", f"addrspace({variable.address_space})"
         storage = f"{space} global {variable.type}"
@@ -112,7 +118,7 @@ def _definitions(sample: Sample, setting: Setting, body: Sequence[str]) -> Itera
         if call.returns == "void":
             own.append(text)
         else:
-            own += [f"%r{number} = {text}", f"store volatile {call.returns} %r{number}, ptr null"]
+            own += [f"%r{number} = {text}", kept(call.returns, f"%r{number}")]
     if sample.referrer == "variable":
         yield f"@{sample.name}_address = addrspace(1) global ptr @{sample.name}"
     head = [
@@ -134,7 +140,7 @@ def _function(head: Sequence[str], body: Sequence[str]) -> list[str]:
 
 
 def _attribute(name: str, value: str) -> str:
-    return f"{_quoted(name)}={_quoted(value)}" if value else _quoted(name)
+    return f"{quoted(name)}={quoted(value)}" if value else quoted(name)
 
 
 def _parameter(parameter: Parameter) -> str:
@@ -144,7 +150,7 @@ def _parameter(parameter: Parameter) -> str:
         parameter.byref and f"byref({parameter.byref})",
         parameter.align and f"align {parameter.align}",
         parameter.stack_align and f"alignstack({parameter.stack_align})",
-        *(name if name in _KEYWORDS else _quoted(name) for name in parameter.attributes),
+        *(name if name in _KEYWORDS else quoted(name) for name in parameter.attributes),
         f"%{parameter.name}",
     )
     return " ".join(word for word in words if word)
@@ -153,7 +159,7 @@ def _parameter(parameter: Parameter) -> str:
 def _column(sample: Sample, key: str) -> list[str]:
     if key == "kernel_arg_addr_space":
         return ["i32 0"] * len(sample.parameters)
-    return [f"!{_quoted(_description(p)[key])}" for p in sample.parameters]
+    return [f"!{quoted(_description(p)[key])}" for p in sample.parameters]
 
 
 def _description(parameter: Parameter) -> dict[str, str]:
@@ -173,13 +179,13 @@ def _node(operands: Sequence[str]) -> str:
 def _named_metadata(setting: Setting, samples: Sequence[Sample]) -> Iterator[str]:
     lists: dict[str, list[Sequence[str]]] = {name: [] for name in setting.named_metadata}
     for flag, value in setting.flags:
-        node = ("i32 1", f"!{_quoted(flag)}", f"i32 {value}")
+        node = ("i32 1", f"!{quoted(flag)}", f"i32 {value}")
         lists.setdefault("llvm.module.flags", []).append(node)
     for sample in samples:
         subject = f"ptr @{sample.name}"
         marks = [(key, n) for n, p in enumerate(sample.parameters) for key in p.annotations]
         for key, value in (*sample.annotations, *marks):
-            node = (subject, f"!{_quoted(key)}", f"i32 {value}")
+            node = (subject, f"!{quoted(key)}", f"i32 {value}")
             lists.setdefault(setting.annotation_list, []).append(node)
         if sample.listed:
             columns = (_node([f'!"{key}"', *_column(sample, key)]) for key in sample.argument_keys)

@@ -10,7 +10,9 @@ from typing import TypeVar
 from ...runtime import Parameter, matches, types
 from ...spec.conditions import Key, tests_in
 from ...spec.model import Spec
+from ..toolchain import default_features
 from .samples import Call
+from .shapes import is_empty, parts
 
 _Item = TypeVar("_Item")
 
@@ -41,6 +43,8 @@ class Vocabulary:
     bounds: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Launch bounds: an attribute, and the annotation key of each of its lanes."""
     linkages: tuple[str, ...] = ("internal", "private", "weak", "linkonce_odr")
+    drops_unused: bool = False
+    """Whether the back end deletes a kernel that nothing outside or inside refers to."""
     named_metadata: tuple[str, ...] = ()
     kernel_list: str = ""
     annotation_list: str = ""
@@ -59,21 +63,9 @@ class Vocabulary:
     """Parameters that are tried seldom, since one is enough to have a kernel refused."""
 
 
-def _leaves(type: types.Type) -> Iterable[types.Type]:
-    if isinstance(type, types.Struct):
-        return [leaf for member in type.members for leaf in _leaves(member)]
-    return _leaves(type.element) if isinstance(type, types.Array | types.Vector) else [type]
-
-
-def _is_empty(type: types.Type) -> bool:
-    if isinstance(type, types.Array):
-        return not type.count or _is_empty(type.element)
-    return isinstance(type, types.Struct) and all(map(_is_empty, type.members))
-
-
 def _scarce_on_amd(parameter: Parameter) -> bool:
     held, fat = parameter.byref or parameter.type, types.Pointer(7)
-    nested = fat in _leaves(held) and parameter.type != fat
+    nested = fat in parts(held) and parameter.type != fat
     return nested or bool(parameter.byval) or "amdgpu-hidden-argument" in parameter.attributes
 
 
@@ -81,14 +73,15 @@ def _scarce_on_clover(parameter: Parameter) -> bool:
     is_foreign = parameter.type_name in (*_IMAGES, "queue_t") and (
         parameter.type_name not in ("image2d_t", "image3d_t") or parameter.access == "read_write"
     )
-    return is_foreign or "pipe" in parameter.qualifiers or _scarce_on_amd(parameter)
+    is_pipe, is_fat = "pipe" in parameter.qualifiers, parameter.type == types.Pointer(7)
+    return is_foreign or is_pipe or is_fat or _scarce_on_amd(parameter)
 
 
 def _scarce_on_nvidia(parameter: Parameter) -> bool:
     type = parameter.type
     if isinstance(type, types.Integer):
         return type.bits < 128 and type.bits not in (1, 8, 16, 32, 64)
-    return _is_empty(parameter.byval or type)
+    return is_empty(parameter.byval or type)
 
 
 _COMPANIONS = (("__llvm_image_size", 3), ("__llvm_image_format", 2))
@@ -106,6 +99,7 @@ _AMD = Vocabulary(
     parameter_attributes=(*Vocabulary.parameter_attributes, "amdgpu-hidden-argument"),
     function_attributes=tuple(f"amdgpu-no-{name}" for name in _AMD_UNUSED.split()),
     size_attributes=("amdgpu-implicitarg-num-bytes",),
+    drops_unused=True,
     named_metadata=("llvm.printf.fmts",),
     is_scarce=_scarce_on_amd,
 )
@@ -183,7 +177,9 @@ def vocabulary(spec: Spec) -> Vocabulary:
         known,
         triple=triple,
         flags=spec.detect.module_flag,
-        processors=_joined(known.processors, ((c, "") for c in _literal(cpus) if c not in tried)),
+        processors=_joined(
+            known.processors, ((c, default_features(c)) for c in _literal(cpus) if c not in tried)
+        ),
         conventions=_joined(known.conventions, dict(spec.kernels.calling_conventions)),
         address_spaces=_joined(known.address_spaces, spaces.values()),
         local_space=known.local_space or (spaces[memory.address_space] if memory else None),

@@ -1,0 +1,112 @@
+"""A compiler's answers. What its output leaves open, or abidsl itself worked out, is None."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from .. import binary
+from ..binary import ptx_declarations
+from ..binary.formats import identify
+from ..layout.module import Module
+from ..runtime import Argument, Kernel, matches
+from .toolchain import Rejection, Toolchain
+
+_UNRESOLVED = "Unresolved extern"
+_UNKNOWN_GPU = "is not defined for option 'gpu-name'"
+
+
+@dataclass(frozen=True)
+class Answers:
+    module: Module
+    files: tuple[bytes, ...]
+    """The outputs that they were read from, the last stage first."""
+    cpu: str | None = None
+    features: str = ""
+    """The PTX version, if there is PTX."""
+    lists_kernels: bool = True
+    ptx_only: str | None = None
+    """Why PTX was not assembled, if it was not."""
+    failure: str | None = None
+    """What ptxas said against it."""
+
+    @property
+    def is_nvidia(self) -> bool:
+        return any(identify(data) in ("ptx", "cubin") for data in self.files)
+
+    def symbols(self, name: str) -> Mapping[str, binary.Symbol]:
+        return {k: v for data in self.files[::-1] for k, v in binary.symbols(data, name).items()}
+
+
+def emits_ptx(triple: str) -> bool:
+    return matches(triple, "nvptx64-*")
+
+
+def lists_arguments(triple: str) -> bool:
+    """Whether the back end's output describes its kernels' arguments."""
+    return emits_ptx(triple) or matches(triple, "amdgcn-*-amdhsa*")
+
+
+def of_binary(data: bytes, name: str, cpu: str | None = None) -> Answers:
+    module = binary.read(data, name, cpu)
+    return Answers(module, (data,), next((kernel.cpu for kernel in module.values()), cpu))
+
+
+def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) -> Answers:
+    """PTX has the sizes, alignments and kinds. Only ptxas decides the offsets."""
+    declared = binary.read(ptx, name, cpu)
+    own_cpu, features = _header(ptx)
+    cpu = cpu or own_cpu
+    unplaced = {name: _unplaced(kernel) for name, kernel in declared.items()}
+    alone = Answers(replace(declared, kernels=unplaced), (ptx,), cpu, features)
+    if toolchain.ptxas is None:
+        return replace(alone, ptx_only="there is no ptxas; install nvidia-cuda-nvcc")
+    try:
+        cubin = _assemble(ptx, cpu, toolchain)
+    except Rejection as rejection:
+        failure = None if _UNKNOWN_GPU in str(rejection) else str(rejection)
+        return replace(alone, ptx_only=str(rejection), failure=failure)
+    placed = binary.read(cubin, f"the cubin of {name}")
+    kernels = {k: _merged(unplaced.get(k), v) for k, v in placed.items()}
+    module = replace(declared, kernels=kernels, errors=placed.errors)
+    return replace(alone, module=module, files=(cubin, ptx))
+
+
+def _header(ptx: bytes) -> tuple[str, str]:
+    """The processor and the feature that PTX was compiled with."""
+    unit = ptx_declarations.parse(ptx)
+    target = next(word for word in unit.targets if word.startswith(("sm_", "compute_")))
+    return target.replace("compute_", "sm_"), "+ptx{}{}".format(*unit.version)
+
+
+def _assemble(ptx: bytes, cpu: str, toolchain: Toolchain) -> bytes:
+    try:
+        return toolchain.assemble(ptx, cpu)
+    except Rejection as rejection:
+        if _UNRESOLVED not in str(rejection):
+            raise
+    return toolchain.assemble(ptx, cpu, relocatable=True)
+
+
+def _unplaced(kernel: Kernel) -> Kernel:
+    # PTX writes a bare `.ptr` for every space that it has no word for.
+    arguments = (
+        replace(
+            a, offset=None, address_space=None if a.address_space == "generic" else a.address_space
+        )
+        for a in kernel.arguments
+    )
+    return replace(kernel, arguments=tuple(arguments), size=None, warnings=())
+
+
+def _merged(declared: Kernel | None, placed: Kernel) -> Kernel:
+    if declared is None or len(declared.arguments) != len(placed.arguments):
+        return placed
+    return replace(
+        declared,
+        arguments=tuple(map(_placed, declared.arguments, placed.arguments)),
+        size=placed.size,
+        static_local_size=placed.static_local_size,
+    )
+
+
+def _placed(declared: Argument, placed: Argument) -> Argument:
+    return replace(declared, offset=placed.offset, size=placed.size, bound=placed.bound)

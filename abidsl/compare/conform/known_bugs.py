@@ -1,0 +1,117 @@
+"""Faults of the compilers, and the kernels that the shipped specs refuse on purpose."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...runtime import Kernel, matches, types
+from ..differences import Difference
+from .samples import Sample, Setting
+from .shapes import is_empty, parts
+
+
+@dataclass(frozen=True)
+class Crash:
+    """A compiler fails on a kernel that has a layout. Once it has, such kernels are set aside."""
+
+    name: str
+    reason: str
+    triple: str
+    symptoms: tuple[str, ...]
+    """The compiler's message holds one of them."""
+    affects: Callable[[Sample], bool]
+
+    def explains(self, setting: Setting, message: str) -> bool:
+        return matches(setting.triple, self.triple) and any(s in message for s in self.symptoms)
+
+
+def _has_strided_pointer(sample: Sample) -> bool:
+    return any(types.Pointer(9) in parts(p.type) for p in sample.parameters)
+
+
+def _has_empty_before_another(sample: Sample) -> bool:
+    return any(is_empty(parameter.type) for parameter in sample.parameters[:-1])
+
+
+def _has_lone_16_bit_lane(sample: Sample) -> bool:
+    lone = {types.Vector(types.i16, 1), types.Vector(types.f16, 1)}
+    found = (part for parameter in sample.parameters for part in parts(parameter.type))
+    return sample.convention == "spir_kernel" and not lone.isdisjoint(found)
+
+
+def _is_local(sample: Sample) -> bool:
+    return sample.linkage in ("internal", "private") and sample.referrer in ("", "llvm.used")
+
+
+CRASHES = (
+    Crash(
+        "amdgpu-strided-pointer",
+        "LLVM with assertions, as in llvmlite, stops at a ptr addrspace(9) argument",
+        "amdgcn-*",
+        ("Invalid TRUNCATE",),
+        _has_strided_pointer,
+    ),
+    Crash(
+        "amdgpu-empty-argument",
+        "LLVM with assertions, as in llvmlite, indexes past a bit vector after an empty argument",
+        "amdgcn-*",
+        ("Out-of-bounds Bit access",),
+        _has_empty_before_another,
+    ),
+    Crash(
+        "amdgpu-one-lane",
+        "llc crashes on a <1 x i16> or <1 x half> argument of a spir_kernel",
+        "amdgcn-*",
+        ("signal 11", "Invalid vector type"),
+        _has_lone_16_bit_lane,
+    ),
+    Crash(
+        "nvptx-internal-kernel",
+        "LLVM with assertions, as in llvmlite, stops at a byte array of an internal kernel",
+        "nvptx64-*",
+        ("Expect kernels to have non-local linkage",),
+        _is_local,
+    ),
+    Crash(
+        "nvptx-reference-prototype",
+        "llc declares a bare reference as a .u64 ahead of its kernel, and ptxas rejects the two",
+        "nvptx64-*-nvcl*",
+        ("Inconsistent prototypes",),
+        lambda sample: sample.referrer == "variable" and bool(sample.calls),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Quirk:
+    """A compiler's layout differs in a way that no kernel can observe."""
+
+    name: str
+    reason: str
+    explains: Callable[[Kernel, Sequence[Difference]], bool]
+    """Given the compiler's layout."""
+
+
+def _ends_before_padding(kernel: Kernel, differences: Sequence[Difference]) -> bool:
+    match differences:
+        case [Difference(fact="total size", spec=int(ours), compiler=int(theirs))]:
+            return any(a.bound for a in kernel.arguments[-1:]) and 0 < ours - theirs < 4
+    return False
+
+
+QUIRKS = (
+    Quirk(
+        "ptxas-trailing-reference",
+        "from sm_90 on, the total leaves out the padding before a last bare reference",
+        _ends_before_padding,
+    ),
+)
+
+DELIBERATE_REFUSALS = (
+    "the back end lays out a buffer fat pointer anew",
+    "the back end has two layouts for a buffer fat pointer",
+    "the back end added this parameter",
+    "a kernel cannot take a byval parameter",
+    "the target lacks this image type",
+    "the target has no pipes or queues",
+)
+"""How the reasons begin. The specs say why they refuse what the compiler lets through."""

@@ -1,0 +1,221 @@
+"""Oracles for output that lists no arguments: kernels read theirs, and the code tells from where.
+
+Of the implicit arguments, this shows only where each group starts.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, groupby
+from typing import NamedTuple
+
+from ...runtime import Argument, DataLayout, Kernel, Kind, Target
+from ...runtime.types import Array, Float, Integer, Struct, Type, Vector
+from ..differences import Scope
+from ..toolchain import Rejection, Toolchain
+from .samples import ARGUMENT_KEYS, Call, Sample, Setting, kept, module_text
+from .shapes import is_empty, parts
+
+_COMPANIONS = {
+    "__llvm_image_size": ("llvm.OpenCL.image.get.size.2d", "[3 x i32]"),
+    "__llvm_image_format": ("llvm.OpenCL.image.get.format.2d", "[2 x i32]"),
+}
+_LOWERED_IMAGES = ("image2d_t", "image3d_t")
+
+
+class _Probes:
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain = toolchain
+
+    def versions(self) -> list[str]:
+        return [self._toolchain.back_end_version()]
+
+    def visible(self, kernel: Kernel, target: Target) -> tuple[Kernel, Scope]:
+        inner = {field.name: field.offset for field in target.implicit.fields}
+        groups = groupby(kernel.arguments, lambda argument: (argument.index, argument.rule))
+        firsts = (next(group) for (index, _), group in groups if index is None)
+        starts = _starts((first.offset or 0) - inner.get(first.name, 0) for first in firsts)
+        return replace(kernel, arguments=(*kernel.explicit, *starts)), Scope()
+
+    def _llc(self, text: str, setting: Setting, *options: str) -> str:
+        output = self._toolchain.run_llc(text, setting.triple, setting.cpu, *options)
+        return output.decode(errors="replace")
+
+
+def _starts(offsets: Iterable[int]) -> Iterator[Argument]:
+    for number, offset in enumerate(sorted(offsets)):
+        yield Argument(f"group {number}", None, Kind.IMPLICIT, offset, None, None)
+
+
+def _kernel(sample: Sample, offsets: Mapping[str, int], starts: Iterable[int]) -> Kernel:
+    """`offsets` are by parameter. Mesa knows a companion by its type name."""
+    described = {"kernel_arg_type", "kernel_arg_base_type"} & set(sample.argument_keys)
+    companions = {p.name for p in sample.parameters if described and p.type_name in _COMPANIONS}
+    passed = (p.name for p in sample.parameters if p.name not in companions)
+    arguments = (
+        *(Argument(a, n, Kind.UNKNOWN, offsets.get(a), None, None) for n, a in enumerate(passed)),
+        *_starts([*starts, *(offsets[name] for name in companions)]),
+    )
+    return Kernel(sample.name, arguments, None, None, DataLayout(""), static_local_size=None)
+
+
+def _sections(text: str, heading: str) -> dict[str, str]:
+    """The text that follows each heading, by the heading's first group."""
+    parts = re.split(heading, text, flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+_LABEL = r"^(?:\.L)?(k\d\w*):"
+_LOWERED = re.compile(
+    r"%(a\d+)\.(?:byval\.)?kernarg\.offset[.a-z]* = getelementptr .*, i64 (\d+)\n"
+    r"(?:.* = load .*\n.* = lshr i32 %\w+, (\d+)\n)?"
+)
+_SCALAR_LOAD = re.compile(r"s_load_(?:dword|b32) s\d+, s\[\d+:\d+\], (0x[0-9a-f]+|s\d+)")
+
+
+class GcnProbes(_Probes):
+    """Explicit offsets come from the pass that makes arguments loads; the rest from assembly."""
+
+    def ask(self, setting: Setting, samples: Sequence[Sample]) -> Mapping[str, Kernel]:
+        text = module_text(setting, samples, self._use_all)
+        lowered = self._llc(text, setting, "-O0", "-stop-after=amdgpu-lower-kernel-arguments")
+        bodies = _sections(lowered, r"^ *define [^@\n]*@(\w+)\(")
+        text = module_text(setting, samples, self._read_implicit)
+        code = _sections(self._llc(text, setting, "-O0"), _LABEL)
+        if any(s.name not in bodies or s.name not in code for s in samples):
+            raise Rejection("llc's output lacks the kernel")
+        return {s.name: self._read(s, bodies[s.name], code[s.name]) for s in samples}
+
+    def _use_all(self, sample: Sample) -> list[str]:
+        return [kept(p.type, f"%{p.name}") for p in sample.parameters]
+
+    def _read_implicit(self, sample: Sample) -> list[str]:
+        return [
+            "%block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()",
+            "%word = load i32, ptr addrspace(4) %block, !invariant.load !{}",
+            'call void asm sideeffect "; read $0", "s"(i32 %word)',
+        ]
+
+    def _read(self, sample: Sample, lowered: str, code: str) -> Kernel:
+        offsets = {a: int(at) + int(shift or 0) // 8 for a, at, shift in _LOWERED.findall(lowered)}
+        header = {key: int(value) for key, value in re.findall(r"^\s+(\w+) = (\d+)$", code, re.M)}
+        size = header["kernarg_segment_byte_size"]
+        start = _loaded_from(code.partition("; read")[0], header["amd_machine_version_major"])
+        # A kernel that promises not to read the block has none, and would read past the end.
+        starts = [start] if start < size else []
+        # Here the driver places unsized variables, so the header lacks the padding before them.
+        is_linked = any(variable.dynamic for variable in sample.variables)
+        return replace(
+            _kernel(sample, offsets, starts),
+            size=size,
+            align=1 << header["kernarg_segment_alignment"],
+            static_local_size=None if is_linked else header["workgroup_group_segment_byte_size"],
+        )
+
+
+def _loaded_from(code: str, generation: int) -> int:
+    """Before gfx8 an immediate offset counts words. One in a register always counts bytes."""
+    if load := _SCALAR_LOAD.search(code):
+        if load[1].startswith("0x"):
+            return int(load[1], 16) * (4 if generation < 8 else 1)
+        if move := re.search(rf"s_movk?_[bi]32 {load[1]}, (0x[0-9a-f]+)", code):
+            return int(move[1], 16)
+    raise Rejection("llc's code reads no implicit argument")
+
+
+_FETCH = re.compile(r"VTX_READ_\d+ .*, (\d+), #3")
+_CONSTANT = re.compile(r"KC([01])\[(\d+)\]\.([XYZW])")
+_BANKS = re.compile(r"@(\d+), KC0\[CB0:(\d+)-\d+\], KC1\[(?:CB0:(\d+))?")
+_READ_BLOCK = (
+    "%block = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()",
+    "%word = load i32, ptr addrspace(7) %block",
+    kept("i32", "%word"),
+)
+
+
+class _Probe(NamedTuple):
+    parameter: str | None
+    """None for an implicit argument."""
+    body: Sequence[str] = ()
+    calls: tuple[Call, ...] = ()
+
+
+class R600Probes(_Probes):
+    """A copy of the kernel for each value, which reads the start of it and nothing else."""
+
+    def ask(self, setting: Setting, samples: Sequence[Sample]) -> Mapping[str, Kernel]:
+        probes = {s.name: {f"{s.name}_{n}": p for n, p in enumerate(_probes(s))} for s in samples}
+        bodies = {name: probe.body for own in probes.values() for name, probe in own.items()}
+        copies = [
+            replace(sample, name=name, calls=probe.calls)
+            for sample in samples
+            for name, probe in probes[sample.name].items()
+        ]
+        text = module_text(setting, copies, lambda copy: bodies[copy.name])
+        code = _sections(self._llc(text, setting, "-O1"), _LABEL)
+        kernels = {}
+        for sample in samples:
+            own = probes[sample.name].items()
+            read = [(probe.parameter, _first_read(code.get(name, ""))) for name, probe in own]
+            offsets = {name: offset for name, offset in read if name}
+            kernels[sample.name] = _kernel(sample, offsets, (at for name, at in read if not name))
+        return kernels
+
+
+def _probes(sample: Sample) -> Iterator[_Probe]:
+    yield _Probe(None, _READ_BLOCK)
+    is_lowered = sample.listed and sample.argument_keys == ARGUMENT_KEYS
+    for parameter in sample.parameters:
+        value = f"%{parameter.name}"
+        # llc reserves the bytes of a byref parameter, but then reads them as a pointer.
+        if _is_readable(parameter.type) and not parameter.byref:
+            yield _Probe(parameter.name, list(_read_start(parameter.type, value)))
+        # If llc does not lower the image after all, it fails on these calls.
+        if is_lowered and (parameter.declared_type or parameter.type_name) in _LOWERED_IMAGES:
+            for callee, returns in _COMPANIONS.values():
+                yield _Probe(None, calls=(Call(callee, returns, ((str(parameter.type), value),)),))
+
+
+def _is_readable(type: Type) -> bool:
+    """llc has no code for the others. What follows one still shows where it ends."""
+    return not is_empty(type) and not any(
+        part.count == 1 if isinstance(part, Vector) else isinstance(part, Float) and part.bits == 16
+        for part in parts(type)
+    )
+
+
+def _read_start(type: Type, value: str) -> Iterator[str]:
+    for step in map("%step{}".format, count()):
+        match type:
+            case Struct():
+                index = next(n for n, member in enumerate(type.members) if not is_empty(member))
+                yield f"{step} = extractvalue {type} {value}, {index}"
+                type = type.members[index]
+            case Array():
+                yield f"{step} = extractvalue {type} {value}, 0"
+                type = type.element
+            case Vector():
+                yield f"{step} = extractelement {type} {value}, i32 0"
+                type = type.element
+            case Float():
+                yield f"{step} = bitcast {type} {value} to i{type.bits}"
+                type = Integer(type.bits)
+            case Integer(bits) if bits != 32:
+                yield f"{step} = {'zext' if bits < 32 else 'trunc'} {type} {value} to i32"
+                type = Integer(32)
+            case _:
+                yield kept(type, value)
+                return
+        value = step
+
+
+def _first_read(code: str) -> int:
+    """A fetch names its byte. A constant is a word in a row of 16, in one of its clause's banks."""
+    offsets = [int(offset) for offset in _FETCH.findall(code)]
+    clauses = _sections(code, r"ALU clause starting at (\d+):")
+    for address, *banks in _BANKS.findall(code):
+        for bank, row, word in _CONSTANT.findall(clauses.get(address, "")):
+            offsets.append(16 * (int(banks[int(bank)]) + int(row)) + 4 * "XYZW".index(word))
+    if not offsets:
+        raise Rejection("llc's code reads no argument")
+    return min(offsets)

@@ -1,0 +1,124 @@
+"""A whole run: batches of random kernels, a tally of their outcomes, and one shrunk mismatch."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import cycle
+
+from ... import catalog
+from ...runtime import Error, Target
+from ...spec.model import Spec
+from ..toolchain import Rejection, Toolchain, default_features
+from .oracles import oracle_for
+from .random_kernels import Generator
+from .samples import Sample, Setting, module_text
+from .shrink import shrink
+from .trials import Examiner, Outcome, Result, Trial
+from .vocabulary import vocabulary
+
+_BATCH = range(25, 251)
+_LEAST_BATCHES = 13
+"""A short run still has a batch for each of the processors that come first."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    text: str
+    """A module with one kernel."""
+    cpu: str
+    outcome: Outcome
+
+
+@dataclass
+class Report:
+    target: str
+    seed: int
+    compilers: list[str]
+    results: Counter[Result] = field(default_factory=Counter)
+    reasons: Counter[tuple[Result, str]] = field(default_factory=Counter)
+    """Of the kernels that are neither the same nor a mismatch."""
+    processors: Counter[str] = field(default_factory=Counter)
+    untried: dict[str, str] = field(default_factory=dict)
+    """Processors that the compiler lacks, with its words."""
+    smallest: Mismatch | None = None
+    """The first mismatch, shrunk."""
+
+    @property
+    def passed(self) -> bool:
+        return self.results[Result.SAME] > 0 and not self.results[Result.MISMATCH]
+
+
+class Run:
+    def __init__(
+        self,
+        spec: Spec,
+        toolchain: Toolchain,
+        seed: int = 0,
+        cpus: Sequence[str] = (),
+        strict: bool = False,
+    ) -> None:
+        """With `strict`, a refusal that is neither the compiler's nor a known one is a mismatch."""
+        self.target: Target = catalog.compile_spec(spec)
+        self.examiner = Examiner(oracle_for(self.target, toolchain), strict)
+        self.report = Report(spec.name, seed, self.examiner.oracle.versions())
+        words = vocabulary(spec)
+        self._generator = Generator(words, seed)
+        self._asked = cpus
+        known = words.processors
+        self._processors = [
+            pair
+            for cpu in cpus
+            for pair in [p for p in known if p[0] == cpu] or [(cpu, default_features(cpu))]
+        ] or list(known)
+
+    def finish(self, kernels: int, progress: Callable[[Report], None] = lambda _: None) -> Report:
+        report = self.report
+        for trial, outcomes in self.trials(kernels):
+            report.processors[trial.setting.cpu] += len(outcomes)
+            for sample, outcome in zip(trial.samples, outcomes, strict=True):
+                report.results[outcome.result] += 1
+                if outcome.result is Result.MISMATCH:
+                    report.smallest = report.smallest or self._shrunk(
+                        trial.setting, sample, outcome
+                    )
+                elif outcome.reason:
+                    report.reasons[outcome.result, outcome.reason] += 1
+            progress(report)
+        return report
+
+    def trials(self, kernels: int) -> Iterator[tuple[Trial, list[Outcome]]]:
+        size = min(max(kernels // _LEAST_BATCHES, _BATCH[0]), _BATCH[-1])
+        if self._asked:
+            size = max(min(size, kernels // len(self._processors)), 1)
+        for done, processor in zip(range(0, kernels, size), cycle(self._usable()), strict=False):
+            setting = self._generator.setting(*processor)
+            samples = self._generator.samples(min(size, kernels - done))
+            yield self.examiner.examine(self.target, setting, samples)
+
+    def _usable(self) -> Iterator[tuple[str, str]]:
+        """The processors for which the compiler takes an empty kernel."""
+        for cpu, features in self._processors:
+            setting = replace(self._generator.setting(cpu, features), named_metadata=())
+            try:
+                self.examiner.oracle.ask(setting, [self._generator.empty()])
+            except Rejection as rejection:
+                self.report.untried[cpu] = str(rejection)
+                if self._asked or (not self.report.processors and cpu == self._processors[-1][0]):
+                    raise Error(f"an empty kernel fails for {cpu}: {rejection}") from None
+            else:
+                yield cpu, features
+
+    def _shrunk(self, setting: Setting, sample: Sample, first: Outcome) -> Mismatch:
+        outcomes = {(setting, sample): first}
+
+        def fails(setting: Setting, sample: Sample) -> bool:
+            _, [outcome] = self.examiner.examine(self.target, setting, [sample])
+            outcomes[setting, sample] = outcome
+            return outcome.result is Result.MISMATCH and _sort(outcome) == _sort(first)
+
+        setting, sample = shrink(setting, sample, fails)
+        return Mismatch(module_text(setting, [sample]), setting.cpu, outcomes[setting, sample])
+
+
+def _sort(outcome: Outcome) -> str:
+    return outcome.reason.partition(":")[0]

@@ -1,0 +1,21 @@
+"""Questions about a type that need no data layout, so that the spec under test has no say."""
+
+from collections.abc import Iterator
+
+from ...runtime.types import Array, Struct, Type, Vector
+
+
+def parts(type: Type) -> Iterator[Type]:
+    """The type and every type within it, in arrays of no length too."""
+    yield type
+    if isinstance(type, Struct):
+        for member in type.members:
+            yield from parts(member)
+    elif isinstance(type, Array | Vector):
+        yield from parts(type.element)
+
+
+def is_empty(type: Type) -> bool:
+    if isinstance(type, Array):
+        return not type.count or is_empty(type.element)
+    return isinstance(type, Struct) and all(map(is_empty, type.members))

@@ -1,0 +1,260 @@
+"""One module's kernels and constants, as a spec lays them out and as a compiler did."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from .. import catalog
+from ..binary.formats import identify
+from ..files import display_name, read_input
+from ..ir import signatures
+from ..ir.constants import constants
+from ..ir.input import read_module
+from ..ir.module import PrintedModule
+from ..ir.signatures import Signature
+from ..layout.from_ir import data_layout_warning
+from ..layout.module import Module
+from ..runtime import Error, Kernel, Target, layout
+from . import answers
+from .answers import Answers
+from .compiling import compile_module, triple_for
+from .differences import Comparison, Difference, Scope, compare_kernels
+from .toolchain import Rejection, Toolchain
+from .variables import compare_constant
+
+_Path = str | os.PathLike[str]
+_OUTPUT = "the compiler's output"
+
+
+@dataclass
+class Verdict:
+    target: str
+    against: str
+    """The binary's name, or the compilers'."""
+    kernels: Comparison = field(default_factory=Comparison)
+    variables: Comparison = field(default_factory=Comparison)
+    compared_kernels: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    """Kernels on one side only, refusals, and what a compiler rejected."""
+    limits: list[str] = field(default_factory=list)
+    """Why something was not compared."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def compared(self) -> Counter[str]:
+        return self.kernels.compared + self.variables.compared
+
+    @property
+    def unknown(self) -> Counter[str]:
+        return self.kernels.unknown + self.variables.unknown
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.compared
+
+    @property
+    def passed(self) -> bool:
+        found = self.errors or self.kernels.differences or self.variables.differences
+        return not (found or self.is_empty)
+
+
+def verify(
+    ir: _Path,
+    compiled: _Path | None,
+    toolchain: Toolchain,
+    target: _Path | None = None,
+    cpu: str | None = None,
+    kernel: str | None = None,
+) -> Verdict:
+    """With `kernel`, only that one is compared, and no variable."""
+    name, data = display_name(ir), read_input(ir)
+    if identify(data):
+        raise Error(f"{name}: this is a compiler's output; give the LLVM IR first, then the binary")
+    module = read_module(data, name)
+    given = None if compiled is None else _read_binary(compiled, toolchain, cpu)
+    try:
+        choice = _choose(module, target, given)
+        found = signatures.kernels(module, choice.target)
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
+
+    verdict = Verdict(choice.target.name, "", warnings=list(choice.warnings))
+    if warning := data_layout_warning(module, choice.target):
+        verdict.warnings.append(warning)
+    if compiled is None:
+        try:
+            theirs = _compile(module, choice.target, found, cpu, toolchain, verdict)
+        except Error as error:
+            raise Error(f"{name}: {error}") from None
+    else:
+        assert given
+        theirs, verdict.against = given, display_name(compiled)
+    if theirs.failure:
+        verdict.errors.append(f"the PTX does not assemble: {theirs.failure}")
+    if theirs.ptx_only:
+        verdict.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
+
+    names = [*(signature.name for signature in found), *theirs.module, *theirs.module.errors]
+    if kernel is not None:
+        Module(verdict.target, {}, dict.fromkeys(names, "")).only(kernel)  # It names a near miss.
+    scope = _scope(module, choice.target, theirs, verdict)
+    by_name = {signature.name: signature for signature in found}
+    for each in [kernel] if kernel is not None else dict.fromkeys(names):
+        _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, verdict)
+    if kernel is None and theirs.files:
+        _compare_variables(module, choice.target, theirs, verdict)
+    verdict.warnings = list(dict.fromkeys(verdict.warnings))
+    return verdict
+
+
+def _read_binary(path: _Path, toolchain: Toolchain, cpu: str | None) -> Answers:
+    name, data = display_name(path), read_input(path)
+    if identify(data) is None:
+        raise Error(f"{name}: this is no code object, cubin, PTX or zebin")
+    if identify(data) == "ptx":
+        return answers.of_ptx(data, name, toolchain, cpu)
+    return answers.of_binary(data, name, cpu)
+
+
+def _choose(module: PrintedModule, named: _Path | None, given: Answers | None) -> catalog.Choice:
+    """The binary settles what the module leaves open."""
+    if given is None:
+        return catalog.choose(named, module.triple, module.flags)
+    built = catalog.target(given.module.target)
+    choice = catalog.choose(
+        named or (None if module.triple else built), module.triple, module.flags
+    )
+    if _architecture(choice.target) != _architecture(built):
+        raise Error(f"it is for {choice.target.name}, but the binary is for {built.name}")
+    if choice.assumed_version:
+        return catalog.Choice(built)
+    if choice.target.detection.module_flags != built.detection.module_flags:
+        warning = f"the binary is for {built.name}, but is compared with {choice.target.name}"
+        return choice._replace(warnings=(*choice.warnings, warning))
+    return choice
+
+
+def _architecture(target: Target) -> str:
+    """SPIR and SPIR-V of any width are one, since one consumer takes them all."""
+    return "spir" if not target.fixed_offsets else (target.triple or "").partition("-")[0]
+
+
+def _compile(
+    module: PrintedModule,
+    target: Target,
+    found: Sequence[Signature],
+    cpu: str | None,
+    toolchain: Toolchain,
+    verdict: Verdict,
+) -> Answers:
+    triple, functions = triple_for(module, target), [signature.function for signature in found]
+    named = sorted({function.cpu for function in functions if function.cpu})
+    if not cpu and len(named) > 1:
+        raise Error(f"its kernels are for {' and '.join(named)}; choose one with --cpu")
+    if not cpu and not named and target.default_cpu:
+        verdict.warnings.append(f"no processor is named; assuming {target.default_cpu}")
+    cpu = cpu or next(iter(named), target.default_cpu) or ""
+    verdict.against = toolchain.back_end_version()
+    try:
+        output = compile_module(module, target, functions, cpu, toolchain)
+    except Rejection as rejection:
+        verdict.errors.append(f"{rejection}{_advice(rejection, toolchain)}")
+        return Answers(Module(target.name, {}), (), cpu, lists_kernels=False)
+    if not answers.lists_arguments(triple):
+        verdict.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
+        return Answers(Module(target.name, {}), (output,), cpu, lists_kernels=False)
+    if not answers.emits_ptx(triple):
+        return answers.of_binary(output, _OUTPUT)
+    theirs = answers.of_ptx(output, _OUTPUT, toolchain)
+    verdict.against += "" if theirs.ptx_only else f" and {toolchain.ptxas_version()}"
+    return theirs
+
+
+def _advice(rejection: Rejection, toolchain: Toolchain) -> str:
+    is_assertion = toolchain.llc is None and "assertion" in str(rejection)
+    return "; an llc without assertions may pass, so give --llc or a BINARY" * is_assertion
+
+
+def _scope(module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict) -> Scope:
+    scope = Scope.of(target, source_kinds=not theirs.is_nvidia)
+    since, version = target.implicit_since_llvm, module.clang_version
+    if not target.fixed_offsets:
+        verdict.limits.append(f"{target.name} leaves offsets and sizes to the consumer")
+    elif since and version and version < since:
+        verdict.limits.append(
+            f"the back end of clang {version} chose the implicit arguments itself, so the IR"
+            " predicts neither them nor the totals"
+        )
+        return replace(scope, implicit=False)
+    return scope
+
+
+def _compare_kernel(
+    name: str,
+    signature: Signature | None,
+    target: Target,
+    theirs: Answers,
+    scope: Scope,
+    verdict: Verdict,
+) -> None:
+    built = theirs.module.kernels.get(name)
+    if signature is None:
+        verdict.errors.append(f"kernel '{name}' is only in the compiler's output")
+        return
+    try:
+        ours = _lay_out(signature, target, built.cpu if built else theirs.cpu, theirs.features)
+    except Error as error:
+        taken = ", yet the compiler took it" if built and not theirs.ptx_only else ""
+        verdict.errors.append(f"kernel '{name}': {target.name} refuses it{taken}: {error}")
+        return
+    verdict.warnings += ours.warnings if built else ()
+    if built:
+        compare_kernels(ours, built, scope, verdict.kernels)
+        verdict.compared_kernels.append(name)
+    elif name in theirs.module.errors:
+        verdict.errors.append(f"kernel '{name}' in the output: {theirs.module.errors[name]}")
+    elif theirs.lists_kernels:
+        verdict.errors.append(f"kernel '{name}' is only in the IR")
+
+
+def _lay_out(signature: Signature, target: Target, cpu: str | None, features: str) -> Kernel:
+    if signature.error:
+        raise Error(signature.error)
+    function = signature.function
+    if features:
+        function = replace(
+            function, attributes={**function.attributes, "target-features": features}
+        )
+    return layout(target, signature.parameters, function, cpu)
+
+
+def _compare_variables(
+    module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict
+) -> None:
+    pool = constants(module, target, everything=True)
+    local = target.local_memory.address_space if target.local_memory else None
+    wanted = [constant for constant in pool.constants if constant.address_space != local]
+    verdict.limits += (f"constant '{name}': {reason}" for name, reason in pool.errors.items())
+    try:
+        symbols = theirs.symbols(verdict.against) if wanted else {}
+    except Error as error:
+        symbols = {}
+        verdict.limits.append(str(error))
+    for constant in wanted:
+        compare_constant(constant, symbols, verdict.variables)
+    for difference in _annotations(module, target, theirs) if theirs.is_nvidia else ():
+        verdict.variables.add(difference)
+
+
+def _annotations(module: PrintedModule, target: Target, theirs: Answers) -> Iterator[Difference]:
+    ours = signatures.annotated_variables(module, target)
+    marked = {variable.name: variable.annotations for variable in theirs.module.variables}
+    # ptxas drops a reference that no kernel uses, so a cubin's silence says nothing.
+    absent = "absent" if theirs.features else ""
+    for name in ours | marked:
+        spec, compiler = (
+            ", ".join(ours.get(name, ["absent"])),
+            ", ".join(marked.get(name, [absent])),
+        )
+        yield Difference(name, None, "annotation", spec, compiler or None)
