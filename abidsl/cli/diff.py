@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -72,11 +73,19 @@ def _spec(word: str) -> str | None:
     name = word.strip().lower().replace("_", "-")
     if name in shipped_specs():
         return name
-    if is_spec_file(word):
+    if is_spec_file(word) or _starts_like_a_spec(word):
         return word
     if word != STDIN and not os.path.exists(word):
         raise Error(f"no target or file is named '{word}'{did_you_mean(word, shipped_specs())}")
     return None
+
+
+def _starts_like_a_spec(path: str) -> bool:
+    """A kept copy may be named x.yaml.orig. A pipe cannot be looked into and then read again."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return re.search(rb"(?m)^(?:\xef\xbb\xbf)?abidsl:\s", file.read(4096)) is not None
 
 
 def _flag(options: argparse.Namespace, side: str, flag: str) -> str | None:

@@ -37,6 +37,14 @@ def test_specs_by_name_and_by_path(diff):
     )
 
 
+def test_a_spec_is_known_by_its_content(diff, tmp_path):
+    copy = tmp_path / "spir.yaml.orig"
+    copy.write_bytes(
+        b"\xef\xbb\xbf" + (ROOT / "specs/spir.yaml").read_bytes().replace(b"\n", b"\r\n")
+    )
+    assert diff(copy, "spir") == (0, "spir: no changes\n", "")
+
+
 def test_case_24_as_json(diff):
     status, out, _ = diff(
         APPENDED, APPENDED, "--old-kernel=before", "--new-kernel=after", "--cpu=sm_80", "--json"
