@@ -46,7 +46,7 @@ records:
         clear_low_bits: 6
       in_stateless_memory:
         doc: Later releases use this for 64-bit addressing. No compiler at hand confirms it.
-        source: the same file at 98fff7164
+        source: IGC/VectorCompiler/lib/Utils/GenX/ImplicitArgsBuffer.cpp (intel/intel-graphics-compiler 98fff7164)
         address_space: global
         base: {call: llvm.genx.r0.v8i64, returns: <8 x i64>, lane: 7}
 

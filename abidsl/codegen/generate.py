@@ -9,6 +9,8 @@ from ..spec.model import Spec
 from . import manifest, pages, plan
 from .manifest import Entry, Manifest
 
+_MADE_WHOLE = ("runtime", "ir", "docs")
+
 
 @dataclass(frozen=True)
 class Change:
@@ -86,8 +88,8 @@ def _surviving(before: Manifest, loaded: Sequence[Spec]) -> dict[str, Entry]:
 
 
 def _kept(entry: Entry, planned: plan.Files) -> Iterable[str]:
-    """Earlier files stay, since this run may have selected others; but not stale copies."""
-    rebuilt = {Path(path).parent for path in planned if Path(path).parent.name in ("runtime", "ir")}
+    """Earlier files stay, since this run may have selected others, unless it makes them all."""
+    rebuilt = {folder for path in planned if (folder := Path(path).parent).name in _MADE_WHOLE}
     return (path for path in entry.files if Path(path).parent not in rebuilt)
 
 

@@ -79,6 +79,13 @@ def test_a_removed_spec_loses_its_outputs_and_a_user_s_file_stays():
     assert files["cpp/gpuabi/notes.hpp"] == b"mine"
 
 
+def test_a_removed_record_loses_its_picture():
+    pictures = {name for name in snapshot() if "dispatch_packet" in name}
+    write_spec("one", more="remove: [records.dispatch_packet]")
+    assert main(["generate"]) == 0
+    assert pictures and not pictures & snapshot().keys()
+
+
 def test_a_renamed_target_loses_its_old_outputs():
     Path("specs/two-b.yaml").write_text("abidsl: 1\nname: three\nextends: one\n")
     assert main(["generate"]) == 0

@@ -247,12 +247,10 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // That struct aligns to 16, although the data layout says 32 for the pointer.
+  // llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
-    slot.align = Amount<Alignment>(16);
-    slot.api_size = Measure::Alloc;
-    slot.extension = Extension::Zero;
+    slot.refuse = std::string_view("the back end has two layouts for a buffer fat pointer");
     return slot;
   }
   // The rewrite moves the members around it, so the type's own layout would be wrong.

@@ -499,8 +499,8 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // A device-side queue. A round trip through SPIR-V gives it the second name.
-  if (matches(p.type_name, "queue_t") || matches(p.type_name, "opencl.queue_t")) {
+  // A device-side queue. The back end knows it by this name alone.
+  if (matches(p.type_name, "queue_t")) {
     return {"queue", Kind::Queue};
   }
   // The slot holds an offset into the work-group's local memory.
@@ -520,7 +520,8 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // That struct aligns to 16, although the data layout says 32 for the pointer.
+  // That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22 reads it
+  // at a multiple of 32, so pass it only where the two are the same.
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
     slot.align = Amount<Alignment>(16);
@@ -762,7 +763,7 @@ inline constexpr Target target{
     },
     ArgumentMetadata{
         /*name=*/"kernel_arg_name",
-        /*type_name=*/"kernel_arg_base_type kernel_arg_type",
+        /*type_name=*/"kernel_arg_base_type",
         /*declared_type=*/"kernel_arg_type",
         /*access=*/"kernel_arg_access_qual",
         /*qualifiers=*/"kernel_arg_type_qual",

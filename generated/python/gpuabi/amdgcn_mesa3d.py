@@ -238,9 +238,9 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # That struct aligns to 16, although the data layout says 32 for the pointer.
+    # llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
-        return rt.Slot(rule="fat-pointer", align=16, api_size="alloc", extension=rt.Extension.ZERO)
+        return rt.Slot(rule="fat-pointer", refuse="the back end has two layouts for a buffer fat pointer")
     # The rewrite moves the members around it, so the type's own layout would be wrong.
     if p.holds("ptr addrspace(7)"):
         return rt.Slot(

@@ -387,8 +387,8 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # So is a sampler, which old modules pass as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # A device-side queue. A round trip through SPIR-V gives it the second name.
-    if rt.matches(p.type_name, "queue_t", "opencl.queue_t"):
+    # A device-side queue. The back end knows it by this name alone.
+    if rt.matches(p.type_name, "queue_t"):
         return rt.Verdict("queue", kind=rt.Kind.QUEUE)
     # The slot holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
@@ -404,7 +404,8 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # That struct aligns to 16, although the data layout says 32 for the pointer.
+    # That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22 reads
+    # it at a multiple of 32, so pass it only where the two are the same.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
         return rt.Slot(rule="fat-pointer", align=16)
     # The rewrite moves the members around it, so the type's own layout would be wrong.
@@ -514,7 +515,7 @@ TARGET = rt.Target(
     kernels=rt.KernelMarks(calling_conventions={"amdgpu_kernel": 91, "spir_kernel": 76}),
     argument_metadata=rt.ArgumentMetadata(
         name=("kernel_arg_name",),
-        type_name=("kernel_arg_base_type", "kernel_arg_type"),
+        type_name=("kernel_arg_base_type",),
         declared_type=("kernel_arg_type",),
         access=("kernel_arg_access_qual",),
         qualifiers=("kernel_arg_type_qual",),

@@ -15,15 +15,12 @@ namespace gpuabi::nvptx_cuda {
 // Surveys the module once, for `is_kernel` and `layout` of many functions.
 inline ir::Kernels kernels(const llvm::Module &module) { return {target, module}; }
 
-inline bool is_kernel(const llvm::Function &function) {
-  return function.getParent() && kernels(*function.getParent()).is_kernel(function);
-}
+inline bool is_kernel(const llvm::Function &function) { return ir::is_kernel(target, function); }
 
 // Classifies and places a kernel's arguments. `cpu` replaces the processor that it names.
 inline llvm::Expected<ir::KernelLayout> layout(const llvm::Function &kernel,
                                                std::string_view cpu = {}) {
-  if (!kernel.getParent()) return ir::detail::failure("the function is not in a module");
-  return kernels(*kernel.getParent()).layout(kernel, cpu);
+  return ir::layout(target, kernel, cpu);
 }
 
 inline llvm::Expected<ir::ConstantData> serialize(const llvm::Constant &constant) {
@@ -53,12 +50,11 @@ inline std::size_t specialize_pipe_calls(llvm::Module &module) {
 }
 
 // Calls the specialised function if there is one for this packet, and otherwise the builtin.
-inline llvm::Expected<llvm::CallInst *> emit_pipe_call(llvm::IRBuilderBase &builder,
-                                                       std::string_view function,
-                                                       llvm::ArrayRef<llvm::Value *> operands,
-                                                       std::uint32_t size, std::uint32_t align,
-                                                       llvm::Type *reservation = nullptr) {
-  return ir::emit_pipe_call(target, builder, function, operands, size, align, reservation);
+inline llvm::Expected<llvm::CallInst *>
+call_pipe(llvm::IRBuilderBase &builder, std::string_view function,
+          llvm::ArrayRef<llvm::Value *> operands, std::uint32_t size, std::uint32_t align,
+          const ir::PipeOptions &options = {}) {
+  return ir::call_pipe(target, builder, function, operands, size, align, options);
 }
 
 // One module's annotations. A query takes a function, a parameter or a variable.

@@ -82,8 +82,8 @@ constexpr void apply_verdict(const Target &target, const Verdict &verdict, const
   if (kind == Kind::Image || kind == Kind::Pipe)
     argument.access = verdict.access == Access::None ? passed.access : verdict.access;
   if (kind == Kind::LocalBuffer) {
-    // On an inline parameter, `align` is about the slot and not about what it points to.
-    const std::uint64_t declared = passed.is_inline ? 1 : larger(passed.parameter.align, 1);
+    // LLVM takes `align` for the pointee's even on an inline parameter, where it is the slot's.
+    const std::uint64_t declared = larger(passed.parameter.align, 1);
     argument.pointee_align = verdict.pointee_align ? verdict.pointee_align : declared;
   }
 }

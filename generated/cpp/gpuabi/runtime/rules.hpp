@@ -39,7 +39,6 @@ class Passed {
 public:
   const Parameter &parameter;
   Type type;  // What the buffer holds.
-  bool is_inline = true;
   std::string_view type_name;
   std::string_view declared_type;
   Access access;
@@ -55,8 +54,6 @@ public:
       type = *declared.byval;
     else if (declared.byref && target.inline_attributes.contains("byref"))
       type = *declared.byref;
-    else
-      is_inline = false;
     if (type.kind == TypeKind::Opaque || !declared.pointee_name.empty()) apply_spelling();
   }
 

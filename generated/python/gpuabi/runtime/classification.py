@@ -51,7 +51,8 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
     stored = _widen(layout, given) if slot.widen else given
     kind = verdict.kind
     is_buffer = kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
-    pointee_align = verdict.pointee_align or _pointee_align(passed)
+    # LLVM takes `align` for the pointee's even on an inline parameter, where it is the slot's.
+    pointee_align = verdict.pointee_align or passed.parameter.align or 1
     return Argument(
         name,
         index,
@@ -111,11 +112,6 @@ def _align(layout: DataLayout, type: Type, slot: Slot, passed: Passed) -> int:
             return passed.parameter.stack_align or natural
         case "natural":
             return natural
-
-
-def _pointee_align(passed: Passed) -> int:
-    # On an inline parameter, `align` is about the slot and not about what it points to.
-    return 1 if passed.is_inline else passed.parameter.align or 1
 
 
 def _space_name(target: Target, type: Type) -> str | None:

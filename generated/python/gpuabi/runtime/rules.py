@@ -33,7 +33,6 @@ class Passed:
         self.parameter = parameter
         byval = parameter.byval if "byval" in target.inline else None
         byref = parameter.byref if "byref" in target.inline else None
-        self.is_inline = bool(byval or byref)
         self.type: Type = byval or byref or parameter.type
         """What the buffer holds."""
         self.declared_type = parameter.declared_type or parameter.type_name

@@ -136,7 +136,8 @@ private:
 
 }  // namespace detail
 
-inline llvm::Expected<ConstantData> serialize(const Target &target, const llvm::Constant &constant) {
+inline llvm::Expected<ConstantData> serialize(const Target &target,
+                                              const llvm::Constant &constant) {
   return detail::ConstantWriter(target).serialize(constant);
 }
 

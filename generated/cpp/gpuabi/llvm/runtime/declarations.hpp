@@ -26,10 +26,14 @@ inline bool can_declare(const llvm::Module &module, std::string_view name,
   return !found || (llvm::isa<llvm::Function>(found) && found->getValueType() == type);
 }
 
-inline llvm::Expected<llvm::Function *> declare(llvm::Module &module, std::string_view name,
-                                                llvm::FunctionType *type) {
+inline llvm::Expected<llvm::Function *> declare(
+    llvm::Module &module, std::string_view name, llvm::FunctionType *type,
+    llvm::CallingConv::ID convention = llvm::CallingConv::C) {
   if (!can_declare(module, name, type)) return name_clash(name);
-  return llvm::cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
+  if (llvm::Function *found = module.getFunction(name)) return found;
+  auto *made = llvm::cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
+  made->setCallingConv(convention);
+  return made;
 }
 
 inline llvm::CallInst *emit_call(llvm::IRBuilderBase &builder, llvm::Function *callee,

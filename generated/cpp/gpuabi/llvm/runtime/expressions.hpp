@@ -52,7 +52,8 @@ public:
 
   Vector fold(const llvm::Constant &constant, unsigned depth = 0) {
     const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(constant.getType());
-    const unsigned count = vector ? vector->getNumElements() : 1, bits = lane_bits(constant.getType());
+    const unsigned count = vector ? vector->getNumElements() : 1,
+                   bits = lane_bits(constant.getType());
     shape(constant.getType());
     if (vector && (count > max_lanes || std::uint64_t{count} * bits > max_vector_bits))
       fail("a vector is larger than the limit of " + llvm::Twine(max_lanes) + " elements or " +
@@ -75,7 +76,8 @@ public:
   // The bits of a lane that must not be an address.
   const llvm::APInt &known(const Lane &lane, const llvm::Twine &use) {
     if (lane.symbol)
-      fail("no relocation can express " + use + " of the address of '" + symbol_of(*lane.symbol) + "'");
+      fail("no relocation can express " + use + " of the address of '" + symbol_of(*lane.symbol) +
+           "'");
     return lane.bits;
   }
 
@@ -93,7 +95,8 @@ public:
                          unsigned lane) {
     std::vector<std::int64_t> steps;
     for (const Vector &index : indices)
-      steps.push_back(known(index[lane % index.size()], "a multiple").sextOrTrunc(64).getSExtValue());
+      steps.push_back(
+          known(index[lane % index.size()], "a multiple").sextOrTrunc(64).getSExtValue());
     Type stepped = convert(gep.getSourceElementType());
     shape(gep.getSourceElementType());
     const std::optional<std::int64_t> offset = layout_.gep_offset(stepped, steps);
@@ -176,8 +179,7 @@ private:
     switch (opcode) {
       case llvm::Instruction::Add:
       case llvm::Instruction::Sub:
-      case llvm::Instruction::Xor:
-        return calculate(opcode, first, operands[1][lane], bits);
+      case llvm::Instruction::Xor: return calculate(opcode, first, operands[1][lane], bits);
       case llvm::Instruction::GetElementPtr: {
         const llvm::APInt offset =
             gep_offset(llvm::cast<llvm::GEPOperator>(expression), operands.drop_front(), lane);
@@ -189,10 +191,8 @@ private:
       case llvm::Instruction::AddrSpaceCast:
         return change_space(first, expression.getOperand(0)->getType()->getPointerAddressSpace(),
                             expression.getType()->getPointerAddressSpace());
-      case llvm::Instruction::ExtractElement:
-        return pick(operands[0], chosen());
-      case llvm::Instruction::InsertElement:
-        return chosen() == lane ? operands[1][0] : first;
+      case llvm::Instruction::ExtractElement: return pick(operands[0], chosen());
+      case llvm::Instruction::InsertElement: return chosen() == lane ? operands[1][0] : first;
       case llvm::Instruction::ShuffleVector: {
         const auto index = static_cast<std::size_t>(std::max(expression.getShuffleMask()[lane], 0));
         const std::size_t width = operands[0].size();
@@ -205,7 +205,8 @@ private:
   }
 
   Lane calculate(unsigned opcode, Lane left, Lane right, unsigned bits) {
-    const bool adds = opcode == llvm::Instruction::Add, subtracts = opcode == llvm::Instruction::Sub;
+    const bool adds = opcode == llvm::Instruction::Add,
+               subtracts = opcode == llvm::Instruction::Sub;
     if (adds && right.symbol) std::swap(left, right);
     if (left.symbol && left.bits.getBitWidth() == bits && (adds || subtracts)) {
       if (!right.symbol)

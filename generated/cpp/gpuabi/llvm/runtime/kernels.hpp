@@ -25,7 +25,11 @@ private:
 class Kernels {
 public:
   Kernels(const Target &target, const llvm::Module &module)
-      : target_(&target), reader_(target, module) {}
+      : target_(&target),
+        reader_(target, module),
+        local_(target, module, [this](const llvm::Function &found) { return is_kernel(found); }) {}
+
+  const Target &target() const { return *target_; }
 
   // A declaration is never a kernel.
   bool is_kernel(const llvm::Function &function) const { return reader_.is_kernel(function); }
@@ -40,13 +44,15 @@ public:
     detail::Storage &storage = *result.storage_;
     std::vector<Parameter> parameters(kernel.arg_size());
     for (const llvm::Argument &argument : kernel.args())
-      if (auto error = reader_.parameter(argument, storage).moveInto(parameters[argument.getArgNo()]))
+      if (auto error =
+              reader_.parameter(argument, storage).moveInto(parameters[argument.getArgNo()]))
         return llvm::Expected<KernelLayout>(std::move(error));
-    Function function = reader_.function(kernel, storage);
+    Function function = reader_.function(kernel, local_, storage);
     if (!cpu.empty()) function.cpu = storage.keep(cpu);
 
     result.arguments.resize(target_->capacity(parameters.size()));
-    static_cast<Kernel &>(result) = gpuabi::layout(*target_, parameters, result.arguments, function);
+    static_cast<Kernel &>(result) =
+        gpuabi::layout(*target_, parameters, result.arguments, function);
     if (result.refusal) return detail::failure(explain(result.refusal, parameters));
     result.arguments.resize(result.count);
     result.arguments.shrink_to_fit();
@@ -57,6 +63,7 @@ public:
 private:
   const Target *target_;
   detail::SignatureReader reader_;
+  detail::LocalUse local_;
 
   static std::string name_or_index(std::string_view name, std::size_t index) {
     return name.empty() ? "arg" + std::to_string(index) : std::string(name);
@@ -96,5 +103,17 @@ private:
     return text + ": " + std::string(refusal.reason);
   }
 };
+
+// For one function. Each call surveys its module anew.
+inline bool is_kernel(const Target &target, const llvm::Function &function) {
+  const llvm::Module *module = function.getParent();
+  return module && detail::SignatureReader(target, *module).is_kernel(function);
+}
+
+inline llvm::Expected<KernelLayout> layout(const Target &target, const llvm::Function &kernel,
+                                           std::string_view cpu = {}) {
+  if (!kernel.getParent()) return detail::failure("the function is not in a module");
+  return Kernels(target, *kernel.getParent()).layout(kernel, cpu);
+}
 
 }  // namespace gpuabi::ir

@@ -23,18 +23,17 @@ class LocalUse {
 public:
   using IsKernel = llvm::function_ref<bool(const llvm::Function &)>;
 
-  LocalUse() = default;
   LocalUse(const Target &target, const llvm::Module &module, IsKernel is_kernel)
       : memory_(target.local_memory) {
     if (!memory_) return;
     Storage storage;
     std::vector<const llvm::Value *> variables, unsized;
-    for (const llvm::GlobalValue &global : module.global_values()) {
-      if (llvm::isa<llvm::Function>(global) || global.getAddressSpace() != memory_->address_space)
-        continue;
+    for (const llvm::GlobalValue &global :
+         llvm::concat<const llvm::GlobalValue>(module.globals(), module.aliases())) {
+      if (global.getAddressSpace() != memory_->address_space) continue;
       variables.push_back(&global);
-      const Type type = llvm::expectedToOptional(storage.convert(global.getValueType()))
-                            .value_or(Type());
+      const Type type =
+          llvm::expectedToOptional(storage.convert(global.getValueType())).value_or(Type());
       const Shape shape = target.data_layout.shape(type);
       if (shape.fault.empty() && !shape.size) unsized.push_back(&global);
     }
@@ -50,7 +49,8 @@ public:
     if (!memory_ || !memory_->predictable || kernel.hasOptNone()) return 0;
     // An optimising back end may move stack slots to local memory, if all of it is static.
     for (const llvm::Argument &parameter : kernel.args())
-      if (parameter.getType() == llvm::PointerType::get(kernel.getContext(), memory_->address_space))
+      if (parameter.getType() ==
+          llvm::PointerType::get(kernel.getContext(), memory_->address_space))
         return 0;
     if (has_stack_slots(kernel)) return std::nullopt;
     return 0;

@@ -8,13 +8,8 @@
 namespace gpuabi::ir {
 namespace detail {
 
-// `owner` and `sort` are for the message.
-template <class Entry>
-llvm::Expected<const Entry &> look_up(Span<const Entry> table, std::string_view name,
-                                      std::string_view owner, const char *sort) {
-  for (const Entry &entry : table)
-    if (entry.name == name) return entry;
-  return failure(llvm::Twine(owner) + " has no " + sort + " '" + llvm::Twine(name) + "'");
+inline std::string title(const Record &record) {
+  return "record '" + std::string(record.name) + "'";
 }
 
 template <class Struct>
@@ -35,9 +30,10 @@ struct DeclaredRead {
   llvm::Function *callee = nullptr;
   std::vector<llvm::Value *> operands;
 
-  llvm::Value *emit(llvm::IRBuilderBase &builder) const {
+  llvm::Value *build(llvm::IRBuilderBase &builder) const {
     llvm::Value *value = emit_call(builder, callee, operands);
-    if (read->view) value = builder.CreateBitCast(value, to_llvm(*read->view, builder.getContext()));
+    if (read->view)
+      value = builder.CreateBitCast(value, to_llvm(*read->view, builder.getContext()));
     return read->lane ? builder.CreateExtractElement(value, builder.getInt32(*read->lane)) : value;
   }
 };
@@ -69,7 +65,8 @@ inline llvm::LoadInst *load(llvm::IRBuilderBase &builder, llvm::Value *start, co
                             std::uint32_t start_align) {
   llvm::Type *type = builder.getIntNTy(8 * field.size);
   if (field.length) type = llvm::ArrayType::get(type, field.length);
-  llvm::Value *address = builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), start, field.offset);
+  llvm::Value *address =
+      builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), start, field.offset);
   return builder.CreateAlignedLoad(type, address, llvm::Align(std::min(field.size, start_align)),
                                    llvm::Twine(field.name));
 }
@@ -83,7 +80,7 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
 
   llvm::Value *pointer = nullptr;
   if (base->callee) {
-    pointer = base->emit(builder);
+    pointer = base->build(builder);
   } else {
     // Validation of the spec has made sure that a link leads somewhere.
     const Record holder = *find_named(target.records, route.link.record);
@@ -104,7 +101,7 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
   pointer = builder.CreateBitOrPointerCast(pointer, pointer_type);
   if (!index->callee) return pointer;
   return builder.CreateGEP(llvm::ArrayType::get(builder.getInt8Ty(), stride), pointer,
-                           index->emit(builder));
+                           index->build(builder));
 }
 
 }  // namespace detail
@@ -117,34 +114,48 @@ inline llvm::Expected<llvm::StructType *> record_type(llvm::LLVMContext &context
   if (!named) named = llvm::StructType::create(context, record.type_name);
   if (named->isOpaque()) named->setBody(body->elements(), body->isPacked());
   if (named->isLayoutIdentical(body)) return named;
-  return detail::failure("the type %" + llvm::Twine(record.type_name) +
-                         " exists, with other members than the record " + llvm::Twine(record.name));
+  return detail::failure("the module's context has a type '" + llvm::Twine(record.type_name) +
+                         "' with other members");
 }
 
 inline llvm::Expected<llvm::Value *> record_pointer(const Target &target,
                                                     llvm::IRBuilderBase &builder,
                                                     const Record &record, std::string_view route) {
   if (llvm::Error error = detail::check_placed(builder)) return error;
-  auto found = detail::look_up(record.routes, route, record.name, "route");
+  auto found = detail::look_up(record.routes, route, detail::title(record), "route");
   if (!found) return found.takeError();
   return detail::follow(target, builder, *found, record.size);
 }
 
+// A bit field is named `<field>_<name>`, and comes in the low bits of its field's type.
 inline llvm::Expected<llvm::Value *> load_field(llvm::IRBuilderBase &builder, const Record &record,
-                                                llvm::Value *pointer, std::string_view field) {
+                                                llvm::Value *pointer, std::string_view name) {
   if (llvm::Error error = detail::check_placed(builder)) return error;
   if (!pointer->getType()->isPointerTy())
-    return detail::failure("a field of " + llvm::Twine(record.name) + " is loaded through a pointer");
-  auto found = detail::look_up(record.fields, field, record.name, "field");
-  if (!found) return found.takeError();
-  return detail::load(builder, pointer, *found, record.align);
+    return detail::failure("expected a pointer to " + detail::title(record) + ", not a " +
+                           detail::printed(*pointer->getType()));
+  for (const Field &field : record.fields) {
+    if (field.name == name) return detail::load(builder, pointer, field, record.align);
+    for (const BitField &part : field.bits)
+      if (std::string(field.name) + "_" + std::string(part.name) == name) {
+        llvm::Value *word = detail::load(builder, pointer, field, record.align);
+        return builder.CreateLShr(builder.CreateAnd(word, part.mask()), part.shift);
+      }
+  }
+  return detail::failure(detail::title(record) + " has no field '" + llvm::Twine(name) + "'");
+}
+
+// Adds the attribute that makes the runtime supply the record, if there is one.
+inline void require_record(llvm::Function &kernel, const Record &record) {
+  if (!record.function_attribute.empty()) kernel.addFnAttr(record.function_attribute);
 }
 
 // In a kernel, it refuses an argument that the launcher would not fill in.
-inline llvm::Expected<llvm::Value *> load_implicit_argument(const Target &target,
+inline llvm::Expected<llvm::Value *> load_implicit_argument(const Kernels &kernels,
                                                             llvm::IRBuilderBase &builder,
                                                             std::string_view name) {
   if (llvm::Error error = detail::check_placed(builder)) return error;
+  const Target &target = kernels.target();
   const Block &block = target.implicit;
   auto field = detail::look_up(block.fields, name, target.name, "implicit argument");
   if (!field) return field.takeError();
@@ -152,7 +163,7 @@ inline llvm::Expected<llvm::Value *> load_implicit_argument(const Target &target
     return detail::failure(llvm::Twine(target.name) + " has no route to its implicit arguments");
 
   const llvm::Function &function = *builder.GetInsertBlock()->getParent();
-  if (const Kernels kernels(target, *function.getParent()); kernels.is_kernel(function)) {
+  if (kernels.is_kernel(function)) {
     auto placed = kernels.layout(function);
     if (!placed) return placed.takeError();
     const auto is_passed = [&](const Argument &argument) {
@@ -166,6 +177,15 @@ inline llvm::Expected<llvm::Value *> load_implicit_argument(const Target &target
   auto start = detail::follow(target, builder, block.routes[0], block.size);
   if (!start) return start.takeError();
   return detail::load(builder, *start, *field, block.align);
+}
+
+// The same, but each call surveys the module anew.
+inline llvm::Expected<llvm::Value *> load_implicit_argument(const Target &target,
+                                                            llvm::IRBuilderBase &builder,
+                                                            std::string_view name) {
+  if (llvm::Error error = detail::check_placed(builder)) return error;
+  return load_implicit_argument(Kernels(target, *builder.GetInsertBlock()->getModule()), builder,
+                                name);
 }
 
 }  // namespace gpuabi::ir

@@ -46,7 +46,6 @@ public:
       : target_(&target), annotations_(target, module) {
     visit_listed(module, target.kernels.named_metadata,
                  [&](const auto &subject, auto lists) { listed_.try_emplace(&subject, lists); });
-    local_ = LocalUse(target, module, [&](const llvm::Function &found) { return is_kernel(found); });
   }
 
   bool is_kernel(const llvm::Function &function) const {
@@ -58,7 +57,7 @@ public:
            (!marks.function_attribute.empty() && function.hasFnAttribute(marks.function_attribute));
   }
 
-  Function function(const llvm::Function &kernel, Storage &storage) const {
+  Function function(const llvm::Function &kernel, const LocalUse &local, Storage &storage) const {
     WordList named_metadata, listed_with;
     for (const llvm::NamedMDNode &list : kernel.getParent()->named_metadata())
       named_metadata.add(list.getName());
@@ -72,8 +71,8 @@ public:
     described.address_taken = kernel.hasLocalLinkage() && is_address_taken(kernel);
     described.named_metadata = named_metadata.keep(storage);
     described.listed_with = listed_with.keep(storage);
-    described.uses_dynamic_local = local_.is_dynamic(kernel);
-    described.static_local_size = local_.static_size(kernel);
+    described.uses_dynamic_local = local.is_dynamic(kernel);
+    described.static_local_size = local.static_size(kernel);
     return described;
   }
 
@@ -114,7 +113,6 @@ private:
   const Target *target_;
   Annotations annotations_;
   llvm::DenseMap<const llvm::Value *, Operands> listed_;
-  LocalUse local_;
 
   static const llvm::MDString *string_at(Operands operands, std::size_t index) {
     return index < operands.size() ? llvm::dyn_cast_or_null<llvm::MDString>(operands[index])
@@ -159,7 +157,8 @@ private:
         return true;
       }
       for (const llvm::MDOperand &list : llvm::reverse(listed_.lookup(kernel)))
-        if (const auto *first = string_at(operands_of(list), 0); first && first->getString() == key) {
+        if (const auto *first = string_at(operands_of(list), 0);
+            first && first->getString() == key) {
           column = operands_of(list).drop_front();
           return true;
         }
@@ -176,8 +175,9 @@ private:
       const auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
       if (!call || !call->isArgOperand(&use)) continue;
       const auto *callee = llvm::dyn_cast<llvm::Function>(call->getCalledOperand());
-      if (callee && target_->watched_calls.any(
-                        [&](std::string_view pattern) { return matches(callee->getName(), pattern); }))
+      if (callee && target_->watched_calls.any([&](std::string_view pattern) {
+            return matches(callee->getName(), pattern);
+          }))
         names.add(callee->getName());
     }
     return names;

@@ -112,11 +112,9 @@ private:
     if (const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
       if (const Type lane = leaf(vector->getElementType()); lane.kind != TypeKind::Opaque)
         return types::vector(lane, vector->getNumElements());
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    type->print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
-    return type->isFloatingPointTy() ? types::floating(keep(text), type->getScalarSizeInBits())
-                                     : types::opaque(keep(text));
+    const std::string_view name = keep(printed(*type));
+    return type->isFloatingPointTy() ? types::floating(name, type->getScalarSizeInBits())
+                                     : types::opaque(name);
   }
 };
 

@@ -8,8 +8,9 @@ from typing import TypeAlias
 from llvmlite import binding, ir
 
 from ... import runtime as rt
-from ...ir import pointees, signatures
+from ...ir import signatures
 from ...ir.module import PrintedModule
+from ...ir.pointees import in_text
 from ...runtime.errors import did_you_mean
 
 Source: TypeAlias = "Snapshot | binding.ModuleRef | ir.Module | str"
@@ -40,7 +41,7 @@ def _read(module: object) -> PrintedModule:
     # The global context would keep the module's types and metadata for good.
     with binding.create_context() as context, binding.parse_assembly(text, context) as parsed:
         parsed.verify()
-        return PrintedModule(str(parsed), pointees.in_text(text.encode()))
+        return PrintedModule(str(parsed), in_text(text.encode()))
 
 
 def _snapshot(module: Source) -> Snapshot:
