@@ -29,7 +29,7 @@ struct DeclaredRead {
   llvm::Function *callee = nullptr;
   std::vector<llvm::Value *> operands;
 
-  llvm::Value *emit(llvm::IRBuilderBase &builder) const {
+  llvm::Value *build(llvm::IRBuilderBase &builder) const {
     llvm::Value *value = emit_call(builder, callee, operands);
     if (read->view)
       value = builder.CreateBitCast(value, to_llvm(*read->view, builder.getContext()));
@@ -79,7 +79,7 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
 
   llvm::Value *pointer = nullptr;
   if (base->callee) {
-    pointer = base->emit(builder);
+    pointer = base->build(builder);
   } else {
     // Validation of the spec has made sure that a link leads somewhere.
     const Record holder = *find_named(target.records, route.link.record);
@@ -100,7 +100,7 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
   pointer = builder.CreateBitOrPointerCast(pointer, pointer_type);
   if (!index->callee) return pointer;
   return builder.CreateGEP(llvm::ArrayType::get(builder.getInt8Ty(), stride), pointer,
-                           index->emit(builder));
+                           index->build(builder));
 }
 
 }  // namespace detail
