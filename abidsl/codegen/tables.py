@@ -237,14 +237,14 @@ class Tables:
         return RecordView(record, entry.doc, fields, tuple(_members(fields, entry.size)), routes)
 
     def _struct(self, fields: list[rt.Field], size: int) -> tuple[types.Struct, dict[str, int]]:
-        """A gap gets a member only where LLVM would not leave it, so indices count fields."""
+        """Each gap gets a member, so that the offsets hold in a module with no data layout too."""
         align = self.data_layout.align
         widest = max([self.data_layout.aggregate_align, *(align(field.type) for field in fields)])
         packed = bool(size % widest) or any(field.offset % align(field.type) for field in fields)
         members: list[types.Type] = []
         indices, end = {}, 0
         for field in fields:
-            if round_up(end, 1 if packed else align(field.type)) < field.offset:
+            if end < field.offset:
                 members.append(types.Array(types.i8, field.offset - end))
             indices[field.name] = len(members)
             members.append(field.type)

@@ -133,7 +133,7 @@ void answer(const Target &target, std::string_view question, Reader &in) {
   }
 }
 
-void print(const std::optional<AddressSpaceInfo> &space) {
+void print(Found<AddressSpaceInfo> space) {
   if (space) std::cout << space->name << ' ' << space->number << ' ' << space->pointer_size << ' ' << space->null;
 }
 

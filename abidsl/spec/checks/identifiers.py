@@ -13,7 +13,8 @@ from .findings import Findings, repeats
 _TYPES = """
     Access AddressSpaceInfo Alignment Amount AnnotationKey Argument ArgumentMetadata BitField Block
     CallingConvention Classification Companion Context DataLayout Destination Encoding Error
-    Extension Extent Family Field Function Image Kernel KernelMarks Kind Launch Layout Limit Link
+    Extension Extent Family Field Found Function Image Kernel KernelMarks Kind Launch Layout
+    Limit Link
     Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin PipeCall
     PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span Spelling
     Supplied Target Type TypeKind Verdict WidthAlignment Words

@@ -37,15 +37,15 @@ inline constexpr std::array<AddressSpaceInfo, 10> address_spaces{{
     {"buffer_strided_pointer", 9, 24, 0},
 }};
 
-constexpr std::optional<AddressSpaceInfo> address_space(std::string_view name) {
+constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
 }
 
-constexpr std::optional<AddressSpaceInfo> address_space(unsigned number) {
+constexpr Found<AddressSpaceInfo> address_space(unsigned number) {
   return find_address_space(address_spaces, number);
 }
 
-constexpr std::optional<AddressSpaceInfo> address_space(AddressSpace space) {
+constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
@@ -66,8 +66,7 @@ inline constexpr std::array<Image, 12> images{{
 }};
 
 // The image type of this name, if the target has it with this access.
-constexpr std::optional<Image> classify_image(std::string_view type_name,
-                                              Access access = Access::None) {
+constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
   return find_image(images, type_name, access);
 }
 
@@ -135,7 +134,7 @@ constexpr const Field &implicit_argument(ImplicitArgument which) {
   return implicit_arguments[static_cast<unsigned>(which)];
 }
 
-constexpr std::optional<Field> implicit_argument(std::string_view name) {
+constexpr Found<Field> implicit_argument(std::string_view name) {
   return find_named(implicit_arguments, name);
 }
 
@@ -228,7 +227,7 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
-  const std::optional<PipeBuiltin> builtin = find_named(pipes, function);
+  const Found<PipeBuiltin> builtin = find_named(pipes, function);
   return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
 }
 
@@ -253,21 +252,22 @@ inline constexpr std::array<Field, 13> fields{{
     {"workgroup_size_x", 4, 2, Source::LocalSize, 0, 0, false, 0, 2},
     {"workgroup_size_y", 6, 2, Source::LocalSize, 1, 0, false, 0, 3},
     {"workgroup_size_z", 8, 2, Source::LocalSize, 2, 0, false, 0, 4},
-    {"grid_size_x", 12, 4, Source::GlobalSize, 0, 0, false, 0, 5},
-    {"grid_size_y", 16, 4, Source::GlobalSize, 1, 0, false, 0, 6},
-    {"grid_size_z", 20, 4, Source::GlobalSize, 2, 0, false, 0, 7},
-    {"private_segment_size", 24, 4, Source::Supplied, 0, 0, false, 0, 8},
-    {"group_segment_size", 28, 4, Source::Supplied, 0, 0, false, 0, 9},
-    {"kernel_object", 32, 8, Source::Supplied, 0, 0, false, 0, 10},
-    {"kernarg_address", 40, 8, Source::Supplied, 0, 0, false, 0, 11},
-    {"completion_signal", 56, 8, Source::Supplied, 0, 0, false, 0, 13},
+    {"grid_size_x", 12, 4, Source::GlobalSize, 0, 0, false, 0, 6},
+    {"grid_size_y", 16, 4, Source::GlobalSize, 1, 0, false, 0, 7},
+    {"grid_size_z", 20, 4, Source::GlobalSize, 2, 0, false, 0, 8},
+    {"private_segment_size", 24, 4, Source::Supplied, 0, 0, false, 0, 9},
+    {"group_segment_size", 28, 4, Source::Supplied, 0, 0, false, 0, 10},
+    {"kernel_object", 32, 8, Source::Supplied, 0, 0, false, 0, 11},
+    {"kernarg_address", 40, 8, Source::Supplied, 0, 0, false, 0, 12},
+    {"completion_signal", 56, 8, Source::Supplied, 0, 0, false, 0, 14},
 }};
-inline constexpr std::array<Type, 14> members{{
+inline constexpr std::array<Type, 15> members{{
     types::i16,
     types::i16,
     types::i16,
     types::i16,
     types::i16,
+    types::array(types::i8, 2),
     types::i32,
     types::i32,
     types::i32,
@@ -311,14 +311,14 @@ struct alignas(8) DispatchPacket {
     WorkgroupSizeX = 2,
     WorkgroupSizeY = 3,
     WorkgroupSizeZ = 4,
-    GridSizeX = 5,
-    GridSizeY = 6,
-    GridSizeZ = 7,
-    PrivateSegmentSize = 8,
-    GroupSegmentSize = 9,
-    KernelObject = 10,
-    KernargAddress = 11,
-    CompletionSignal = 13,
+    GridSizeX = 6,
+    GridSizeY = 7,
+    GridSizeZ = 8,
+    PrivateSegmentSize = 9,
+    GroupSegmentSize = 10,
+    KernelObject = 11,
+    KernargAddress = 12,
+    CompletionSignal = 14,
   };
 
   // Each value is a position in RECORD.routes.
@@ -382,17 +382,18 @@ inline constexpr std::array<Field, 9> fields{{
     {"group_segment_fixed_size", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
     {"private_segment_fixed_size", 4, 4, Source::Supplied, 0, 0, false, 0, 1},
     {"kernarg_size", 8, 4, Source::Supplied, 0, 0, false, 0, 2},
-    {"kernel_code_entry_byte_offset", 16, 8, Source::Supplied, 0, 0, true, 0, 3},
-    {"compute_pgm_rsrc3", 44, 4, Source::Supplied, 0, 0, false, 0, 5},
-    {"compute_pgm_rsrc1", 48, 4, Source::Supplied, 0, 0, false, 0, 6},
-    {"compute_pgm_rsrc2", 52, 4, Source::Supplied, 0, 0, false, 0, 7},
-    {"kernel_code_properties", 56, 2, Source::Supplied, 0, 0, false, 0, 8, bits_56},
-    {"kernarg_preload", 58, 2, Source::Supplied, 0, 0, false, 0, 9, bits_58},
+    {"kernel_code_entry_byte_offset", 16, 8, Source::Supplied, 0, 0, true, 0, 4},
+    {"compute_pgm_rsrc3", 44, 4, Source::Supplied, 0, 0, false, 0, 6},
+    {"compute_pgm_rsrc1", 48, 4, Source::Supplied, 0, 0, false, 0, 7},
+    {"compute_pgm_rsrc2", 52, 4, Source::Supplied, 0, 0, false, 0, 8},
+    {"kernel_code_properties", 56, 2, Source::Supplied, 0, 0, false, 0, 9, bits_56},
+    {"kernarg_preload", 58, 2, Source::Supplied, 0, 0, false, 0, 10, bits_58},
 }};
-inline constexpr std::array<Type, 10> members{{
+inline constexpr std::array<Type, 11> members{{
     types::i32,
     types::i32,
     types::i32,
+    types::array(types::i8, 4),
     types::i64,
     types::array(types::i8, 20),
     types::i32,
@@ -425,12 +426,12 @@ struct alignas(64) KernelDescriptor {
     GroupSegmentFixedSize = 0,
     PrivateSegmentFixedSize = 1,
     KernargSize = 2,
-    KernelCodeEntryByteOffset = 3,
-    ComputePgmRsrc3 = 5,
-    ComputePgmRsrc1 = 6,
-    ComputePgmRsrc2 = 7,
-    KernelCodeProperties = 8,
-    KernargPreload = 9,
+    KernelCodeEntryByteOffset = 4,
+    ComputePgmRsrc3 = 6,
+    ComputePgmRsrc1 = 7,
+    ComputePgmRsrc2 = 8,
+    KernelCodeProperties = 9,
+    KernargPreload = 10,
   };
 
   // Each value is a position in RECORD.routes.
@@ -621,60 +622,62 @@ inline constexpr std::array<std::uint32_t, 2> legal_integers{{
     64,
 }};
 
+// `sv` spares the compiler from counting the characters of each.
+using namespace std::string_view_literals;
 inline constexpr std::array<Spelling, 53> spellings{{
-    {"%opencl.image1d_ro_t", "image1d_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t", "image1d_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t", "image1d_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t", "image1d_array_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t", "image1d_array_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t", "image1d_array_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t", "image1d_buffer_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t", "image1d_buffer_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t", "image1d_buffer_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t", "image2d_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t", "image2d_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t", "image2d_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t", "image2d_array_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t", "image2d_array_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t", "image2d_array_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t", "image2d_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t", "image2d_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t", "image2d_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t", "image2d_array_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t", "image2d_array_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t", "image2d_array_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t", "image2d_msaa_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t", "image2d_msaa_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t", "image2d_msaa_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t", "image2d_array_msaa_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t", "image2d_array_msaa_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t", "image2d_array_msaa_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t", "image2d_msaa_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t", "image2d_msaa_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t", "image2d_msaa_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t", "image2d_array_msaa_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t", "image2d_array_msaa_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t", "image2d_array_msaa_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t", "image3d_t", Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t", "image3d_t", Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t", "image3d_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_t", "image1d_t", {}, {}},
-    {"%opencl.image1d_array_t", "image1d_array_t", {}, {}},
-    {"%opencl.image1d_buffer_t", "image1d_buffer_t", {}, {}},
-    {"%opencl.image2d_t", "image2d_t", {}, {}},
-    {"%opencl.image2d_array_t", "image2d_array_t", {}, {}},
-    {"%opencl.image2d_depth_t", "image2d_depth_t", {}, {}},
-    {"%opencl.image2d_array_depth_t", "image2d_array_depth_t", {}, {}},
-    {"%opencl.image2d_msaa_t", "image2d_msaa_t", {}, {}},
-    {"%opencl.image2d_array_msaa_t", "image2d_array_msaa_t", {}, {}},
-    {"%opencl.image2d_msaa_depth_t", "image2d_msaa_depth_t", {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t", "image2d_array_msaa_depth_t", {}, {}},
-    {"%opencl.image3d_t", "image3d_t", {}, {}},
-    {"%opencl.sampler_t", "sampler_t", {}, {}},
-    {"%opencl.queue_t", "queue_t", {}, {}},
-    {"%opencl.pipe_ro_t", "", Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t", "", Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t", "", {}, "pipe"},
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
 }};
 
 inline constexpr std::array<CallingConvention, 2> calling_conventions{{
@@ -730,6 +733,12 @@ inline constexpr std::array<Route, 1> routes{{
      0,
      {}},
 }};
+
+inline constexpr LocalMemory local_memory{
+    /*address_space=*/3,
+    /*raise_align_up_to=*/16,
+    /*predictable=*/true,
+};
 
 inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
     4,
@@ -790,11 +799,7 @@ inline constexpr Target target{
         detail::routes,
     },
     detail::companions,
-    LocalMemory{
-        /*address_space=*/3,
-        /*raise_align_up_to=*/16,
-        /*predictable=*/true,
-    },
+    detail::local_memory,
     detail::constant_spaces,
     pipes,
     records,

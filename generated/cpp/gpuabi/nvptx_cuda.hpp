@@ -34,15 +34,15 @@ inline constexpr std::array<AddressSpaceInfo, 8> address_spaces{{
     {"param", 101, 8, 0},
 }};
 
-constexpr std::optional<AddressSpaceInfo> address_space(std::string_view name) {
+constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
 }
 
-constexpr std::optional<AddressSpaceInfo> address_space(unsigned number) {
+constexpr Found<AddressSpaceInfo> address_space(unsigned number) {
   return find_address_space(address_spaces, number);
 }
 
-constexpr std::optional<AddressSpaceInfo> address_space(AddressSpace space) {
+constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
@@ -63,8 +63,7 @@ inline constexpr std::array<Image, 12> images{{
 }};
 
 // The image type of this name, if the target has it with this access.
-constexpr std::optional<Image> classify_image(std::string_view type_name,
-                                              Access access = Access::None) {
+constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
   return find_image(images, type_name, access);
 }
 
@@ -124,7 +123,7 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
-  const std::optional<PipeBuiltin> builtin = find_named(pipes, function);
+  const Found<PipeBuiltin> builtin = find_named(pipes, function);
   return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
 }
 
@@ -314,60 +313,62 @@ inline constexpr std::array<std::uint32_t, 3> legal_integers{{
     64,
 }};
 
+// `sv` spares the compiler from counting the characters of each.
+using namespace std::string_view_literals;
 inline constexpr std::array<Spelling, 53> spellings{{
-    {"%opencl.image1d_ro_t", "image1d_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t", "image1d_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t", "image1d_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t", "image1d_array_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t", "image1d_array_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t", "image1d_array_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t", "image1d_buffer_t", Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t", "image1d_buffer_t", Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t", "image1d_buffer_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t", "image2d_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t", "image2d_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t", "image2d_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t", "image2d_array_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t", "image2d_array_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t", "image2d_array_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t", "image2d_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t", "image2d_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t", "image2d_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t", "image2d_array_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t", "image2d_array_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t", "image2d_array_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t", "image2d_msaa_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t", "image2d_msaa_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t", "image2d_msaa_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t", "image2d_array_msaa_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t", "image2d_array_msaa_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t", "image2d_array_msaa_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t", "image2d_msaa_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t", "image2d_msaa_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t", "image2d_msaa_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t", "image2d_array_msaa_depth_t", Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t", "image2d_array_msaa_depth_t", Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t", "image2d_array_msaa_depth_t", Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t", "image3d_t", Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t", "image3d_t", Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t", "image3d_t", Access::ReadWrite, {}},
-    {"%opencl.image1d_t", "image1d_t", {}, {}},
-    {"%opencl.image1d_array_t", "image1d_array_t", {}, {}},
-    {"%opencl.image1d_buffer_t", "image1d_buffer_t", {}, {}},
-    {"%opencl.image2d_t", "image2d_t", {}, {}},
-    {"%opencl.image2d_array_t", "image2d_array_t", {}, {}},
-    {"%opencl.image2d_depth_t", "image2d_depth_t", {}, {}},
-    {"%opencl.image2d_array_depth_t", "image2d_array_depth_t", {}, {}},
-    {"%opencl.image2d_msaa_t", "image2d_msaa_t", {}, {}},
-    {"%opencl.image2d_array_msaa_t", "image2d_array_msaa_t", {}, {}},
-    {"%opencl.image2d_msaa_depth_t", "image2d_msaa_depth_t", {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t", "image2d_array_msaa_depth_t", {}, {}},
-    {"%opencl.image3d_t", "image3d_t", {}, {}},
-    {"%opencl.sampler_t", "sampler_t", {}, {}},
-    {"%opencl.queue_t", "queue_t", {}, {}},
-    {"%opencl.pipe_ro_t", "", Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t", "", Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t", "", {}, "pipe"},
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
 }};
 
 inline constexpr std::array<CallingConvention, 1> calling_conventions{{
@@ -422,6 +423,12 @@ inline constexpr std::array<Limit, 3> limits{{
 inline constexpr std::array<Companion, 0> companions{};
 
 inline constexpr std::array<Route, 0> routes{};
+
+inline constexpr LocalMemory local_memory{
+    /*address_space=*/3,
+    /*raise_align_up_to=*/1,
+    /*predictable=*/false,
+};
 
 inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
     4,
@@ -482,11 +489,7 @@ inline constexpr Target target{
         detail::routes,
     },
     detail::companions,
-    LocalMemory{
-        /*address_space=*/3,
-        /*raise_align_up_to=*/1,
-        /*predictable=*/false,
-    },
+    detail::local_memory,
     detail::constant_spaces,
     pipes,
     records,

@@ -53,10 +53,10 @@ private:
   }
 };
 
-constexpr std::optional<Companion> declared_companion(const Target &target, const Passed &passed) {
+constexpr Found<Companion> declared_companion(const Target &target, const Passed &passed) {
   for (const Companion &companion : target.companions)
     if (companion.type_name == passed.type_name) return companion;
-  return std::nullopt;
+  return {};
 }
 
 constexpr std::string_view classify_companion(const Companion &companion, const Passed &passed,

@@ -38,7 +38,7 @@ struct Record {
   std::uint32_t size;
   std::uint32_t align;
   Span<const Field> fields;  // By offset.
-  Type type;                 // With byte arrays for the gaps that alignment does not explain.
+  Type type;                 // With byte arrays for the gaps.
   std::string_view type_name;
   bool big_endian;
   std::optional<std::uint32_t> version;

@@ -1,4 +1,4 @@
-// Views of arrays and of text that work in constant expressions.
+// Views of arrays, tables and text that work in constant expressions.
 #pragma once
 
 #include <array>
@@ -32,6 +32,32 @@ private:
   T *data_ = nullptr;
   std::size_t size_ = 0;
 };
+
+// An entry of a table, or none. It reads like a std::optional, which is slow to instantiate for
+// this many types; and g++ cannot fold a test of a plain pointer under -fsanitize=undefined.
+template <class T>
+class Found {
+public:
+  constexpr Found() = default;
+  constexpr Found(const T &entry) : entry_(&entry), found_(true) {}
+
+  constexpr bool has_value() const { return found_; }
+  constexpr explicit operator bool() const { return found_; }
+  constexpr const T &operator*() const { return *entry_; }
+  constexpr const T *operator->() const { return entry_; }
+
+private:
+  const T *entry_ = nullptr;
+  bool found_ = false;
+};
+
+template <class Table>
+constexpr auto find_named(const Table &table, std::string_view name)
+    -> Found<std::decay_t<decltype(table[0])>> {
+  for (const auto &entry : table)
+    if (entry.name == name) return entry;
+  return {};
+}
 
 namespace detail {
 

@@ -48,13 +48,4 @@ struct Field {
   constexpr std::uint32_t end() const { return offset + size * (length ? length : 1); }
 };
 
-// The entry of a table that has this name.
-template <class Table>
-constexpr auto find_named(const Table &table, std::string_view name)
-    -> std::optional<std::decay_t<decltype(table[0])>> {
-  for (const auto &entry : table)
-    if (entry.name == name) return entry;
-  return std::nullopt;
-}
-
 }  // namespace gpuabi

@@ -25,16 +25,17 @@ constexpr Argument to_argument(const Field &field, std::optional<std::uint64_t> 
 
 namespace detail {
 
-constexpr std::optional<Family> find_family(const Target &target, std::string_view cpu) {
+constexpr Found<Family> find_family(const Target &target, std::string_view cpu) {
   for (const Family &family : target.families)
     for (const std::string_view pattern : family.patterns)
       if (!cpu.empty() && matches(cpu, pattern)) return family;
-  return std::nullopt;
+  return {};
 }
 
-constexpr Family default_family(const Target &target) {
-  const Family first = target.families.empty() ? Family{} : target.families[0];
-  return find_family(target, target.default_cpu).value_or(first);
+constexpr Family family_or_default(const Target &target, std::string_view cpu) {
+  if (const Found<Family> known = find_family(target, cpu)) return *known;
+  if (const Found<Family> usual = find_family(target, target.default_cpu)) return *usual;
+  return target.families.empty() ? Family{} : target.families[0];
 }
 
 // Calls `visit` with each parameter's arguments, companions included, and without offsets.
@@ -196,8 +197,7 @@ constexpr bool differs(const Context &context, const Family &family, const Kerne
 // One parameter's kind, size and alignment, with no offset.
 constexpr Classification classify(const Target &target, const Parameter &parameter,
                                   const Function &function = Function()) {
-  const Family family =
-      detail::find_family(target, function.cpu).value_or(detail::default_family(target));
+  const Family family = detail::family_or_default(target, function.cpu);
   const Context context{target, function, family.name, {&parameter, 1}};
   Classification result;
   const auto reason = detail::classify(Passed(target, parameter), context, 0, 0, result);
@@ -210,15 +210,14 @@ constexpr Kernel layout(const Target &target, Span<const Parameter> parameters, 
                         const Function &function = Function()) {
   if (out.size() < target.capacity(parameters.size()))
     return detail::refused({"there is too little room for the arguments", {}});
-  const std::optional<Family> known = detail::find_family(target, function.cpu);
-  const Family family = known.value_or(detail::default_family(target));
+  const Family family = detail::family_or_default(target, function.cpu);
   std::size_t count = 0;
   Kernel kernel = detail::visit_placed({target, function, family.name, parameters}, family,
                                        [&](const Argument &argument) { out[count++] = argument; });
   if (!kernel) return kernel;
 
   // Without a known processor, the default serves if no other would put things elsewhere.
-  kernel.assumed_cpu = !known && !target.families.empty();
+  kernel.assumed_cpu = !target.families.empty() && !detail::find_family(target, function.cpu);
   for (const Family &other : target.families)
     if (kernel.assumed_cpu && other.name != family.name &&
         detail::differs({target, function, other.name, parameters}, other, kernel, out))

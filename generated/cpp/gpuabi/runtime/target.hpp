@@ -143,7 +143,7 @@ struct Target {
   Block header;
   Block implicit;
   Span<const Companion> companions;
-  std::optional<LocalMemory> local_memory;
+  Found<LocalMemory> local_memory;
 
   Span<const std::uint32_t> constant_spaces;
   Span<const PipeBuiltin> pipes;
@@ -163,17 +163,17 @@ struct Target {
   }
 };
 
-constexpr std::optional<AddressSpaceInfo> find_address_space(Span<const AddressSpaceInfo> spaces,
-                                                             std::uint32_t number) {
+constexpr Found<AddressSpaceInfo> find_address_space(Span<const AddressSpaceInfo> spaces,
+                                                     std::uint32_t number) {
   for (const AddressSpaceInfo &space : spaces)
     if (space.number == number) return space;
-  return std::nullopt;
+  return {};
 }
 
-constexpr std::optional<Image> find_image(Span<const Image> images, std::string_view type_name,
-                                          Access access) {
-  const std::optional<Image> image = find_named(images, type_name);
-  return image && image->allows(access) ? image : std::nullopt;
+constexpr Found<Image> find_image(Span<const Image> images, std::string_view name, Access access) {
+  for (const Image &image : images)
+    if (image.name == name && image.allows(access)) return image;
+  return {};
 }
 
 }  // namespace gpuabi

@@ -53,7 +53,7 @@ class Record:
     fields: tuple[Field, ...]
     """By offset."""
     type: Struct
-    """The LLVM type, with byte arrays for the gaps that alignment does not explain."""
+    """The LLVM type, with byte arrays for the gaps."""
     indices: Mapping[str, int] = field(hash=False)
     """Each field's member of `type`."""
     type_name: str

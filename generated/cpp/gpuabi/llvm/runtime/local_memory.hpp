@@ -57,7 +57,7 @@ public:
   }
 
 private:
-  std::optional<LocalMemory> memory_;
+  Found<LocalMemory> memory_;
   Functions users_, dynamic_users_;
 
   // The functions whose own instructions mention these, perhaps inside a constant.
