@@ -14,7 +14,7 @@ static llvm::Expected<llvm::Value *> emit_load(const gpuabi::ir::Kernels &kernel
   if (rest.empty()) return gpuabi::ir::load_implicit_argument(kernels, builder, name);
 
   const gpuabi::Target &target = kernels.target();
-  const std::optional<gpuabi::Record> record = gpuabi::find_named(target.records, name);
+  const gpuabi::Found<gpuabi::Record> record = gpuabi::find_named(target.records, name);
   if (!record) return llvm::createStringError("there is no record '" + name + "'");
   llvm::Expected<llvm::Value *> pointer =
       gpuabi::ir::record_pointer(target, builder, *record, route);
