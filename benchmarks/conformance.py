@@ -7,9 +7,9 @@ from abidsl import cli
 
 RUNS = {
     "amdhsa-v4": 34_000,
-    "nvptx-cuda": 70_000,
+    "nvptx-cuda": 72_000,
     "amdhsa-v5": 34_000,
-    "nvptx-opencl": 30_000,
+    "nvptx-opencl": 32_000,
     "amdhsa-v6": 34_000,
     "amdgcn-mesa3d": 5_000,
     "clover-r600": 5_000,

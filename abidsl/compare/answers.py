@@ -1,5 +1,6 @@
 """A compiler's answers. What its output leaves open, or abidsl itself worked out, is None."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,10 @@ from ..layout.module import Module
 from ..runtime import Argument, Kernel, matches
 from .toolchain import Rejection, Toolchain
 
+_FUNCTION = re.compile(
+    rb"^\.func\s*+(?:\([^()]*+\))?\s*+([\w$]++)\s*+(?:\([^()]*+\))?\s*+(?:\.noreturn\s*+)?(;)?",
+    re.MULTILINE,
+)
 _UNRESOLVED = "Unresolved extern"
 _UNKNOWN_GPU = "is not defined for option 'gpu-name'"
 
@@ -83,7 +88,13 @@ def _assemble(ptx: bytes, cpu: str, toolchain: Toolchain) -> bytes:
     except Rejection as rejection:
         if _UNRESOLVED not in str(rejection):
             raise
-    return toolchain.assemble(ptx, cpu, relocatable=True)
+    return toolchain.assemble(_with_externs(ptx), cpu, relocatable=True)
+
+
+def _with_externs(ptx: bytes) -> bytes:
+    """For OpenCL, LLVM writes no `.extern` before a library function, and ptxas wants one."""
+    defined = {found[1] for found in _FUNCTION.finditer(ptx) if not found[2]}
+    return _FUNCTION.sub(lambda f: f[0] if f[1] in defined else b".extern " + f[0], ptx)
 
 
 def _unplaced(kernel: Kernel) -> Kernel:

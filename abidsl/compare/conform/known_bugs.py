@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...runtime import Kernel, matches, types
 from ..differences import Difference
 from .samples import Sample, Setting
-from .shapes import is_empty, parts
+from .shapes import parts, values
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,19 @@ def _has_strided_pointer(sample: Sample) -> bool:
     return any(types.Pointer(9) in parts(p.type) for p in sample.parameters)
 
 
-def _has_empty_before_another(sample: Sample) -> bool:
-    return any(is_empty(parameter.type) for parameter in sample.parameters[:-1])
+def _has_index_past_values(sample: Sample) -> bool:
+    counts = [values(parameter.type) for parameter in sample.parameters]
+    return any(counts[sum(counts) :])
+
+
+def _spir_vectors(sample: Sample) -> list[types.Vector]:
+    found = (part for parameter in sample.parameters for part in parts(parameter.type))
+    is_spir = sample.convention == "spir_kernel"
+    return [part for part in found if is_spir and isinstance(part, types.Vector)]
 
 
 def _has_lone_16_bit_lane(sample: Sample) -> bool:
-    lone = {types.Vector(types.i16, 1), types.Vector(types.f16, 1)}
-    found = (part for parameter in sample.parameters for part in parts(parameter.type))
-    return sample.convention == "spir_kernel" and not lone.isdisjoint(found)
+    return any(v.count == 1 and v.element in (types.i16, types.f16) for v in _spir_vectors(sample))
 
 
 def _is_local(sample: Sample) -> bool:
@@ -55,14 +60,21 @@ CRASHES = (
         "LLVM with assertions, as in llvmlite, indexes past a bit vector after an empty argument",
         "amdgcn-*",
         ("Out-of-bounds Bit access",),
-        _has_empty_before_another,
+        _has_index_past_values,
     ),
     Crash(
         "amdgpu-one-lane",
-        "llc crashes on a <1 x i16> or <1 x half> argument of a spir_kernel",
+        "LLVM crashes on a <1 x i16> or <1 x half> argument of a spir_kernel",
         "amdgcn-*",
         ("signal 11", "Invalid vector type"),
         _has_lone_16_bit_lane,
+    ),
+    Crash(
+        "amdgpu-bfloat-vector",
+        "LLVM with assertions, as in llvmlite, stops at a bfloat vector of a spir_kernel",
+        "amdgcn-*",
+        ("Invalid FP cast",),
+        lambda sample: any(vector.element == types.bf16 for vector in _spir_vectors(sample)),
     ),
     Crash(
         "nvptx-internal-kernel",

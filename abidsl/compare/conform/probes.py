@@ -146,8 +146,9 @@ class R600Probes(_Probes):
     def ask(self, setting: Setting, samples: Sequence[Sample]) -> Mapping[str, Kernel]:
         probes = {s.name: {f"{s.name}_{n}": p for n, p in enumerate(_probes(s))} for s in samples}
         bodies = {name: probe.body for own in probes.values() for name, probe in own.items()}
+        # Local variables change the form of the assembly, and a referrer crashes the image pass.
         copies = [
-            replace(sample, name=name, calls=probe.calls)
+            replace(sample, name=name, calls=probe.calls, variables=(), referrer="")
             for sample in samples
             for name, probe in probes[sample.name].items()
         ]

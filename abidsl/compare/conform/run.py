@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import cycle
 
 from ... import catalog
@@ -16,7 +16,7 @@ from .shrink import shrink
 from .trials import Examiner, Outcome, Result, Trial
 from .vocabulary import vocabulary
 
-_BATCH = range(25, 251)
+_LARGEST_BATCH = 250
 _LEAST_BATCHES = 13
 """A short run still has a batch for each of the processors that come first."""
 
@@ -59,9 +59,9 @@ class Run:
     ) -> None:
         """With `strict`, a refusal that is neither the compiler's nor a known one is a mismatch."""
         self.target: Target = catalog.compile_spec(spec)
-        self.examiner = Examiner(oracle_for(self.target, toolchain), strict)
-        self.report = Report(spec.name, seed, self.examiner.oracle.versions())
-        words = vocabulary(spec)
+        words, oracle = vocabulary(spec), oracle_for(self.target, toolchain)
+        self.examiner = Examiner(oracle, words.is_scarce if strict else None)
+        self.report = Report(spec.name, seed, oracle.versions())
         self._generator = Generator(words, seed)
         self._asked = cpus
         known = words.processors
@@ -73,7 +73,8 @@ class Run:
 
     def finish(self, kernels: int, progress: Callable[[Report], None] = lambda _: None) -> Report:
         report = self.report
-        for trial, outcomes in self.trials(kernels):
+        batches = len(self._processors) if self._asked else _LEAST_BATCHES
+        for trial, outcomes in self.trials(kernels, min(-(-kernels // batches), _LARGEST_BATCH)):
             report.processors[trial.setting.cpu] += len(outcomes)
             for sample, outcome in zip(trial.samples, outcomes, strict=True):
                 report.results[outcome.result] += 1
@@ -86,25 +87,24 @@ class Run:
             progress(report)
         return report
 
-    def trials(self, kernels: int) -> Iterator[tuple[Trial, list[Outcome]]]:
-        size = min(max(kernels // _LEAST_BATCHES, _BATCH[0]), _BATCH[-1])
-        if self._asked:
-            size = max(min(size, kernels // len(self._processors)), 1)
-        for done, processor in zip(range(0, kernels, size), cycle(self._usable()), strict=False):
+    def trials(self, kernels: int, batch: int) -> Iterator[tuple[Trial, list[Outcome]]]:
+        for done, processor in zip(range(0, kernels, batch), cycle(self._usable()), strict=False):
             setting = self._generator.setting(*processor)
-            samples = self._generator.samples(min(size, kernels - done))
+            samples = self._generator.samples(min(batch, kernels - done))
             yield self.examiner.examine(self.target, setting, samples)
 
     def _usable(self) -> Iterator[tuple[str, str]]:
         """The processors for which the compiler takes an empty kernel."""
+        faults = []
         for cpu, features in self._processors:
-            setting = replace(self._generator.setting(cpu, features), named_metadata=())
+            setting = self._generator.setting(cpu, features)
             try:
                 self.examiner.oracle.ask(setting, [self._generator.empty()])
             except Rejection as rejection:
                 self.report.untried[cpu] = str(rejection)
-                if self._asked or (not self.report.processors and cpu == self._processors[-1][0]):
-                    raise Error(f"an empty kernel fails for {cpu}: {rejection}") from None
+                faults.append(f"the compiler fails on an empty kernel for {cpu}: {rejection}")
+                if self._asked or len(faults) == len(self._processors):
+                    raise Error(faults[0]) from None
             else:
                 yield cpu, features
 

@@ -15,7 +15,12 @@ def parts(type: Type) -> Iterator[Type]:
         yield from parts(type.element)
 
 
-def is_empty(type: Type) -> bool:
+def values(type: Type) -> int:
+    """How many scalars and vectors it is made of."""
     if isinstance(type, Array):
-        return not type.count or is_empty(type.element)
-    return isinstance(type, Struct) and all(map(is_empty, type.members))
+        return type.count * values(type.element)
+    return sum(map(values, type.members)) if isinstance(type, Struct) else 1
+
+
+def is_empty(type: Type) -> bool:
+    return not values(type)

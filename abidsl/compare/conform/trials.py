@@ -1,13 +1,13 @@
 """A batch of kernels with the compiler's answers, and the verdict on a spec."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from ...ir import signatures
 from ...ir.input import read_module
 from ...ir.module import PrintedModule
-from ...runtime import Error, Kernel, Refusal, Target, layout
+from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
 from ..differences import Comparison, Difference, compare_kernels
 from ..toolchain import Rejection
 from .known_bugs import CRASHES, DELIBERATE_REFUSALS, QUIRKS, Crash
@@ -44,9 +44,10 @@ class Trial:
 class Examiner:
     """Puts kernels to one compiler, and remembers which of the known bugs it has."""
 
-    def __init__(self, oracle: Oracle, strict: bool = False) -> None:
+    def __init__(self, oracle: Oracle, may_refuse: Callable[[Parameter], bool] | None) -> None:
+        """`may_refuse` names the parameters that the spec alone may refuse. None allows any."""
         self.oracle = oracle
-        self._strict = strict
+        self._may_refuse = may_refuse
         self._crashes: list[Crash] = []
 
     def examine(
@@ -57,16 +58,11 @@ class Examiner:
         # The compiler will most likely fail on these, and bisecting for them would be slow.
         alone = {name for name, kernel in ours.items() if not isinstance(kernel, Kernel)}
         trial = Trial(setting, samples, module, self._answers(setting, samples, alone))
-        return trial, [
-            self._outcome(target, ours.get(s.name), trial.answers[s.name]) for s in samples
-        ]
+        return trial, list(self._outcomes(target, ours, trial))
 
     def judge(self, target: Target, trial: Trial) -> Iterator[Outcome]:
         """The outcomes for another spec, from the answers that the compiler gave before."""
-        ours = dict(_layouts(target, trial.module))
-        return (
-            self._outcome(target, ours.get(s.name), trial.answers[s.name]) for s in trial.samples
-        )
+        return self._outcomes(target, dict(_layouts(target, trial.module)), trial)
 
     def _answers(
         self, setting: Setting, samples: Sequence[Sample], alone: Collection[str]
@@ -95,22 +91,24 @@ class Examiner:
                 answers |= {s.name: found.get(s.name, "its output lacks the kernel") for s in batch}
         return answers
 
-    def _outcome(self, target: Target, ours: Kernel | Error | None, theirs: Answer) -> Outcome:
-        if isinstance(theirs, Crash):
-            return Outcome(Result.KNOWN_BUG, f"{theirs.name}: {theirs.reason}")
-        if ours is None:
-            return Outcome(Result.MISMATCH, "the spec does not take it for a kernel")
-        if isinstance(ours, Error):
-            reason = ours.reason if isinstance(ours, Refusal) else str(ours)
-            if isinstance(theirs, str):
-                return Outcome(Result.BOTH_REFUSE, reason)
-            if self._is_excused(target, reason):
-                return Outcome(Result.SPEC_REFUSES, reason)
-            return Outcome(Result.MISMATCH, f"the compiler takes what the spec refuses: {ours}")
-        if isinstance(theirs, str):
-            return Outcome(
-                Result.MISMATCH, f"the spec lays out what the compiler fails on: {theirs}"
-            )
+    def _outcomes(
+        self, target: Target, ours: Mapping[str, Kernel | Error], trial: Trial
+    ) -> Iterator[Outcome]:
+        for sample in trial.samples:
+            match ours.get(sample.name), trial.answers[sample.name]:
+                case _, Crash() as crash:
+                    yield Outcome(Result.KNOWN_BUG, f"{crash.name}: {crash.reason}")
+                case Kernel() as kernel, Kernel() as theirs:
+                    yield self._compared(target, kernel, theirs)
+                case Kernel(), complaint:
+                    reason = f"the compiler fails on what the spec lays out: {complaint}"
+                    yield Outcome(Result.MISMATCH, reason)
+                case Error() as error, answer:
+                    yield self._refused(target, sample, error, isinstance(answer, Kernel))
+                case _:
+                    yield Outcome(Result.MISMATCH, "the spec does not take it for a kernel")
+
+    def _compared(self, target: Target, ours: Kernel, theirs: Kernel) -> Outcome:
         visible, scope = self.oracle.visible(ours, target)
         comparison = Comparison()
         compare_kernels(visible, theirs, scope, comparison)
@@ -121,11 +119,19 @@ class Examiner:
                 return Outcome(Result.KNOWN_BUG, f"{quirk.name}: {quirk.reason}")
         return Outcome(Result.MISMATCH, "the layouts differ", differences)
 
-    def _is_excused(self, target: Target, reason: str) -> bool:
-        """A rule may refuse what its runtime cannot pass. A limit is a claim about the compiler."""
-        if self._strict:
-            return reason.startswith(DELIBERATE_REFUSALS)
-        return all(reason != limit.reason for limit in target.limits)
+    def _refused(self, target: Target, sample: Sample, error: Error, compiled: bool) -> Outcome:
+        reason = error.reason if isinstance(error, Refusal) else str(error)
+        if not compiled:
+            return Outcome(Result.BOTH_REFUSE, reason)
+        if self._may_refuse:
+            is_excused = any(map(self._may_refuse, sample.parameters))
+            is_excused &= reason.startswith(DELIBERATE_REFUSALS)
+        else:
+            # A rule may refuse what its runtime cannot pass, but a limit is about the compiler.
+            is_excused = all(reason != limit.reason for limit in target.limits)
+        if is_excused:
+            return Outcome(Result.SPEC_REFUSES, reason)
+        return Outcome(Result.MISMATCH, f"the compiler takes what the spec refuses: {error}")
 
 
 def _layouts(target: Target, module: PrintedModule) -> Iterator[tuple[str, Kernel | Error]]:

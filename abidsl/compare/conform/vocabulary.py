@@ -85,7 +85,10 @@ def _scarce_on_nvidia(parameter: Parameter) -> bool:
 
 
 _COMPANIONS = (("__llvm_image_size", 3), ("__llvm_image_format", 2))
-_AMD_CPUS = "gfx900 gfx803 gfx942 gfx1030 gfx700 gfx1100 gfx90a gfx1201 gfx600 gfx950 gfx1010"
+_AMD_CPUS = (
+    "gfx900 gfx803 gfx942 gfx1030 gfx700 gfx1100 gfx90a gfx1201 gfx600 gfx950 gfx1010 gfx906 gfx908"
+    " gfx1036 gfx1102 gfx1151 gfx1200 gfx1250 gfx9-generic gfx11-generic"
+)
 _AMD_UNUSED = (
     "implicitarg-ptr hostcall-ptr multigrid-sync-arg heap-ptr default-queue completion-action"
     " queue-ptr dispatch-ptr dispatch-id"
