@@ -9,7 +9,7 @@ import pytest
 from gpuabi.llvm import Snapshot, amdhsa_v4, amdhsa_v5, beignet, nvptx_cuda, spir64
 from llvmlite import binding
 
-from abidsl import catalog
+from abidsl import catalog, load
 from tests.llvm_python.building import I8, I64, generated, new_function
 from tests.tools import CASES, ROOT, clang_opencl, run
 
@@ -162,8 +162,11 @@ def test_warnings_about_a_module_for_another_version(tmp_path):
     text = compiled(22, "-mcode-object-version=5")
     kernel = amdhsa_v5.layout(text, "wgsize")
     assert (kernel.size, kernel.warnings) == (272, ())
-    assert "is 500, but amdhsa-v4 has 400" in amdhsa_v4.layout(text, "wgsize").warnings[0]
-    assert "clang 14 chooses" in amdhsa_v4.layout(compiled(14), "wgsize").warnings[0]
+    for doubtful, words in [(text, "is 500, but amdhsa-v4 has 400"), (compiled(14), "clang 14")]:
+        (tmp_path / "k.ll").write_text(doubtful)
+        (warning,) = amdhsa_v4.layout(doubtful, "wgsize").warnings
+        assert words in warning
+        assert warning in load(tmp_path / "k.ll", target="amdhsa-v4").warnings
 
 
 def test_constants():

@@ -195,6 +195,27 @@ def test_llc_reads_each_implicit_argument_where_its_metadata_lists_it(tmp_path, 
     assert read == listed
 
 
+@pytest.mark.parametrize(
+    ("attribute", "refused"),
+    [
+        ('"amdgpu-no-heap-ptr"', {"heap_v1"}),
+        ('"amdgpu-implicitarg-num-bytes"="80"', {"heap_v1", "hostcall_buffer"}),
+        ('"amdgpu-no-implicitarg-ptr"', {"heap_v1", "hostcall_buffer", "printf_buffer"}),
+        ("nounwind", set()),
+    ],
+)
+def test_a_slot_that_the_kernel_switches_off_is_refused(attribute, refused):
+    for name in ("heap_v1", "hostcall_buffer", "printf_buffer"):
+        builder = new_function(calling_convention="amdgpu_kernel")
+        set.add(builder.function.attributes, attribute)
+        if name in refused:
+            with pytest.raises(Error, match=f"^the kernel 'f' is not passed {name}$"):
+                amdhsa_v5.load_implicit_argument(builder, name)
+            assert not builder.block.instructions
+        else:
+            assert amdhsa_v5.load_implicit_argument(builder, name).type == I64
+
+
 def test_llc_reads_the_dispatch_packet_where_clang_does(tmp_path):
     names = [f"{name}_{axis}" for name in ("workgroup_size", "grid_size") for axis in "xyz"]
     source = tmp_path / "k.cl"

@@ -69,13 +69,17 @@ def layout(target: rt.Target, module: Source, name: str, cpu: str | None) -> rt.
     if signature.error:
         raise rt.Refusal(signature.error)
     kernel = rt.layout(target, signature.parameters, signature.function, cpu)
-    return replace(kernel, warnings=(*_doubts(target, snapshot._printed), *kernel.warnings))
+    return replace(kernel, warnings=(*_doubts(target, snapshot._printed, kernel), *kernel.warnings))
 
 
-def _doubts(target: rt.Target, module: PrintedModule) -> Iterator[str]:
+def _doubts(target: rt.Target, module: PrintedModule, kernel: rt.Kernel) -> Iterator[str]:
     for flag, value in target.detection.module_flags.items():
         if module.flags.get(flag, value) != value:
             yield f"the module's {flag} is {module.flags[flag]}, but {target.name} has {value}"
     since, version = target.implicit_since_llvm, module.clang_version
-    if since and version and version < since:
-        yield f"the back end of clang {version} chooses the implicit arguments itself"
+    has_implicit = any(argument.kind is rt.Kind.IMPLICIT for argument in kernel.arguments)
+    if since and version and version < since and has_implicit:
+        yield (
+            f"the back end of clang {version} chooses the implicit arguments itself, so only the"
+            " explicit ones are sure; lay out the compiled binary for the rest and for the size"
+        )
