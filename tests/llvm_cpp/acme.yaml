@@ -11,6 +11,17 @@ data_layout: E-m:e-Fi64-i64:64-i128:128-n32:64
 kernels:
   annotation: entry
 
+placement:
+  limits:
+    largest: {size: 16}
+
+companions:
+  extent:
+    type_name: extent_t
+    type: u32
+    lanes: [x, y, z]
+    inserted_when: {declared_type: image2d_t}
+
 annotations:
   metadata: acme.marks
   keys:

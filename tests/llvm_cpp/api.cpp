@@ -1,6 +1,8 @@
-// Checks the calls that the example does not make. Then, for each file that it is given, it
-// prints the constants under the invented target.
+// Checks the calls that the example does not make, as the job `check` of the example's program.
+// The job `acme` prints a file's constants and refusals under the invented target.
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -69,6 +71,22 @@ static void a_layout_outlives_its_module() {
   CHECK(kept.cpu == "cayman" && kept.arguments[0].name == "a_long_argument_name");
   CHECK(ir::spelling_of(kept.arguments[0].type) == "{ i8, [2 x half] }");
   CHECK(kept.arguments[1].name == "arg1" && kept.arguments[1].offset == 44u);
+}
+
+static void a_survey_answers_only_for_what_it_saw() {
+  const char *text = "define amdgpu_kernel void @k(i8) { ret void }";
+  Parsed p(text), twin(text);
+  CHECK(reason(hsa::kernels(*twin.module).layout(p.k())) ==
+        "the function is not in the module that was surveyed");
+
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(*p.module, stream);
+  const auto lazy = llvm::cantFail(llvm::getLazyBitcodeModule({bitcode, "k.bc"}, p.context));
+  CHECK(reason(hsa::layout(*lazy->getFunction("k"))) ==
+        "the module is read lazily; call materializeAll first");
+  llvm::cantFail(lazy->materializeAll());
+  CHECK(reason(hsa::layout(*lazy->getFunction("k"))).empty());
 }
 
 // LLVM 22's parser aborts on several of these, so they are added after parsing.
@@ -140,7 +158,9 @@ static void records_by_their_enumerators() {
 static void a_failure_emits_nothing() {
   Parsed p("declare i64 @llvm.genx.r0.i32()\n define void @k() { ret void }");
   CHECK(reason(intel_vc::record_pointer(p.builder, intel_vc::LocalId::Route::InMemory)) ==
-        "the module has a different llvm.genx.r0.i32");
+        "the module has a 'llvm.genx.r0.i32' that is not a function of type i32 ()");
+  CHECK(reason(ir::record_pointer(spir64::target, p.builder, intel_vc::LocalId::RECORD,
+                                  "in_memory")) == "spir64 has no record 'implicit_args'");
   CHECK(p.k().getInstructionCount() == 1);
 }
 
@@ -159,6 +179,8 @@ static void pipe_calls() {
     return hsa::call_pipe(p.builder, name, operands, 4, align);
   };
   CHECK(reason(call("pull", {})) == "amdhsa-v5 has no pipe builtin 'pull'");
+  CHECK(reason(call("read_pipe_4", {})) ==
+        "amdhsa-v5 has no pipe builtin 'read_pipe_4'; did you mean '__read_pipe_4'?");
   CHECK(reason(call("__read_pipe_2", {pipe})) == "__read_pipe_2 takes pipe, packet; 1 are given");
   CHECK(reason(call("__read_pipe_2", {pipe, wide})) ==
         "the packet of __read_pipe_2 is passed by pointer, not as i64");
@@ -176,6 +198,8 @@ static void pipe_calls() {
   CHECK(p.has("call i32 @__write_pipe_2(ptr addrspace(1) %pipe, ptr %3, i32 4, i32 2)"));
   CHECK(!hsa::specialize_pipe_call(*generic));
   generic->setArgOperand(3, p.builder.getInt32(4));
+  const llvm::unique_value loose(generic->clone());
+  CHECK(!hsa::specialize_pipe_call(llvm::cast<llvm::CallBase>(*loose)));
   CHECK(hsa::specialize_pipe_calls(*p.module) == 1);
   CHECK(hsa::pipe_sites(*p.module)[1].call->getCalledFunction()->getName() == "__write_pipe_2_4");
 
@@ -205,6 +229,14 @@ static void constants_and_offsets() {
   CHECK(reason(hsa::serialize(*llvm::ConstantTokenNone::get(p.context))) == "its type has no size");
 }
 
+static void shared_operands_are_folded_once() {
+  Parsed p("@one = constant i64 ptrtoint (ptr getelementptr (i8, ptr null, i64 1) to i64)");
+  llvm::Constant *sum = p.module->getNamedGlobal("one")->getInitializer();
+  for (int step = 0; step < 60; ++step) sum = llvm::ConstantExpr::getAdd(sum, sum);
+  CHECK(llvm::isa<llvm::ConstantExpr>(sum));
+  CHECK(llvm::toHex(llvm::cantFail(hsa::serialize(*sum)).bytes) == "0000000000000010");
+}
+
 static void a_users_target() {
   Parsed p(R"(
     define void @k(i8, i8) { ret void }
@@ -217,7 +249,7 @@ static void a_users_target() {
   CHECK(p.has("ptrtoint ptr addrspace(1) %3 to i64") && p.has("and i64 %4, -16"));
 }
 
-static void print_constants(const char *file) {
+static int report_for_acme(const char *file) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic diagnostic;
   const auto module = llvm::parseAssemblyFile(file, diagnostic, context);
@@ -228,17 +260,26 @@ static void print_constants(const char *file) {
       llvm::outs() << " " << offset << "," << size << "," << symbol->getName() << "," << addend;
     llvm::outs() << "\n";
   }
+  for (const llvm::Function &function : *module)
+    if (own::acme::is_kernel(function)) llvm::outs() << reason(own::acme::layout(function)) << "\n";
+  return 0;
 }
 
+#undef main
+int example_main(int count, const char **words);
+
 int main(int count, const char **words) {
+  if (count == 3 && llvm::StringRef(words[1]) == "acme") return report_for_acme(words[2]);
+  if (count != 2 || llvm::StringRef(words[1]) != "check") return example_main(count, words);
   a_layout_outlives_its_module();
+  a_survey_answers_only_for_what_it_saw();
   malformed_annotations_are_passed_over();
   records_by_their_enumerators();
   a_failure_emits_nothing();
   implicit_arguments();
   pipe_calls();
   constants_and_offsets();
+  shared_operands_are_folded_once();
   a_users_target();
-  for (int index = 1; index < count; ++index) print_constants(words[index]);
   return failures != 0;
 }

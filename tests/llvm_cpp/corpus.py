@@ -69,6 +69,15 @@ define amdgpu_kernel void @spaced(i8 "x amdgpu-hidden-argument" %a, ptr addrspac
 !x\20llvm.printf.fmts = !{{}}
 """
 
+# For acme.yaml: an inserted companion, a declared one, and a caller's argument.
+PAST_A_LIMIT = """
+define spir_kernel void @inserted(ptr addrspace(1) %in)
+    !kernel_arg_type !{!"image2d_t"} !kernel_arg_access_qual !{!"read_only"} { ret void }
+define spir_kernel void @declared(i64, i32, [3 x i32])
+    !kernel_arg_type !{!"long", !"int", !"extent_t"} { ret void }
+define spir_kernel void @passed(i64, i64, i8) { ret void }
+"""
+
 UNSEEN_CALLS = [
     f"""
     @dynamic = external addrspace(3) global [0 x i64]

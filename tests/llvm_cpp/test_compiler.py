@@ -3,61 +3,30 @@
 The tests share two slow builds, so they stay in one file.
 """
 
-import json
 import re
-import sysconfig
-from pathlib import Path
 
 import pytest
+from gpuabi import Error
+from llvmlite import ir
 
 from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module as random_kernels
+from abidsl.ir.constants import constants
 from abidsl.ir.pipes import specialize
 from abidsl.ir.process import canonical
+from abidsl.runtime.types import FLOATS
 from abidsl.spec.load import load_spec
 from tests.ir.modules import AMD, module_of
+from tests.ir.random_constants import FLOATS as USUAL_FLOATS
 from tests.ir.random_constants import random_module as random_constants
 from tests.ir.test_local_memory import random_program
 from tests.llvm_cpp import corpus, loads, reports
-from tests.llvm_cpp.toolchain import llvm_config
-from tests.tools import CASES, ROOT, WARNINGS, abidsl, require, run
+from tests.llvm_cpp.toolchain import HERE, Compiler
+from tests.llvm_python.building import generated, new_function
+from tests.tools import CASES, run
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 TARGETS = catalog.names()
-
-
-class Compiler:
-    def __init__(self, folder, cxx, llvm, flags=()):
-        self.folder = folder
-        definitions = {
-            "abidsl_DIR": abidsl("cmake-dir").stdout.strip(),
-            "ABIDSL_EXECUTABLE": Path(sysconfig.get_path("scripts")) / "abidsl",
-            "LLVM_DIR": llvm_config(llvm, "cmakedir"),
-            "CMAKE_CXX_COMPILER": require(cxx),
-            "CMAKE_CXX_FLAGS": " ".join([*WARNINGS, *flags]),
-        }
-        source = ROOT / "examples" / "compiler"
-        run("cmake", "-S", source, "-B", folder, *(f"-D{k}={v}" for k, v in definitions.items()))
-        run("cmake", "--build", folder)
-
-    def run(self, job, target, texts, *flags, check=True):
-        files = [self.folder / f"{n}.ll" for n in range(len(texts))]
-        for file, text in zip(files, texts, strict=True):
-            file.write_text(text)
-        return run(self.folder / "compiler", job, target, *files, *flags, check=check)
-
-    def report(self, job, target, texts, *flags):
-        return [
-            json.loads(line) for line in self.run(job, target, texts, *flags).stdout.splitlines()
-        ]
-
-    def assert_same(self, job, target, texts, **options):
-        """Returns the reports, so that a test can show that they were not empty."""
-        flags = [f"--{key}" if v is True else f"--{key}={v}" for key, v in options.items()]
-        found = self.report(job, target, texts, *flags)
-        for ours, text in zip(found, texts, strict=True):
-            reports.assert_same(ours, getattr(reports, job)(text, target, **options))
-        return found
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +38,11 @@ def compiler(tmp_path_factory):
 def compiler_19(tmp_path_factory):
     """LLVM 19 leaves annotations as metadata, where 22 makes attributes of many."""
     return Compiler(tmp_path_factory.mktemp("llvm19"), "clang++-22", 19)
+
+
+@pytest.fixture(params=["compiler", "compiler_19"])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -128,22 +102,19 @@ def test_awkward_constants(compiler):
     assert len(report["errors"]) == len(corpus.UNWRITABLE)
 
 
-@pytest.mark.parametrize("which", ["compiler", "compiler_19"])
-def test_pipe_calls_are_listed_and_rewritten_alike(which, request):
-    compiler = request.getfixturevalue(which)
-    found = compiler.assert_same("pipes", "amdhsa-v5", corpus.PIPE_PROGRAMS)
+def test_pipe_calls_are_listed_and_rewritten_alike(either):
+    found = either.assert_same("pipes", "amdhsa-v5", corpus.PIPE_PROGRAMS)
     assert len({call["reason"] for report in found for call in report["calls"]}) == 10
-    lowered = compiler.run("lower", "amdhsa-v5", corpus.PIPE_PROGRAMS).stdout
+    lowered = either.run("lower", "amdhsa-v5", corpus.PIPE_PROGRAMS).stdout
     for ours, text in zip(lowered.split("; ModuleID")[1:], corpus.PIPE_PROGRAMS, strict=True):
         theirs = specialize(module_of(text), catalog.target("amdhsa-v5"))
         ours = ours.split("\n", 2)[2]  # Without the names of the module and of its file.
         assert canonical(ours.encode(), "same.ll") == canonical(theirs.encode(), "same.ll")
 
 
-@pytest.mark.parametrize("which", ["compiler", "compiler_19"])
-def test_annotations(which, request):
+def test_annotations(either):
     texts = [(CASES / "18_nvvm_annotations.ll").read_text(), corpus.ANNOTATED]
-    assert request.getfixturevalue(which).report("annotations", "nvptx-cuda", texts) == [
+    assert either.report("annotations", "nvptx-cuda", texts) == [
         {
             "legacy": {"kernel": True},
             "legacy#1": {"alignment": 16},
@@ -211,15 +182,47 @@ def test_llc_loads_an_implicit_argument_from_where_its_metadata_says(compiler):
     assert re.search(rf"s_load_dwordx2 .*, {int(listed):#x}\n", assembly)
 
 
+def load_in_python(target, name, field=None, route=None):
+    llvm, builder = generated(target)[1], new_function(ir.PointerType())
+    if not field:
+        return llvm.load_implicit_argument(builder, name)
+    return llvm.load_field(builder, name, llvm.record_pointer(builder, name, route), field)
+
+
 @pytest.mark.parametrize(
-    ("target", "path", "reason"),
+    ("target", "path"),
     [
-        ("amdhsa-v5", "speed", "amdhsa-v5 has no implicit argument 'speed'"),
-        ("intel-vc", "local_id.w.in_memory", "record 'local_id' has no field 'w'"),
-        ("intel-vc", "local_id.x.by_post", "record 'local_id' has no route 'by_post'"),
+        *(("amdhsa-v5", name) for name in ["speed", "block_count", "HEAP", "size_group_y"]),
+        ("clover-r600", "grid_dimension"),
+        ("amdhsa-v5", "dispatch_packet.head_barrier.intrinsic"),
+        ("amdhsa-v5", "kernel_descriptor.kernarg_size.by_post"),
+        ("intel-vc", "implicit_args.simd_size.in_memory"),
+        ("intel-vc", "local_id.w.in_memory"),
+        ("intel-vc", "local_id.x.by_post"),
     ],
 )
-def test_an_unknown_name_is_an_error(compiler, target, path, reason):
+def test_a_wrong_name_gets_the_same_reason(compiler, target, path):
+    with pytest.raises(Error) as reason:
+        load_in_python(target, *path.split("."))
     done = compiler.run("lower", target, [loads.getters({path: "i32"})], check=False)
     assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr.endswith(f": {reason}\n")
+    assert done.stderr.endswith(f": {reason.value}\n")
+
+
+def test_the_calls_that_the_example_does_not_make(either):
+    run(either.program, "check", timeout=120)
+
+
+def test_a_users_big_endian_target(either, tmp_path):
+    spec, file = HERE / "acme.yaml", tmp_path / "acme.ll"
+    text = random_constants(19, 300, 0, 64, (*USUAL_FLOATS, FLOATS["ppc_fp128"]))
+    file.write_text(text + corpus.PAST_A_LIMIT)
+    expected = [
+        f"{c.name} {c.data.hex()}"
+        + "".join(f" {r.offset},{r.size},{r.symbol},{r.addend}" for r in c.relocations)
+        for c in constants(module_of(text), catalog.target(spec)).constants
+    ]
+    reasons = [error["reason"] for error in reports.arguments(corpus.PAST_A_LIMIT, spec)["errors"]]
+    assert len(expected) == 300
+    assert [reason.split("'")[1] for reason in reasons] == ["in_extent_z", "arg1_extent_y", "arg2"]
+    assert run(either.program, "acme", file).stdout.splitlines() == expected + reasons

@@ -49,6 +49,8 @@ inline std::string pipe_obstacle(const PipeSite &site) {
   if (site.size != site.align) return "the size differs from the alignment";
   if (!site.selected.packet_type) return "the target has no function for this size";
   const llvm::CallBase &call = *site.call;
+  if (!call.getParent() || !call.getFunction() || !call.getModule())
+    return "the call is not inside a function of a module";
   const llvm::Function *generic = call.getCalledFunction();
   if (!generic || generic->isVarArg()) return "the call does not match the builtin's declaration";
   if (!generic->isDeclaration()) return "the module defines the builtin";
@@ -58,7 +60,7 @@ inline std::string pipe_obstacle(const PipeSite &site) {
   const std::string symbol(site.selected.symbol);
   if (call.getFunction()->getName() == symbol) return symbol + " would call itself";
   if (!can_declare(*call.getModule(), symbol, without_size_and_align(call.getFunctionType())))
-    return llvm::toString(name_clash(symbol));
+    return "the module has a different " + symbol;
   return "";
 }
 
