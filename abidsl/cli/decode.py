@@ -2,7 +2,7 @@
 
 import argparse
 
-from .. import capture, hex_dump
+from ..capture import decoded, hex_dump
 from ..files import STDIN, display_name, read_input
 from ..runtime import Error, Kernel
 from ._output import add_json_flag, print_json, warn
@@ -32,11 +32,11 @@ def run(options: argparse.Namespace) -> int:
         data = hex_dump.parse(data, display_name(options.bytes))
     if options.record is None:
         kernel, warnings = _kernel(options)
-        captured = capture.of_kernel(kernel, data, warnings)
+        captured = decoded.of_kernel(kernel, data, warnings)
     else:
         from ..catalog import target
 
-        captured = capture.of_record(target(options.target).record(options.record), data)
+        captured = decoded.of_record(target(options.target).record(options.record), data)
     warn(captured.warnings)
     if options.json:
         print_json(captured.document())
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _kernel(options: argparse.Namespace) -> tuple[Kernel, tuple[str, ...]]:
+def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
     from ..layout.load import load
 
     module = load(options.layout, target=options.target, cpu=options.cpu)
@@ -55,4 +55,6 @@ def _kernel(options: argparse.Namespace) -> tuple[Kernel, tuple[str, ...]]:
     if len(names) > 1:
         listed = ", ".join(names[:10]) + ", ..." * (len(names) > 10)
         options.usage_error(f"choose a kernel with --kernel: {listed}")
-    return module[names[0]], module.warnings
+    kernel = module[names[0]]
+    of_others = {line for other in module.values() for line in other.warnings} - {*kernel.warnings}
+    return kernel, [line for line in module.warnings if line not in of_others]

@@ -4,7 +4,8 @@ import struct
 
 import pytest
 
-from abidsl import Error, hex_dump
+from abidsl import Error
+from abidsl.capture import hex_dump
 from abidsl.cli import main
 from tests.tools import abidsl
 

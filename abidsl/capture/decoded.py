@@ -7,12 +7,12 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from . import columns
-from .runtime import DataLayout, Kernel, Kind, Record, Source
-from .runtime.decoding import readable_buffer, used_bits
-from .runtime.record_packing import bit_fields
-from .runtime.slots import Place
-from .runtime.types import Array, Integer, Pointer, Struct, Type, Vector
+from .. import columns
+from ..runtime import DataLayout, Kernel, Kind, Record, Source
+from ..runtime.decoding import readable_buffer, used_bits
+from ..runtime.record_packing import bit_fields
+from ..runtime.slots import Place
+from ..runtime.types import Array, Integer, Pointer, Struct, Type, Vector
 
 _BYTES_PER_LINE = 16
 _MAX_RUNS_NAMED = 8

@@ -2,7 +2,7 @@
 
 import re
 
-from .runtime.errors import Error
+from ..runtime.errors import Error
 
 _ADDRESS = re.compile(r"\s*(?:0x)?([0-9a-f]{1,16})(?: <[^>]{0,999}>)?:\s*", re.IGNORECASE)
 _BYTES = re.compile(r"0x[0-9a-f]{1,2}|(?:[0-9a-f]{2})++", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Captured buffers, for `abidsl decode`."""
