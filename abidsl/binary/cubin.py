@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from ..catalog import target as target_named
 from ..layout.module import Module, Variable
 from ..runtime import Argument, Error, Kernel, Kind, Target
+from ..runtime.slots import takes_block
 from .arguments import by_name, pointer_type, wrong_cpu
 from .elf import Elf, ElfSymbol, Section, corrupt
 from .elf_variables import FUNCTION, OBJECT, Patch, contents
@@ -133,6 +134,9 @@ def _kernel(
     arguments.sort(key=lambda argument: argument.index or 0)
     if any(a.index != index for index, a in enumerate(arguments)) or (size and not arguments):
         raise corrupt(f"the records of kernel {name!r} do not describe each parameter once")
+    reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
+    shared = _shared_size(elf, sections.get(f".nv.shared.{name}"), reserved)
+    is_shifted = reserved and any(map(takes_block, arguments))
     return Kernel(
         name,
         tuple(arguments),
@@ -140,7 +144,8 @@ def _kernel(
         None,
         target.data_layout,
         cpu=cpu,
-        static_local_size=_shared_size(elf, sections.get(f".nv.shared.{name}"), sm),
+        static_local_size=shared,
+        first_local_offset=reserved + shared if is_shifted and shared is not None else None,
         launch_bounds=bounds,
     )
 
@@ -163,17 +168,15 @@ def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argumen
         None,
         type=pointer_type(target, space, size, target.data_layout),
         address_space=space,
-        # An alignment of 1 looks the same as none.
-        pointee_align=1 << log2_align if space == "shared" and log2_align else None,
+        pointee_align=1 << log2_align if space == "shared" else None,
         bound=offset == _NO_SLOT,
     )
 
 
-def _shared_size(elf: Elf, section: Section | None, sm: int) -> int | None:
+def _shared_size(elf: Elf, section: Section | None, reserved: int) -> int | None:
     """As `ptxas -v` reports it."""
     if not elf.linked:
         return None  # The linker adds the variables of the functions that the kernel calls.
-    reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
     if section is None or not section.size:
         return 0
     return section.size - reserved if section.size >= reserved else None

@@ -4,6 +4,7 @@ from ..catalog import target as target_named
 from ..layout.module import Module
 from ..runtime import DataLayout, Error, Kernel, Target
 from ..runtime.data_layout import round_up
+from ..runtime.slots import takes_block
 from .arguments import by_name, wrong_cpu
 from .elf import Elf
 from .metadata import Entry, from_yaml
@@ -104,5 +105,7 @@ def _kernel(
         layout,
         cpu=cpu,
         static_local_size=environment.optional_number("slm_size") or 0,
+        # The kernel adds the size of its own variables (IGC, InlineLocalsResolution.cpp).
+        first_local_offset=0 if any(map(takes_block, found)) else None,
         launch_bounds={"required_threads": required} if any(required) else {},
     )

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from ..runtime import DataLayout, Extension, Kernel, Kind, Source
+from ..runtime import DataLayout, Extension, Kernel, Source
 from ..runtime.slot_encoding import is_address
-from ..runtime.slots import Place, in_order
+from ..runtime.slots import Place, in_order, takes_block
 from ..runtime.types import Array, Integer, Pointer, Struct, Type, Vector, bf16, f16, f32, f64, i1
 from ..spec.names import KEYWORDS
 from .roles import Roles, roles_of, summary
@@ -60,6 +60,7 @@ class KernelView:
     tag: str
     size_name: str
     align_name: str
+    local_start: int
     definitions: list[Definition] = field(default_factory=list)
     """The structs that it is first to need, then its own."""
     set_launch: str | None = None
@@ -90,7 +91,8 @@ class Header:
 
     def _kernel(self, roles: Roles, tag: str) -> KernelView:
         claim, layout = self._file.claim, roles.kernel.data_layout
-        view = KernelView(roles.kernel, tag, claim(f"{tag}_size"), claim(f"{tag}_align"))
+        constants = claim(f"{tag}_size"), claim(f"{tag}_align")
+        view = KernelView(roles.kernel, tag, *constants, roles.local_start)
         scope = Scope(_is_reserved, [tag])
         places = (*roles.explicit, *roles.implicit)
         keys = [place.key for place in places]
@@ -146,7 +148,7 @@ class Header:
         type, size = place.type, place.size
         if place.is_split:
             return _bytes(size)
-        if is_address(place) or place.argument.kind is Kind.LOCAL_BUFFER:
+        if is_address(place) or takes_block(place.argument):
             return _unsigned(size)
         if place.extension and not (type == i1 and size == 1):
             return _signed(size) if place.extension is Extension.SIGN else _unsigned(size)

@@ -1,20 +1,37 @@
 """The view behind a Python module that needs only the standard library."""
 
 import keyword
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from inspect import getsource
 from typing import NamedTuple
 
 from ..codegen.text import python_string
-from ..runtime import DataLayout, Extension, Kernel, Kind, Source, floats
-from ..runtime.slot_encoding import PIECE_GRANULE, is_address
-from ..runtime.slots import Place, in_order
+from ..runtime import DataLayout, Extension, Kernel, Source, floats, host_values
+from ..runtime.slot_encoding import is_address
+from ..runtime.slots import PIECE_GRANULE, Place, in_order, takes_block
 from ..runtime.types import Array, Float, Integer, Pointer, Struct, Type, Vector, i1
 from .roles import Roles, roles_of, summary
 from .scope import Scope
 
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_COPIED: Sequence[Callable[..., object]] = (
+    floats.float_bits,
+    floats._nearest,
+    host_values.is_host_array,
+    host_values._is_numpy,
+    host_values.raw_bytes,
+    host_values.typed_bytes,
+    host_values._ctypes_code,
+    host_values._is_ctypes_pointer,
+    host_values.plain,
+    host_values.integer,
+    host_values.real,
+    host_values.has_address,
+    host_values.device_address,
+    host_values.elements,
+)
+"""So that the module takes the values that `Kernel.pack` takes, and rounds them alike."""
 _KEYWORDS = ("global_size", "local_size", "global_offset", "dynamic_local_size")
 
 
@@ -59,6 +76,7 @@ class KernelView:
     needs_launch: bool
     local_memory: str | None
     """The name of the function that gives the total."""
+    local_start: int
     blocks: Sequence[tuple[str, int]]
     """Each local block's parameter and alignment."""
     call: Call
@@ -73,7 +91,7 @@ class Packers:
             for number, (kernel, stem) in enumerate(zip(kernels, stems, strict=True), 1)
         ]
         self.exports = sorted(n for v in self.kernels for n in (v.function, v.local_memory) if n)
-        self.rounding = f"{getsource(floats.float_bits)}\n\n{getsource(floats._nearest)}"
+        self.copied = "\n\n".join(map(getsource, _COPIED))
 
     def _kernel(self, roles: Roles, stem: str, constant: str) -> KernelView:
         layout = roles.kernel.data_layout
@@ -87,7 +105,7 @@ class Packers:
 
         values = names | {key: f"_offsets[{position}]" for key, position in blocks.items()}
         values |= {p.key: f"{p.argument.constant:d}" for p in roles.constant}
-        values |= {p.key: f"_end - {roles.kernel.static_local_size}" for p in roles.dynamic_size}
+        values |= {p.key: "_added" for p in roles.dynamic_size}
         values |= {p.key: _geometry(p) for p in roles.geometry}
 
         operands = []
@@ -107,6 +125,7 @@ class Packers:
             parameters[len(roles.explicit) :],
             bool(roles.geometry),
             f"local_memory_{stem}" if places_local else None,
+            roles.local_start,
             [(names[place.key], place.argument.pointee_align or 1) for place in roles.blocks],
             _call(constant, layout, operands, roles.size),
         )
@@ -116,12 +135,11 @@ class Packers:
         if is_address(place):
             return _word(layout, f"_address({label}, {value}, {8 * size})", size)
         if type is None:
-            is_open = bool(place.argument.pieces) and not place.argument.api_size
             least = (size - 1) // PIECE_GRANULE * PIECE_GRANULE + 1
-            sizes = sorted({size, place.argument.api_size or size})
-            accepted = f"range({least}, 1 << 32)" if is_open else str(sizes)
-            call = f"_untyped({label}, {value}, {size}, {accepted}, {layout.byte_order!r})"
-            return Operand(f"{size}s", size, call)
+            sizes = sorted({place.api_size} if place.argument.pieces else {place.api_size, size})
+            accepted = f"range({least}, 1 << 32)" if place.is_open_ended else str(sizes)
+            shape = f"{place.api_size}, {accepted}, {layout.byte_order!r}"
+            return Operand(f"{size}s", size, f"_untyped({label}, {value}, {shape})")
         if place.extension:
             bits = _bits(layout, type, label, value)
             if place.extension is Extension.SIGN:
@@ -168,14 +186,14 @@ class Packers:
 
 
 def _parameter_name(place: Place, is_block: bool) -> str:
-    if place.argument.kind is not Kind.LOCAL_BUFFER:
+    if not takes_block(place.argument):
         return place.key
     return f"{place.key}_bytes" if is_block else f"{place.key}_offset"
 
 
 def _annotation(place: Place) -> str:
     type = place.type
-    if place.argument.kind is Kind.LOCAL_BUFFER:
+    if takes_block(place.argument):
         return "int"
     if is_address(place) or isinstance(type, Pointer):
         return "Address"

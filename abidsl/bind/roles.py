@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from ..runtime import Kernel, Kind, Source
 from ..runtime.launch import GEOMETRY
-from ..runtime.slots import Place, buffer_of, fault, require_known_version
+from ..runtime.slots import Place, buffer_of, fault, local_start, require_known_version, takes_block
 
 
 @dataclass(frozen=True)
 class Roles:
     kernel: Kernel
     size: int
+    local_start: int
     explicit: tuple[Place, ...]
     geometry: tuple[Place, ...]
     """Computed from the launch's sizes."""
@@ -44,10 +45,11 @@ def roles_of(kernel: Kernel) -> Roles:
     for place in (*geometry, *constant, *dynamic_size):
         if place.size not in (1, 2, 4, 8) or place.argument.pieces:
             raise fault(kernel, "it is computed, but is not one integer", place.argument)
-    blocks = [p for p in buffer.explicit if p.argument.kind is Kind.LOCAL_BUFFER and can_place]
+    blocks = [p for p in buffer.explicit if takes_block(p.argument) and can_place]
     return Roles(
         kernel,
         buffer.size,
+        local_start(kernel),
         buffer.explicit,
         *map(tuple, (geometry, constant, blocks, dynamic_size, supplied)),
     )
@@ -58,7 +60,7 @@ def summary(place: Place) -> str:
     argument = place.argument
     if place.source:
         return "supplied by the caller" if place.source is Source.SUPPLIED else "implicit"
-    if argument.kind is Kind.LOCAL_BUFFER:
+    if takes_block(argument):
         return "offset of a local block"
     if argument.kind is Kind.VALUE and place.type:
         spelled = str(place.type)

@@ -14,25 +14,28 @@ class Scope:
         self._uses = dict.fromkeys(taken, 1)
 
     def claim(self, wanted: str) -> str:
-        stem = _identifier(wanted)
-        name = f"{stem}_" if self._is_reserved(stem) else stem
-        first = name
+        name = first = self._safe(wanted)
         while name in self._uses:
             self._uses[first] += 1
-            name = f"{stem}_{self._uses[first]}"
+            name = f"{first.rstrip('_')}_{self._uses[first]}"
         self._uses[name] = 1
         return name
 
     def claim_all(self, wanted: Iterable[str]) -> list[str]:
         """Names that need no change go first, so that they keep their spelling."""
         names = list(wanted)
-        order = sorted(range(len(names)), key=lambda at: _identifier(names[at]) != names[at])
+        order = sorted(range(len(names)), key=lambda at: self._safe(names[at]) != names[at])
         for at in order:
             names[at] = self.claim(names[at])
         return names
+
+    def _safe(self, wanted: str) -> str:
+        name = _identifier(wanted)
+        return f"{name}_" if self._is_reserved(name) and not name.endswith("_") else name
 
 
 def _identifier(name: str) -> str:
     """Without leading or doubled underscores: C and C++ reserve those."""
     words = "_".join(re.findall("[A-Za-z0-9]+", name[:MAX_NAME_LENGTH])) or "unnamed"
+    words += "_" * name.endswith("_")
     return f"n{words}" if words[0].isdigit() else words

@@ -1,7 +1,11 @@
-"""The objects that Python users hold, recognised without importing their libraries."""
+"""The objects that Python users hold, recognised without importing their libraries.
+
+`abidsl bind` copies most of these functions into its output, so they raise nothing of ours.
+"""
 
 import sys
 from collections.abc import Sequence
+from numbers import Real
 from operator import index
 from typing import Any
 
@@ -32,7 +36,13 @@ def typed_bytes(value: Any) -> bytes | None:
     if _is_numpy(value):
         numeric = value.dtype.kind in "biufcV" and not value.dtype.hasobject
         return bytes(value.astype(value.dtype.newbyteorder("=")).tobytes()) if numeric else None
-    return bytes(value) if _ctypes_code(value) not in (None, "z", "Z", "O") else None
+    if _ctypes_code(value) in (None, "z", "Z", "O"):
+        return None
+    data, view = bytes(value), memoryview(value)
+    if not view.format.startswith(">" if sys.byteorder == "little" else "<"):
+        return data
+    starts = range(0, len(data), view.itemsize)
+    return b"".join(data[start : start + view.itemsize][::-1] for start in starts)
 
 
 def _ctypes_code(value: object) -> object:
@@ -40,16 +50,21 @@ def _ctypes_code(value: object) -> object:
     return getattr(type(value), "_type_", None)
 
 
+def _is_ctypes_pointer(value: object) -> bool:
+    code = _ctypes_code(value)
+    return code == "P" or (code is not None and hasattr(type(value), "contents"))
+
+
 def plain(value: Any) -> Any:
     """A NumPy or ctypes scalar as a Python number. Anything else comes back as it is."""
-    code = _ctypes_code(value)
-    if code == "P" or (code and hasattr(type(value), "contents")):
+    if _is_ctypes_pointer(value):
         return int.from_bytes(bytes(value), sys.byteorder)
+    code = _ctypes_code(value)
     if code == "c":
         return value.value[0]
     if isinstance(code, str) and code not in "zZO":
         return value.value
-    if _is_numpy(value) and value.shape == ():
+    if _is_numpy(value) and value.shape == () and value.dtype.kind in "biuf":
         return value.item()
     return value
 
@@ -59,6 +74,17 @@ def integer(value: Any) -> int | None:
         return index(plain(value))
     except TypeError:
         return None
+
+
+def real(value: Any) -> Any:
+    """A number with an exact ratio, or None."""
+    number = plain(value)
+    is_real = isinstance(number, Real) and hasattr(number, "as_integer_ratio")
+    return None if not is_real or isinstance(number, bool) or _is_ctypes_pointer(value) else number
+
+
+def has_address(value: object) -> bool:
+    return hasattr(value, "data_ptr") or hasattr(value, "__cuda_array_interface__")
 
 
 def device_address(value: Any) -> int | None:

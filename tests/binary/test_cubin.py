@@ -1,8 +1,9 @@
 import re
+import struct
 
 import pytest
 
-from abidsl import Error
+from abidsl import Error, Local
 from abidsl.binary import read
 from abidsl.runtime import Kind, types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots
@@ -63,6 +64,14 @@ def test_shared_memory_is_what_ptxas_reports(cpu, tmp_path):
     said = run("ptxas", "-v", f"-arch={cpu}", "-", "-o", output, input=SHARED.decode()).stderr
     sizes = {name: k.static_local_size for name, k in read(output.read_bytes(), "k").items()}
     assert sizes == {"none": 0, "some": int(re.search(r"(\d+) bytes smem", said)[1])}
+
+
+@pytest.mark.parametrize(("cpu", "reserved"), [("sm_80", 0), ("sm_90", 1024)])
+def test_local_blocks_follow_the_kernels_shared_section(cpu, reserved):
+    kernel = read(cubin(opencl_ptx(case("16")), cpu), "k.cubin")["lds"]
+    values = Local(5), Local(64), 7, 8
+    assert kernel.pack(*values) == struct.pack("<3Qi", reserved + 6, reserved + 64, 7, 8)
+    assert kernel.local_memory(*values) == 128
 
 
 def test_relocatable():

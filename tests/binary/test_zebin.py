@@ -1,8 +1,9 @@
+import re
 import struct
 
 import pytest
 
-from abidsl import Error, Launch
+from abidsl import Error, Launch, Local
 from abidsl.binary import read
 from abidsl.runtime import Piece, types
 from tests.binary.compilers import case, slots, zebin
@@ -51,6 +52,28 @@ def test_pieces_that_overlap_and_pass_the_values_end():
     launch = Launch((1,), (1,), supplied={"private_base_stateless": None})
     data = kernel.pack(bytes(range(1, 9)), 0, launch=launch)
     assert [data[piece.offset] for piece in pieces] == [1, 6, 7, 8]
+
+
+def test_a_typedef_keeps_its_own_range_in_a_wider_slot():
+    source = "typedef char tiny; kernel void k(tiny t, global int *o) { *o = t; }"
+    kernel = read(zebin(source), "k")["k"]
+    launch, at = Launch(1, 1), kernel.arguments[0].offset
+    assert kernel.pack(-1, 0, launch=launch)[at : at + 4] == b"\xff\0\0\0"
+    assert kernel.unpack(b"\1" * kernel.size)["t"] == 1
+    with pytest.raises(Error, match="'t': 300 is outside the range of i8"):
+        kernel.pack(300, 0, launch=launch)
+
+
+def test_the_kernel_adds_its_static_local_size_to_a_blocks_offset(tmp_path, monkeypatch):
+    monkeypatch.setenv("IGC_ShaderDumpEnable", "1")
+    monkeypatch.setenv("IGC_DumpToCustomDir", str(tmp_path))
+    kernel = read(zebin.__wrapped__(case("16")), "k")["lds"]
+    (dump,) = tmp_path.glob("*_optimized.ll")
+    added = 8 * int(re.search(r"\* %wide, i64 0, i64 (\d+)", dump.read_text())[1])
+    values = Local(5), Local(64), 0, 0
+    slots = kernel.unpack(kernel.pack(*values, launch=Launch(1, 1)))
+    assert (slots["bytes"], slots["wide"], added) == (0, 64, kernel.static_local_size)
+    assert kernel.local_memory(*values) == added + slots["wide"] + 64
 
 
 def test_32_bits():

@@ -1,5 +1,6 @@
 """Bound code gives the bytes of `Kernel.pack`, which other tests hold to the compilers."""
 
+import ctypes
 import math
 import runpy
 import struct
@@ -9,9 +10,11 @@ import numpy
 import pytest
 
 from abidsl import Launch, Local, bind, load
+from abidsl.binary import read
 from abidsl.runtime import Kind, Parameter
 from abidsl.runtime import types as t
 from tests import echo
+from tests.binary.compilers import case, zebin
 from tests.kernels import big_endian, kernel_of, launch_for, spread
 from tests.tools import CASES, WARNINGS, abidsl, clang_opencl, run
 
@@ -77,6 +80,20 @@ def test_python_packers_refuse_by_name(tmp_path):
             pack(*values)
 
 
+def test_python_packers_take_what_users_hold(tmp_path):
+    typed = kernel_of(t.i1, t.i32, t.pointer(1), t.f32, name="typed")
+    unknown = replace(typed.arguments[2], index=0, offset=0, kind=Kind.UNKNOWN, type=None)
+    module = python_module(tmp_path, [typed, replace(kernel_of(t.i64), arguments=(unknown,))])
+    values = [numpy.True_, ctypes.c_int(-2), ctypes.c_void_p(3), numpy.array(4.0)]
+    assert module["pack_typed"](*values) == struct.pack("<?3xiQf", True, -2, 3, 4)
+    assert module["pack_k"](ctypes.c_int64.__ctype_be__(1)) == struct.pack("<q", 1)
+    for host_memory in ((ctypes.c_int * 2)(), numpy.zeros((), "u8"), ctypes.c_char_p(b"")):
+        with pytest.raises(ValueError, match="arg2"):
+            module["pack_k"](host_memory)
+        with pytest.raises(ValueError, match="arg2"):
+            module["pack_typed"](0, 0, host_memory, 0)
+
+
 def assignments(path, type, value):
     if (members := echo.members_of(type)) is not None:
         step = "{}.m{}" if isinstance(type, t.Struct) else "{}[{}]"
@@ -127,6 +144,24 @@ def test_any_name_is_made_safe_and_unique(tmp_path):
     module = python_module(tmp_path, kernels)
     assert len({name for name in module["__all__"] if name.startswith("pack_")}) == len(kernels)
     assert module["pack_nothing"]() == b""
+
+
+def test_a_name_that_is_safe_keeps_its_spelling(tmp_path):
+    kernel = kernel_of(*(Parameter(t.i8, name) for name in ("class", "class_", "n", "n_")))
+    pack = python_module(tmp_path, [kernel])["pack_k"]
+    assert pack(class_2=1, class_=2, n=3, n_=4) == bytes([1, 2, 3, 4])
+
+
+def test_local_blocks_of_a_kernel_that_adds_its_static_size(tmp_path):
+    kernel = read(zebin(case("16")), "k")["lds"]
+    expected = kernel.pack(Local(5), Local(64), 0, 0, launch=Launch(8, 4))
+    module = python_module(tmp_path, [kernel])
+    assert module["pack_lds"](5, 64, 0, 0, global_size=8, local_size=4) == expected
+    assert module["local_memory_lds"](5, 64) == 160
+    body = """struct lds_args a; memset(&a, 0, sizeof a); const size_t all = 8, group = 4;
+        if (lds_args_set_local(&a, 5, 64, 0) != 160) return 1;
+        lds_args_set_launch(&a, 1, &all, &group, NULL); SHOW(a);"""
+    assert c_output(tmp_path, [kernel], body) == [expected.hex()]
 
 
 def test_binaries_bind_without_guessing_types(tmp_path):

@@ -136,7 +136,16 @@ def test_a_value_is_encoded_by_its_type(type, value, expected):
         (t.pointer(3), Local(2**32 + 1), ": its block ends at 4294967297"),
         (ENTRY, bytes(10), ": takes 16 bytes, not 10"),
         (ENTRY, (1,), ": takes 2 members, not 1"),
-        (t.structure([t.i8, t.array(t.i8, 15)]), (1,), ": takes 2 members, not 1; if member 1 is"),
+        (
+            t.structure([t.i8, t.array(t.i8, 15), t.i32, t.array(t.i8, 12)]),
+            (1, 2),
+            ": takes 4 members, not 2; the compiler's padding counts, and may need "
+            "bytes(15) for member 1, bytes(12) for member 3",
+        ),
+        (t.i32, (1,), ": takes an integer, not a tuple; if it was a struct of one member"),
+        (t.i64, Tensor(), ": takes an integer, not a device array"),
+        (t.i64, numpy.datetime64(3, "ns"), ": takes an integer"),
+        (t.f64, ctypes.c_void_p(16), ": takes a real number"),
         (ENTRY, 1, ": takes a sequence of 2 members or raw bytes, not 1"),
         (t.vector(t.f32, 3), [1, 2, 3, 4], ": takes 3 lanes, not 4"),
         (t.vector(t.i32, 2), numpy.zeros(2, "f4"), "[0]: takes an integer"),
@@ -195,6 +204,18 @@ def test_implicit_arguments_follow_the_launch():
     with pytest.raises(Error, match="name the target"):
         replace(kernel, assumed_version=True).pack(1, 2, launch=launch)
     assert replace(kernel_of(t.i32), assumed_version=True).pack(1) == b"\1\0\0\0"
+
+
+def test_a_value_of_unknown_type_takes_the_kernels_byte_order():
+    big = ctypes.c_int16.__ctype_be__
+    kernel = untyped((0, 2), (2, 2), (4, 4), size=8)
+    assert kernel.pack(big(1), numpy.array(2, ">i2"), (big * 2)(3, 4)) == struct.pack(
+        "<4h", 1, 2, 3, 4
+    )
+
+
+def test_no_global_offset_may_be_none_as_in_opencl():
+    assert Launch((8, 2), (4, 1), None).global_offset == (0, 0)
 
 
 def test_every_missing_service_pointer_is_listed():
