@@ -19,7 +19,7 @@ _FACTS = {
 _Finding = tuple[Code, str]
 
 
-def compare_arguments(old: Kernel, new: Kernel) -> Iterator[Change]:
+def compare_arguments(old: Kernel, new: Kernel, with_implicit: bool) -> Iterator[Change]:
     renames = {}
     for before, after in _pairs(old, new):
         if before and after:
@@ -30,7 +30,7 @@ def compare_arguments(old: Kernel, new: Kernel) -> Iterator[Change]:
             yield Change(Code.ARGUMENT_REMOVED, before.name, f"it was {_where(before)}")
         elif after:
             yield Change(Code.ARGUMENT_ADDED, after.name, f"it is new, {_where(after)}")
-    if _is_placed(old) == _is_placed(new):
+    if with_implicit and _is_placed(old) == _is_placed(new):
         yield from _implicit(old.header, new.header, {})
         appended = ([a for a in side.arguments if a.index is None] for side in (old, new))
         yield from _implicit(next(appended), next(appended), renames)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum, auto
 from math import prod
 
 from ...layout.module import Module
-from ...runtime import Error, Kernel, Kind
+from ...runtime import Error, Kernel
+from ...runtime.slots import has_guessed_arguments, local_start, takes_block
 from .arguments import compare_arguments
 from .changes import Change, Code, Report, was
 
@@ -14,15 +16,45 @@ _EXACT_BOUNDS = ("required_threads", "cluster_size")
 _UPPER_BOUNDS = ("max_threads", "max_cluster_rank")
 
 
+class _Form(Enum):
+    """What a build was read from, since each form says different things. Saved JSON keeps it."""
+
+    IR = auto()
+    ASSEMBLY = auto()
+    BINARY = auto()
+
+
+def _form(module: Module) -> _Form | None:
+    """Only IR gives an argument a rule, and no binary gives it an alignment."""
+    first = next((kernel.explicit[0] for kernel in module.values() if kernel.explicit), None)
+    if first is None:
+        return None
+    return _Form.IR if first.rule else _Form.ASSEMBLY if first.align else _Form.BINARY
+
+
 def compare_builds(old: Module, new: Module) -> Report:
     """Raises rather than pass two builds that have no kernel in common."""
     changes: list[Change] = []
     warnings = [*(f"old: {w}" for w in old.warnings), *(f"new: {w}" for w in new.warnings)]
+    forms = {_form(old), _form(new)}
+    are_alike = len(forms) == 1 and None not in forms
+    shared = [name for name in old if name in new]
+    # A compiler's output states its version, and a guess at it is nothing to compare with.
+    sides = (old, new) if forms == {_Form.IR, _Form.BINARY} else ()
+    guessed = {name for side in sides for name in shared if has_guessed_arguments(side[name])}
     for name in dict.fromkeys([*old, *old.errors, *new, *new.errors]):
-        changes += (replace(change, kernel=name) for change in _by_name(name, old, new))
+        if name in old and name in new:
+            found = _kernel(old[name], new[name], are_alike, name in guessed)
+        else:
+            found = _unpaired(name, old, new)
+        changes += (replace(change, kernel=name) for change in found)
         if name in new.errors and name not in old:
             warnings.append(f"kernel '{name}' is not compared: {new.errors[name]}")
-    shared = [name for name in old if name in new]
+    if guessed:
+        warnings.append(
+            "implicit arguments and the buffer's size are not compared, since the IR does not"
+            " state its version"
+        )
     if any(old[name].size is None or new[name].size is None for name in shared):
         warnings.append("offsets are not compared, since the consumer of the IR chooses them")
     report = Report(changes, tuple(warnings), len(shared))
@@ -32,11 +64,8 @@ def compare_builds(old: Module, new: Module) -> Report:
     return report
 
 
-def _by_name(name: str, old: Module, new: Module) -> Iterator[Change]:
-    if name in old and name in new:
-        yield from compare_arguments(old[name], new[name])
-        yield from (Change(code, "", text) for code, text in _kernel(old[name], new[name]))
-    elif name in new.errors:
+def _unpaired(name: str, old: Module, new: Module) -> Iterator[Change]:
+    if name in new.errors:
         if name in old:
             yield Change(Code.NOW_REFUSED, "", new.errors[name])
     elif name not in new:
@@ -47,27 +76,35 @@ def _by_name(name: str, old: Module, new: Module) -> Iterator[Change]:
         yield Change(Code.KERNEL_ADDED, "", "it is new")
 
 
-def _kernel(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
+def _kernel(old: Kernel, new: Kernel, are_alike: bool, is_guess: bool) -> Iterator[Change]:
+    yield from compare_arguments(old, new, with_implicit=not is_guess)
     orders = old.data_layout.byte_order, new.data_layout.byte_order
     if orders[0] != orders[1]:
-        yield Code.DATA_LAYOUT_CHANGED, was(*orders, subject="the byte order")
+        yield Change(Code.DATA_LAYOUT_CHANGED, "", was(*orders, subject="the byte order"))
+    buffer = () if is_guess else _buffer(old, new)
+    for code, text in (*buffer, *_local_memory(old, new), *_launch_bounds(old, new, are_alike)):
+        yield Change(code, "", text)
+
+
+def _buffer(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
     if old.size is not None and new.size is not None and old.size != new.size:
         yield Code.SIZE_CHANGED, was(old.size, new.size, subject="the buffer's size")
     if old.align and new.align and old.align != new.align:
         code = Code.ALIGNMENT_CHANGED if new.align > old.align else Code.ALIGNMENT_STILL_MET
         yield code, was(old.align, new.align, subject="the buffer's alignment")
+
+
+def _local_memory(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
     before, after = old.static_local_size, new.static_local_size
     if before is not None and after is not None and before != after:
         # A launcher puts each local buffer's block after the kernel's own variables.
-        collides = after > before and any(a.kind is Kind.LOCAL_BUFFER for a in new.arguments)
+        collides = local_start(new) > local_start(old) and any(map(takes_block, new.explicit))
         code = Code.LOCAL_BLOCKS_MOVED if collides else Code.RESOURCES_CHANGED
         yield code, was(before, after, subject="its static local size")
-    yield from _launch_bounds(old, new)
 
 
-def _launch_bounds(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
-    # IR and binaries do not list the same bounds, and only arguments from IR have a rule.
-    are_alike = len({a.rule is None for side in (old, new) for a in side.explicit}) == 1
+def _launch_bounds(old: Kernel, new: Kernel, are_alike: bool) -> Iterator[tuple[Code, str]]:
+    """Forms do not list the same bounds, so between two a missing one is no change."""
     for name in {**old.launch_bounds, **new.launch_bounds}:
         before, after = (_lanes(side.launch_bounds.get(name)) for side in (old, new))
         if before == after or not (are_alike or (before and after)):

@@ -255,3 +255,20 @@ def test_a_binary_still_shows_what_it_knows(load):
     cubin = load(compilers.cubin(compilers.llc_ptx(cuda("i32 %a, i64 %b").replace("80", "75"))))
     assert codes(cubin, load(cuda("float %x, double %y"))) == set()
     assert codes(cubin, load(cuda("i64 %a, i32 %b"))) == {"argument-resized", "size-changed"}
+
+
+def test_a_bound_that_only_ptx_lists_is_no_change(load):
+    text = compilers.llc_ptx(cuda("i32 %a", '"nvvm.maxntid"="64" "nvvm.minctasm"="2"'))
+    assert "min_blocks" in load(text)["k"].launch_bounds
+    assert listed(load(text), load(compilers.cubin(text))) == []
+
+
+def test_an_assumed_version_is_not_held_against_the_binary(load, tmp_path):
+    (tmp_path / "k.cl").write_text(case("13"))
+    flags = ["-mcpu=gfx900", "-S", "-emit-llvm"]
+    ir = abidsl.load(clang_opencl(tmp_path / "k.cl", tmp_path / "k.ll", AMDHSA, *flags, version=14))
+    report = compare_builds(ir, load(compilers.code_object(case("13"), version=14)))
+    assert not report.changes
+    assert "implicit arguments and the buffer's size are not compared" in report.warnings[-1]
+    wider = compilers.code_object(case("13").replace("char odd", "int odd"), version=14)
+    assert "argument-resized" in codes(ir, load(wider))
