@@ -45,6 +45,7 @@ def module_document(module: Module) -> Json:
             "assumed_version": kernel.assumed_version,
             "data_layout": kernel.data_layout.text,
         }
+        | _first_local_offset(kernel)
         for kernel in module.values()
     ]
     return {
@@ -55,6 +56,11 @@ def module_document(module: Module) -> Json:
         "kernels": kernels,
         "globals": [{"name": v.name, "annotations": list(v.annotations)} for v in module.variables],
     }
+
+
+def _first_local_offset(kernel: Kernel) -> Json:
+    first = kernel.first_local_offset
+    return {} if first is None else {"first_local_offset": first}
 
 
 def _argument(argument: Argument, layout: DataLayout) -> Json:

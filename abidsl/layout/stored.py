@@ -118,6 +118,7 @@ def _kernel(node: _Node, target: str) -> Kernel:
         cpu=node["cpu"].maybe(str),
         header=tuple(map(_argument, node["header"].items())),
         static_local_size=node["static_local_size"].maybe_number(),
+        first_local_offset=node["first_local_offset"].maybe_number(),
         launch_bounds={
             key: tuple(lane.number() for lane in bounds[key].items())
             for key in bounds.maybe(dict) or ()

@@ -1,3 +1,4 @@
+import json
 import re
 import struct
 
@@ -5,6 +6,8 @@ import pytest
 
 from abidsl import Error, Launch, Local
 from abidsl.binary import read
+from abidsl.layout.document import module_document
+from abidsl.layout.stored import read_layout
 from abidsl.runtime import Piece, types
 from tests.binary.compilers import case, slots, zebin
 from tests.binary.damage import section, sections, with_section
@@ -74,6 +77,11 @@ def test_the_kernel_adds_its_static_local_size_to_a_blocks_offset(tmp_path, monk
     slots = kernel.unpack(kernel.pack(*values, launch=Launch(1, 1)))
     assert (slots["bytes"], slots["wide"], added) == (0, 64, kernel.static_local_size)
     assert kernel.local_memory(*values) == added + slots["wide"] + 64
+
+
+def test_saved_json_keeps_where_local_blocks_start():
+    module = read(zebin(case("16")), "k")
+    assert read_layout(json.dumps(module_document(module)).encode(), "k")["lds"] == module["lds"]
 
 
 def test_32_bits():
