@@ -261,7 +261,8 @@ static int report_for_acme(const char *file) {
     llvm::outs() << "\n";
   }
   for (const llvm::Function &function : *module)
-    if (own::acme::is_kernel(function)) llvm::outs() << reason(own::acme::layout(function)) << "\n";
+    if (own::acme::is_kernel(function))
+      llvm::outs() << reason(own::acme::layout(function)) << "\n";
   return 0;
 }
 

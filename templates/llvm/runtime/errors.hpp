@@ -51,7 +51,8 @@ inline std::string did_you_mean(llvm::StringRef word, const std::vector<std::str
   std::pair<double, llvm::StringRef> best{0.6, ""};
   for (const llvm::StringRef choice : choices) {
     const auto shared = static_cast<double>(shared_letters(choice.lower(), wanted));
-    best = std::max(best, {2 * shared / static_cast<double>(choice.size() + wanted.size()), choice});
+    const auto total = static_cast<double>(choice.size() + wanted.size());
+    best = std::max(best, {2 * shared / total, choice});
   }
   return best.second.empty() ? "" : "; did you mean '" + best.second.str() + "'?";
 }

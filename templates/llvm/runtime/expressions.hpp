@@ -9,12 +9,10 @@
 #include "../../runtime/target.hpp"
 #include "types.hpp"
 
-namespace gpuabi::ir {
+namespace gpuabi::ir::detail {
 
 inline constexpr std::uint64_t max_lanes = 1 << 14;
 inline constexpr std::uint64_t max_vector_bits = 1 << 23;
-
-namespace detail {
 
 // With a symbol: the low bits, as many as `bits` has, of its address plus `bits`. Any higher bits
 // of the lane are zero.
@@ -247,5 +245,4 @@ private:
   }
 };
 
-}  // namespace detail
-}  // namespace gpuabi::ir
+}  // namespace gpuabi::ir::detail

@@ -55,7 +55,8 @@ inline llvm::Expected<DeclaredRead> declare_read(llvm::IRBuilderBase &builder, c
   if (!read.variable.empty()) {
     if (!module.getNamedValue(read.variable)) module.getOrInsertGlobal(read.variable, result);
     llvm::GlobalVariable *variable = module.getNamedGlobal(read.variable);
-    if (!variable || variable->getValueType() != result) return name_clash(read.variable, *result);
+    if (!variable || variable->getValueType() != result)
+      return name_clash(read.variable, *result);
     if (!read.variable_attribute.empty()) variable->addAttribute(read.variable_attribute);
     declared.operands.push_back(variable);
   }
