@@ -37,6 +37,10 @@ class Answers:
     def is_nvidia(self) -> bool:
         return any(identify(data) in ("ptx", "cubin") for data in self.files)
 
+    @property
+    def has_ptx(self) -> bool:
+        return any(identify(data) == "ptx" for data in self.files)
+
     def symbols(self, name: str) -> Mapping[str, binary.Symbol]:
         return {k: v for data in self.files[::-1] for k, v in binary.symbols(data, name).items()}
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from ..ir.module import PrintedModule
 from ..runtime import Error, Function, Target, matches
 from .answers import emits_ptx
-from .conform.samples import quoted
-from .toolchain import Toolchain, default_features
+from .ir_strings import quoted
+from .toolchain import Rejection, Toolchain, default_features
 
 _PROCESSOR = re.compile(r'"target-(?:cpu|features)"="[^"\n]*"')
 _ATTRIBUTE_GROUP = re.compile(r"^attributes #.*", re.MULTILINE)
 _PTX_VERSION = re.compile(r"\+ptx\d+")
+_PTX_TOO_OLD = "Minimum required PTX version"
 _FREE_NODE = 1 << 30
 
 
@@ -30,16 +31,20 @@ def compile_module(
     toolchain: Toolchain,
 ) -> bytes:
     """An object, or PTX."""
-    triple, text = triple_for(module, target), module.text
-    versions = []
-    if any(kernel.cpu not in (None, cpu) for kernel in kernels):
-        # A function's own processor would win. A group may not be empty.
-        text = _ATTRIBUTE_GROUP.sub(lambda group: _PROCESSOR.sub('"abidsl"', group[0]), text)
-    else:
-        versions = _PTX_VERSION.findall(" ".join(_PROCESSOR.findall(text)))
-    features = max(versions, key=lambda word: (len(word), word), default=default_features(cpu))
+    triple = triple_for(module, target)
     missing = {k: v for k, v in target.detection.module_flags.items() if k not in module.flags}
-    return toolchain.compile(text + _flags(missing), triple, cpu, features, emits_ptx(triple))
+    text, features = module.text + _flags(missing), default_features(cpu)
+    if all(kernel.cpu in (None, cpu) for kernel in kernels):
+        versions = _PTX_VERSION.findall(" ".join(_PROCESSOR.findall(text)))
+        own = max(versions, key=lambda word: (len(word), word), default=features)
+        try:
+            return toolchain.compile(text, triple, cpu, own, emits_ptx(triple))
+        except Rejection as rejection:
+            if _PTX_TOO_OLD not in str(rejection):
+                raise
+    # A function's own processor and features would win. A group may not be empty.
+    text = _ATTRIBUTE_GROUP.sub(lambda group: _PROCESSOR.sub('"abidsl"', group[0]), text)
+    return toolchain.compile(text, triple, cpu, features, emits_ptx(triple))
 
 
 def _flags(flags: Mapping[str, int]) -> str:

@@ -125,7 +125,7 @@ def _choose(module: PrintedModule, named: _Path | None, given: Answers | None) -
     choice = catalog.choose(
         named or (None if module.triple else built), module.triple, module.flags
     )
-    if _architecture(choice.target) != _architecture(built):
+    if _architecture(choice.target) not in ("", _architecture(built)):
         raise Error(f"it is for {choice.target.name}, but the binary is for {built.name}")
     if choice.assumed_version:
         return catalog.Choice(built)
@@ -178,6 +178,8 @@ def _advice(rejection: Rejection, toolchain: Toolchain) -> str:
 
 def _scope(module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict) -> Scope:
     scope = Scope.of(target, source_kinds=not theirs.is_nvidia)
+    if not theirs.has_ptx:
+        scope = replace(scope, bounds=())  # ptxas drops some, and adjusts others.
     since, version = target.implicit_since_llvm, module.clang_version
     if not target.fixed_offsets:
         verdict.limits.append(f"{target.name} leaves offsets and sizes to the consumer")
@@ -251,7 +253,7 @@ def _annotations(module: PrintedModule, target: Target, theirs: Answers) -> Iter
     ours = signatures.annotated_variables(module, target)
     marked = {variable.name: variable.annotations for variable in theirs.module.variables}
     # ptxas drops a reference that no kernel uses, so a cubin's silence says nothing.
-    absent = "absent" if theirs.features else ""
+    absent = "absent" if theirs.has_ptx else ""
     for name in ours | marked:
         spec, compiler = (
             ", ".join(ours.get(name, ["absent"])),

@@ -155,6 +155,12 @@ def test_what_cannot_be_tried_is_no_pass(arguments, status, message):
     assert message in done.err
 
 
+def test_an_llc_that_cannot_read_the_kernels_is_named_at_once():
+    done = command("conform", "amdhsa-v4", "--cpu=gfx900", "--llc", require("llc-14"))
+    assert (done.status, done.out) == (1, "")
+    assert "the compiler fails on the simplest kernel for gfx900" in done.err
+
+
 def test_a_triple_with_no_compiler_is_no_pass(tmp_path):
     done = command("conform", write_spec(tmp_path, "amdhsa-v5", "triple: acme-none-none"))
     assert done.status == 1

@@ -148,6 +148,11 @@ def test_old_clang_vouches_only_for_explicit_arguments(tmp_path):
     assert "clang 14 chose the implicit arguments" in document["not_compared"][0]
 
 
+def test_old_clangs_ptx_version_gives_way_to_the_processor(tmp_path):
+    ir = clang_opencl(case("01"), tmp_path / "k.bc", NVPTX, *IR, version=14)
+    assert report(ir)["compared"]["offset"] == 4
+
+
 def test_constants_that_nvptx_miscompiles(tmp_path):
     right, wrong = "01000200 03000000 04000000 00000000", "01000200 03000400 00000000 00000000"
     assert differences(report(case("20b"), "--target=nvptx-cuda")) == [
@@ -174,7 +179,8 @@ def test_an_address_of_another_variable_differs(module, triple):
     text = """@a = addrspace(1) global i32 1
       @b = addrspace(1) global i32 2
       @.s = private addrspace(1) constant [2 x i8] c"a\\00"
-      @p = addrspace(1) global [2 x ptr addrspace(1)] [ptr addrspace(1) @.s, ptr addrspace(1) @{}]"""
+      @p = addrspace(1) global [2 x ptr addrspace(1)]
+        [ptr addrspace(1) @.s, ptr addrspace(1) @{}]"""
     built, changed = (module(triple, name=f"{to}.ll", rest=text.format(to)) for to in "ab")
     binary = llc(
         built, *(["-mcpu=gfx900", "-filetype=obj"] if triple == AMDHSA else ["-mcpu=sm_80"])
@@ -203,6 +209,10 @@ def test_annotations_agree_with_the_ptx(tmp_path, module):
     document = report(ir, "--cpu=sm_90")
     assert document["passed"], document
     assert (document["compared"]["launch bound"], document["compared"]["annotation"]) == (6, 3)
+
+    cubin = tmp_path / "k.cubin"
+    run("ptxas", llc(ir, "-mcpu=sm_90"), "-arch=sm_90", "-o", cubin)
+    assert report(ir, cubin)["passed"], "a cubin does not keep minctasm"
 
     wrong = "annotations: {keys: {managed: {key: manage, marks: variable}}}"
     spec = write_spec(tmp_path, "nvptx-cuda", wrong)

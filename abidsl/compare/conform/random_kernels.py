@@ -64,8 +64,8 @@ class Generator:
     def samples(self, number: int) -> list[Sample]:
         return [self._sample(f"k{next(self._numbers)}") for _ in range(number)]
 
-    def empty(self) -> Sample:
-        return Sample("k0", (), self._words.conventions[0])
+    def simplest(self) -> Sample:
+        return Sample("k0", (Parameter(Pointer(1), "a0"),), self._words.conventions[0])
 
     def _chance(self, probability: float) -> bool:
         return self._random.random() < probability

@@ -94,15 +94,15 @@ class Run:
             yield self.examiner.examine(self.target, setting, samples)
 
     def _usable(self) -> Iterator[tuple[str, str]]:
-        """The processors for which the compiler takes an empty kernel."""
+        """The processors for which the compiler takes the simplest kernel."""
         faults = []
         for cpu, features in self._processors:
             setting = self._generator.setting(cpu, features)
             try:
-                self.examiner.oracle.ask(setting, [self._generator.empty()])
+                self.examiner.oracle.ask(setting, [self._generator.simplest()])
             except Rejection as rejection:
                 self.report.untried[cpu] = str(rejection)
-                faults.append(f"the compiler fails on an empty kernel for {cpu}: {rejection}")
+                faults.append(f"the compiler fails on the simplest kernel for {cpu}: {rejection}")
                 if self._asked or len(faults) == len(self._processors):
                     raise Error(faults[0]) from None
             else:

@@ -1,6 +1,5 @@
 """Kernels to try, and their LLVM IR. Each stands alone, so any subset makes a module."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from ...ir.tokens import symbol_of
 from ...runtime import Parameter
 from ...runtime.types import Type
+from ..ir_strings import metadata_name, quoted
 
 Pairs = tuple[tuple[str, str], ...]
 Body = Callable[["Sample"], Sequence[str]]
@@ -16,8 +16,6 @@ ARGUMENT_KEYS = tuple(
     f"kernel_arg_{key}" for key in ("addr_space", "access_qual", "type", "base_type", "type_qual")
 )
 _KEYWORDS = ("signext", "zeroext", "inreg", "noalias", "noundef", "nonnull", "readonly")
-_UNQUOTABLE = re.compile(rb'[^ -~]|["\\]')
-_NOT_IN_NAME = re.compile(rb"[^A-Za-z._]")
 
 
 @dataclass(frozen=True)
@@ -88,14 +86,6 @@ def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda
 def kept(type: object, value: str) -> str:
     """An instruction that keeps a value from being deleted."""
     return f"store volatile {type} {value}, ptr addrspace(1) null"
-
-
-def quoted(text: str) -> str:
-    return f'"{_escaped(text, _UNQUOTABLE)}"'
-
-
-def _escaped(text: str, special: re.Pattern[bytes]) -> str:
-    return special.sub(lambda found: b"\\%02X" % found[0][0], text.encode()).decode()
 
 
 def _definitions(sample: Sample, setting: Setting, body: Sequence[str]) -> Iterator[str]:
@@ -193,6 +183,6 @@ def _named_metadata(setting: Setting, samples: Sequence[Sample]) -> Iterator[str
     first = 0
     for name, nodes in lists.items():
         numbers = [f"!{first + n}" for n in range(len(nodes))]
-        yield f"!{_escaped(name, _NOT_IN_NAME)} = {_node(numbers)}"
+        yield f"{metadata_name(name)} = {_node(numbers)}"
         yield from (f"{n} = {_node(node)}" for n, node in zip(numbers, nodes, strict=True))
         first += len(nodes)
