@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> int:
     sites = call_sites(subject.module, subject.target)
     if options.output is not None:
         text = specialize(subject.module, subject.target).encode(errors="surrogateescape")
-        verified = canonical(text, f"{subject.name} (specialised)")
+        verified = canonical(text, f"{subject.name} (specialised)", strict=True)
         write_output(options.output, verified.encode(errors="surrogateescape"))
     if options.json:
         print_json(

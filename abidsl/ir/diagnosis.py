@@ -16,6 +16,7 @@ _PRODUCER = re.compile(r"Producer: '[A-Za-z_ ]{0,20}(\d{1,4})\.")
 _CLANG = re.compile(rb"clang version (\d{1,4})\.")
 _SPIRV_MAGICS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _IR = re.compile(rb"^(?:define|declare|target (?:triple|datalayout)|source_filename) ", re.M)
+_SPEC = re.compile(rb"^abidsl: ", re.M)
 
 _RESPELLINGS = {
     b"cc: DW_CC_LLVM_OpenCLKernel": b"cc: 201",  # Under -g. The number has another name now.
@@ -132,6 +133,8 @@ def _older(producers: list[int], version: int) -> str:
 def _compile_first(data: bytes, name: str) -> str | None:
     if _IR.search(data):
         return None
+    if _SPEC.search(data):
+        return "this is a spec, not LLVM IR; give the IR, and name the spec with --target"
     by_name = [source for source in _SOURCES if name.lower().endswith(source[1])]
     for language, _, _, flags in by_name or [s for s in _SOURCES if re.search(s[2], data)]:
         command = f"clang {flags} -O2 -S -emit-llvm {shlex.quote(name)} -o kernels.ll"

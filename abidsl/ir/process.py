@@ -18,13 +18,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-READ_SECONDS = (1.5, 5.0)
-"""Processor time for reading one module: a base, and more for each MiB of input."""
+READ_SECONDS = (1.0, 1.0)
+"""Processor time for reading one module's text: a base, and more for each MiB of input."""
+READ_BITCODE_SECONDS = (1.0, 5.0)
 EMIT_SECONDS = (60.0, 300.0)
 MEMORY_MIB = (1024, 400)
 """Address space, likewise."""
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+_KERNEL_CALL = b"calling convention does not permit calls"  # Until 21, clang wrote such calls.
 _MAX_LOG_BYTES = 1 << 16
 _UNKNOWN_PROCESSOR = b"is not a recognized processor"  # LLVM only warns, and compiles for another.
 
@@ -169,7 +171,7 @@ def start() -> None:
 
 
 def _submit(
-    seconds: tuple[float, float], job: str, data: bytes, *options: str | int
+    seconds: tuple[float, float], job: str, data: bytes, *options: str | int | bytes
 ) -> "Callable[[], _Reply]":
     """A thread does the talking, so that Ctrl-C never leaves half a message in the socket."""
     time, memory = (base + rate * len(data) / 2**20 for base, rate in (seconds, MEMORY_MIB))
@@ -200,7 +202,7 @@ def _submit(
     return wait
 
 
-def begin(data: bytes, name: str) -> "Callable[[], str]":
+def begin(data: bytes, name: str, strict: bool = False) -> "Callable[[], str]":
     """Like `canonical`, but it returns at once. The function that it returns waits, or raises."""
     is_bitcode = data.startswith(BITCODE_MAGICS)
     if not is_bitcode:
@@ -208,10 +210,13 @@ def begin(data: bytes, name: str) -> "Callable[[], str]":
         data = data.replace(b"\r\n", b"\n")
     # LLVM would stop at a NUL, and take nothing for a module.
     readable = is_bitcode or (data and not data.isspace() and b"\0" not in data)
-    wait = _submit(READ_SECONDS, "read", data, is_bitcode) if readable else None
+    seconds = READ_BITCODE_SECONDS if is_bitcode else READ_SECONDS
+    wait = _submit(seconds, "read", data, is_bitcode) if readable else None
 
     def finish() -> str:
         reply = wait() if wait else None
+        if reply and not reply.done and not strict and _KERNEL_CALL in reply.data:
+            reply = _submit(seconds, "read", data, is_bitcode, _KERNEL_CALL)()
         if reply and reply.done:
             return reply.data.decode(errors="surrogateescape")
         from . import diagnosis
@@ -219,15 +224,18 @@ def begin(data: bytes, name: str) -> "Callable[[], str]":
         if reply is None:
             raise diagnosis.not_text(data, name)
         if not is_bitcode and (mended := diagnosis.respelled(data)) != data:
-            return canonical(mended, name)
+            return canonical(mended, name, strict)
         raise diagnosis.unread(data, name, is_bitcode, reply.data, reply.version, reply.status)
 
     return finish
 
 
-def canonical(data: bytes, name: str) -> str:
-    """Parse text or bitcode, verify it, and return it as LLVM prints it."""
-    return begin(data, name)()
+def canonical(data: bytes, name: str, strict: bool = False) -> str:
+    """Parse text or bitcode, verify it, and return it as LLVM prints it.
+
+    Unless `strict`, a kernel may be called, which OpenCL allows and today's verifier does not.
+    """
+    return begin(data, name, strict)()
 
 
 def emit(

@@ -19,6 +19,8 @@ from .uses import Uses
 
 __all__ = ["Signature", "annotated_variables", "annotations", "kernels", "parse_parameter"]
 
+MAX_PARAMETERS = 1 << 16
+
 _ACCESSES = {access.value: access for access in Access}
 
 _Lists = list[tuple[str, Sequence[Operand]]]
@@ -94,6 +96,8 @@ class _KernelReader:
         )
 
     def _parameters(self, kernel: PrintedFunction) -> tuple[Parameter, ...]:
+        if len(kernel.parameters) > MAX_PARAMETERS:
+            raise Error(f"it has more parameters than the limit of {MAX_PARAMETERS}")
         keys = self._target.argument_metadata
         names, type_names, declared_types, accesses, qualifiers = (
             self._column(kernel, choices)

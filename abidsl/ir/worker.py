@@ -19,6 +19,7 @@ _PROTOTYPES = {
     "ParseAssembly": (c_void_p, c_void_p, c_char_p, _TEXT_OUT),
     "ParseBitcode": (c_void_p, c_void_p, c_char_p, c_size_t, _TEXT_OUT),
     "PrintModuleToString": (None, c_void_p, _TEXT_OUT),
+    "SetCommandLine": (None, c_char_p, c_char_p),
     "VerifyModule": (c_bool, c_void_p, _TEXT_OUT),
 }
 
@@ -38,15 +39,25 @@ class _Reader:
         self.version: int = self._functions["GetVersionInfo"]() >> 16
         self._context = self._module = None
 
-    def read(self, data: bytes, is_bitcode: bool) -> tuple[bool, bytes]:
+    def read(self, data: bytes, is_bitcode: bool, excused: bytes = b"") -> tuple[bool, bytes]:
+        """`excused` is a complaint of the verifier's that does not count."""
         call = self._functions
         text = c_char_p()
+        if excused:  # Upgrading debug information verifies too, and aborts at any complaint.
+            call["SetCommandLine"](b"abidsl", b"-disable-auto-upgrade-debug-info=1")
         self._context = call["ContextCreate"]()
         if is_bitcode:
             self._module = call["ParseBitcode"](self._context, data, len(data), byref(text))
         else:
             self._module = call["ParseAssembly"](self._context, data, byref(text))
+        if excused:
+            call["SetCommandLine"](b"abidsl", b"-disable-auto-upgrade-debug-info=0")
         valid = bool(self._module) and not call["VerifyModule"](self._module, byref(text))
+        if self._module and excused and not valid:
+            if others := _without(excused, text.value or b""):
+                call["DisposeString"](text)
+                return False, others
+            valid = True
         if valid:
             call["DisposeString"](text)
             call["PrintModuleToString"](self._module, byref(text))
@@ -60,6 +71,12 @@ class _Reader:
         if self._context:
             self._functions["ContextDispose"](self._context)
         self._context = self._module = None
+
+
+def _without(complaint: bytes, report: bytes) -> bytes:
+    """The verifier's report, less a complaint and the one line that it quotes each time."""
+    first, *rest = report.split(complaint + b"\n")
+    return first + b"".join(part.partition(b"\n")[2] for part in rest)
 
 
 def _emit(

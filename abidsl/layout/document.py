@@ -1,6 +1,7 @@
 """A module as layout JSON. schema.json describes it, and stored.py reads it back."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from ..runtime import Argument, DataLayout, Kernel, Source, types
 from .module import Module
@@ -25,11 +26,15 @@ _OPTIONAL = (
 def module_document(module: Module) -> Json:
     # Kernels share their implicit arguments, which are most of all arguments.
     made: dict[int, Json] = {}
+    fields = cache(lambda type, start, layout: list(_fields(type, start, layout)))
 
     def arguments(kernel: Kernel, listed: tuple[Argument, ...]) -> list[Json]:
         for argument in listed:
             if id(argument) not in made:
-                made[id(argument)] = _argument(argument, kernel.data_layout)
+                made[id(argument)] = entry = _argument(argument)
+                if isinstance(argument.type, types.Struct | types.Array):
+                    start = None if argument.pieces else argument.offset
+                    entry["fields"] = fields(argument.type, start, kernel.data_layout)
         return [made[id(argument)] for argument in listed]
 
     kernels = [
@@ -63,7 +68,7 @@ def _first_local_offset(kernel: Kernel) -> Json:
     return {} if first is None else {"first_local_offset": first}
 
 
-def _argument(argument: Argument, layout: DataLayout) -> Json:
+def _argument(argument: Argument) -> Json:
     entry: Json = {
         "name": argument.name,
         "index": argument.index,
@@ -86,9 +91,6 @@ def _argument(argument: Argument, layout: DataLayout) -> Json:
             {"offset": piece.offset, "size": piece.size, "source_offset": piece.source_offset}
             for piece in argument.pieces
         ]
-    if isinstance(argument.type, types.Struct | types.Array):
-        start = None if argument.pieces else argument.offset
-        entry["fields"] = list(_fields(argument.type, start, layout))
     return entry
 
 

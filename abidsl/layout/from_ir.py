@@ -7,6 +7,7 @@ from .. import catalog
 from ..ir import signatures
 from ..ir.module import PrintedModule
 from ..runtime import DataLayout, Error, Kernel, Kind, Target, layout, types
+from .growth import check_growth
 from .module import Module, Variable
 
 # Layout strings differ between LLVM releases in ways that no kernel sees. These types tell
@@ -24,6 +25,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
     try:
         target, warnings, assumed_version = catalog.choose(named, module.triple, module.flags)
         found = signatures.kernels(module, target)
+        check_growth(found, len(module.text))
         variables = signatures.annotated_variables(module, target)
     except Error as error:
         raise Error(f"{name}: {error}") from None

@@ -10,17 +10,18 @@ _Row = tuple[str, str, str, str, str, str, str]
 
 _HEADINGS = ("offset", "size", "align", "name", "kind", "type", "rule")
 _LONGEST_TYPE = 48
+_LONGEST_NAME = 256
 
 
 def module_text(module: Module) -> str:
-    parts = [kernel_text(kernel, module.target) for kernel in module.values()]
+    parts = [_kernel_text(kernel, module.target) for kernel in module.values()]
     if module.variables:
         rows = [(variable.name, ", ".join(variable.annotations)) for variable in module.variables]
         parts.append("annotated globals\n" + align(rows, indent="  "))
     return "\n\n".join(parts)
 
 
-def kernel_text(kernel: Kernel, target: str) -> str:
+def _kernel_text(kernel: Kernel, target: str) -> str:
     facts = [", ".join(filter(None, [target, kernel.cpu]))]
     if kernel.size is None:
         facts.append("the consumer chooses the offsets")
@@ -68,12 +69,15 @@ def _padding(start: int, end: int) -> _Row:
 
 
 def _row(argument: Argument, offset: int | None, size: int | None, name: str) -> _Row:
-    type = str(argument.type or "")
-    if len(type) > _LONGEST_TYPE:
-        type = type[: _LONGEST_TYPE - 3] + "..."
+    name, type = _shorten(name, _LONGEST_NAME), _shorten(str(argument.type or ""), _LONGEST_TYPE)
     details = (argument.address_space, argument.access, argument.image)
     kind = " ".join(filter(None, (argument.kind, *details)))
     return _number(offset), _number(size), _number(argument.align), name, kind, type, _why(argument)
+
+
+def _shorten(text: str, longest: int) -> str:
+    """Every row is as wide as the widest."""
+    return text if len(text) <= longest else text[: longest - 3] + "..."
 
 
 def _number(value: int | None) -> str:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from abidsl import Error
+from abidsl import Error, catalog
 from abidsl.ir import process
+from abidsl.ir.input import read_module
 from abidsl.ir.process import begin, canonical, emit
+from abidsl.ir.signatures import kernels
 from tests.tools import CASES, clang_opencl, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
@@ -204,3 +206,29 @@ def test_emit():
         emit(kernel, "nvptx64-nvidia-cuda", "sm_8", assembly=True)
     assert b".param .u64 k_param_0" in emit(kernel, *arguments)
     assert emit(kernel.replace("ptx", "amdgpu"), "amdgcn-amd-amdhsa", "gfx900")[:4] == b"\x7fELF"
+
+
+@pytest.mark.parametrize(
+    ("version", "flags"), [(14, ["-S"]), (19, ["-S", "-g"]), (19, ["-c", "-g"])]
+)
+def test_a_kernel_may_call_a_kernel_as_older_clangs_wrote_it(tmp_path, version, flags):
+    source = tmp_path / "k.cl"
+    source.write_text(
+        "kernel void inner(global int *p) { local int l[8]; l[*p] = 1; *p = l[2]; }\n"
+        "kernel void outer(global int *p) { inner(p); }"
+    )
+    flags = [*flags, "-O0", "-emit-llvm"]
+    data = clang_opencl(source, tmp_path / "k", "spir64", *flags, version=version).read_bytes()
+    found = kernels(read_module(data, "k"), catalog.target("spir64"))
+    assert {k.name: k.function.static_local_size for k in found} == {"inner": None, "outer": None}
+    with pytest.raises(Error, match="does not permit calls"):
+        canonical(data, "k", strict=True)
+
+
+def test_a_call_to_a_kernel_excuses_nothing_else():
+    text = b"""
+        define spir_kernel void @inner() { ret void }
+        define void @outer() { call spir_kernel void @inner()  ret void }
+        define void @broken() { %x = add i32 %x, 1  ret void }
+    """
+    assert "Only PHI nodes may reference their own value" in refusal(text)
