@@ -1,24 +1,25 @@
 """`abidsl generate`"""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .. import locations
 from ..codegen import plan, writer
+from ..codegen.depfile import make_rule
 from ..codegen.generate import Change, prepare
 from ..codegen.render import DEFAULT_PACKAGE
+from ..codegen.selection import select
 from ..files import write_output
 from ..runtime import Error
-from ..runtime.errors import did_you_mean
-from ..spec.load import load_spec, load_specs
+from ..spec.checks.identifiers import PACKAGE_NAMES
+from ..spec.load import load_specs
 from ..spec.model import Spec
 from ..spec.names import is_identifier
 from ._output import add_json_flag, print_json
 
-_TAKEN_PACKAGES = {"std", "llvm", "llvmlite", "detail", "types", *sys.stdlib_module_names}
+_TAKEN_PACKAGES = {"llvmlite", *PACKAGE_NAMES, *sys.stdlib_module_names} - {DEFAULT_PACKAGE}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
     outputs = options.only or plan.OUTPUTS
     request = plan.Request(folder, options.package, outputs, options.section, options.templates)
     loaded = _load(options)
-    selected = _select(loaded, options.target)
+    selected = select(loaded, options.target)
 
     if options.list_outputs or options.check:
         planned = prepare(selected, loaded, request)
@@ -77,7 +78,7 @@ def run(options: argparse.Namespace) -> int:
     paths = [(folder / path).as_posix() for path in sorted(planned.files)]
     if options.depfile and not options.check:
         targets = [options.depfile_target] if options.depfile_target else paths
-        write_output(options.depfile, _make_rule(targets, plan.inputs(selected, request)))
+        write_output(options.depfile, make_rule(targets, selected, options.templates))
     _report(options, paths, changes)
     return 1 if options.check and changes else 0
 
@@ -89,31 +90,6 @@ def _load(options: argparse.Namespace) -> Sequence[Spec]:
             return ()
         raise Error("there is no folder 'specs' here; give a PATH, --target or --shipped")
     return load_specs(paths or ["specs"])
-
-
-def _select(loaded: Sequence[Spec], names: Sequence[str]) -> list[Spec]:
-    by_name = {spec.name: spec for spec in loaded}
-    if not names:
-        if not (concrete := [spec for spec in loaded if not spec.abstract]):
-            raise Error("there is nothing to generate: every spec is abstract")
-        return concrete
-    selected = {}
-    for name in names:
-        if name not in by_name and not (locations.SPECS / f"{name}.yaml").is_file():
-            known = [*by_name, *(file.stem for file in locations.SPECS.glob("*.yaml"))]
-            raise Error(f"no target is named '{name}'{did_you_mean(name, known)}")
-        selected[name] = by_name.get(name) or load_spec(name)
-        if selected[name].abstract:
-            raise Error(f"{name} is abstract, so it generates nothing")
-    return list(selected.values())
-
-
-def _make_rule(targets: Iterable[str], inputs: Iterable[Path]) -> bytes:
-    def escaped(path: object) -> str:
-        return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
-
-    prerequisites = "".join(f" \\\n  {escaped(path)}" for path in inputs)
-    return f"{' '.join(map(escaped, targets))}:{prerequisites}\n".encode(errors="surrogateescape")
 
 
 def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]) -> None:

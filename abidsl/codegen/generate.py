@@ -8,6 +8,7 @@ from ..runtime import Error
 from ..spec.model import Spec
 from . import manifest, pages, plan
 from .manifest import Entry, Manifest
+from .render import MARK
 
 _MADE_WHOLE = ("runtime", "ir", "docs")
 
@@ -36,7 +37,7 @@ class Run:
             # A checkout on Windows may have turned the line ends into CRLF.
             if old is not None and new in (old, old.replace(b"\r\n", b"\n")):
                 continue
-            if old is not None and path not in owned and plan.MARK.encode() not in old[:400]:
+            if old is not None and path not in owned and MARK.encode() not in old[:400]:
                 raise Error(f"{folder / path}: abidsl did not write this file; move it away")
             changes.append(Change(path, old, new))
         for path in sorted(owned - self.after.files()):

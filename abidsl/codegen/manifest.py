@@ -31,13 +31,15 @@ class Manifest:
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         path = folder / NAME
-        if not path.exists():
-            return cls(folder)
         try:
             document = json.loads(path.read_text(encoding="utf-8-sig"))
             entries = {key: Entry(**entry) for key, entry in document["entries"].items()}
             for entry in entries.values():
                 _check(entry)
+        except FileNotFoundError:
+            return cls(folder)
+        except OSError as error:
+            raise Error(f"{path}: cannot read: {error.strerror}") from None
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise Error(f"{path}: damaged ({error}); delete it and generate again") from None
         return cls(folder, entries)

@@ -7,7 +7,7 @@ from ..runtime import DataLayout
 from ..spec.model import Spec
 from . import markdown, page, page_blocks
 from .markdown import code, table, text
-from .render import render
+from .render import MARK, render
 
 COMPARISON = "docs/README.md"
 
@@ -70,8 +70,6 @@ def comparison_files(summaries: _Summaries) -> dict[str, Callable[[], str]]:
 
 
 def _comparison(summaries: _Summaries) -> str:
-    from .plan import MARK  # plan imports this module.
-
     targets = (
         (
             _link(name),

@@ -1,47 +1,15 @@
 """A spec as the tables that generated code holds, before they are spelled in any language."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from .. import runtime as rt
-from ..runtime import types
-from ..runtime.data_layout import round_up
 from ..spec import model
-from ..spec.conditions import Condition, Key, tests_in
+from ..spec.conditions import Key, tests_in
+from .records import RecordView, record_view, route_of
+from .rows import Row, field_rows
 
 _Value = TypeVar("_Value")
-_SCALARS = re.compile(r"(?:<\s*(\d+)\s*x\s*)?i(\d+)")
-
-
-@dataclass(frozen=True)
-class Row(Generic[_Value]):
-    """A runtime value, with what the spec says about it."""
-
-    value: _Value
-    doc: str = ""
-    when: Condition | None = None
-
-
-@dataclass(frozen=True)
-class Member:
-    """A member of a record's C++ struct. Padding has no field."""
-
-    name: str
-    offset: int
-    size: int
-    field: Row[rt.Field] | None = None
-
-
-@dataclass(frozen=True)
-class RecordView:
-    record: rt.Record
-    doc: str
-    fields: tuple[Row[rt.Field], ...]
-    members: tuple[Member, ...]
-    routes: dict[str, Row[rt.Route]]
 
 
 class Tables:
@@ -167,11 +135,11 @@ class Tables:
 
     @cached_property
     def header(self) -> tuple[Row[rt.Field], ...]:
-        return _lanes(self.spec.placement.header.fields)
+        return field_rows(self.spec.placement.header.fields)
 
     @cached_property
     def implicit(self) -> tuple[Row[rt.Field], ...]:
-        return _lanes(self.spec.implicit_arguments.fields)
+        return field_rows(self.spec.implicit_arguments.fields)
 
     @cached_property
     def implicit_extension(self) -> rt.Extension | None:
@@ -180,14 +148,14 @@ class Tables:
     @cached_property
     def implicit_route(self) -> rt.Route | None:
         route = self.spec.implicit_arguments.route
-        return self._route(route) if route else None
+        return route_of(self.spec, route) if route else None
 
     @cached_property
     def companions(self) -> list[Row[rt.Companion]]:
         rows = []
         for entry in self.spec.companions:
             field = model.Field(name=entry.name, offset=0, type=entry.type, lanes=entry.lanes)
-            fields = tuple(lane.value for lane in _lanes([field]))
+            fields = tuple(lane.value for lane in field_rows([field]))
             value = rt.Companion(entry.name, entry.type_name, fields, _extension(entry.extension))
             rows.append(Row(value, entry.doc, entry.inserted_when))
         return rows
@@ -215,54 +183,7 @@ class Tables:
 
     @cached_property
     def records(self) -> list[RecordView]:
-        return [self._record(record) for record in self.spec.records]
-
-    def _record(self, entry: model.Record) -> RecordView:
-        fields = _lanes(entry.fields)
-        routes = {route.name: Row(self._route(route), route.doc) for route in entry.routes}
-        struct, indices = self._struct([field.value for field in fields], entry.size)
-        record = rt.Record(
-            entry.name,
-            entry.size,
-            entry.align,
-            tuple(field.value for field in fields),
-            struct,
-            indices,
-            entry.type_name or f"{self.spec.name}.{entry.name}",
-            self.data_layout.byte_order,
-            entry.version,
-            entry.function_attribute,
-            {name: route.value for name, route in routes.items()},
-        )
-        return RecordView(record, entry.doc, fields, tuple(_members(fields, entry.size)), routes)
-
-    def _struct(self, fields: list[rt.Field], size: int) -> tuple[types.Struct, dict[str, int]]:
-        """Each gap gets a member, so that the offsets hold in a module with no data layout too."""
-        align = self.data_layout.align
-        widest = max([self.data_layout.aggregate_align, *(align(field.type) for field in fields)])
-        packed = bool(size % widest) or any(field.offset % align(field.type) for field in fields)
-        members: list[types.Type] = []
-        indices, end = {}, 0
-        for field in fields:
-            if end < field.offset:
-                members.append(types.Array(types.i8, field.offset - end))
-            indices[field.name] = len(members)
-            members.append(field.type)
-            end = field.end
-        if round_up(end, 1 if packed else widest) < size:
-            members.append(types.Array(types.i8, size - end))
-        return types.structure(members, packed), indices
-
-    def _route(self, route: model.Route) -> rt.Route:
-        space, base = self.space_numbers[route.address_space], route.base
-        return rt.Route(
-            space,
-            _read(base, space)
-            if isinstance(base, model.Read)
-            else rt.Link(base.record, base.field),
-            route.clear_low_bits,
-            _read(route.index, space) if route.index else None,
-        )
+        return [record_view(self.spec, record, self.data_layout) for record in self.spec.records]
 
 
 def _access(word: str | None) -> rt.Access | None:
@@ -281,55 +202,3 @@ def _verdict(rule: model.Rule) -> rt.Verdict:
 
 def _ending_with(rows: list[Row[_Value]], otherwise: _Value) -> list[Row[_Value]]:
     return rows if rows and rows[-1].when is None else [*rows, Row(otherwise)]
-
-
-def _lanes(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
-    rows = []
-    for field in sorted(fields, key=lambda field: field.offset):
-        constant = field.value if isinstance(field.value, int) else None
-        for lane, name in enumerate(field.lane_names):
-            value = rt.Field(
-                name,
-                field.offset + lane * field.lane_size,
-                field.element_size,
-                rt.Source(str(field.value)) if constant is None else rt.Source.CONSTANT,
-                lane,
-                constant or 0,
-                field.type.startswith("i"),
-                field.length,
-                tuple(rt.BitField(bits.name, bits.shift, bits.width) for bits in field.bits),
-            )
-            rows.append(Row(value, "" if lane else field.doc, field.when))
-    return tuple(sorted(rows, key=lambda row: row.value.offset))
-
-
-def _members(fields: Iterable[Row[rt.Field]], size: int) -> Iterator[Member]:
-    end = 0
-    for row in fields:
-        field = row.value
-        if end < field.offset:
-            yield Member(f"padding_{end}", end, field.offset - end)
-        yield Member(field.name, field.offset, field.end - field.offset, row)
-        end = field.end
-    if end < size:
-        yield Member(f"padding_{end}", end, size - end)
-
-
-def _read(read: model.Read, space: int) -> rt.Read:
-    view = _read_type(read.view, space) if read.view else None
-    return rt.Read(
-        read.call,
-        _read_type(read.returns, space),
-        read.variable,
-        read.variable_attribute,
-        read.operands,
-        view if isinstance(view, types.Vector) else None,
-        read.lane,
-    )
-
-
-def _read_type(text: str, space: int) -> types.Integer | types.Pointer | types.Vector:
-    if not (found := _SCALARS.match(text)):
-        return types.Pointer(space)
-    integer = types.Integer(int(found[2]))
-    return types.Vector(integer, int(found[1])) if found[1] else integer

@@ -1,5 +1,6 @@
 """Changing an output folder: all of the changes, or none."""
 
+import errno
 import os
 import signal
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 from ..runtime import Error
 from .generate import Change
 
-_STOPS = {signal.SIGINT, signal.SIGTERM}
+_STOPS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 @contextmanager
@@ -68,6 +69,8 @@ def _remove_staged(path: Path) -> None:
 def _make_folder(folder: Path, undo: ExitStack) -> None:
     """Folders that it makes are removed again if they stay empty."""
     if not folder.is_dir():
+        if folder.is_symlink():
+            raise OSError(errno.ENOTDIR, f"the link {folder} leads to no folder")
         _make_folder(folder.parent, undo)
         folder.mkdir(exist_ok=True)
         undo.callback(_remove_if_empty, folder, folder.parent)
@@ -85,7 +88,7 @@ def _uninterrupted() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.Signals[name] for name in _STOPS])
     try:
         yield
     finally:

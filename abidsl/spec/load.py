@@ -32,8 +32,8 @@ def load_spec(name_or_path: str | Path) -> Spec:
 def find_spec(name_or_path: str | Path) -> Path:
     """The file that a shipped spec's name, or a path, stands for."""
     text, shipped = os.fspath(name_or_path), shipped_specs()
-    if text.lower() in shipped:
-        return shipped[text.lower()]
+    if (name := text.lower().replace("_", "-")) in shipped:
+        return shipped[name]
     if os.path.isdir(text):
         raise Error(f"{text} is a folder; give one spec's file, or a target's name")
     if is_spec_file(text) or os.path.exists(text):

@@ -1,5 +1,6 @@
 """How a spec's names become names in Python and C++."""
 
+import errno
 import keyword
 import re
 
@@ -16,17 +17,23 @@ _CPP = """
 # What compilers predefine outside strict mode, and what the standard headers define.
 _MACROS = """
     linux unix i386 mips sparc sun vax WIN32 WIN64 errno assert offsetof NULL EOF stdin stdout
-    stderr setjmp va_arg va_copy va_end va_start alloca math_errhandling NAN INFINITY EDOM ERANGE
+    stderr setjmp va_arg va_copy va_end va_start alloca math_errhandling NAN INFINITY
+    BUFSIZ WEOF NDEBUG L_tmpnam P_tmpdir sched_priority llvm_unreachable strdupa strndupa
 """
 _LIMITS = [
     f"{type}_{end}"
     for type in ("SIZE", *(f"{u}INT{bits}" for u in ("", "U") for bits in ("", 8, 16, 32, 64)))
     for end in ("MIN", "MAX")
 ]
-KEYWORDS = frozenset([*keyword.kwlist, *_CPP.split(), *_MACROS.split(), *_LIMITS])
+KEYWORDS = frozenset(
+    [*keyword.kwlist, *_CPP.split(), *_MACROS.split(), *_LIMITS, *errno.errorcode.values()]
+)
 
 # C++ reserves a doubled underscore, and a leading one at namespace scope.
 _IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
+
+# Headers define too many macros to list: LLVM's bring in some 900, nearly all of these shapes.
+_MACRO = re.compile(r"[A-Z0-9]+_[A-Z0-9_]*|(PRI|SCN)[diouxX][A-Z0-9]+|hto[bl]e\d+|[bl]e\d+toh")
 
 
 def snake(name: str) -> str:
@@ -43,4 +50,8 @@ def camel(name: str) -> str:
 
 def is_identifier(name: str) -> bool:
     """Whether both languages let a program declare this name."""
-    return _IDENTIFIER.fullmatch(name) is not None and name not in KEYWORDS
+    return bool(_IDENTIFIER.fullmatch(name)) and name not in KEYWORDS and not is_like_macro(name)
+
+
+def is_like_macro(name: str) -> bool:
+    return _MACRO.fullmatch(name) is not None

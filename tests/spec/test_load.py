@@ -97,7 +97,7 @@ def test_extends_has_a_limit(write, errors):
 
 @pytest.mark.parametrize(
     ("name", "code"),
-    [("a-b", "duplicate-name"), ("a_b", "name-collision"), ("A-B", "name-collision")],
+    [("a-b", "duplicate-name"), ("a_b", "name-collision"), ("A-b", "name-collision")],
 )
 def test_two_specs_cannot_share_a_name(write, errors, name, code):
     paths = (

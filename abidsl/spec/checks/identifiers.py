@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from ..build import Built
 from ..diagnostics import Code, Report
 from ..model import Entry, Field, Record
-from ..names import camel, is_identifier, snake, upper
+from ..names import camel, is_identifier, is_like_macro, snake, upper
 from .findings import Findings, repeats
 
 # The runtime's types, which a target must not hide and a target's header uses unqualified.
@@ -21,18 +21,20 @@ _TYPES = """
 """
 # What else the generated package and namespace hold besides the targets.
 _BESIDE_TARGETS = """
-    runtime types llvm ir std detail index layout classify members pack pack_into unpack matches
+    gpuabi std detail index layout classify members pack pack_into unpack matches
     name_of round_up power_of_two_ceiling find_named find_image find_address_space to_argument
 """
+# Files and folders beside a target's own. Some file systems ignore case.
+_FILES = ("runtime", "types", "llvm", "ir", "sections", "readme")
 # What else a target's module and namespace hold besides its records.
 _BESIDE_RECORDS = """
     TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS RECORD
     AddressSpace ImplicitArgument Annotations Annotation
 """
-_PACKAGE = frozenset((_TYPES + _BESIDE_TARGETS).split())
+PACKAGE_NAMES = frozenset([*_TYPES.split(), *_BESIDE_TARGETS.split(), *_FILES])
 _MODULE = frozenset((_TYPES + _BESIDE_RECORDS).split())
 _MEMBERS = ("launch", "self", "Field", "Route", "RECORD")
-_QUERIES = ("of", "str", "tuple")
+_QUERIES = ("of", "str", "tuple", "Annotations")
 _PADDING = re.compile("padding_[0-9]+")
 
 _Named = tuple[str, Entry]
@@ -54,7 +56,8 @@ def check_spec_names(specs: Sequence[Built], report: Report) -> None:
 def check(found: Findings) -> None:
     spec = found.spec
     if found.complete and found.knows("name"):
-        _scope(found, [(spec.name, spec)], [snake], _PACKAGE)
+        taken = {snake(spec.name)} if spec.name.lower() in _FILES else PACKAGE_NAMES
+        _scope(found, [(spec.name, spec)], [snake], taken)
     _scope(found, _own(spec.address_spaces), [camel, upper])
     companions = [
         (f"{companion.name}_{lane}" if lane else companion.name, companion)
@@ -105,6 +108,8 @@ def _scope(
             # Only Python has the upper-case form, and none of its keywords is upper case.
             if derived in taken or not (form is upper or is_identifier(derived)):
                 user = "generated code uses" if derived in taken else "Python or C++ reserves"
+                if derived not in taken and is_like_macro(derived):
+                    user = "a C++ header may define as a macro"
                 shown = "" if derived == name else f"{derived} in code, "
                 message = f"'{name}' is {shown}a name that {user}; choose another"
                 found.add(Code.RESERVED_NAME, message, found.name(entry))

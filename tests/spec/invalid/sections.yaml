@@ -1,5 +1,5 @@
 abidsl: 1
-name: sections
+name: faulty-sections
 extends: spir
 address_spaces:
   scratch: {number: 3}
