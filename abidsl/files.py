@@ -1,6 +1,7 @@
 """Reading a user's file within a limit, and writing one whole or not at all."""
 
 import os
+import stat
 import sys
 
 MAX_INPUT_BYTES = 256 << 20
@@ -16,6 +17,8 @@ def _fault(path: str | os.PathLike[str], cause: str) -> Exception:
 def read_input(path: str | os.PathLike[str], limit: int = MAX_INPUT_BYTES) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
     too_large = f"larger than the limit of {limit >> 20} MiB"
+    if path == STDIN and sys.stdin is None:  # Descriptor 0 may be anything by now.
+        raise _fault(path, "cannot read: it is closed")
     try:
         with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as stream:
             if os.fstat(stream.fileno()).st_size > limit:
@@ -34,6 +37,13 @@ def display_name(path: str | os.PathLike[str]) -> str:
     return "<stdin>" if path == STDIN else os.fspath(path)
 
 
+def _mode(path: str | os.PathLike[str]) -> int | None:
+    try:
+        return os.stat(path).st_mode
+    except FileNotFoundError:
+        return None
+
+
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file in one step. `-` is standard output."""
     from pathlib import Path
@@ -43,13 +53,16 @@ def write_output(path: str | os.PathLike[str], data: bytes) -> None:
         sys.stdout.buffer.write(data)
         return
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
+        mode = _mode(path)
+        if mode is not None and not stat.S_ISREG(mode):
             Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
             return
-        final = Path(path).resolve()
+        final = Path(os.path.realpath(path))
         staged = final.with_name(f".{final.name}.{os.getpid()}.tmp")
         try:
             staged.write_bytes(data)
+            if mode is not None:
+                staged.chmod(stat.S_IMODE(mode))
             staged.replace(final)
         finally:
             staged.unlink(missing_ok=True)

@@ -46,19 +46,31 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if arguments is None else arguments
-    # Unwinding on SIGTERM, as on Ctrl-C, removes staged files and stops child processes.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def _prepare_process() -> None:
+    # Unwinding, as on Ctrl-C, removes staged files and stops child processes.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (stop := getattr(signal, name, None)) and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    # A stream that the caller closed is None, and `print` would send messages to stdout.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # A name in IR can hold any byte.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if arguments is None else arguments
+    _prepare_process()
     try:
         options = _parser(words[0] if words else None).parse_args(words)
         status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except MemoryError:
+        print("abidsl: error: out of memory", file=sys.stderr)
+        return 1
     except OSError as error:
         # Python flushes stdout again at exit, and would report the same fault a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import dataclass
 
-from .. import catalog
+from .. import binary, catalog
 from ..files import display_name, read_input
 from ..ir.input import read_module
 from ..ir.module import PrintedModule
@@ -24,8 +24,10 @@ def add_subject(parser: argparse.ArgumentParser) -> None:
 
 
 def read_subject(options: argparse.Namespace) -> Subject:
-    name = display_name(options.file)
-    module = read_module(read_input(options.file), name)
+    data, name = read_input(options.file), display_name(options.file)
+    if binary.recognise(data):
+        raise Error(f"{name}: this is a back end's output; give LLVM IR or bitcode (-emit-llvm)")
+    module = read_module(data, name)
     try:
         choice = catalog.choose(options.target, module.triple, module.flags)
     except Error as error:

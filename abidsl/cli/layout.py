@@ -24,6 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.svg == "-" and options.json:
+        options.usage_error("--json and --svg - cannot share stdout")
     # LLVM parses in its own process while this one is importing.
     finish = begin_load(options.file, options.target, options.cpu)
     from ..columns import printable

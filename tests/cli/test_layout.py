@@ -94,3 +94,25 @@ def test_targets_lists_all_seventeen():
         *("intel-vc", "intel-neo-v0", "intel-neo-v1", "intel-neo-v2"),
     }
     assert all(target["evidence"] and target["doc"] for target in targets)
+
+
+@pytest.mark.parametrize(
+    ("descriptor", "file", "status", "message"),
+    [
+        (0, "-", 1, "abidsl: error: <stdin>: cannot read: it is closed\n"),
+        (1, ROOT / "examples/saxpy.ll", 0, ""),
+        (2, "absent.ll", 1, ""),
+    ],
+)
+def test_a_standard_stream_may_be_closed(descriptor, file, status, message):
+    done = abidsl("layout", file, check=False, timeout=60, preexec_fn=lambda: os.close(descriptor))
+    assert (done.returncode, done.stdout, done.stderr) == (status, "", message)
+
+
+def test_an_output_keeps_its_permissions_and_a_link_to_itself_is_refused(tmp_path):
+    private, loop = tmp_path / "private.svg", tmp_path / "loop.svg"
+    private.touch(0o600)
+    loop.symlink_to(loop)
+    layout("--kernel", "good", "--svg", private)
+    assert private.stat().st_mode & 0o777 == 0o600
+    assert "loop.svg: cannot write" in layout("--svg", loop, check=False).stderr
