@@ -26,7 +26,7 @@ def add_subject(parser: argparse.ArgumentParser) -> None:
 def read_subject(options: argparse.Namespace) -> Subject:
     data, name = read_input(options.file), display_name(options.file)
     if binary.recognise(data):
-        raise Error(f"{name}: this is a back end's output; give LLVM IR or bitcode (-emit-llvm)")
+        raise Error(f"{name}: this is compiled code or a bundle; give one device's IR or bitcode")
     module = read_module(data, name)
     try:
         choice = catalog.choose(options.target, module.triple, module.flags)

@@ -16,6 +16,7 @@ _PRODUCER = re.compile(r"Producer: '[A-Za-z_ ]{0,20}(\d{1,4})\.")
 _CLANG = re.compile(rb"clang version (\d{1,4})\.")
 _SPIRV_MAGICS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
 _IR = re.compile(rb"^(?:define|declare|target (?:triple|datalayout)|source_filename) ", re.M)
+_BUNDLED = re.compile(rb"^; __CLANG_OFFLOAD_BUNDLE____START__ ", re.M)
 _SPEC = re.compile(rb"^abidsl: ", re.M)
 
 _RESPELLINGS = {
@@ -71,6 +72,8 @@ def unread(
         return Error(f"{name}: invalid bitcode: {_excerpt(message)}{newer}")
     if not (found := _PARSER_ERROR.search(message)):
         return Error(f"{_place_of_quote(data, name, said)}: invalid IR: {_excerpt(message)}")
+    if len(parts := _BUNDLED.findall(data)) > 1:
+        return Error(f"{name}: this is a bundle of {len(parts)} modules; compile for one device")
     if advice := _compile_first(data[:_SNIFFED_BYTES], name):
         return Error(f"{name}: {advice}")
     line, column, cause, source = found.groups("")

@@ -1,5 +1,6 @@
 """Laying out a module's kernels with a target's generated classifier."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -31,8 +32,11 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         raise Error(f"{name}: {error}") from None
 
     kernels, errors = {}, {}
+    namesakes = Counter(signature.name for signature in found)
     for signature in found:
         try:
+            if namesakes[signature.name] > 1:
+                raise Error("an unnamed kernel has this number, and another has it as its name")
             if signature.error:
                 raise Error(signature.error)
             kernel = layout(target, signature.parameters, signature.function, cpu)
@@ -77,17 +81,23 @@ def data_layout_warning(
     ours = target.data_layout
     if module.data_layout in ("", ours.text):
         return None
-    theirs = DataLayout(module.data_layout)
-    sized = (type for type in (*_COMMON_TYPES, *used) if not isinstance(type, types.Opaque))
-    differing = [str(type) for type in sized if _geometry(theirs, type) != _geometry(ours, type)]
-    if theirs.byte_order != ours.byte_order:
-        differing = ["byte order"]
+    try:
+        differing = _differences(DataLayout(module.data_layout), ours, used)
+    except Error:  # LLVM knows more of the syntax, and has no limit on a type's size.
+        differing = ["what abidsl cannot compare"]
     if not differing:
         return None
     return (
         f"the module's data layout differs from that of {target.name}"
         f" (for {min(differing, key=len)[:60]}); the target's is used"
     )
+
+
+def _differences(theirs: DataLayout, ours: DataLayout, used: Iterable[types.Type]) -> list[str]:
+    if theirs.byte_order != ours.byte_order:
+        return ["byte order"]
+    sized = (type for type in (*_COMMON_TYPES, *used) if not isinstance(type, types.Opaque))
+    return [str(type) for type in sized if _geometry(theirs, type) != _geometry(ours, type)]
 
 
 def _geometry(layout: DataLayout, type: types.Type) -> object:

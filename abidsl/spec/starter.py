@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from ..files import write_output
@@ -95,6 +97,7 @@ def start_spec(name: str, folder: Path, extends: str | None) -> Path:
     elif extends and extends.lower() in shipped_specs():
         extends = extends.lower()
     path = folder / f"{name}.yaml"
+    new_folders = list(takewhile(lambda above: not os.path.lexists(above), path.parents))
     folder.mkdir(parents=True, exist_ok=True)
     try:
         path.touch(exist_ok=False)
@@ -106,6 +109,9 @@ def start_spec(name: str, folder: Path, extends: str | None) -> Path:
             write_output(folder / SCHEMA_COPY, SCHEMA_PATH.read_bytes())
     except BaseException:
         path.unlink()
+        with suppress(OSError):
+            for made in new_folders:
+                made.rmdir()
         raise
     return path
 

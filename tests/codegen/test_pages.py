@@ -10,8 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from abidsl.codegen import markdown, pages, plan, prose
-from abidsl.codegen.render import target_context
+from abidsl.codegen import markdown, pages, prose
+from abidsl.codegen.render import MARK, target_context
 from abidsl.columns import printable
 from abidsl.spec import model
 from abidsl.spec.conditions import Key, Not
@@ -21,7 +21,7 @@ from tests.pictures import assert_legible, boxes, texts
 from tests.tools import ROOT
 
 RENDERER = MarkdownIt().enable(["table", "strikethrough"])
-BANNER = f"{plan.MARK} from a-->b.yaml. Run `abidsl generate --package x`."
+BANNER = f"{MARK} from a-->b.yaml. Run `abidsl generate --package x`."
 HOSTILE = "# a | b ` <script>&amp;</script> --> *c* __d__ [e](f) ~~g~~ \\| \x1b {{ h }} \\"
 
 
@@ -55,7 +55,7 @@ def rows(name):
 def test_every_file_has_its_banner_and_every_link_leads_somewhere():
     linked = set()
     for path, text in files().items():
-        assert plan.MARK.encode() in text.encode()[:400]
+        assert MARK.encode() in text.encode()[:400]
         assert text.endswith("\n") and "\n\n\n" not in text and " \n" not in text
         if path.endswith(".md"):
             assert text.count("-->") == 1

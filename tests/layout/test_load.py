@@ -115,3 +115,23 @@ def test_layout_needs_no_spec_library():
     script = "import abidsl, sys; abidsl.load(sys.argv[1]); print(*sys.modules)"
     loaded = set(tools.run(sys.executable, "-c", script, SAXPY).stdout.split())
     assert not loaded & {"yaml", "jsonschema", "jinja2", "llvmlite", "elftools"}
+
+
+def test_a_data_layout_that_only_llvm_reads_is_a_warning(tmp_path):
+    module = load_text(tmp_path, 'target datalayout = "e-pe1:64:64"\n' + module_text("spir64"))
+    assert (list(module), ["data layout" in text for text in module.warnings]) == (["k"], [True])
+
+
+def test_a_numbered_kernel_does_not_hide_one_of_that_name(tmp_path):
+    text = module_text("spir64").replace("@k", "@0") + 'define spir_kernel void @"0"() { ret void }'
+    module = load_text(tmp_path, text)
+    assert (list(module), list(module.errors)) == ([], ["0"])
+
+
+def test_a_bundle_of_modules_is_named_as_one(tmp_path):
+    flags = "-xhip -nogpulib -nogpuinc --cuda-device-only --gpu-bundle-output -S -emit-llvm"
+    (tmp_path / "k.hip").write_text("__attribute__((global)) void k() {}")
+    words = [*flags.split(), "--offload-arch=gfx900,gfx942", "k.hip", "-o", "k.ll"]
+    tools.run("clang-22", *words, cwd=tmp_path)
+    with pytest.raises(abidsl.Error, match="a bundle of 2 modules"):
+        abidsl.load(tmp_path / "k.ll")

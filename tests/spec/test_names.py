@@ -8,6 +8,7 @@ from abidsl.locations import TEMPLATES
 from abidsl.spec.checks.identifiers import PACKAGE_NAMES
 from abidsl.spec.load import SpecError, load_spec
 from abidsl.spec.names import is_identifier
+from abidsl.spec.starter import start_spec
 from tests.tools import run
 
 HEADERS = sorted((TEMPLATES / "cpp" / "runtime").glob("*.hpp"))
@@ -29,3 +30,9 @@ def test_a_target_cannot_take_the_name_of_a_file_a_namespace_or_a_macro(tmp_path
     path.write_text(f"abidsl: 1\nname: {name}\nextends: spir\n")
     with pytest.raises(SpecError, match="reserved-name"):
         load_spec(path)
+
+
+def test_a_refused_name_leaves_no_folder(tmp_path):
+    with pytest.raises(SpecError, match="reserved-name"):
+        start_spec("class", tmp_path / "new" / "deep", None)
+    assert not list(tmp_path.iterdir())
