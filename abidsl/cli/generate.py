@@ -84,12 +84,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _load(options: argparse.Namespace) -> Sequence[Spec]:
-    paths = [*options.paths, *([locations.SPECS] if options.shipped else [])]
-    if not paths and not Path("specs").exists():
-        if options.target:
-            return ()
+    paths = options.paths or (["specs"] if Path("specs").exists() else [])
+    if options.shipped:
+        return load_specs([*paths, locations.SPECS])
+    if not paths and not options.target:
         raise Error("there is no folder 'specs' here; give a PATH, --target or --shipped")
-    return load_specs(paths or ["specs"])
+    return load_specs(paths) if paths else ()
 
 
 def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]) -> None:
