@@ -5,6 +5,13 @@ import sys
 
 
 def main() -> int:
+    try:
+        return _run()
+    except KeyboardInterrupt:  # While the command line was still loading.
+        return 130
+
+
+def _run() -> int:
     if sys.argv[1:2] in (["layout"], ["constants"], ["pipes"]):
         # LLVM's process boots while this one is still importing.
         from .ir import process

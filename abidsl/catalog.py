@@ -11,6 +11,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import locations
+from .ir.doubts import about_flags
 from .runtime import Error, Target, matches
 from .runtime.errors import did_you_mean
 
@@ -107,10 +108,7 @@ def choose(
     own = (*chosen.detection.triples, *filter(None, [chosen.triple]))
     if triple and own and not _fits(triple, own):
         warnings.append(f"the module's triple is {triple}, which {chosen.name} is not for")
-    for flag, value in chosen.detection.module_flags.items():
-        if flags.get(flag, value) != value:
-            warnings.append(f"the module's {flag} is {flags[flag]}, but {chosen.name} has {value}")
-    return Choice(chosen, tuple(warnings))
+    return Choice(chosen, (*warnings, *about_flags(chosen, flags)))
 
 
 def _fits(triple: str, patterns: Sequence[str]) -> bool:

@@ -1,6 +1,6 @@
 """Whole commands against their peers, and how time and memory grow with the input.
 
-Needs clang-22 and llc-22. Each figure is the best of several runs, taken in turn with its peer.
+Needs clang-22, LLVM 22 and GEGL. Each figure is the best of several runs, in turn with its peer.
 """
 
 import os
@@ -12,6 +12,10 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+import real_kernels
+
+import abidsl
 
 ROOT = Path(__file__).resolve().parent.parent
 ABIDSL = [sys.executable, "-m", "abidsl"]
@@ -73,6 +77,19 @@ def many_kernels_module(folder: Path, count: int = 142) -> Path:
     return module
 
 
+def gegl_module(folder: Path) -> Path | None:
+    """Real code: GEGL's OpenCL programs, linked until the text passes 1 MB."""
+    flags = [*AMD, "-xcl", "-cl-std=CL1.2", "-O2", "-w", "-c", "-emit-llvm"]
+    module, part = folder / "gegl.ll", folder / "part.bc"
+    module.write_text("")
+    for program in real_kernels.programs():
+        subprocess.run(["clang-22", *flags, "-", "-o", part], input=program, check=True)
+        subprocess.run(["llvm-link-22", "-S", module, "--override", part, "-o", module], check=True)
+        if module.stat().st_size > 1e6:
+            break
+    return module if module.stat().st_size else None
+
+
 def generate(folder: Path) -> None:
     output = folder / "generated"
     ours, peer = best(
@@ -127,8 +144,6 @@ def growth(folder: Path) -> None:
 
 
 def many_loads(folder: Path) -> None:
-    import abidsl
-
     def resident() -> str:
         children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
         pages = (
@@ -151,6 +166,8 @@ def many_loads(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        if gegl := gegl_module(folder):
+            against_llc("GEGL's kernels", gegl)
         against_llc("142 kernels", many_kernels_module(folder))
         generate(folder)
         growth(folder)

@@ -14,13 +14,18 @@ implicit_arguments:
   omit_past_size: true
   fields:
     global_offset: {offset: 0, type: u64, lanes: [x, y, z], value: global_offset}
-    printf_buffer: {offset: 24, type: u64, value: supplied, when: {named_metadata: llvm.printf.fmts}}
+    printf_buffer:
+      doc: The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
+      offset: 24
+      type: u64
+      value: supplied
+      when: &prints {any: [{named_metadata: llvm.printf.fmts}, {module_calls: printf}]}
     hostcall_buffer:
       doc: It shares the printf buffer's slot, and gives way to it.
       offset: 24
       type: u64
       value: supplied
-      when: {not: {any: [{named_metadata: llvm.printf.fmts}, {function_attribute: amdgpu-no-hostcall-ptr}]}}
+      when: {not: {any: [*prints, {function_attribute: amdgpu-no-hostcall-ptr}]}}
     default_queue: {offset: 32, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-default-queue}}}
     completion_action: {offset: 40, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-completion-action}}}
     multigrid_sync_arg: {offset: 48, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-multigrid-sync-arg}}}

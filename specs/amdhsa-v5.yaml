@@ -23,7 +23,12 @@ implicit_arguments:
     remainder: {offset: 18, type: u16, lanes: [x, y, z], value: remainder}
     global_offset: {offset: 40, type: u64, lanes: [x, y, z], value: global_offset}
     grid_dims: {offset: 64, type: u16, value: dimensions}
-    printf_buffer: {offset: 72, type: u64, value: supplied, when: {named_metadata: llvm.printf.fmts}}
+    printf_buffer:
+      doc: The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
+      offset: 72
+      type: u64
+      value: supplied
+      when: {any: [{named_metadata: llvm.printf.fmts}, {module_calls: printf}]}
     hostcall_buffer: {offset: 80, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-hostcall-ptr}}}
     multigrid_sync_arg: {offset: 88, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-multigrid-sync-arg}}}
     heap_v1: {offset: 96, type: u64, value: supplied, when: {not: {function_attribute: amdgpu-no-heap-ptr}}}

@@ -61,6 +61,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if not is_identifier(options.package) or options.package in _TAKEN_PACKAGES:
         options.usage_error(f"'{options.package}' cannot name a Python package and a C++ namespace")
+    if "templates" in (options.only or ()) and not options.templates:
+        options.usage_error("--only templates needs --templates")
     folder: Path = options.output
     outputs = options.only or plan.OUTPUTS
     request = plan.Request(folder, options.package, outputs, options.section, options.templates)

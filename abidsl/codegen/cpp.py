@@ -30,6 +30,7 @@ _TESTS = {
     Key.PASSED_TO: "{no}p.is_passed_to({value})",
     Key.FUNCTION_ATTRIBUTE: "{no}k.function.attributes.contains({value})",
     Key.NAMED_METADATA: "{no}k.function.named_metadata.contains({value})",
+    Key.MODULE_CALLS: "{no}k.function.module_calls.contains({value})",
     Key.LISTED_WITH: "k.function.listed_with.text() {equals} {value}",
     Key.LINKAGE: "k.function.linkage {equals} {value}",
     Key.ADDRESS_TAKEN: "{no}k.function.address_taken",

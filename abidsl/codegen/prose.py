@@ -27,6 +27,7 @@ _TESTS = {
     Key.PASSED_TO: ("it is passed to {}", "it is not passed to {}"),
     Key.FUNCTION_ATTRIBUTE: ("the kernel has {}", "the kernel has no {}"),
     Key.NAMED_METADATA: ("the module has {} metadata", "the module has no {} metadata"),
+    Key.MODULE_CALLS: ("the module calls {}", "the module does not call {}"),
     Key.LISTED_WITH: ("the kernel is listed with {}", "the kernel is not listed with {}"),
     Key.LINKAGE: ("the kernel's linkage is {}", "the kernel's linkage is not {}"),
     Key.ADDRESS_TAKEN: ("the kernel's address is taken", "the kernel's address is not taken"),

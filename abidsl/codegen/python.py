@@ -31,6 +31,7 @@ _COLLECTIONS = {
     Key.QUALIFIER: "p.qualifiers",
     Key.ANNOTATION: "p.annotations",
     Key.FUNCTION_ATTRIBUTE: "k.function.attributes",
+    Key.MODULE_CALLS: "k.function.module_calls",
     Key.NAMED_METADATA: "k.function.named_metadata",
 }
 # Tests of whether something is one of the values.

@@ -88,7 +88,8 @@ class Tables:
     @cached_property
     def watched_calls(self) -> tuple[str, ...]:
         tests = (test for condition in self.spec.conditions() for test in tests_in(condition))
-        patterns = {str(value) for t in tests if t.key is Key.PASSED_TO for value in t.values}
+        about_calls = (Key.PASSED_TO, Key.MODULE_CALLS)
+        patterns = {str(value) for t in tests if t.key in about_calls for value in t.values}
         return tuple(sorted(patterns))
 
     @cached_property

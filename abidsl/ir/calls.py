@@ -56,3 +56,8 @@ def called_function(module: PrintedModule, call: Call) -> PrintedFunction | None
     except Error:
         return function  # Its types are past the limits, so they cannot be compared.
     return function if passed == taken else None
+
+
+def is_nobuiltin(module: PrintedModule, call: Call, callee: PrintedFunction) -> bool:
+    attributes = {*callee.attributes, *module.attribute_groups.among(call.trailer)}
+    return "nobuiltin" in attributes and "builtin" not in attributes

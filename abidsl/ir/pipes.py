@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..runtime import PipeBuiltin, PipeCall, Target
-from .calls import Call, call_lines, called_function, read_call
+from .calls import Call, call_lines, called_function, is_nobuiltin, read_call
 from .globals import PrintedFunction
 from .module import PrintedModule
 from .tokens import is_number, number, symbol_of
@@ -114,8 +114,7 @@ class _Survey:
             return "the call does not match the builtin's declaration"
         if generic.is_defined:
             return "the module defines the builtin"
-        attributes = {*generic.attributes, *module.attribute_groups.among(call.trailer)}
-        if "nobuiltin" in attributes and "builtin" not in attributes:
+        if is_nobuiltin(module, call, generic):
             return "the call is nobuiltin"
         if "call" not in call.lead or "musttail" in call.lead:
             return "it is not an ordinary call"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from .. import catalog
-from ..ir import signatures
+from ..ir import doubts, signatures
 from ..ir.module import PrintedModule
-from ..runtime import DataLayout, Error, Kernel, Kind, Target, layout, types
+from ..runtime import DataLayout, Error, Kernel, Target, layout, types
 from .growth import check_growth
 from .module import Module, Variable
 
@@ -65,13 +65,7 @@ def _doubts(
     used = {a.type for kernel in kernels for a in kernel.explicit if a.type}
     if warning := data_layout_warning(module, target, used):
         yield warning
-    since, version = target.implicit_since_llvm, module.clang_version
-    has_implicit = any(a.kind is Kind.IMPLICIT for kernel in kernels for a in kernel.arguments)
-    if since and version and version < since and has_implicit:
-        yield (
-            f"the back end of clang {version} chooses the implicit arguments itself, so only the"
-            " explicit ones are sure; lay out the compiled binary for the rest and for the size"
-        )
+    yield from doubts.about_age(target, module, kernels)
 
 
 def data_layout_warning(

@@ -69,6 +69,8 @@ class Function:
     address_taken: bool = False
     named_metadata: Collection[str] = ()
     """The names of the module's named metadata, without their `!`."""
+    module_calls: Collection[str] = ()
+    """Declared functions that the module calls as builtins. Only the watched ones matter."""
     listed_with: tuple[str, ...] = ()
     """The keys, in order, of its node in the named metadata that lists kernels."""
     uses_dynamic_local: bool = False

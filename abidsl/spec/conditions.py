@@ -30,6 +30,7 @@ class Key(StrEnum):
     # About the kernel.
     FUNCTION_ATTRIBUTE = "function_attribute"
     NAMED_METADATA = "named_metadata"
+    MODULE_CALLS = "module_calls"
     LISTED_WITH = "listed_with"
     """The exception: its values are one sequence, which must match whole and in order."""
     LINKAGE = "linkage"

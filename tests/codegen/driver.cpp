@@ -67,6 +67,7 @@ public:
     f.linkage = text();
     f.address_taken = number();
     f.named_metadata = text();
+    f.module_calls = text();
     f.listed_with = text();
     f.uses_dynamic_local = number();
     return f;

@@ -62,7 +62,7 @@ def _parts(v):
             return ["packed" if v.packed else "struct", v.members]
         case rt.Function():
             attributes = " ".join(f"{k}={x}" if x else k for k, x in v.attributes.items())
-            lists = [" ".join(v.named_metadata), " ".join(v.listed_with)]
+            lists = [" ".join(w) for w in (v.named_metadata, v.module_calls, v.listed_with)]
             return [
                 v.cpu or "",
                 attributes,

@@ -93,6 +93,7 @@ class Questions:
             linkage=self.sometimes(0.3, ["internal", "private", "weak"], "external"),
             address_taken=self.random.random() < 0.3,
             named_metadata=self.some(self.words(Key.NAMED_METADATA), 0.5),
+            module_calls=self.some(self.words(Key.MODULE_CALLS), 0.3),
             listed_with=self.sometimes(0.6, listed, ()),
             uses_dynamic_local=self.random.random() < 0.2,
         )

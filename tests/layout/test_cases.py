@@ -191,3 +191,16 @@ def test_22_limits(tmp_path, total, features, cpu, outcome):
 
 def test_26_pipes(tmp_path):
     assert kinds(compiled(tmp_path, "26", AMD)) == ["pipe read_only", "pipe write_only"]
+
+
+@pytest.mark.parametrize("version", [4, 5])
+@pytest.mark.parametrize("flags", [[], ["-flto"], ["-flto", "-fno-builtin"]], ids=str)
+def test_printf_gets_its_buffer_whoever_lowers_the_call(tmp_path, version, flags):
+    source, ir, code = (tmp_path / name for name in ("k.cl", "k.ll", "k.o"))
+    source.write_text('kernel void k(int n) { printf("%d", n); }')
+    options = [CPUS[AMD], f"-mcode-object-version={version}", "-S", "-emit-llvm", *flags]
+    run("llc-22", "-filetype=obj", clang_opencl(source, ir, AMD, *options), "-o", code)
+    ours, theirs = (
+        [(a.name, a.offset) for a in abidsl.load(f)["k"].arguments[1:]] for f in (ir, code)
+    )
+    assert ours == theirs

@@ -90,6 +90,7 @@ inline constexpr std::array<Field, 23> implicit_arguments{{
     {"global_offset_y", 48, 8, Source::GlobalOffset, 1, 0, false, 0, 0},
     {"global_offset_z", 56, 8, Source::GlobalOffset, 2, 0, false, 0, 0},
     {"grid_dims", 64, 2, Source::Dimensions, 0, 0, false, 0, 0},
+    // The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
     {"printf_buffer", 72, 8, Source::Supplied, 0, 0, false, 0, 0},
     {"hostcall_buffer", 80, 8, Source::Supplied, 0, 0, false, 0, 0},
     {"multigrid_sync_arg", 88, 8, Source::Supplied, 0, 0, false, 0, 0},
@@ -302,7 +303,7 @@ inline constexpr Record record{
 
 // The queue entry that launches a kernel.
 struct alignas(8) DispatchPacket {
-  static constexpr const gpuabi::Record &RECORD = detail::record_dispatch_packet::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_dispatch_packet::record;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -419,7 +420,7 @@ inline constexpr Record record{
 
 // The symbol `<kernel>.kd` of a code object.
 struct alignas(64) KernelDescriptor {
-  static constexpr const gpuabi::Record &RECORD = detail::record_kernel_descriptor::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_kernel_descriptor::record;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -550,7 +551,8 @@ constexpr bool has_implicit([[maybe_unused]] const Context &k) {
 
 constexpr bool is_listed([[maybe_unused]] const Field &field, [[maybe_unused]] const Context &k) {
   if (field.name == "printf_buffer")
-    return k.function.named_metadata.contains("llvm.printf.fmts");
+    return k.function.named_metadata.contains("llvm.printf.fmts")
+           || k.function.module_calls.contains("printf");
   if (field.name == "hostcall_buffer")
     return !k.function.attributes.contains("amdgpu-no-hostcall-ptr");
   if (field.name == "multigrid_sync_arg")
@@ -779,7 +781,7 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/"printf",
     /*default_cpu=*/"gfx900",
     detail::families,
     // The alignment is the one in the metadata. A runtime aligns its buffer to at least 16 anyway.
@@ -812,20 +814,20 @@ inline constexpr Target target{
 
 // One parameter's kind, size and alignment, with no offset.
 constexpr Classification classify(const Parameter &parameter, const Function &function = Function()) {
-  return gpuabi::classify(target, parameter, function);
+  return ::gpuabi::classify(target, parameter, function);
 }
 
 // Classifies and places a signature, and appends the implicit arguments.
 template <std::size_t N>
 constexpr Layout<target.capacity(N)> layout(const Parameter (&parameters)[N],
                                             const Function &function = Function()) {
-  return gpuabi::layout<target.capacity(N)>(target, parameters, function);
+  return ::gpuabi::layout<target.capacity(N)>(target, parameters, function);
 }
 
 // The same for any number of parameters. `out` needs room for `target.capacity(n)` arguments.
 constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
                         const Function &function = Function()) {
-  return gpuabi::layout(target, parameters, out, function);
+  return ::gpuabi::layout(target, parameters, out, function);
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.

@@ -476,20 +476,20 @@ inline constexpr Target target{
 
 // One parameter's kind, size and alignment, with no offset.
 constexpr Classification classify(const Parameter &parameter, const Function &function = Function()) {
-  return gpuabi::classify(target, parameter, function);
+  return ::gpuabi::classify(target, parameter, function);
 }
 
 // Classifies and places a signature, and appends the implicit arguments.
 template <std::size_t N>
 constexpr Layout<target.capacity(N)> layout(const Parameter (&parameters)[N],
                                             const Function &function = Function()) {
-  return gpuabi::layout<target.capacity(N)>(target, parameters, function);
+  return ::gpuabi::layout<target.capacity(N)>(target, parameters, function);
 }
 
 // The same for any number of parameters. `out` needs room for `target.capacity(n)` arguments.
 constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
                         const Function &function = Function()) {
-  return gpuabi::layout(target, parameters, out, function);
+  return ::gpuabi::layout(target, parameters, out, function);
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.

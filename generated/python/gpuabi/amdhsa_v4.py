@@ -96,6 +96,7 @@ IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
     rt.Field("global_offset_x", offset=0, size=8, source=rt.Source.GLOBAL_OFFSET),
     rt.Field("global_offset_y", offset=8, size=8, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("global_offset_z", offset=16, size=8, source=rt.Source.GLOBAL_OFFSET, lane=2),
+    # The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
     rt.Field("printf_buffer", offset=24, size=8, source=rt.Source.SUPPLIED),
     # It shares the printf buffer's slot, and gives way to it.
     rt.Field("hostcall_buffer", offset=24, size=8, source=rt.Source.SUPPLIED),
@@ -429,10 +430,11 @@ def _has_implicit(k: rt.Context) -> bool:
 
 def _is_listed(field: rt.Field, k: rt.Context) -> bool:
     if field.name == "printf_buffer":
-        return "llvm.printf.fmts" in k.function.named_metadata
+        return "llvm.printf.fmts" in k.function.named_metadata or "printf" in k.function.module_calls
     if field.name == "hostcall_buffer":
         return (
             "llvm.printf.fmts" not in k.function.named_metadata
+            and "printf" not in k.function.module_calls
             and "amdgpu-no-hostcall-ptr" not in k.function.attributes
         )
     if field.name == "default_queue":
@@ -524,7 +526,7 @@ TARGET = rt.Target(
     ),
     annotation_metadata=None,
     annotation_keys=_ANNOTATION_KEYS,
-    watched_calls=(),
+    watched_calls=("printf",),
     default_cpu="gfx900",
     families=(
         # Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.

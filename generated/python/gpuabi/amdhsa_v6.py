@@ -107,6 +107,7 @@ IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
     rt.Field("global_offset_y", offset=48, size=8, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("global_offset_z", offset=56, size=8, source=rt.Source.GLOBAL_OFFSET, lane=2),
     rt.Field("grid_dims", offset=64, size=2, source=rt.Source.DIMENSIONS),
+    # The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
     rt.Field("printf_buffer", offset=72, size=8, source=rt.Source.SUPPLIED),
     rt.Field("hostcall_buffer", offset=80, size=8, source=rt.Source.SUPPLIED),
     rt.Field("multigrid_sync_arg", offset=88, size=8, source=rt.Source.SUPPLIED),
@@ -461,7 +462,7 @@ def _has_implicit(k: rt.Context) -> bool:
 
 def _is_listed(field: rt.Field, k: rt.Context) -> bool:
     if field.name == "printf_buffer":
-        return "llvm.printf.fmts" in k.function.named_metadata
+        return "llvm.printf.fmts" in k.function.named_metadata or "printf" in k.function.module_calls
     if field.name == "hostcall_buffer":
         return "amdgpu-no-hostcall-ptr" not in k.function.attributes
     if field.name == "multigrid_sync_arg":
@@ -570,7 +571,7 @@ TARGET = rt.Target(
     ),
     annotation_metadata=None,
     annotation_keys=_ANNOTATION_KEYS,
-    watched_calls=(),
+    watched_calls=("printf",),
     default_cpu="gfx900",
     families=(
         # Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.

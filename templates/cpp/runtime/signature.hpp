@@ -67,6 +67,7 @@ struct Function {
   std::string_view linkage = "external";
   bool address_taken = false;
   Words named_metadata;  // The names of the module's named metadata, without their `!`.
+  Words module_calls;    // Declared functions that the module calls as builtins.
   Words listed_with;     // The keys, in order, of its node in the metadata that lists kernels.
   bool uses_dynamic_local = false;  // It, or a callee, uses an unsized variable in local memory.
   std::optional<std::uint64_t> static_local_size = 0;  // Nothing when only a compiler can tell.

@@ -45,6 +45,9 @@ public:
       : target_(&target), annotations_(target, module) {
     visit_listed(module, target.kernels.named_metadata,
                  [&](const auto &subject, auto lists) { listed_.try_emplace(&subject, lists); });
+    for (const llvm::Function &function : module)
+      if (function.isDeclaration() && is_watched(function) && is_called_as_builtin(function))
+        module_calls_.add(function.getName());
   }
 
   bool is_kernel(const llvm::Function &function) const {
@@ -69,6 +72,7 @@ public:
     described.linkage = linkage_name(kernel);
     described.address_taken = kernel.hasLocalLinkage() && is_address_taken(kernel);
     described.named_metadata = named_metadata.keep(storage);
+    described.module_calls = module_calls_.keep(storage);
     described.listed_with = listed_with.keep(storage);
     described.uses_dynamic_local = local.is_dynamic(kernel);
     described.static_local_size = local.static_size(kernel);
@@ -112,6 +116,19 @@ private:
   const Target *target_;
   Annotations annotations_;
   llvm::DenseMap<const llvm::Value *, Operands> listed_;
+  WordList module_calls_;
+
+  bool is_watched(const llvm::Function &function) const {
+    return target_->watched_calls.any(
+        [&](std::string_view pattern) { return matches(function.getName(), pattern); });
+  }
+
+  static bool is_called_as_builtin(const llvm::Function &function) {
+    return llvm::any_of(function.uses(), [](const llvm::Use &use) {
+      const auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+      return call && call->isCallee(&use) && !call->isNoBuiltin();
+    });
+  }
 
   static const llvm::MDString *string_at(Operands operands, std::size_t index) {
     return index < operands.size() ? llvm::dyn_cast_or_null<llvm::MDString>(operands[index])
@@ -174,10 +191,7 @@ private:
       const auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
       if (!call || !call->isArgOperand(&use)) continue;
       const auto *callee = llvm::dyn_cast<llvm::Function>(call->getCalledOperand());
-      if (callee && target_->watched_calls.any([&](std::string_view pattern) {
-            return matches(callee->getName(), pattern);
-          }))
-        names.add(callee->getName());
+      if (callee && is_watched(*callee)) names.add(callee->getName());
     }
     return names;
   }

@@ -1,6 +1,5 @@
 """Asking a module about its kernels. llvmlite cannot reach metadata, so its print is read."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -8,6 +7,7 @@ from llvmlite import binding, ir
 
 from ... import runtime as rt
 from ...ir import signatures
+from ...ir.doubts import about_age, about_flags
 from ...ir.module import PrintedModule
 from ...ir.pointees import in_text
 from ...runtime.errors import did_you_mean
@@ -69,17 +69,6 @@ def layout(target: rt.Target, module: Source, name: str, cpu: str | None) -> rt.
     if signature.error:
         raise rt.Refusal(signature.error)
     kernel = rt.layout(target, signature.parameters, signature.function, cpu)
-    return replace(kernel, warnings=(*_doubts(target, snapshot._printed, kernel), *kernel.warnings))
-
-
-def _doubts(target: rt.Target, module: PrintedModule, kernel: rt.Kernel) -> Iterator[str]:
-    for flag, value in target.detection.module_flags.items():
-        if module.flags.get(flag, value) != value:
-            yield f"the module's {flag} is {module.flags[flag]}, but {target.name} has {value}"
-    since, version = target.implicit_since_llvm, module.clang_version
-    has_implicit = any(argument.kind is rt.Kind.IMPLICIT for argument in kernel.arguments)
-    if since and version and version < since and has_implicit:
-        yield (
-            f"the back end of clang {version} chooses the implicit arguments itself, so only the"
-            " explicit ones are sure; lay out the compiled binary for the rest and for the size"
-        )
+    text = snapshot._printed
+    doubts = (*about_flags(target, text.flags), *about_age(target, text, [kernel]))
+    return replace(kernel, warnings=(*doubts, *kernel.warnings))

@@ -131,7 +131,7 @@ struct Target {
   ArgumentMetadata argument_metadata;
   std::string_view annotation_metadata;
   Span<const AnnotationKey> annotation_keys;
-  Words watched_calls;  // Patterns of the functions that `passed_to` conditions ask about.
+  Words watched_calls;  // Patterns of the functions that conditions ask about.
   std::string_view default_cpu;
   Span<const Family> families;
 

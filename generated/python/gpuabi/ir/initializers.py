@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..runtime import Target
 from ..runtime.types import Array, Float, Integer, Struct, Type, i8
-from .expressions import ZEROS, Address, Folder, element_of, known, signed
+from .expressions import ZEROS, Address, Folder, Lane, element_of, known, signed
 from .tokens import Cursor, unexpected
 from .types import TypeReader
 
@@ -104,19 +104,26 @@ class Initializer:
     def _write_lanes(self, type: Type, offset: int) -> None:
         lanes = self._folder.fold(type, self._cursor)
         bits, order = self._layout.bits(element_of(type)), self._layout.byte_order
+        # A short splat stands for many lanes, so each distinct value is looked at once.
+        distinct = dict.fromkeys(lanes)
         if bits % 8:
-            whole = self._folder.join([known(lane, "single bits") for lane in lanes], bits)
+            numbers = {lane: known(lane, "single bits") for lane in distinct}
+            whole = self._folder.join(list(map(numbers.__getitem__, lanes)), bits)
             self._put(offset, whole.to_bytes(self._layout.store_size(type), order))
             return
         size = bits // 8
+        data = {lane: self._bytes(lane, element_of(type), size) for lane in distinct}
+        self._put(offset, b"".join(map(data.__getitem__, lanes)))
+        if any(isinstance(lane, Address) for lane in distinct):
+            for index, lane in enumerate(lanes):
+                if isinstance(lane, Address):
+                    self._relocate(lane, offset + index * size, size)
+
+    def _bytes(self, lane: Lane, type: Type, size: int) -> bytes:
+        order = self._layout.byte_order
+        data = bytes(size) if isinstance(lane, Address) else lane.to_bytes(size, order)
         # A pair of doubles keeps its order in memory on either kind of machine.
-        is_swapped = order == "big" and str(element_of(type)) == "ppc_fp128"
-        for index, lane in enumerate(lanes):
-            if isinstance(lane, Address):
-                self._relocate(lane, offset + index * size, size)
-            else:
-                data = lane.to_bytes(size, order)
-                self._put(offset + index * size, data[8:] + data[:8] if is_swapped else data)
+        return data[8:] + data[:8] if order == "big" and str(type) == "ppc_fp128" else data
 
     def _relocate(self, address: Address, offset: int, room: int) -> None:
         if address.bits % 8:

@@ -56,6 +56,11 @@ class LocalUse:
         for variable, callees in sorts.items():
             for kernel in graph.kernels_reaching(callees):
                 self._used[kernel].add(variable)
+        # Old IR can call a kernel. The graph does not follow that, so any kernel may be the caller.
+        suspects = {user for kernel in self._used for user in uses.users.get(kernel, ())}
+        if any(callee in self._used for user in suspects for callee in uses.callees(user)):
+            for kernel in kernels:
+                self._used[kernel].add(_SHARED)
 
     def _is_local(self, variable: PrintedVariable) -> bool:
         if self._memory is None:

@@ -2,13 +2,13 @@
 """The kernels of a module, as a classifier takes them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from ..runtime import Access, Encoding, Error, Function, Parameter, Target, matches
-from .calls import call_lines, read_call
+from .calls import call_lines, is_nobuiltin, read_call
 from .globals import PrintedFunction
 from .local_memory import LocalUse
 from .marks import annotated_variables, annotations
@@ -19,6 +19,8 @@ from .tokens import unquote
 from .uses import Uses
 
 __all__ = ["Signature", "annotated_variables", "annotations", "kernels", "parse_parameter"]
+
+MAX_PARAMETERS = 1 << 16
 
 _ACCESSES = {access.value: access for access in Access}
 
@@ -60,6 +62,19 @@ class _KernelReader:
             if matches(function.name, *target.watched_calls)
         }
         self._watchers = {u for symbol in self._watched for u in self._uses.users.get(symbol, ())}
+        self._module_calls = tuple(sorted(self._builtins_called()))
+
+    def _builtins_called(self) -> Iterator[str]:
+        """The watched functions that a back end may lower calls to."""
+        for symbol in self._watched:
+            callee, users = self._module.functions[symbol], self._uses.users.get(symbol, ())
+            lines = (line[0] for user in users for line in call_lines(user))
+            calls = (read_call(line) for line in lines if symbol in line)
+            if not callee.is_defined and any(
+                call.callee == symbol and not is_nobuiltin(self._module, call, callee)
+                for call in calls
+            ):
+                yield callee.name
 
     def _is_kernel(self, function: PrintedFunction) -> bool:
         marks = self._target.kernels
@@ -88,6 +103,7 @@ class _KernelReader:
             address_taken=linkage in ("internal", "private")
             and self._uses.is_address_taken(kernel),
             named_metadata=self._module.named_metadata,
+            module_calls=self._module_calls,
             listed_with=tuple(key for key, _ in self._listed.get(kernel.symbol, ())),
             uses_dynamic_local=self._local.is_dynamic(kernel),
             static_local_size=self._local.static_size(kernel, [p.type for p in parameters]),
@@ -95,6 +111,8 @@ class _KernelReader:
         )
 
     def _parameters(self, kernel: PrintedFunction) -> tuple[Parameter, ...]:
+        if len(kernel.parameters) > MAX_PARAMETERS:
+            raise Error(f"it has more parameters than the limit of {MAX_PARAMETERS}")
         keys = self._target.argument_metadata
         names, type_names, declared_types, accesses, qualifiers = (
             self._column(kernel, choices)

@@ -8,8 +8,7 @@ from .encoding import Unfit
 from .host_types import HostType, Leaf, Nature, host_type
 from .kernel import Kernel, Kind
 from .packing import check_count
-from .slot_encoding import PIECE_GRANULE
-from .slots import MAX_BUFFER_BYTES, Buffer, Place, buffer_of, fault, in_order
+from .slots import MAX_BUFFER_BYTES, PIECE_GRANULE, Buffer, Place, buffer_of, fault, in_order
 from .types import Array, Float, Integer, Pointer, Struct, Type, Vector, i8
 
 
@@ -32,8 +31,8 @@ def check(kernel: Kernel, given: Sequence[object]) -> None:
 
 
 def _check_argument(layout: DataLayout, place: Place, host: HostType) -> None:
-    size = layout.size(place.type) if place.type else place.argument.api_size or place.size
-    if not place.type and place.argument.pieces and not place.argument.api_size:
+    size = layout.size(place.type) if place.type else place.api_size
+    if not place.type and place.is_open_ended:
         size = size if round_up(host.size, PIECE_GRANULE) < size else host.size
     if host.size <= MAX_BUFFER_BYTES and (place.type or host.size == size):
         _compare(layout, _place_leaves(layout, place, "", 0, size), host.leaves)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from .data_layout import DataLayout
 from .floats import FORMATS, float_value
 from .kernel import Extension, Kernel
+from .slot_encoding import is_address
 from .slots import WORD_SIZES, Buffer, Place, buffer_of, fault
 from .types import Array, Float, Struct, Type, Vector
 
@@ -35,10 +36,14 @@ def place_value(layout: DataLayout, place: Place, buffer: bytes) -> object:
         return int.from_bytes(data[: place.size], layout.byte_order, signed=signed)
     if place.type:
         return decode(layout, place.type, bytes(data), 0)
-    is_number = place.size in WORD_SIZES and not place.is_split
-    if is_number:
-        return int.from_bytes(data, layout.byte_order)
-    return bytes(data[: place.argument.api_size or place.size])
+    value = bytes(data[: _untyped_size(place)])
+    is_number = len(value) in WORD_SIZES and not place.is_split
+    return int.from_bytes(value, layout.byte_order) if is_number else value
+
+
+def _untyped_size(place: Place) -> int:
+    """A handle fills its slot, whatever size the API takes for it."""
+    return place.size if is_address(place) else min(place.api_size, place.size)
 
 
 def decode(layout: DataLayout, type: Type, data: bytes, start: int) -> object:
@@ -71,8 +76,10 @@ def used_bits(layout: DataLayout, buffer: Buffer) -> bytes:
     """A mask over the buffer. Its zero bits are padding."""
     mask = bytearray(buffer.size)
     for place in (*buffer.explicit, *buffer.implicit):
-        if place.type is None or place.extension:
+        if place.extension:
             value = b"\xff" * place.size
+        elif place.type is None:
+            value = (b"\xff" * _untyped_size(place)).ljust(place.size, b"\0")
         else:
             value = _used_bits(layout, place.type).ljust(place.size, b"\0")
         for piece in place.pieces:

@@ -5,7 +5,6 @@ import struct
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from numbers import Real
 
 from . import host_values as host
 from .data_layout import DataLayout
@@ -15,6 +14,9 @@ from .types import Array, Float, Pointer, Struct, Type, Vector, i8
 
 Encoder = Callable[[object], bytes]
 Bits = Callable[[object], int]
+
+ADDRESS_SIZE = 8
+"""Of the addresses that device arrays give."""
 
 _STRUCTS = {"float": struct.Struct("<f"), "double": struct.Struct("<d")}
 """These round once as well, are quicker, and keep a NaN's payload."""
@@ -43,11 +45,24 @@ def fit(number: int, bits: int) -> int:
     return number & ((1 << bits) - 1)
 
 
+def _not_a(wanted: str, value: object) -> Unfit:
+    is_single = isinstance(value, tuple | list) and len(value) == 1
+    hint = "; if it was a struct of one member, the compiler unwrapped it: give the member"
+    return Unfit(f"takes {wanted}, not {host.describe(value)}{hint * is_single}")
+
+
 def integer(value: object) -> int:
     number = value if type(value) is int else host.integer(value)
     if number is None:
-        raise Unfit(f"takes an integer, not {host.describe(value)}")
+        raise _not_a("an integer", value)
     return number
+
+
+def _wide_integer(value: object) -> int:
+    """Some front ends pass pointers as integers, and a one-element array converts to its item."""
+    if type(value) is not int and host.device_address(value) is not None:
+        raise Unfit("takes an integer, not a device array; give its address or its item")
+    return integer(value)
 
 
 def address(value: object) -> int:
@@ -58,21 +73,20 @@ def address(value: object) -> int:
         return found
     if host.is_host_array(value) or getattr(value, "is_cpu", False) is True:
         raise Unfit(f"{host.describe(value)} is host memory; pass a device array or its address")
-    if hasattr(value, "data_ptr") or hasattr(value, "__cuda_array_interface__"):
+    if host.has_address(value):
         raise Unfit(f"{host.describe(value)} gives no integer as its address")
     if isinstance(host.plain(value), bool) or (found := host.integer(value)) is None:
-        advice = "; a null pointer is 0" if value is None else ""
-        raise Unfit(f"takes an address or a device array, not {host.describe(value)}{advice}")
+        error = _not_a("an address or a device array", value)
+        raise Unfit(f"{error}; a null pointer is 0") if value is None else error
     return found
 
 
 def _float(value: object, type: Float) -> int:
     if type.name not in FORMATS:
         raise Unfit(f"{type} takes raw bytes only")
-    number = value if value.__class__ is float else host.plain(value)
-    is_real = isinstance(number, Real) and hasattr(number, "as_integer_ratio")
-    if isinstance(number, bool) or not is_real:
-        raise Unfit(f"takes a real number, not {host.describe(value)}")
+    number = value if value.__class__ is float else host.real(value)
+    if number is None:
+        raise _not_a("a real number", value)
     try:
         if isinstance(number, float) and type.name in _STRUCTS:
             return int.from_bytes(_STRUCTS[type.name].pack(number), "little")
@@ -84,7 +98,10 @@ def _float(value: object, type: Float) -> int:
 def _scalar_bits(layout: DataLayout, type: Type) -> Bits:
     if isinstance(type, Float):
         return lambda value: _float(value, type)
-    bits, convert = layout.bits(type), address if isinstance(type, Pointer) else integer
+    bits = layout.bits(type)
+    convert = _wide_integer if bits == 8 * ADDRESS_SIZE else integer
+    if isinstance(type, Pointer):
+        convert = address
     return lambda value: fit(convert(value), bits)
 
 
@@ -121,16 +138,22 @@ def _vector(layout: DataLayout, type: Vector) -> Encoder:
     return encode
 
 
+def _padding_hint(type: Struct) -> str:
+    """Padding cannot be told from a real array of characters, so it is never filled unasked."""
+    arrays = [
+        f"bytes({member.count}) for member {position}"
+        for position, member in enumerate(type.members)
+        if isinstance(member, Array) and member.element == i8
+    ]
+    listed = ", ".join(arrays[:4]) + ", ..." * (len(arrays) > 4)
+    return f"; the compiler's padding counts, and may need {listed}" if arrays else ""
+
+
 def _struct(layout: DataLayout, type: Struct) -> Encoder:
     members = [encoder(layout, member) for member in type.members]
     starts = layout.offsets(type)
     spans = [end - start for start, end in pairwise(starts)] + [0]
-    # It cannot be told from a real array of characters, so it is never filled unasked.
-    padding = [n for n, m in enumerate(type.members) if isinstance(m, Array) and m.element == i8]
-    hint = ""
-    if padding:
-        count = layout.size(type.members[padding[-1]])
-        hint = f"; if member {padding[-1]} is the compiler's padding, give bytes({count}) for it"
+    hint = _padding_hint(type)
 
     def encode(value: object) -> bytes:
         parts = _each(_members(value, len(members), "members", hint), members)

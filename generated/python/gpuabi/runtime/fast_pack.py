@@ -12,13 +12,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from .encoding import ADDRESS_SIZE
 from .errors import Error
 from .fields import Source
-from .kernel import Kernel, Kind, Pack
+from .kernel import Kernel, Pack
 from .launch import GEOMETRY, Launch
 from .packing import Packer, place_local_blocks
 from .slot_encoding import is_address
-from .slots import Place
+from .slots import Place, takes_block
 from .types import Integer, Pointer, f32, f64
 
 _MAX_PLACES = 256
@@ -70,7 +71,7 @@ def compile_pack(kernel: Kernel) -> Pack:
     ordered = sorted(enumerate(places), key=lambda pair: pair[1].pieces[0].offset)
     plain = [_implicit(p, n, _DYNAMIC) if p.source else _plain(kernel, p, n) for n, p in ordered]
     encoded = [_implicit(p, n, "dynamic") if p.source else _encoded(p, n) for n, p in ordered]
-    has_blocks = any(place.argument.kind is Kind.LOCAL_BUFFER for place in places)
+    has_blocks = any(takes_block(place.argument) for place in places)
     guards = [operand.guard for operand in plain if operand.guard]
     names = [f"v{position}" for position in range(len(packer.buffer.explicit))]
     source = _SOURCE.format(
@@ -104,12 +105,13 @@ def _plain(kernel: Kernel, place: Place, position: int) -> _Operand:
     value, size, type = f"v{position}", place.size, place.type
     if size not in _SIGNED or (type and kernel.data_layout.bits(type) != 8 * size):
         return _encoded(place, position)
-    if type is None or isinstance(type, Pointer):
-        # struct would take the content of a one-element tensor for its address. Reading
-        # __class__ is quicker than calling type().
-        return _Operand(_SIGNED[size].upper(), value, f"{value}.__class__ is int")
+    # struct would take the content of a one-element tensor for its address. Reading __class__ is
+    # quicker than calling type().
+    is_int = f"{value}.__class__ is int"
+    if is_address(place) or isinstance(type, Pointer) or (type is None and place.api_size == size):
+        return _Operand(_SIGNED[size].upper(), value, is_int)
     if isinstance(type, Integer):
-        return _Operand(_SIGNED[size], value)
+        return _Operand(_SIGNED[size], value, is_int if size == ADDRESS_SIZE else "")
     if type == f64:
         return _Operand("d", value, f"{value}.__class__ is float")
     if type == f32:

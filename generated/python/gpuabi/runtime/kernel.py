@@ -99,6 +99,8 @@ class Kernel:
     header: tuple[Argument, ...] = ()
     """What a runtime puts before the arguments."""
     static_local_size: int | None = 0
+    first_local_offset: int | None = None
+    """What a local buffer's slot holds for the first free byte, if not `static_local_size`."""
     launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
     assumed_version: bool = False
     """Whether the input left the target's version open, so the implicit arguments are a guess."""

@@ -54,7 +54,7 @@ class Launch:
         self,
         global_size: Sequence[int] | int,
         local_size: Sequence[int] | int,
-        global_offset: Sequence[int] | int = (),
+        global_offset: Sequence[int] | int | None = None,
         supplied: Mapping[str, object] | None = None,
         dynamic_local_size: int = 0,
     ) -> None:
@@ -62,7 +62,8 @@ class Launch:
         if not 1 <= len(sizes) <= 3:
             raise Error(f"a launch has 1 to 3 dimensions, but global_size has {len(sizes)}")
         group = _dimensions("local_size", local_size, 1)
-        offsets = _dimensions("global_offset", global_offset, 0) or (0,) * len(sizes)
+        offsets = () if global_offset is None else _dimensions("global_offset", global_offset, 0)
+        offsets = offsets or (0,) * len(sizes)
         for name, given in (("local_size", group), ("global_offset", offsets)):
             if len(given) != len(sizes):
                 raise Error(

@@ -8,10 +8,10 @@ from .data_layout import round_up
 from .encoding import Encoder, Unfit
 from .errors import did_you_mean
 from .fields import Source
-from .kernel import Kernel, Kind
+from .kernel import Kernel
 from .launch import Launch
 from .slot_encoding import slot_encoder
-from .slots import Place, buffer_of, fault, require_known_version
+from .slots import Place, buffer_of, fault, local_start, require_known_version, takes_block
 from .supplied import by_lane, check_launch, from_geometry, lane_groups
 
 _WITHOUT_LAUNCH = (Source.CONSTANT, Source.DYNAMIC_LOCAL_SIZE, Source.SUPPLIED)
@@ -37,13 +37,13 @@ def place_local_blocks(
     """The values with each Local replaced by its offset, and the bytes added to the static ones."""
     check_count(kernel, len(values))
     check_launch(launch)
-    start = kernel.static_local_size or 0
+    start = local_start(kernel)
     end = start + (launch.dynamic_local_size if launch else 0)
     placed = list(values)
     for position, argument in enumerate(kernel.explicit):
         value = values[position]
         size = _local_size(value)
-        if argument.kind is not Kind.LOCAL_BUFFER:
+        if not takes_block(argument):
             if size is not None:
                 problem = f"Local is for a local buffer, and its kind is {argument.kind}"
                 raise fault(kernel, problem, argument)
@@ -71,7 +71,7 @@ def local_memory(kernel: Kernel, values: Sequence[object], launch: Launch | None
     if kernel.static_local_size is None:
         raise fault(kernel, _UNKNOWN_STATIC_SIZE)
     for argument, value in zip(kernel.explicit, values, strict=True):
-        if argument.kind is Kind.LOCAL_BUFFER and _local_size(value) is None:
+        if takes_block(argument) and _local_size(value) is None:
             raise fault(kernel, "raw bytes do not tell the size of its block", argument)
     return kernel.static_local_size + dynamic
 

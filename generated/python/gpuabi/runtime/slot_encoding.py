@@ -7,11 +7,8 @@ from . import host_values as host
 from .data_layout import DataLayout, round_up
 from .encoding import Encoder, Unfit, address, encoder, exact, fit, integer, raw_for
 from .kernel import Extension, Kind
-from .slots import WORD_SIZES, Place
+from .slots import PIECE_GRANULE, WORD_SIZES, Place
 from .types import Integer, Pointer, Type
-
-PIECE_GRANULE = 4
-"""A compiler that splits a value rounds each piece up to this, even past the value's end."""
 
 
 def slot_encoder(layout: DataLayout, place: Place) -> Encoder:
@@ -66,11 +63,12 @@ def _typed(layout: DataLayout, place: Place, type: Type) -> Encoder:
 
 def _untyped(layout: DataLayout, place: Place) -> Encoder:
     size, order, argument = place.size, layout.byte_order, place.argument
-    sizes = {argument.api_size or size} | (set() if argument.pieces else {size})
+    width = place.api_size
+    sizes = {width} if argument.pieces else {width, size}
     may_point = 8 * size == layout.pointer(0).bits and not argument.pieces
 
     def from_bytes(data: bytes) -> bytes:
-        if not argument.pieces or argument.api_size:
+        if not place.is_open_ended:
             exact(data, sizes)
         elif round_up(len(data), PIECE_GRANULE) < size:
             raise Unfit(f"the kernel reads {size} bytes of it, but it has {len(data)}")
@@ -80,7 +78,7 @@ def _untyped(layout: DataLayout, place: Place) -> Encoder:
         if may_point and argument.kind is Kind.UNKNOWN and host.is_host_array(value):
             raise Unfit(
                 f"{host.describe(value)} is host memory, and this may be a pointer; "
-                "pass a device array, or bytes(value) to pass it by value"
+                "pass a device array, or memoryview(value) to pass it by value"
             )
         if (raw := host.raw_bytes(value)) is not None:
             return from_bytes(raw)
@@ -90,19 +88,19 @@ def _untyped(layout: DataLayout, place: Place) -> Encoder:
             return from_bytes(raw)
         if isinstance(value, float):
             raise Unfit(
-                f"its type is not known, so the format of a float is open; give its {size} bytes "
+                f"its type is not known, so the format of a float is open; give its {width} bytes "
                 "as a NumPy or ctypes value (numpy.float32, ctypes.c_float) or from struct.pack"
             )
-        if size in WORD_SIZES and not host.elements(value):
-            points = hasattr(value, "data_ptr") or hasattr(value, "__cuda_array_interface__")
+        if width in WORD_SIZES and not host.elements(value):
+            points = host.has_address(value)
             if points and not may_point:
-                raise Unfit(f"its {size} bytes are not a pointer, but it is given a device array")
+                raise Unfit(f"its {width} bytes are not a pointer, but it is given a device array")
             number = address(value) if points else integer(value)
-            return fit(number, 8 * size).to_bytes(size, order)
+            return from_bytes(fit(number, 8 * width).to_bytes(width, order))
         if not size and host.elements(value) is not None and not host.elements(value):
             return b""
         raise Unfit(
-            f"its type is not known, so it takes {size} raw bytes or a NumPy or ctypes value "
+            f"its type is not known, so it takes {width} raw bytes or a NumPy or ctypes value "
             f"of that size, not {host.describe(value)}"
         )
 

@@ -15,6 +15,8 @@ MAX_VALUES = 1 << 20
 """Of one kernel: every argument, member, element and lane."""
 
 _TYPED_KINDS = (Kind.VALUE, Kind.UNKNOWN, Kind.IMPLICIT)
+PIECE_GRANULE = 4
+"""A compiler that splits a value rounds each piece up to this, even past the value's end."""
 WORD_SIZES = (1, 2, 4, 8, 16)
 """A slot of unknown type holds an integer only at these sizes."""
 
@@ -40,6 +42,16 @@ class Place:
         return self.argument.source or Source.SUPPLIED
 
     @property
+    def api_size(self) -> int:
+        """Of the caller's value, which a slot or its pieces may round up."""
+        return self.argument.api_size or self.size
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether only its pieces tell its size, so that the value may be longer."""
+        return bool(self.argument.pieces) and not self.argument.api_size
+
+    @property
     def is_split(self) -> bool:
         """Whether the buffer holds only parts of it. Otherwise each piece is a whole copy."""
         return any(piece.size != self.size for piece in self.pieces)
@@ -59,6 +71,18 @@ class Buffer:
     explicit: tuple[Place, ...]
     implicit: tuple[Place, ...]
     """The header, then the other implicit arguments, without those past the buffer's end."""
+
+
+def takes_block(argument: Argument) -> bool:
+    """A binary that gives no kinds may still give a local block's alignment."""
+    is_local = argument.kind is Kind.UNKNOWN and argument.pointee_align is not None
+    return is_local or argument.kind is Kind.LOCAL_BUFFER
+
+
+def local_start(kernel: Kernel) -> int:
+    """The offset from which a launch's local blocks are placed."""
+    first = kernel.first_local_offset
+    return (kernel.static_local_size or 0) if first is None else first
 
 
 def fault(kernel: Kernel, problem: str, argument: Argument | None = None, path: str = "") -> Error:
@@ -100,8 +124,12 @@ def in_order(places: Iterable[Place]) -> list[tuple[Piece, Place]]:
     return sorted(pairs, key=lambda pair: pair[0].offset)
 
 
+def has_guessed_arguments(kernel: Kernel) -> bool:
+    return kernel.assumed_version and any(argument.index is None for argument in kernel.arguments)
+
+
 def require_known_version(kernel: Kernel) -> None:
-    if kernel.assumed_version and any(argument.index is None for argument in kernel.arguments):
+    if has_guessed_arguments(kernel):
         raise fault(
             kernel,
             "its implicit arguments depend on a version that the input does not state; "

@@ -153,7 +153,7 @@ class Target:
     annotation_metadata: str | None
     annotation_keys: tuple[AnnotationKey, ...]
     watched_calls: tuple[str, ...]
-    """Patterns of the functions that `passed_to` conditions ask about."""
+    """Patterns of the functions that conditions ask about."""
     default_cpu: str | None
     families: tuple[Family, ...]
 

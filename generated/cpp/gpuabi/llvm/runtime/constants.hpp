@@ -8,8 +8,6 @@
 
 namespace gpuabi::ir {
 
-inline constexpr std::uint64_t max_pool_bytes = 64 << 20;  // Also the limit for one constant.
-
 // A loader stores the low `size` bytes of the symbol's address plus the addend.
 struct Relocation {
   std::uint64_t offset;  // From the start of the constant.
@@ -44,6 +42,8 @@ struct ConstantPool {
 };
 
 namespace detail {
+
+inline constexpr std::uint64_t max_pool_bytes = 64 << 20;  // Also the limit for one constant.
 
 class ConstantWriter {
 public:

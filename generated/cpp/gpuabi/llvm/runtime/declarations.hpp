@@ -15,8 +15,9 @@ inline llvm::Error check_placed(const llvm::IRBuilderBase &builder) {
   return failure("the builder is not inside a function of a module");
 }
 
-inline llvm::Error name_clash(std::string_view name) {
-  return failure("the module has a different " + llvm::Twine(name));
+inline llvm::Error name_clash(std::string_view name, const llvm::Type &wanted) {
+  return failure("the module has a '" + llvm::Twine(name) + "' that is not a " +
+                 (wanted.isFunctionTy() ? "function" : "variable") + " of type " + printed(wanted));
 }
 
 // Whether the name is free, or else a function's of this type.
@@ -29,7 +30,7 @@ inline bool can_declare(const llvm::Module &module, std::string_view name,
 inline llvm::Expected<llvm::Function *> declare(
     llvm::Module &module, std::string_view name, llvm::FunctionType *type,
     llvm::CallingConv::ID convention = llvm::CallingConv::C) {
-  if (!can_declare(module, name, type)) return name_clash(name);
+  if (!can_declare(module, name, type)) return name_clash(name, *type);
   if (llvm::Function *found = module.getFunction(name)) return found;
   auto *made = llvm::cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
   made->setCallingConv(convention);

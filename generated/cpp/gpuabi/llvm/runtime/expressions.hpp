@@ -10,12 +10,10 @@
 #include "../../runtime/target.hpp"
 #include "types.hpp"
 
-namespace gpuabi::ir {
+namespace gpuabi::ir::detail {
 
 inline constexpr std::uint64_t max_lanes = 1 << 14;
 inline constexpr std::uint64_t max_vector_bits = 1 << 23;
-
-namespace detail {
 
 // With a symbol: the low bits, as many as `bits` has, of its address plus `bits`. Any higher bits
 // of the lane are zero.
@@ -61,11 +59,12 @@ public:
     if (depth > max_depth)
       fail("an expression is nested deeper than the limit of " + llvm::Twine(max_depth));
     if (!fault.empty()) return {};
+    if (depth == 0) shared_.clear();
 
     if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue())
       return Vector(count, {llvm::APInt(bits, 0)});
     if (const auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant))
-      return operation(*expression, count, depth);
+      return operation_once(*expression, count, depth);
     if (!vector) return {literal(constant)};
     Vector lanes;
     for (unsigned index = 0; index < count; ++index)
@@ -115,6 +114,7 @@ private:
   const DataLayout &layout_;
   Storage storage_;
   llvm::DenseMap<llvm::Type *, Shape> shapes_;
+  llvm::DenseMap<std::pair<const llvm::ConstantExpr *, unsigned>, Vector> shared_;  // By depth too.
 
   Type convert(llvm::Type *type) {
     llvm::Expected<Type> converted = storage_.convert(type);
@@ -143,6 +143,15 @@ private:
       return {llvm::APInt(lane_bits(global->getType()), 0), global, global->getAddressSpace()};
     refuse(constant);
     return {};
+  }
+
+  // Unlike text, bitcode can share operands, so n expressions may have 2^n paths through them.
+  Vector operation_once(const llvm::ConstantExpr &expression, unsigned count, unsigned depth) {
+    if (const auto found = shared_.find({&expression, depth}); found != shared_.end())
+      return found->second;
+    Vector lanes = operation(expression, count, depth);
+    if (expression.hasNUsesOrMore(2)) shared_[{&expression, depth}] = lanes;
+    return lanes;
   }
 
   Vector operation(const llvm::ConstantExpr &expression, unsigned count, unsigned depth) {
@@ -237,5 +246,4 @@ private:
   }
 };
 
-}  // namespace detail
-}  // namespace gpuabi::ir
+}  // namespace gpuabi::ir::detail

@@ -21,11 +21,13 @@ private:
 };
 
 // The kernels of one module, which is surveyed once, here. Make another after changing its named
-// metadata, its calls or its variables.
+// metadata, its calls or its variables, or after erasing or replacing a kernel.
 class Kernels {
 public:
   Kernels(const Target &target, const llvm::Module &module)
       : target_(&target),
+        module_(&module),
+        is_whole_(module.isMaterialized()),
         reader_(target, module),
         local_(target, module, [this](const llvm::Function &found) { return is_kernel(found); }) {}
 
@@ -37,6 +39,10 @@ public:
   // `cpu` replaces the processor that the kernel names.
   llvm::Expected<KernelLayout> layout(const llvm::Function &kernel,
                                       std::string_view cpu = {}) const {
+    if (kernel.getParent() != module_)
+      return detail::failure("the function is not in the module that was surveyed");
+    // An unread function has no metadata yet, so its images would pass for buffers.
+    if (!is_whole_) return detail::failure("the module is read lazily; call materializeAll first");
     if (!is_kernel(kernel))
       return detail::failure("'" + symbol_of(kernel) + "' is not a kernel of " +
                              std::string(target_->name));
@@ -53,7 +59,7 @@ public:
     result.arguments.resize(target_->capacity(parameters.size()));
     static_cast<Kernel &>(result) =
         gpuabi::layout(*target_, parameters, result.arguments, function);
-    if (result.refusal) return detail::failure(explain(result.refusal, parameters));
+    if (result.refusal) return detail::failure(explain(result.refusal, parameters, function));
     result.arguments.resize(result.count);
     result.arguments.shrink_to_fit();
     name_arguments(result.arguments, parameters, storage);
@@ -62,6 +68,8 @@ public:
 
 private:
   const Target *target_;
+  const llvm::Module *module_;
+  bool is_whole_;
   detail::SignatureReader reader_;
   detail::LocalUse local_;
 
@@ -87,13 +95,32 @@ private:
     }
   }
 
-  std::string explain(const Refusal &refusal, const std::vector<Parameter> &parameters) const {
-    if (!refusal.position) return std::string(refusal.reason);
+  // A refusal gives only the parameter, but it may be a companion's lane that crosses a limit.
+  std::string name_at_fault(const Refusal &refusal, const std::vector<Parameter> &parameters,
+                            const Function &function) const {
+    const Family family = gpuabi::detail::family_or_default(*target_, function.cpu);
+    std::vector<Argument> accepted;
+    gpuabi::detail::visit_declared({*target_, function, family.name, parameters},
+                                   [&](const Argument &argument) { accepted.push_back(argument); });
+    detail::Storage storage;
+    name_arguments(accepted, parameters, storage);
+    gpuabi::detail::Cursor cursor{*target_};
     std::size_t index = 0;
-    for (std::size_t before = 0; before < *refusal.position; ++before)
-      index += !gpuabi::detail::declared_companion(*target_, Passed(*target_, parameters[before]));
+    for (const Argument &argument : accepted) {
+      cursor.advance(argument);
+      index += argument.index.has_value();
+      for (const Limit &limit : target_->limits)
+        if (limit.reason == refusal.reason && cursor.end > limit.size)
+          return std::string(argument.name);
+    }
+    return name_or_index(parameters[*refusal.position].name, index);
+  }
+
+  std::string explain(const Refusal &refusal, const std::vector<Parameter> &parameters,
+                      const Function &function) const {
+    if (!refusal.position) return std::string(refusal.reason);
     const Passed passed(*target_, parameters[*refusal.position]);
-    std::string text = "argument '" + name_or_index(passed.parameter.name, index) + "'";
+    std::string text = "argument '" + name_at_fault(refusal, parameters, function) + "'";
     if (!passed.type_name.empty()) {
       const std::string access(name_of(passed.access));
       text += " (" + access + (access.empty() ? "" : " ") + std::string(passed.type_name) + ")";

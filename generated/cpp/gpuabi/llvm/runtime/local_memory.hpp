@@ -25,7 +25,7 @@ public:
 
   LocalUse(const Target &target, const llvm::Module &module, IsKernel is_kernel)
       : memory_(target.local_memory) {
-    if (!memory_) return;
+    if (!memory_ || !module.isMaterialized()) return;  // LLVM forbids asking it for users.
     Storage storage;
     std::vector<const llvm::Value *> variables, unsized;
     for (const llvm::GlobalValue &global :

@@ -50,6 +50,8 @@ inline std::string pipe_obstacle(const PipeSite &site) {
   if (site.size != site.align) return "the size differs from the alignment";
   if (!site.selected.packet_type) return "the target has no function for this size";
   const llvm::CallBase &call = *site.call;
+  if (!call.getParent() || !call.getFunction() || !call.getModule())
+    return "the call is not inside a function of a module";
   const llvm::Function *generic = call.getCalledFunction();
   if (!generic || generic->isVarArg()) return "the call does not match the builtin's declaration";
   if (!generic->isDeclaration()) return "the module defines the builtin";
@@ -59,7 +61,7 @@ inline std::string pipe_obstacle(const PipeSite &site) {
   const std::string symbol(site.selected.symbol);
   if (call.getFunction()->getName() == symbol) return symbol + " would call itself";
   if (!can_declare(*call.getModule(), symbol, without_size_and_align(call.getFunctionType())))
-    return llvm::toString(name_clash(symbol));
+    return "the module has a different " + symbol;
   return "";
 }
 
@@ -104,14 +106,12 @@ inline llvm::Error check_operands(const PipeBuiltin &builtin,
   return llvm::Error::success();
 }
 
-}  // namespace detail
-
 // Nothing, unless it calls a pipe builtin or one of its specialised forms.
 inline std::optional<PipeSite> pipe_site(const Target &target, llvm::CallBase &call) {
   if (!llvm::isa<llvm::Function>(call.getCalledOperand())) return std::nullopt;
   const std::string_view callee = call.getCalledOperand()->getName();
   for (const PipeBuiltin &builtin : target.pipes) {
-    if (builtin.name == callee) return detail::generic_site(builtin, call);
+    if (builtin.name == callee) return generic_site(builtin, call);
     for (const auto &[size, symbol] : builtin.specialized)
       if (symbol == callee)
         return PipeSite{&call, builtin.name, size, size, builtin.select(size, size), {}};
@@ -119,19 +119,21 @@ inline std::optional<PipeSite> pipe_site(const Target &target, llvm::CallBase &c
   return std::nullopt;
 }
 
+}  // namespace detail
+
 // In the module's order.
 inline std::vector<PipeSite> pipe_sites(const Target &target, llvm::Module &module) {
   std::vector<PipeSite> sites;
   for (llvm::Function &function : module)
     for (llvm::Instruction &instruction : llvm::instructions(function))
       if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-        if (auto site = pipe_site(target, *call)) sites.push_back(std::move(*site));
+        if (auto site = detail::pipe_site(target, *call)) sites.push_back(std::move(*site));
   return sites;
 }
 
 // Erases the call and returns its specialised form; or returns null, if it should stay as it is.
 inline llvm::CallInst *specialize_pipe_call(const Target &target, llvm::CallBase &call) {
-  const std::optional<PipeSite> site = pipe_site(target, call);
+  const std::optional<PipeSite> site = detail::pipe_site(target, call);
   if (!site || call.getCalledOperand()->getName() == llvm::StringRef(site->selected.symbol))
     return nullptr;
   llvm::Function &generic = *call.getCalledFunction();

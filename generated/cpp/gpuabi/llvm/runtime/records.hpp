@@ -2,6 +2,8 @@
 // Reaching a record or an implicit argument from a kernel's code. A failure emits no instruction.
 #pragma once
 
+#include <llvm/ADT/StringExtras.h>
+
 #include "declarations.hpp"
 #include "kernels.hpp"
 
@@ -22,6 +24,14 @@ std::string_view field_name(typename Struct::Field wanted) {
   for (const Field &field : Struct::RECORD.fields)
     if (field.index == static_cast<unsigned>(wanted)) return field.name;
   return {};
+}
+
+inline llvm::Expected<const Route &> find_route(const Record &record, std::string_view name) {
+  if (const Found<Route> found = find_named(record.routes, name)) return *found;
+  if (record.routes.empty())
+    return failure(title(record) + " has no route; a kernel cannot find it by itself");
+  return failure(title(record) + " has no route '" + llvm::Twine(name) + "'; it has " +
+                 llvm::join(names_in(record.routes), ", "));
 }
 
 // A Read whose function and variable are in the module.
@@ -46,7 +56,8 @@ inline llvm::Expected<DeclaredRead> declare_read(llvm::IRBuilderBase &builder, c
   if (!read.variable.empty()) {
     if (!module.getNamedValue(read.variable)) module.getOrInsertGlobal(read.variable, result);
     llvm::GlobalVariable *variable = module.getNamedGlobal(read.variable);
-    if (!variable || variable->getValueType() != result) return name_clash(read.variable);
+    if (!variable || variable->getValueType() != result)
+      return name_clash(read.variable, *result);
     if (!read.variable_attribute.empty()) variable->addAttribute(read.variable_attribute);
     declared.operands.push_back(variable);
   }
@@ -82,11 +93,16 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
   if (base->callee) {
     pointer = base->build(builder);
   } else {
-    // Validation of the spec has made sure that a link leads somewhere.
-    const Record holder = *find_named(target.records, route.link.record);
-    auto start = follow(target, builder, *find_named(holder.routes, route.name), holder.size);
+    // A link can lead nowhere only if the record is another target's.
+    auto holder = look_up(target.records, route.link.record, target.name, "record");
+    if (!holder) return holder.takeError();
+    auto field = look_up(holder->fields, route.link.field, title(*holder), "field");
+    if (!field) return field.takeError();
+    auto way = find_route(*holder, route.name);
+    if (!way) return way.takeError();
+    auto start = follow(target, builder, *way, holder->size);
     if (!start) return start.takeError();
-    pointer = load(builder, *start, *find_named(holder.fields, route.link.field), holder.align);
+    pointer = load(builder, *start, *field, holder->align);
   }
 
   llvm::Type *pointer_type = builder.getPtrTy(route.address_space);
@@ -122,7 +138,7 @@ inline llvm::Expected<llvm::Value *> record_pointer(const Target &target,
                                                     llvm::IRBuilderBase &builder,
                                                     const Record &record, std::string_view route) {
   if (llvm::Error error = detail::check_placed(builder)) return error;
-  auto found = detail::look_up(record.routes, route, detail::title(record), "route");
+  auto found = detail::find_route(record, route);
   if (!found) return found.takeError();
   return detail::follow(target, builder, *found, record.size);
 }
@@ -134,15 +150,17 @@ inline llvm::Expected<llvm::Value *> load_field(llvm::IRBuilderBase &builder, co
   if (!pointer->getType()->isPointerTy())
     return detail::failure("expected a pointer to " + detail::title(record) + ", not a " +
                            detail::printed(*pointer->getType()));
+  std::vector<std::string> names;
   for (const Field &field : record.fields) {
-    if (field.name == name) return detail::load(builder, pointer, field, record.align);
+    if (names.emplace_back(field.name) == name)
+      return detail::load(builder, pointer, field, record.align);
     for (const BitField &part : field.bits)
-      if (std::string(field.name) + "_" + std::string(part.name) == name) {
+      if (names.emplace_back(std::string(field.name) + "_" + std::string(part.name)) == name) {
         llvm::Value *word = detail::load(builder, pointer, field, record.align);
         return builder.CreateLShr(builder.CreateAnd(word, part.mask()), part.shift);
       }
   }
-  return detail::failure(detail::title(record) + " has no field '" + llvm::Twine(name) + "'");
+  return detail::unknown_name(detail::title(record), "field", name, names);
 }
 
 // Adds the attribute that makes the runtime supply the record, if there is one.

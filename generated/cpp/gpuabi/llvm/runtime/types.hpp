@@ -14,10 +14,6 @@
 
 namespace gpuabi::ir {
 
-inline constexpr unsigned max_depth = 128;  // Of a type, or of a constant expression.
-// Members of one type, a nested struct counted each time that it appears, an array once.
-inline constexpr std::uint64_t max_members = 250000;
-
 // As LLVM prints it, but with every struct written out.
 inline std::string spelling_of(const Type &type) {
   const auto repeated = [&] {
@@ -37,6 +33,10 @@ inline std::string spelling_of(const Type &type) {
 }
 
 namespace detail {
+
+inline constexpr unsigned max_depth = 128;  // Of a type, or of a constant expression.
+// Members of one type, a nested struct counted each time that it appears, an array once.
+inline constexpr std::uint64_t max_members = 250000;
 
 // For the types in a target's tables, which are made of integers and pointers.
 inline llvm::Type *to_llvm(const Type &type, llvm::LLVMContext &context) {

@@ -2,10 +2,13 @@
 """Records' types and pointers, and loads of their fields and of implicit arguments."""
 
 import threading
+from dataclasses import replace
 
 from llvmlite import ir
 
-from ...runtime import Error, Link, Read, Record, Route, Target
+from ...ir.globals import read_attributes
+from ...ir.tokens import Cursor, tokenize
+from ...runtime import Error, Function, Link, Read, Record, Route, Target, layout
 from ...runtime.errors import did_you_mean
 from ...runtime.record_packing import bit_fields
 from .declarations import call, i32, ir_type, quoted, variable
@@ -114,11 +117,34 @@ def load_implicit_argument(target: Target, builder: ir.IRBuilder, name: str) -> 
         raise Error(f"{target.name} has no implicit argument '{name}'{did_you_mean(name, fields)}")
     if block.route is None or isinstance(block.route.base, Link):
         raise Error(f"{target.name} has no route to its implicit arguments")
+    if _is_switched_off(target, builder.function, name):
+        raise Error(f"the kernel '{builder.function.name}' is not passed {name}")
     field, byte = fields[name], ir.IntType(8)
     start = _cast(target, builder, block.route, _read(builder, block.route.base), byte, "implicit")
     type = ir_type(field.type)
     address = _retyped(builder, _step(builder, start, byte, [field.offset]), type)
     return builder.load(address, name, align=min(field.size, block.align), typ=type)
+
+
+def _is_switched_off(target: Target, kernel: ir.Function, name: str) -> bool:
+    """By the kernel's own attributes. The rest of its module is unfinished, so it cannot tell."""
+    attributes = read_attributes(Cursor(tokenize(" ".join(kernel.attributes))))
+    marks = target.kernels
+    by_convention = kernel.calling_convention in marks.calling_conventions
+    if not (attributes and (by_convention or marks.function_attribute in attributes)):
+        return False
+    bare = Function(cpu=attributes.get("target-cpu"), named_metadata=kernel.module.namedmetadata)
+    usual, own = _passed(target, bare), _passed(target, replace(bare, attributes=attributes))
+    return name in usual - own or bool(usual and not own)
+
+
+def _passed(target: Target, function: Function) -> set[str]:
+    kernel = layout(target, (), function)
+    return {
+        argument.name
+        for argument in kernel.arguments
+        if kernel.size is None or (argument.offset or 0) + (argument.size or 0) <= kernel.size
+    }
 
 
 def require(record: Record, kernel: ir.Function) -> None:

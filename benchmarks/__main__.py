@@ -1,0 +1,8 @@
+"""`python benchmarks` prints every ratio in docs/performance.md. It takes a few minutes."""
+
+import cpp_header
+import pack
+import speed
+
+for benchmark in (speed, pack, cpp_header):
+    benchmark.main()
