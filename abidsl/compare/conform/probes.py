@@ -174,7 +174,8 @@ def _probes(sample: Sample) -> Iterator[_Probe]:
         # If llc does not lower the image after all, it fails on these calls.
         if is_lowered and (parameter.declared_type or parameter.type_name) in _LOWERED_IMAGES:
             for callee, returns in _COMPANIONS.values():
-                yield _Probe(None, calls=(Call(callee, returns, ((str(parameter.type), value),)),))
+                type = str(parameter.type)  # It overloads the name.
+                yield _Probe(None, calls=(Call(f"{callee}.{type}", returns, ((type, value),)),))
 
 
 def _is_readable(type: Type) -> bool:
