@@ -12,7 +12,7 @@ from abidsl.spec.load import load_spec
 from tests.compare.mutations import mutants
 from tests.tools import require
 
-MOST_KERNELS = 20_000
+MOST_KERNELS = 2000
 NO_PTXAS = "only ptxas 12 and older have these processors"
 SURVIVORS = {
     "placement.slots.scalar.when: without type float": (

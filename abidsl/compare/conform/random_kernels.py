@@ -46,6 +46,7 @@ class Generator:
     def __init__(self, words: Vocabulary, seed: int) -> None:
         self._words = words
         self._random = Random(seed)
+        self._builtins = Random(seed)
         self._numbers = count()
 
     def setting(self, cpu: str, features: str) -> Setting:
@@ -59,6 +60,7 @@ class Generator:
             named,
             words.annotation_list,
             words.kernel_list,
+            tuple(name for name in words.builtins if self._builtins.random() < 0.25),
         )
 
     def samples(self, number: int) -> list[Sample]:

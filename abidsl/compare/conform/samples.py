@@ -66,11 +66,15 @@ class Setting:
     named_metadata: tuple[str, ...] = ()
     annotation_list: str = ""
     kernel_list: str = ""
+    builtins: tuple[str, ...] = ()
+    """Declared functions that something besides the kernels calls, with a string."""
 
 
 def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda _: ()) -> str:
     """`body` gives further instructions for each kernel."""
     lines = [f"target triple = {quoted(setting.triple)}", ""]
+    for number, name in enumerate(setting.builtins):
+        lines += _builtin_call(symbol_of(name), number)
     for sample in samples:
         lines += _definitions(sample, setting, body(sample))
     declared = {call.callee: call for sample in samples for call in sample.calls}
@@ -86,6 +90,14 @@ def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda
 def kept(type: object, value: str) -> str:
     """An instruction that keeps a value from being deleted."""
     return f"store volatile {type} {value}, ptr addrspace(1) null"
+
+
+def _builtin_call(callee: str, number: int) -> Iterator[str]:
+    string = "ptr addrspace(4)"
+    yield f'@text{number} = private addrspace(4) constant [2 x i8] c"x\\00"'
+    yield f"declare i32 {callee}({string}, ...)"
+    call = f"%result = call i32 ({string}, ...) {callee}({string} @text{number})"
+    yield from _function([f"define void @caller{number}()"], [call])
 
 
 def _definitions(sample: Sample, setting: Setting, body: Sequence[str]) -> Iterator[str]:

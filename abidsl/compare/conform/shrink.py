@@ -37,6 +37,8 @@ def _simpler_cases(setting: Setting, sample: Sample) -> Iterator[tuple[Setting, 
     yield from ((setting, other) for other in _simpler_samples(sample) if other != sample)
     for named in _without_one(setting.named_metadata):
         yield replace(setting, named_metadata=named), sample
+    for builtins in _without_one(setting.builtins):
+        yield replace(setting, builtins=builtins), sample
 
 
 def _simpler_samples(sample: Sample) -> Iterator[Sample]:

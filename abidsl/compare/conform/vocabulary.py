@@ -46,6 +46,7 @@ class Vocabulary:
     drops_unused: bool = False
     """Whether the back end deletes a kernel that nothing outside or inside refers to."""
     named_metadata: tuple[str, ...] = ()
+    builtins: tuple[str, ...] = ()
     kernel_list: str = ""
     annotation_list: str = ""
     kernel_annotation: str | None = None
@@ -104,6 +105,7 @@ _AMD = Vocabulary(
     size_attributes=("amdgpu-implicitarg-num-bytes",),
     drops_unused=True,
     named_metadata=("llvm.printf.fmts",),
+    builtins=("printf",),
     is_scarce=_scarce_on_amd,
 )
 _R600 = Vocabulary(
@@ -197,6 +199,7 @@ def vocabulary(spec: Spec) -> Vocabulary:
             known.size_attributes, _literal([spec.implicit_arguments.size_attribute])
         ),
         named_metadata=_joined(known.named_metadata, named(Key.NAMED_METADATA)),
+        builtins=_joined(known.builtins, named(Key.MODULE_CALLS)),
         kernel_list=known.kernel_list or spec.kernels.named_metadata or "",
         annotation_list=known.annotation_list or spec.annotations.metadata or "",
         kernel_annotation=known.kernel_annotation or (kernel_mark.key[0] if kernel_mark else None),
