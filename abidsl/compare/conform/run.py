@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 
 from ... import catalog
@@ -90,6 +90,8 @@ class Run:
     def trials(self, kernels: int, batch: int) -> Iterator[tuple[Trial, list[Outcome]]]:
         for done, processor in zip(range(0, kernels, batch), cycle(self._usable()), strict=False):
             setting = self._generator.setting(*processor)
+            if setting.builtins and self._fault(setting):  # Some processors have no printf.
+                setting = replace(setting, builtins=())
             samples = self._generator.samples(min(batch, kernels - done))
             yield self.examiner.examine(self.target, setting, samples)
 
@@ -97,16 +99,20 @@ class Run:
         """The processors for which the compiler takes the simplest kernel."""
         faults = []
         for cpu, features in self._processors:
-            setting = self._generator.setting(cpu, features)
-            try:
-                self.examiner.oracle.ask(setting, [self._generator.simplest()])
-            except Rejection as rejection:
-                self.report.untried[cpu] = str(rejection)
-                faults.append(f"the compiler fails on the simplest kernel for {cpu}: {rejection}")
+            if fault := self._fault(replace(self._generator.setting(cpu, features), builtins=())):
+                self.report.untried[cpu] = fault
+                faults.append(f"the compiler fails on the simplest kernel for {cpu}: {fault}")
                 if self._asked or len(faults) == len(self._processors):
-                    raise Error(faults[0]) from None
+                    raise Error(faults[0])
             else:
                 yield cpu, features
+
+    def _fault(self, setting: Setting) -> str | None:
+        try:
+            self.examiner.oracle.ask(setting, [self._generator.simplest()])
+        except Rejection as rejection:
+            return str(rejection)
+        return None
 
     def _shrunk(self, setting: Setting, sample: Sample, first: Outcome) -> Mismatch:
         outcomes = {(setting, sample): first}
