@@ -18,7 +18,7 @@
           offset: 24
           type: u64
           value: supplied
-          when: {all: [{not: {function_attribute: amdgpu-no-hostcall-ptr}}, {not: {named_metadata: llvm.printf.fmts}}]}
+          when: {all: [{not: {function_attribute: amdgpu-no-hostcall-ptr}}, {not: {module_calls: printf}}, {not: {named_metadata: llvm.printf.fmts}}]}
   - []
 - - intel-neo-v0
   - |
