@@ -37,7 +37,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"abidsl {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in _COMMANDS.items():
+    for name in [chosen] if chosen in _COMMANDS else _COMMANDS:
+        summary = _COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
             module = import_module(f".{name.replace('-', '_')}", __name__)

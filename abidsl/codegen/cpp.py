@@ -1,6 +1,5 @@
 """How C++17 spells the tables' values and the spec's tests."""
 
-import dataclasses
 from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
@@ -104,18 +103,15 @@ def words(values: Iterable[str]) -> str:
 def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
     """The members, after `rule`, that differ from their defaults, each with its expression."""
     changed = []
-    for field in dataclasses.fields(answer)[1:]:
-        value = getattr(answer, field.name)
-        if value == field.default:
+    for name, value in list(answer._asdict().items())[1:]:
+        if value == answer._field_defaults[name]:
             continue
         text = literal(value)
-        if way := _SLOT_WAYS.get(field.name):
+        if way := _SLOT_WAYS.get(name):
             text = f"{way}::{camel(value)}" if isinstance(value, str) else f"Amount<{way}>({text})"
-        elif field.name == "as_pointer_to":
-            text = f"std::optional<std::uint32_t>({text})"
-        elif field.name == "refuse":
+        elif name == "refuse":
             text = f"std::string_view({text})"
-        changed.append((field.name, text))
+        changed.append((name, text))
     return changed
 
 

@@ -1,6 +1,6 @@
 """How Python spells the tables' values and the spec's tests."""
 
-import dataclasses
+import inspect
 from collections.abc import Mapping
 from enum import Enum
 from functools import cache
@@ -85,7 +85,7 @@ def literal(value: object, indent: int | None = None) -> str:
         return f"rt.types.{value}"
     opening, items, closing = _parts(value)
     flat = ", ".join(label + literal(item) for label, item in items)
-    flat += "," if isinstance(value, tuple) and len(items) == 1 else ""
+    flat += "," if type(value) is tuple and len(items) == 1 else ""
     if indent is None or indent + len(opening + flat) < _WIDTH:
         return opening + flat + closing
     lines = [label + literal(item, indent + 4) for label, item in items]
@@ -94,25 +94,24 @@ def literal(value: object, indent: int | None = None) -> str:
 
 def _parts(value: object) -> tuple[str, list[tuple[str, object]], str]:
     """A container's brackets and labelled items. Fields at their defaults are left out."""
-    if isinstance(value, tuple):
+    if type(value) is tuple:
         return "(", [("", item) for item in value], ")"
     if isinstance(value, Mapping):
         return "{", [(f"{literal(key)}: ", item) for key, item in value.items()], "}"
     kind: type = type(value)
     labelled = ((label, getattr(value, name), default) for name, label, default in _keys(kind))
-    items = [(label, item) for label, item, default in labelled if item != default]
+    items = [(label, item) for label, item, default in labelled if item not in (default, {})]
     module = "rt.types" if isinstance(value, types.Type) else "rt"
     return f"{module}.{kind.__name__}(", items, ")"
 
 
 @cache
 def _keys(kind: Any) -> list[tuple[str, str, object]]:
-    """A dataclass's parameters, each with its label in a call and its default."""
+    """A table's parameters, each with its label in a call and its default."""
     keys: list[tuple[str, str, object]] = []
-    for field in filter(lambda field: field.init, dataclasses.fields(kind)):
-        default = field.default_factory() if callable(field.default_factory) else field.default
-        is_plain = not keys and default is dataclasses.MISSING
-        keys.append((field.name, "" if is_plain else f"{field.name}=", default))
+    for name, parameter in inspect.signature(kind).parameters.items():
+        is_plain = not keys and parameter.default is parameter.empty
+        keys.append((name, "" if is_plain else f"{name}=", parameter.default))
     return keys
 
 

@@ -27,6 +27,7 @@ def environment(folder: Path = locations.TEMPLATES) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # Each template runs too few times to repay it.
         auto_reload=folder != locations.TEMPLATES,
     )
     made.filters.update(python.FILTERS | cpp.FILTERS)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from .fields import Field
 from .launch import Launch
 from .types import Integer, Pointer, Struct, Vector
 
 
-@dataclass(frozen=True, slots=True)
-class Read:
+class Read(NamedTuple):
     """A value that a kernel gets by calling a function, which is usually an intrinsic."""
 
     call: str
@@ -25,8 +24,7 @@ class Read:
     lane: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     """An address held in a field of another record, reached by the route of the same name."""
 
     record: str

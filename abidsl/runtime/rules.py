@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .errors import Error
 from .kernel import Extension, Kind
@@ -92,8 +91,7 @@ def _scalars(type: Type) -> Iterator[Type]:
         yield type
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     """The kernel around a parameter."""
 
     function: Function
@@ -101,8 +99,7 @@ class Context:
     parameters: Sequence[Passed]
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     rule: str
     kind: Kind = Kind.UNKNOWN
     access: Access | None = None
@@ -112,8 +109,7 @@ class Verdict:
     refuse: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(NamedTuple):
     """How to size and align an argument. docs/spec-reference.md explains each key."""
 
     rule: str | None = None

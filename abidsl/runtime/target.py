@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 from .annotations import AnnotationKey
 from .data_layout import DataLayout
@@ -19,11 +20,10 @@ if TYPE_CHECKING:
     from .rules import Context, Passed, Slot, Verdict
 
 
-@dataclass(frozen=True, slots=True)
-class Detection:
+class Detection(NamedTuple):
     triples: tuple[str, ...] = ()
     """Patterns, with `*` and `?`."""
-    module_flags: Mapping[str, int] = field(default_factory=dict)
+    module_flags: Mapping[str, int] = MappingProxyType({})
     without_flags: bool = False
     """Whether to assume this target for a module that lacks the flags."""
     priority: int = 0
@@ -45,8 +45,7 @@ class Image:
     access: tuple[Access, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Spelling:
+class Spelling(NamedTuple):
     """What an IR type stands for in the source language."""
 
     type_name: str = ""
@@ -54,11 +53,10 @@ class Spelling:
     qualifier: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class KernelMarks:
+class KernelMarks(NamedTuple):
     """Any one of these makes a defined function a kernel."""
 
-    calling_conventions: Mapping[str, int] = field(default_factory=dict)
+    calling_conventions: Mapping[str, int] = MappingProxyType({})
     """LLVM's keywords, with their numbers."""
     annotation: str | None = None
     named_metadata: str | None = None
@@ -66,8 +64,7 @@ class KernelMarks:
     function_attribute: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ArgumentMetadata:
+class ArgumentMetadata(NamedTuple):
     """Keys of function metadata with one entry per parameter. The first that is present counts."""
 
     name: tuple[str, ...] = ()
@@ -77,8 +74,7 @@ class ArgumentMetadata:
     qualifiers: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(NamedTuple):
     """Processors that lay out arguments alike."""
 
     name: str
@@ -89,8 +85,7 @@ class Family:
     """The base is 0 for arguments that take more than this when laid out from 0."""
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(NamedTuple):
     size: int
     reason: str
     family: str | None = None
@@ -100,8 +95,7 @@ class Limit:
     below: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     """A header, or the implicit arguments that follow the declared ones."""
 
     size: int = 0
@@ -114,8 +108,7 @@ class Block:
     route: Route | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Companion:
+class Companion(NamedTuple):
     """Implicit arguments that describe the declared argument before them."""
 
     name: str
@@ -125,8 +118,7 @@ class Companion:
     extension: Extension | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class LocalMemory:
+class LocalMemory(NamedTuple):
     address_space: int
     raise_align_up_to: int = 1
     """The compiler aligns a variable to its size, rounded up to a power of two, up to this."""

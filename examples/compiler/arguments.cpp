@@ -3,12 +3,17 @@
 
 #include "jobs.hpp"
 
+template <class Number>
+static llvm::json::Value number_or_null(gpuabi::Optional<Number> number) {
+  return number ? llvm::json::Value(*number) : nullptr;
+}
+
 static llvm::json::Value argument_record(const gpuabi::Argument &argument) {
   return llvm::json::Object{
       {"name", json_text(argument.name)},
-      {"index", argument.index},
+      {"index", number_or_null(argument.index)},
       {"kind", text_or_null(name_of(argument.kind))},
-      {"offset", argument.offset},
+      {"offset", number_or_null(argument.offset)},
       {"size", argument.size},
       {"align", argument.align},
       {"type", json_text(gpuabi::ir::spelling_of(argument.type))},
@@ -18,7 +23,7 @@ static llvm::json::Value argument_record(const gpuabi::Argument &argument) {
       {"access", text_or_null(name_of(argument.access))},
       {"pointee_align",
        argument.pointee_align ? std::optional(argument.pointee_align) : std::nullopt},
-      {"api_size", argument.api_size},
+      {"api_size", number_or_null(argument.api_size)},
       {"extension", text_or_null(name_of(argument.extension))},
   };
 }
@@ -37,9 +42,9 @@ llvm::json::Value report_arguments(const gpuabi::Target &target, const llvm::Mod
       continue;
     }
     entry["cpu"] = text_or_null(layout->cpu);
-    entry["size"] = layout->size;
-    entry["align"] = layout->align;
-    entry["static_local_size"] = layout->static_local_size;
+    entry["size"] = number_or_null(layout->size);
+    entry["align"] = number_or_null(layout->align);
+    entry["static_local_size"] = number_or_null(layout->static_local_size);
     entry["arguments"] = llvm::json::Array(llvm::map_range(layout->arguments, argument_record));
     placed.push_back(std::move(entry));
   }

@@ -7,7 +7,7 @@
 llvm::json::Value report_pipes(const gpuabi::Target &target, llvm::Module &module) {
   llvm::json::Array calls;
   for (const gpuabi::ir::PipeSite &site : gpuabi::ir::pipe_sites(target, module)) {
-    const std::optional<gpuabi::Type> &packet = site.selected.packet_type;
+    const gpuabi::Optional<gpuabi::Type> &packet = site.selected.packet_type;
     calls.push_back(llvm::json::Object{
         {"function", json_text(gpuabi::ir::symbol_of(*site.call->getFunction()))},
         {"builtin", json_text(site.builtin)},

@@ -79,7 +79,7 @@ private:
 };
 
 template <class T>
-std::string show(const std::optional<T> &value) {
+std::string show(const Optional<T> &value) {
   return value ? std::to_string(*value) : "None";
 }
 

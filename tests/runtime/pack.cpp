@@ -1,4 +1,5 @@
 // Driven by test_pack_cpp.py, which writes cases.hpp.
+#include <array>
 #include <cstdio>
 #include <gpuabi/amdhsa_v4.hpp>
 #include <gpuabi/amdhsa_v5.hpp>

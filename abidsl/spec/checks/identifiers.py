@@ -14,7 +14,7 @@ _TYPES = """
     Access AddressSpaceInfo Alignment Amount AnnotationKey Argument ArgumentMetadata BitField Block
     CallingConvention Classification Companion Context DataLayout Destination Encoding Error
     Extension Extent Family Field Found Function Image Kernel KernelMarks Kind Launch Layout
-    Limit Link
+    Limit Link Optional
     Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin PipeCall
     PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span Spelling
     Supplied Target Type TypeKind Verdict WidthAlignment Words

@@ -24,7 +24,8 @@ enum class AddressSpace : unsigned {
 };
 
 // Name, number, pointer size, null.
-inline constexpr std::array<AddressSpaceInfo, 10> address_spaces{{
+namespace detail {
+inline constexpr AddressSpaceInfo address_spaces[] = {
     {"generic", 0, 8, 0},
     {"global", 1, 8, 0},
     {"region", 2, 4, 0xffffffff},
@@ -35,7 +36,9 @@ inline constexpr std::array<AddressSpaceInfo, 10> address_spaces{{
     {"buffer_fat_pointer", 7, 20, 0},
     {"buffer_resource", 8, 16, 0},
     {"buffer_strided_pointer", 9, 24, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
@@ -50,7 +53,8 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
 }
 
 // Name, dimensions, access.
-inline constexpr std::array<Image, 12> images{{
+namespace detail {
+inline constexpr Image images[] = {
     {"image1d_t", 1, "read_only write_only read_write"},
     {"image1d_array_t", 1, "read_only write_only read_write"},
     {"image1d_buffer_t", 1, "read_only write_only read_write"},
@@ -63,7 +67,9 @@ inline constexpr std::array<Image, 12> images{{
     {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image3d_t", 3, "read_only write_only read_write"},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
 constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
@@ -72,10 +78,11 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 
 // What a runtime puts before the arguments.
 // Name, offset, size, source, lane, constant, is_signed, length, index.
-inline constexpr std::array<Field, 0> header{};
+inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
-inline constexpr std::array<Field, 23> implicit_arguments{{
+namespace detail {
+inline constexpr Field implicit_arguments[] = {
     // A partial group at the edge is not counted.
     {"block_count_x", 0, 4, Source::FullGroups, 0, 0, false, 0, 0},
     {"block_count_y", 4, 4, Source::FullGroups, 1, 0, false, 0, 0},
@@ -103,7 +110,9 @@ inline constexpr std::array<Field, 23> implicit_arguments{{
     // The upper 32 bits of the local aperture's address.
     {"shared_base", 196, 4, Source::Supplied, 0, 0, false, 0, 0},
     {"queue_ptr", 200, 8, Source::Supplied, 0, 0, false, 0, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Field> implicit_arguments = detail::implicit_arguments;
 
 enum class ImplicitArgument : unsigned {
   BlockCountX = 0,
@@ -141,7 +150,7 @@ constexpr Found<Field> implicit_argument(std::string_view name) {
 
 namespace detail {
 inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_0{{
+inline constexpr PipeSpecialization pipe_symbols_0[] = {
     {1, "__read_pipe_2_1"},
     {2, "__read_pipe_2_2"},
     {4, "__read_pipe_2_4"},
@@ -150,9 +159,9 @@ inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_0{{
     {32, "__read_pipe_2_32"},
     {64, "__read_pipe_2_64"},
     {128, "__read_pipe_2_128"},
-}};
+};
 inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_1{{
+inline constexpr PipeSpecialization pipe_symbols_1[] = {
     {1, "__write_pipe_2_1"},
     {2, "__write_pipe_2_2"},
     {4, "__write_pipe_2_4"},
@@ -161,9 +170,9 @@ inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_1{{
     {32, "__write_pipe_2_32"},
     {64, "__write_pipe_2_64"},
     {128, "__write_pipe_2_128"},
-}};
+};
 inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_2{{
+inline constexpr PipeSpecialization pipe_symbols_2[] = {
     {1, "__read_pipe_4_1"},
     {2, "__read_pipe_4_2"},
     {4, "__read_pipe_4_4"},
@@ -172,9 +181,9 @@ inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_2{{
     {32, "__read_pipe_4_32"},
     {64, "__read_pipe_4_64"},
     {128, "__read_pipe_4_128"},
-}};
+};
 inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_3{{
+inline constexpr PipeSpecialization pipe_symbols_3[] = {
     {1, "__write_pipe_4_1"},
     {2, "__write_pipe_4_2"},
     {4, "__write_pipe_4_4"},
@@ -183,7 +192,7 @@ inline constexpr std::array<PipeSpecialization, 8> pipe_symbols_3{{
     {32, "__write_pipe_4_32"},
     {64, "__write_pipe_4_64"},
     {128, "__write_pipe_4_128"},
-}};
+};
 inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
 inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
 inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
@@ -202,7 +211,8 @@ inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"}
 inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
 }  // namespace detail
 
-inline constexpr std::array<PipeBuiltin, 20> pipes{{
+namespace detail {
+inline constexpr PipeBuiltin pipes[] = {
     {"__read_pipe_2", detail::pipe_operands_0, "i32", detail::pipe_symbols_0},
     {"__write_pipe_2", detail::pipe_operands_1, "i32", detail::pipe_symbols_1},
     {"__read_pipe_4", detail::pipe_operands_2, "i32", detail::pipe_symbols_2},
@@ -223,31 +233,34 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
     {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
     {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
     {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
-constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
+constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
-  return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
+  if (!builtin) return {};
+  return builtin->select(size, align);
 }
 
 // The specialised function's name, or `function` when there is none.
 constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t size,
                                        std::uint64_t align) {
-  const std::optional<PipeCall> call = pipe_call(function, size, align);
+  const Optional<PipeCall> call = pipe_call(function, size, align);
   return call ? call->symbol : function;
 }
 
 namespace detail::record_dispatch_packet {
-inline constexpr std::array<BitField, 4> bits_0{{
+inline constexpr BitField bits_0[] = {
     {"type", 0, 8},
     {"barrier", 8, 1},
     {"acquire_scope", 9, 2},
     {"release_scope", 11, 2},
-}};
+};
 // Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr std::array<Field, 13> fields{{
+inline constexpr Field fields[] = {
     {"header", 0, 2, Source::Supplied, 0, 0, false, 0, 0, bits_0},
     {"setup", 2, 2, Source::Dimensions, 0, 0, false, 0, 1},
     {"workgroup_size_x", 4, 2, Source::LocalSize, 0, 0, false, 0, 2},
@@ -261,8 +274,8 @@ inline constexpr std::array<Field, 13> fields{{
     {"kernel_object", 32, 8, Source::Supplied, 0, 0, false, 0, 11},
     {"kernarg_address", 40, 8, Source::Supplied, 0, 0, false, 0, 12},
     {"completion_signal", 56, 8, Source::Supplied, 0, 0, false, 0, 14},
-}};
-inline constexpr std::array<Type, 15> members{{
+};
+inline constexpr Type members[] = {
     types::i16,
     types::i16,
     types::i16,
@@ -278,15 +291,15 @@ inline constexpr std::array<Type, 15> members{{
     types::i64,
     types::array(types::i8, 8),
     types::i64,
-}};
-inline constexpr std::array<Route, 1> routes{{
+};
+inline constexpr Route routes[] = {
     {"intrinsic",
      4,
      {"llvm.amdgcn.dispatch.ptr", types::pointer(4), {}, {}, {}, {}, {}},
      {},
      0,
      {}},
-}};
+};
 inline constexpr Record record{
     "dispatch_packet",
     /*size=*/64,
@@ -363,7 +376,7 @@ static_assert(offsetof(DispatchPacket, kernarg_address) == 40);
 static_assert(offsetof(DispatchPacket, completion_signal) == 56);
 
 namespace detail::record_kernel_descriptor {
-inline constexpr std::array<BitField, 9> bits_56{{
+inline constexpr BitField bits_56[] = {
     {"private_segment_buffer", 0, 1},
     {"dispatch_ptr", 1, 1},
     {"queue_ptr", 2, 1},
@@ -373,13 +386,13 @@ inline constexpr std::array<BitField, 9> bits_56{{
     {"private_segment_size", 6, 1},
     {"wavefront_size32", 10, 1},
     {"dynamic_stack", 11, 1},
-}};
-inline constexpr std::array<BitField, 2> bits_58{{
+};
+inline constexpr BitField bits_58[] = {
     {"length", 0, 7},
     {"offset", 7, 9},
-}};
+};
 // Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr std::array<Field, 9> fields{{
+inline constexpr Field fields[] = {
     {"group_segment_fixed_size", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
     {"private_segment_fixed_size", 4, 4, Source::Supplied, 0, 0, false, 0, 1},
     {"kernarg_size", 8, 4, Source::Supplied, 0, 0, false, 0, 2},
@@ -389,8 +402,8 @@ inline constexpr std::array<Field, 9> fields{{
     {"compute_pgm_rsrc2", 52, 4, Source::Supplied, 0, 0, false, 0, 8},
     {"kernel_code_properties", 56, 2, Source::Supplied, 0, 0, false, 0, 9, bits_56},
     {"kernarg_preload", 58, 2, Source::Supplied, 0, 0, false, 0, 10, bits_58},
-}};
-inline constexpr std::array<Type, 11> members{{
+};
+inline constexpr Type members[] = {
     types::i32,
     types::i32,
     types::i32,
@@ -402,8 +415,8 @@ inline constexpr std::array<Type, 11> members{{
     types::i32,
     types::i16,
     types::i16,
-}};
-inline constexpr std::array<Route, 0> routes{};
+};
+inline constexpr Span<const Route> routes;
 inline constexpr Record record{
     "kernel_descriptor",
     /*size=*/64,
@@ -466,13 +479,16 @@ static_assert(offsetof(KernelDescriptor, compute_pgm_rsrc2) == 52);
 static_assert(offsetof(KernelDescriptor, kernel_code_properties) == 56);
 static_assert(offsetof(KernelDescriptor, kernarg_preload) == 58);
 
-inline constexpr std::array<Record, 2> records{{
+namespace detail {
+inline constexpr Record records[] = {
     DispatchPacket::RECORD,
     KernelDescriptor::RECORD,
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Record> records = detail::records;
 
 // Name, keys, marks, encoding, lanes, attribute, calling convention.
-inline constexpr std::array<AnnotationKey, 0> annotation_keys{};
+inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
 
@@ -581,7 +597,7 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
 }
 
 // Address space, bits, alignment, index bits.
-inline constexpr std::array<PointerShape, 10> pointers{{
+inline constexpr PointerShape pointers[] = {
     {0, 64, 8, 64},
     {1, 64, 8, 64},
     {2, 32, 4, 32},
@@ -592,20 +608,20 @@ inline constexpr std::array<PointerShape, 10> pointers{{
     {7, 160, 32, 32},
     {8, 128, 16, 48},
     {9, 192, 32, 32},
-}};
-inline constexpr std::array<WidthAlignment, 4> integers{{
+};
+inline constexpr WidthAlignment integers[] = {
     {8, 1},
     {16, 2},
     {32, 4},
     {64, 8},
-}};
-inline constexpr std::array<WidthAlignment, 4> floats{{
+};
+inline constexpr WidthAlignment floats[] = {
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
-}};
-inline constexpr std::array<WidthAlignment, 12> vectors{{
+};
+inline constexpr WidthAlignment vectors[] = {
     {16, 2},
     {24, 4},
     {32, 4},
@@ -618,15 +634,15 @@ inline constexpr std::array<WidthAlignment, 12> vectors{{
     {512, 64},
     {1024, 128},
     {2048, 256},
-}};
-inline constexpr std::array<std::uint32_t, 2> legal_integers{{
+};
+inline constexpr std::uint32_t legal_integers[] = {
     32,
     64,
-}};
+};
 
 // `sv` spares the compiler from counting the characters of each.
 using namespace std::string_view_literals;
-inline constexpr std::array<Spelling, 53> spellings{{
+inline constexpr Spelling spellings[] = {
     {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
     {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
     {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
@@ -680,14 +696,14 @@ inline constexpr std::array<Spelling, 53> spellings{{
     {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-}};
+};
 
-inline constexpr std::array<CallingConvention, 2> calling_conventions{{
+inline constexpr CallingConvention calling_conventions[] = {
     {"amdgpu_kernel", 91},
     {"spir_kernel", 76},
-}};
+};
 
-inline constexpr std::array<std::string_view, 23> processors_0{{
+inline constexpr std::string_view processors_0[] = {
     "gfx6?\?",
     "gfx7?\?",
     "gfx8?\?",
@@ -711,30 +727,30 @@ inline constexpr std::array<std::string_view, 23> processors_0{{
     "tonga",
     "tongapro",
     "verde",
-}};
-inline constexpr std::array<std::string_view, 3> processors_1{{
+};
+inline constexpr std::string_view processors_1[] = {
     "gfx9?\?",
     "gfx1?\?\?",
     "gfx*-generic",
-}};
-inline constexpr std::array<Family, 2> families{{
+};
+inline constexpr Family families[] = {
     // Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.
     {"no_aperture_registers", processors_0, /*base=*/0, /*base_up_to=*/{}},
     {"aperture_registers", processors_1, /*base=*/0, /*base_up_to=*/{}},
-}};
+};
 
-inline constexpr std::array<Limit, 0> limits{};
+inline constexpr Span<const Limit> limits;
 
-inline constexpr std::array<Companion, 0> companions{};
+inline constexpr Span<const Companion> companions;
 
-inline constexpr std::array<Route, 1> routes{{
+inline constexpr Route routes[] = {
     {"route",
      4,
      {"llvm.amdgcn.implicitarg.ptr", types::pointer(4), {}, {}, {}, {}, {}},
      {},
      0,
      {}},
-}};
+};
 
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
@@ -742,9 +758,9 @@ inline constexpr LocalMemory local_memory{
     /*predictable=*/true,
 };
 
-inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
+inline constexpr std::uint32_t constant_spaces[] = {
     4,
-}};
+};
 
 }  // namespace detail
 
@@ -831,12 +847,12 @@ constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
   return data_layout.gep_offset(type, indices);
 }
 
 template <std::size_t N>
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
   return data_layout.gep_offset(type, indices);
 }
 

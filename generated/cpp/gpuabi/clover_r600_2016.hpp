@@ -20,13 +20,16 @@ enum class AddressSpace : unsigned {
 };
 
 // Name, number, pointer size, null.
-inline constexpr std::array<AddressSpaceInfo, 5> address_spaces{{
+namespace detail {
+inline constexpr AddressSpaceInfo address_spaces[] = {
     {"private", 0, 4, 0},
     {"global", 1, 4, 0},
     {"constant", 2, 4, 0},
     {"local", 3, 4, 0},
     {"generic", 4, 4, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
@@ -41,10 +44,13 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
 }
 
 // Name, dimensions, access.
-inline constexpr std::array<Image, 2> images{{
+namespace detail {
+inline constexpr Image images[] = {
     {"image2d_t", 2, "read_only write_only"},
     {"image3d_t", 3, "read_only write_only"},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
 constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
@@ -53,7 +59,8 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 
 // What a runtime puts before the arguments.
 // Name, offset, size, source, lane, constant, is_signed, length, index.
-inline constexpr std::array<Field, 9> header{{
+namespace detail {
+inline constexpr Field header[] = {
     {"group_count_x", 0, 4, Source::Groups, 0, 0, false, 0, 0},
     {"group_count_y", 4, 4, Source::Groups, 1, 0, false, 0, 0},
     {"group_count_z", 8, 4, Source::Groups, 2, 0, false, 0, 0},
@@ -63,15 +70,20 @@ inline constexpr std::array<Field, 9> header{{
     {"local_size_x", 24, 4, Source::LocalSize, 0, 0, false, 0, 0},
     {"local_size_y", 28, 4, Source::LocalSize, 1, 0, false, 0, 0},
     {"local_size_z", 32, 4, Source::LocalSize, 2, 0, false, 0, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Field> header = detail::header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
-inline constexpr std::array<Field, 4> implicit_arguments{{
+namespace detail {
+inline constexpr Field implicit_arguments[] = {
     {"grid_dimension", 0, 4, Source::Dimensions, 0, 0, false, 0, 0},
     {"grid_offset_x", 4, 4, Source::GlobalOffset, 0, 0, false, 0, 0},
     {"grid_offset_y", 8, 4, Source::GlobalOffset, 1, 0, false, 0, 0},
     {"grid_offset_z", 12, 4, Source::GlobalOffset, 2, 0, false, 0, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Field> implicit_arguments = detail::implicit_arguments;
 
 enum class ImplicitArgument : unsigned {
   GridDimension = 0,
@@ -111,7 +123,8 @@ inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"}
 inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
 }  // namespace detail
 
-inline constexpr std::array<PipeBuiltin, 20> pipes{{
+namespace detail {
+inline constexpr PipeBuiltin pipes[] = {
     {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
     {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
     {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
@@ -132,26 +145,29 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
     {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
     {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
     {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
-constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
+constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
-  return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
+  if (!builtin) return {};
+  return builtin->select(size, align);
 }
 
 // The specialised function's name, or `function` when there is none.
 constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t size,
                                        std::uint64_t align) {
-  const std::optional<PipeCall> call = pipe_call(function, size, align);
+  const Optional<PipeCall> call = pipe_call(function, size, align);
   return call ? call->symbol : function;
 }
 
-inline constexpr std::array<Record, 0> records{};
+inline constexpr Span<const Record> records;
 
 // Name, keys, marks, encoding, lanes, attribute, calling convention.
-inline constexpr std::array<AnnotationKey, 0> annotation_keys{};
+inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
 
@@ -246,22 +262,22 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
 }
 
 // Address space, bits, alignment, index bits.
-inline constexpr std::array<PointerShape, 1> pointers{{
+inline constexpr PointerShape pointers[] = {
     {0, 32, 4, 32},
-}};
-inline constexpr std::array<WidthAlignment, 4> integers{{
+};
+inline constexpr WidthAlignment integers[] = {
     {8, 1},
     {16, 2},
     {32, 4},
     {64, 8},
-}};
-inline constexpr std::array<WidthAlignment, 4> floats{{
+};
+inline constexpr WidthAlignment floats[] = {
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
-}};
-inline constexpr std::array<WidthAlignment, 12> vectors{{
+};
+inline constexpr WidthAlignment vectors[] = {
     {16, 2},
     {24, 4},
     {32, 4},
@@ -274,15 +290,15 @@ inline constexpr std::array<WidthAlignment, 12> vectors{{
     {512, 64},
     {1024, 128},
     {2048, 256},
-}};
-inline constexpr std::array<std::uint32_t, 2> legal_integers{{
+};
+inline constexpr std::uint32_t legal_integers[] = {
     32,
     64,
-}};
+};
 
 // `sv` spares the compiler from counting the characters of each.
 using namespace std::string_view_literals;
-inline constexpr std::array<Spelling, 53> spellings{{
+inline constexpr Spelling spellings[] = {
     {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
     {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
     {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
@@ -336,34 +352,34 @@ inline constexpr std::array<Spelling, 53> spellings{{
     {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-}};
+};
 
-inline constexpr std::array<CallingConvention, 2> calling_conventions{{
+inline constexpr CallingConvention calling_conventions[] = {
     {"amdgpu_kernel", 91},
     {"spir_kernel", 76},
-}};
+};
 
-inline constexpr std::array<Family, 0> families{};
+inline constexpr Span<const Family> families;
 
-inline constexpr std::array<Limit, 0> limits{};
+inline constexpr Span<const Limit> limits;
 
-inline constexpr std::array<Field, 3> companion_0{{
+inline constexpr Field companion_0[] = {
     {"image_size_x", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
     {"image_size_y", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
     {"image_size_z", 8, 4, Source::Supplied, 2, 0, false, 0, 0},
-}};
-inline constexpr std::array<Field, 2> companion_1{{
+};
+inline constexpr Field companion_1[] = {
     {"image_format_data_type", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
     {"image_format_order", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
-}};
-inline constexpr std::array<Companion, 2> companions{{
+};
+inline constexpr Companion companions[] = {
     // Width, height and depth. llc inserts both companions only for a kernel that !opencl.kernels
     // lists with exactly these keys, and does not see through a typedef.
     {"image_size", "__llvm_image_size", companion_0, Extension::Zero},
     {"image_format", "__llvm_image_format", companion_1, Extension::Zero},
-}};
+};
 
-inline constexpr std::array<Route, 0> routes{};
+inline constexpr Span<const Route> routes;
 
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
@@ -371,9 +387,9 @@ inline constexpr LocalMemory local_memory{
     /*predictable=*/false,
 };
 
-inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
+inline constexpr std::uint32_t constant_spaces[] = {
     2,
-}};
+};
 
 }  // namespace detail
 
@@ -460,12 +476,12 @@ constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
   return data_layout.gep_offset(type, indices);
 }
 
 template <std::size_t N>
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
   return data_layout.gep_offset(type, indices);
 }
 

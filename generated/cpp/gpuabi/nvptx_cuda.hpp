@@ -23,7 +23,8 @@ enum class AddressSpace : unsigned {
 };
 
 // Name, number, pointer size, null.
-inline constexpr std::array<AddressSpaceInfo, 8> address_spaces{{
+namespace detail {
+inline constexpr AddressSpaceInfo address_spaces[] = {
     {"generic", 0, 8, 0},
     {"global", 1, 8, 0},
     {"shared", 3, 8, 0},
@@ -32,7 +33,9 @@ inline constexpr std::array<AddressSpaceInfo, 8> address_spaces{{
     {"tensor", 6, 4, 0},
     {"shared_cluster", 7, 8, 0},
     {"param", 101, 8, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
@@ -47,7 +50,8 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
 }
 
 // Name, dimensions, access.
-inline constexpr std::array<Image, 12> images{{
+namespace detail {
+inline constexpr Image images[] = {
     {"image1d_t", 1, "read_only write_only read_write"},
     {"image1d_array_t", 1, "read_only write_only read_write"},
     {"image1d_buffer_t", 1, "read_only write_only read_write"},
@@ -60,7 +64,9 @@ inline constexpr std::array<Image, 12> images{{
     {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image3d_t", 3, "read_only write_only read_write"},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
 constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
@@ -69,10 +75,10 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 
 // What a runtime puts before the arguments.
 // Name, offset, size, source, lane, constant, is_signed, length, index.
-inline constexpr std::array<Field, 0> header{};
+inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
-inline constexpr std::array<Field, 0> implicit_arguments{};
+inline constexpr Span<const Field> implicit_arguments;
 
 namespace detail {
 inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
@@ -97,7 +103,8 @@ inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"}
 inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
 }  // namespace detail
 
-inline constexpr std::array<PipeBuiltin, 20> pipes{{
+namespace detail {
+inline constexpr PipeBuiltin pipes[] = {
     {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
     {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
     {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
@@ -118,26 +125,30 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
     {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
     {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
     {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
-constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
+constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
-  return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
+  if (!builtin) return {};
+  return builtin->select(size, align);
 }
 
 // The specialised function's name, or `function` when there is none.
 constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t size,
                                        std::uint64_t align) {
-  const std::optional<PipeCall> call = pipe_call(function, size, align);
+  const Optional<PipeCall> call = pipe_call(function, size, align);
   return call ? call->symbol : function;
 }
 
-inline constexpr std::array<Record, 0> records{};
+inline constexpr Span<const Record> records;
 
 // Name, keys, marks, encoding, lanes, attribute, calling convention.
-inline constexpr std::array<AnnotationKey, 17> annotation_keys{{
+namespace detail {
+inline constexpr AnnotationKey annotation_keys[] = {
     {"kernel", "kernel", "function", Encoding::Flag, "", {}, "ptx_kernel"},
     {"read_only_image", "rdoimage", "parameter", Encoding::Flag, "", {}, {}},
     {"write_only_image", "wroimage", "parameter", Encoding::Flag, "", {}, {}},
@@ -155,7 +166,9 @@ inline constexpr std::array<AnnotationKey, 17> annotation_keys{{
     {"max_registers", "maxnreg", "function", Encoding::Count, "", "nvvm.maxnreg", {}},
     {"max_cluster_rank", "maxclusterrank cluster_max_blocks", "function", Encoding::Count, "", "nvvm.maxclusterrank", {}},
     {"blocks_are_clusters", "", "function", Encoding::Flag, "", "nvvm.blocksareclusters", {}},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const AnnotationKey> annotation_keys = detail::annotation_keys;
 
 namespace detail {
 
@@ -224,7 +237,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
       || p.parameter.annotations.contains("write_only_image")
       || p.parameter.annotations.contains("read_write_image")) {
     Slot slot{"handle"};
-    slot.as_pointer_to = std::optional<std::uint32_t>(0);
+    slot.as_pointer_to = 0;
     return slot;
   }
   // llc aborts, or prints an array of no bytes, which ptxas rejects.
@@ -283,39 +296,39 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
 }
 
 // Address space, bits, alignment, index bits.
-inline constexpr std::array<PointerShape, 2> pointers{{
+inline constexpr PointerShape pointers[] = {
     {0, 64, 8, 64},
     {6, 32, 4, 32},
-}};
-inline constexpr std::array<WidthAlignment, 6> integers{{
+};
+inline constexpr WidthAlignment integers[] = {
     {8, 1},
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
     {256, 32},
-}};
-inline constexpr std::array<WidthAlignment, 4> floats{{
+};
+inline constexpr WidthAlignment floats[] = {
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
-}};
-inline constexpr std::array<WidthAlignment, 4> vectors{{
+};
+inline constexpr WidthAlignment vectors[] = {
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
-}};
-inline constexpr std::array<std::uint32_t, 3> legal_integers{{
+};
+inline constexpr std::uint32_t legal_integers[] = {
     16,
     32,
     64,
-}};
+};
 
 // `sv` spares the compiler from counting the characters of each.
 using namespace std::string_view_literals;
-inline constexpr std::array<Spelling, 53> spellings{{
+inline constexpr Spelling spellings[] = {
     {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
     {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
     {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
@@ -369,21 +382,21 @@ inline constexpr std::array<Spelling, 53> spellings{{
     {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-}};
+};
 
-inline constexpr std::array<CallingConvention, 1> calling_conventions{{
+inline constexpr CallingConvention calling_conventions[] = {
     {"ptx_kernel", 71},
-}};
+};
 
-inline constexpr std::array<std::string_view, 6> processors_0{{
+inline constexpr std::string_view processors_0[] = {
     "sm_50",
     "sm_52",
     "sm_53",
     "sm_60",
     "sm_61",
     "sm_62",
-}};
-inline constexpr std::array<std::string_view, 8> processors_1{{
+};
+inline constexpr std::string_view processors_1[] = {
     "sm_70",
     "sm_72",
     "sm_75",
@@ -392,37 +405,37 @@ inline constexpr std::array<std::string_view, 8> processors_1{{
     "sm_87",
     "sm_88",
     "sm_89",
-}};
-inline constexpr std::array<std::string_view, 2> processors_2{{
+};
+inline constexpr std::string_view processors_2[] = {
     "sm_90",
     "sm_90a",
-}};
-inline constexpr std::array<std::string_view, 6> processors_3{{
+};
+inline constexpr std::string_view processors_3[] = {
     "sm_10?",
     "sm_10?\?",
     "sm_110",
     "sm_110?",
     "sm_12?",
     "sm_12?\?",
-}};
-inline constexpr std::array<Family, 4> families{{
+};
+inline constexpr Family families[] = {
     {"maxwell_to_pascal", processors_0, /*base=*/0, /*base_up_to=*/{}},
     // ptxas aligns the address in the constant bank, not the offset. It shows above 32 bytes.
     {"volta_to_ada", processors_1, /*base=*/352, /*base_up_to=*/4352},
     // Here it shows above 16 bytes, so even a first parameter can have an offset.
     {"hopper", processors_2, /*base=*/528, /*base_up_to=*/{}},
     {"blackwell", processors_3, /*base=*/0, /*base_up_to=*/{}},
-}};
+};
 
-inline constexpr std::array<Limit, 3> limits{{
+inline constexpr Limit limits[] = {
     {4352, "it takes the arguments past the limit of 4352 bytes on this processor", "maxwell_to_pascal", {}, 0},
     {4352, "it takes the arguments past the limit of 4352 bytes before ptx81", {}, "ptx", 81},
     {32764, "it takes the arguments past the limit of 32764 bytes", {}, {}, 0},
-}};
+};
 
-inline constexpr std::array<Companion, 0> companions{};
+inline constexpr Span<const Companion> companions;
 
-inline constexpr std::array<Route, 0> routes{};
+inline constexpr Span<const Route> routes;
 
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
@@ -430,9 +443,9 @@ inline constexpr LocalMemory local_memory{
     /*predictable=*/false,
 };
 
-inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
+inline constexpr std::uint32_t constant_spaces[] = {
     4,
-}};
+};
 
 }  // namespace detail
 
@@ -519,12 +532,12 @@ constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
   return data_layout.gep_offset(type, indices);
 }
 
 template <std::size_t N>
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
   return data_layout.gep_offset(type, indices);
 }
 

@@ -20,7 +20,8 @@ enum class AddressSpace : unsigned {
 };
 
 // Name, number, pointer size, null.
-inline constexpr std::array<AddressSpaceInfo, 7> address_spaces{{
+namespace detail {
+inline constexpr AddressSpaceInfo address_spaces[] = {
     {"private", 0, 8, 0},
     {"global", 1, 8, 0},
     {"constant", 2, 8, 0},
@@ -28,7 +29,9 @@ inline constexpr std::array<AddressSpaceInfo, 7> address_spaces{{
     {"generic", 4, 8, 0},
     {"global_device", 5, 8, 0},
     {"global_host", 6, 8, 0},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
   return find_named(address_spaces, name);
@@ -43,7 +46,8 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
 }
 
 // Name, dimensions, access.
-inline constexpr std::array<Image, 12> images{{
+namespace detail {
+inline constexpr Image images[] = {
     {"image1d_t", 1, "read_only write_only read_write"},
     {"image1d_array_t", 1, "read_only write_only read_write"},
     {"image1d_buffer_t", 1, "read_only write_only read_write"},
@@ -56,7 +60,9 @@ inline constexpr std::array<Image, 12> images{{
     {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
     {"image3d_t", 3, "read_only write_only read_write"},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
 constexpr Found<Image> classify_image(std::string_view type_name, Access access = Access::None) {
@@ -65,10 +71,10 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 
 // What a runtime puts before the arguments.
 // Name, offset, size, source, lane, constant, is_signed, length, index.
-inline constexpr std::array<Field, 0> header{};
+inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
-inline constexpr std::array<Field, 0> implicit_arguments{};
+inline constexpr Span<const Field> implicit_arguments;
 
 namespace detail {
 inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
@@ -93,7 +99,8 @@ inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"}
 inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
 }  // namespace detail
 
-inline constexpr std::array<PipeBuiltin, 20> pipes{{
+namespace detail {
+inline constexpr PipeBuiltin pipes[] = {
     {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
     {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
     {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
@@ -114,26 +121,29 @@ inline constexpr std::array<PipeBuiltin, 20> pipes{{
     {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
     {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
     {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
-}};
+};
+}  // namespace detail
+inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
-constexpr std::optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
+constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
                                             std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
-  return builtin ? std::optional(builtin->select(size, align)) : std::nullopt;
+  if (!builtin) return {};
+  return builtin->select(size, align);
 }
 
 // The specialised function's name, or `function` when there is none.
 constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t size,
                                        std::uint64_t align) {
-  const std::optional<PipeCall> call = pipe_call(function, size, align);
+  const Optional<PipeCall> call = pipe_call(function, size, align);
   return call ? call->symbol : function;
 }
 
-inline constexpr std::array<Record, 0> records{};
+inline constexpr Span<const Record> records;
 
 // Name, keys, marks, encoding, lanes, attribute, calling convention.
-inline constexpr std::array<AnnotationKey, 0> annotation_keys{};
+inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
 
@@ -176,7 +186,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // LLVM gives these extension types the size of a pointer.
   if (p.type.kind == TypeKind::Opaque) {
     Slot slot{"handle"};
-    slot.as_pointer_to = std::optional<std::uint32_t>(0);
+    slot.as_pointer_to = 0;
     return slot;
   }
   // The attribute carries the source type's alignment.
@@ -202,22 +212,22 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
 }
 
 // Address space, bits, alignment, index bits.
-inline constexpr std::array<PointerShape, 1> pointers{{
+inline constexpr PointerShape pointers[] = {
     {0, 64, 8, 64},
-}};
-inline constexpr std::array<WidthAlignment, 4> integers{{
+};
+inline constexpr WidthAlignment integers[] = {
     {8, 1},
     {16, 2},
     {32, 4},
     {64, 8},
-}};
-inline constexpr std::array<WidthAlignment, 4> floats{{
+};
+inline constexpr WidthAlignment floats[] = {
     {16, 2},
     {32, 4},
     {64, 8},
     {128, 16},
-}};
-inline constexpr std::array<WidthAlignment, 11> vectors{{
+};
+inline constexpr WidthAlignment vectors[] = {
     {16, 2},
     {24, 4},
     {32, 4},
@@ -229,17 +239,17 @@ inline constexpr std::array<WidthAlignment, 11> vectors{{
     {256, 32},
     {512, 64},
     {1024, 128},
-}};
-inline constexpr std::array<std::uint32_t, 4> legal_integers{{
+};
+inline constexpr std::uint32_t legal_integers[] = {
     8,
     16,
     32,
     64,
-}};
+};
 
 // `sv` spares the compiler from counting the characters of each.
 using namespace std::string_view_literals;
-inline constexpr std::array<Spelling, 145> spellings{{
+inline constexpr Spelling spellings[] = {
     {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
     {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
     {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
@@ -385,19 +395,19 @@ inline constexpr std::array<Spelling, 145> spellings{{
     {"target(\"spirv.Pipe\", 1)"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%spirv.Pipe._0"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%spirv.Pipe._1"sv, ""sv, Access::WriteOnly, "pipe"},
-}};
+};
 
-inline constexpr std::array<CallingConvention, 1> calling_conventions{{
+inline constexpr CallingConvention calling_conventions[] = {
     {"spir_kernel", 76},
-}};
+};
 
-inline constexpr std::array<Family, 0> families{};
+inline constexpr Span<const Family> families;
 
-inline constexpr std::array<Limit, 0> limits{};
+inline constexpr Span<const Limit> limits;
 
-inline constexpr std::array<Companion, 0> companions{};
+inline constexpr Span<const Companion> companions;
 
-inline constexpr std::array<Route, 0> routes{};
+inline constexpr Span<const Route> routes;
 
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
@@ -405,9 +415,9 @@ inline constexpr LocalMemory local_memory{
     /*predictable=*/false,
 };
 
-inline constexpr std::array<std::uint32_t, 1> constant_spaces{{
+inline constexpr std::uint32_t constant_spaces[] = {
     2,
-}};
+};
 
 }  // namespace detail
 
@@ -493,12 +503,12 @@ constexpr Kernel layout(Span<const Parameter> parameters, Span<Argument> out,
 }
 
 // The bytes that `getelementptr type, ptr p, indices...` adds to `p`, if the indices are valid.
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, Span<const std::int64_t> indices) {
   return data_layout.gep_offset(type, indices);
 }
 
 template <std::size_t N>
-constexpr std::optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
+constexpr Optional<std::int64_t> gep_offset(const Type &type, const std::int64_t (&indices)[N]) {
   return data_layout.gep_offset(type, indices);
 }
 

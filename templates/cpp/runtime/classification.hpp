@@ -1,6 +1,8 @@
 // From a target's rules to one argument's kind, size and alignment.
 #pragma once
 
+#include <initializer_list>
+
 #include "rules.hpp"
 
 namespace gpuabi::detail {
@@ -103,7 +105,7 @@ constexpr std::string_view apply_slot(const DataLayout &layout, const Slot &slot
   argument.size = slot.bound ? 0 : measurer.size(stored, slot.size);
   argument.align = larger(measurer.align(stored, slot, passed.parameter), slot.min_align);
   if (slot.api_size.way != Measure::None)
-    argument.api_size = std::optional(measurer.size(given, slot.api_size));
+    argument.api_size = measurer.size(given, slot.api_size);
   argument.slot_rule = slot.rule;
   argument.extension = slot.extension;
   argument.bound = slot.bound;
@@ -116,7 +118,7 @@ constexpr std::string_view classify(const Passed &passed, const Context &context
                                     std::size_t index, std::size_t position, Argument &argument) {
   const Target &target = context.target;
   argument.name = passed.parameter.name;
-  argument.position = std::optional(position);
+  argument.position = position;
   for (const std::uint64_t align : {passed.parameter.align, passed.parameter.stack_align})
     if (align & (align - 1)) return "its alignment is not a power of two";
   if (const auto companion = declared_companion(target, passed))
@@ -126,7 +128,7 @@ constexpr std::string_view classify(const Passed &passed, const Context &context
   const Slot slot = target.slot_of(passed, context);
   if (!verdict.refuse.empty()) return verdict.refuse;
   if (!slot.refuse.empty()) return slot.refuse;
-  argument.index = std::optional(index);
+  argument.index = index;
   apply_verdict(target, verdict, passed, argument);
   return apply_slot(target.data_layout, slot, passed, argument);
 }

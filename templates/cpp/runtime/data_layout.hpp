@@ -90,9 +90,9 @@ struct DataLayout {
 
   // The bytes that `getelementptr type, ptr p, indices...` adds to `p`. Nothing when an index
   // is outside a struct, or steps into a type without addressable members.
-  constexpr std::optional<std::int64_t> gep_offset(Type type,
+  constexpr Optional<std::int64_t> gep_offset(Type type,
                                                    Span<const std::int64_t> indices) const {
-    if (!shape(type).fault.empty()) return std::nullopt;
+    if (!shape(type).fault.empty()) return {};
     std::uint64_t total = 0;  // Unsigned, so that it wraps as addresses do.
     for (std::size_t step = 0; step < indices.size(); ++step) {
       const auto index = static_cast<std::uint64_t>(indices[step]);
@@ -107,7 +107,7 @@ struct DataLayout {
       } else if (type.kind == TypeKind::Vector && lane_bits(type) % 8 == 0) {
         total += index * (lane_bits(type) / 8);
       } else {
-        return std::nullopt;
+        return {};
       }
       type = type.member(index);
     }

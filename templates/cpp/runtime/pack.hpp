@@ -37,7 +37,7 @@ constexpr std::size_t position_of(Span<const Argument> arguments, std::size_t in
 // The argument that a companion describes, and takes the first part of its name from.
 struct Owner {
   std::string_view name;
-  std::optional<std::size_t> index;
+  Optional<std::size_t> index;
 };
 
 constexpr Owner owner_of(Span<const Argument> arguments, std::size_t position) {
@@ -107,7 +107,7 @@ struct Pass {
       bits = to_wide(given->bits, given->negative);
     } else {
       if (!launch) return needs_launch;
-      const std::optional<std::uint64_t> derived = launch->value(argument.source, argument.lane);
+      const Optional<std::uint64_t> derived = launch->value(argument.source, argument.lane);
       if (!derived) return out_of_range;
       bits.low = *derived;
     }

@@ -32,7 +32,7 @@ inline Unfit field_bits(const Field &field, const Launch *launch, Span<const Sup
     value.low = launch ? launch->dynamic_local_size : 0;
   } else if (field.source != Source::Supplied) {
     if (!launch) return needs_launch;
-    const std::optional<std::uint64_t> derived = launch->value(field.source, field.lane);
+    const Optional<std::uint64_t> derived = launch->value(field.source, field.lane);
     if (!derived) return out_of_range;
     value.low = *derived;
   }

@@ -23,9 +23,9 @@ struct Destination {
 struct [[nodiscard]] Packed {
   std::string_view reason = {};
   std::string_view name = {};             // Of the argument or field at fault, if it has one.
-  std::optional<std::size_t> index = {};  // Of the value at fault, if the caller passed it.
+  Optional<std::size_t> index = {};  // Of the value at fault, if the caller passed it.
   // Static and dynamic, for the dispatch. Nothing when only a compiler knows the static part.
-  std::optional<std::uint64_t> local_memory = {};
+  Optional<std::uint64_t> local_memory = {};
 
   constexpr explicit operator bool() const { return reason.empty(); }
 };

@@ -13,8 +13,8 @@ struct Read {
   std::string_view variable;  // An external global of that type; its address is the first operand.
   std::string_view variable_attribute;
   Span<const std::int64_t> operands;  // Further operands, each an i32.
-  std::optional<Type> view;           // To reinterpret the result as, before `lane` is taken.
-  std::optional<std::uint32_t> lane;
+  Optional<Type> view;           // To reinterpret the result as, before `lane` is taken.
+  Optional<std::uint32_t> lane;
 };
 
 // An address held in a field of another record, reached by the route of the same name.
@@ -41,7 +41,7 @@ struct Record {
   Type type;                 // With byte arrays for the gaps.
   std::string_view type_name;
   bool big_endian;
-  std::optional<std::uint32_t> version;
+  Optional<std::uint32_t> version;
   std::string_view function_attribute;  // Marks a kernel that needs the record.
   Span<const Route> routes;
 };

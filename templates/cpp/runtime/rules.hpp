@@ -155,7 +155,7 @@ struct Amount {
 // How to size and align an argument. The spec reference explains each key.
 struct Slot {
   std::string_view rule;
-  std::optional<std::uint32_t> as_pointer_to = std::nullopt;
+  Optional<std::uint32_t> as_pointer_to = {};
   bool widen = false;
   Amount<Measure> size = Measure::Alloc;
   Amount<Alignment> align = Alignment::Natural;

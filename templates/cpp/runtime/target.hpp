@@ -78,7 +78,7 @@ struct Family {
   std::string_view name;
   Span<const std::string_view> patterns;
   std::uint64_t base;  // The address, as far as alignment goes, of the first argument.
-  std::optional<std::uint64_t> base_up_to;  // The base is 0 for arguments that take more.
+  Optional<std::uint64_t> base_up_to;  // The base is 0 for arguments that take more.
 };
 
 struct Limit {

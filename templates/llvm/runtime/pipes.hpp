@@ -7,6 +7,8 @@
 
 #include <vector>
 
+#include <optional>
+
 #include "../../runtime/target.hpp"
 #include "declarations.hpp"
 

@@ -37,17 +37,17 @@ constexpr std::string_view name_of(Extension extension) {
 // Why a target cannot pass a signature. True when there is such a reason.
 struct Refusal {
   std::string_view reason;
-  std::optional<std::size_t> position;  // The parameter at fault, unless it is the whole kernel.
+  Optional<std::size_t> position;  // The parameter at fault, unless it is the whole kernel.
 
   constexpr explicit operator bool() const { return !reason.empty(); }
 };
 
 struct Argument {
   std::string_view name;                // Its parameter's, which may be empty, or its field's.
-  std::optional<std::size_t> index;     // Among those that a caller passes; none if implicit.
-  std::optional<std::size_t> position;  // The parameter that it comes from, or follows.
+  Optional<std::size_t> index;     // Among those that a caller passes; none if implicit.
+  Optional<std::size_t> position;  // The parameter that it comes from, or follows.
   Kind kind = Kind::Unknown;
-  std::optional<std::uint64_t> offset;  // Header included. None where the consumer chooses it.
+  Optional<std::uint64_t> offset;  // Header included. None where the consumer chooses it.
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   Type type;  // Of the caller's value: for byval and byref, the type that is stored inline.
@@ -57,7 +57,7 @@ struct Argument {
   std::string_view image;
   Access access = Access::None;
   std::uint64_t pointee_align = 0;        // Of the block that a local buffer stands for.
-  std::optional<std::uint64_t> api_size;  // What the runtime's API expects from its caller.
+  Optional<std::uint64_t> api_size;  // What the runtime's API expects from its caller.
   Extension extension = Extension::None;
   Source source = Source::None;  // With `lane` and `constant`: an implicit argument's value.
   std::uint32_t lane = 0;
@@ -73,12 +73,12 @@ struct Classification : Argument {
 struct Kernel {
   Refusal refusal;
   std::size_t count = 0;               // Of arguments.
-  std::optional<std::uint64_t> size;   // The bytes that a launcher must supply.
-  std::optional<std::uint64_t> align;  // Both are none where the consumer chooses the offsets.
+  Optional<std::uint64_t> size;   // The bytes that a launcher must supply.
+  Optional<std::uint64_t> align;  // Both are none where the consumer chooses the offsets.
   const DataLayout *data_layout = nullptr;
   std::string_view cpu;
   Span<const Field> header;  // What a runtime puts before the arguments.
-  std::optional<std::uint64_t> static_local_size;
+  Optional<std::uint64_t> static_local_size;
   bool assumed_cpu = false;    // No known processor was named, so the default was taken.
   bool assumed_limit = false;  // It fits only under a version that was not named.
 

@@ -69,8 +69,8 @@ struct Launch {
   }
 
   // For a launch without a fault. Nothing if the sizes do not give this source, or it overflows.
-  constexpr std::optional<std::uint64_t> value(Source source, std::uint32_t lane) const {
-    if (lane >= 3) return std::nullopt;
+  constexpr Optional<std::uint64_t> value(Source source, std::uint32_t lane) const {
+    if (lane >= 3) return {};
     const bool used = lane < global_size.count;
     const std::uint64_t size = used ? global_size.lanes[lane] : 1;
     const std::uint64_t local = used ? local_size.lanes[lane] : 1;
@@ -83,7 +83,7 @@ struct Launch {
     const std::uint64_t groups = (size - 1) / local + 1;
     if (source == Source::Groups) return groups;
     if (source == Source::PaddedGlobalSize && groups * local >= size) return groups * local;
-    return std::nullopt;
+    return {};
   }
 };
 

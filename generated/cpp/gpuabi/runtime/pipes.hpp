@@ -12,7 +12,7 @@ struct PipeCall {
   // Roles: pipe, reservation, index, count, packet; in a generic call, then size and align.
   Span<const std::string_view> operands;
   std::string_view returns;         // i32, reservation or void.
-  std::optional<Type> packet_type;  // What a specialised function moves.
+  Optional<Type> packet_type;  // What a specialised function moves.
 };
 
 struct PipeSpecialization {
@@ -33,7 +33,7 @@ struct PipeBuiltin {
           size <= 8 ? types::integer(8 * entry.size) : types::vector(types::i64, size / 8);
       return {entry.symbol, {operands.data(), operands.size() - 2}, returns, packet};
     }
-    return {name, operands, returns, std::nullopt};
+    return {name, operands, returns, {}};
   }
 };
 

@@ -7,15 +7,15 @@
 namespace gpuabi {
 
 // A field of a block that starts at `start`, as an argument.
-constexpr Argument to_argument(const Field &field, std::optional<std::uint64_t> start,
+constexpr Argument to_argument(const Field &field, Optional<std::uint64_t> start,
                                Extension extension = Extension::None) {
   Argument argument;
   argument.name = field.name;
   argument.kind = Kind::Implicit;
-  if (start) argument.offset = std::optional(*start + field.offset);
+  if (start) argument.offset = *start + field.offset;
   argument.size = argument.align = field.size;
   argument.type = types::integer(8 * field.size);
-  if (extension != Extension::None) argument.api_size = std::optional(argument.size);
+  if (extension != Extension::None) argument.api_size = argument.size;
   argument.extension = extension;
   argument.source = field.source;
   argument.lane = field.lane;
@@ -62,7 +62,7 @@ constexpr Refusal visit_declared(const Context &context, Visit visit) {
                        : !target.is_inserted(companion, passed, context))
         continue;
       for (const Field &field : companion.fields) {
-        Argument lane = to_argument(field, std::nullopt, companion.extension);
+        Argument lane = to_argument(field, {}, companion.extension);
         lane.position = argument.position;
         lane.rule = companion.name;
         visit(lane);
@@ -87,15 +87,15 @@ struct Cursor {
   }
 };
 
-constexpr std::optional<std::uint32_t> feature_version(const Function &function,
+constexpr Optional<std::uint32_t> feature_version(const Function &function,
                                                        std::string_view feature) {
-  std::optional<std::uint32_t> newest;
+  Optional<std::uint32_t> newest;
   std::string_view rest = function.attributes.value("target-features").value_or("");
   while (!rest.empty()) {
     const std::string_view word = take(rest, ',');
     if (word.empty() || word[0] != '+' || word.substr(1, feature.size()) != feature) continue;
-    const std::optional<std::uint32_t> version = decimal(word.substr(1 + feature.size()));
-    if (version > newest) newest = version;
+    const Optional<std::uint32_t> version = decimal(word.substr(1 + feature.size()));
+    if (version && *version >= newest.value_or(0)) newest = version;
   }
   return newest;
 }
@@ -110,7 +110,7 @@ constexpr Refusal check_limits(const Context &context, std::uint64_t total, Kern
       if (!version || *version >= limit.below) continue;
     }
     Cursor cursor{context.target};
-    Refusal refusal{limit.reason, std::nullopt};
+    Refusal refusal{limit.reason, {}};
     visit_declared(context, [&](const Argument &argument) {
       cursor.advance(argument);
       if (cursor.end > limit.size && !refusal.position) refusal.position = argument.position;
@@ -120,14 +120,15 @@ constexpr Refusal check_limits(const Context &context, std::uint64_t total, Kern
   return {};
 }
 
-constexpr std::optional<std::uint32_t> implicit_size(const Context &context) {
+constexpr Optional<std::uint32_t> implicit_size(const Context &context) {
   const Block &block = context.target.implicit;
   if (!context.target.has_implicit(context)) return 0u;
   if (block.size_attribute.empty()) return block.size;
   const auto text = context.function.attributes.value(block.size_attribute);
   if (!text) return block.size;
   // LLVM would read a leading zero as octal.
-  return text->size() > 1 && text->front() == '0' ? std::nullopt : decimal(*text);
+  if (text->size() > 1 && text->front() == '0') return {};
+  return decimal(*text);
 }
 
 constexpr Kernel refused(Refusal refusal) {
@@ -146,7 +147,7 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
           visit_declared(context, [&](const Argument &argument) { from_zero.advance(argument); }))
     return refused(refusal);
   if (const Refusal refusal = check_limits(context, from_zero.end, kernel)) return refused(refusal);
-  const std::optional<std::uint32_t> block_size = implicit_size(context);
+  const Optional<std::uint32_t> block_size = implicit_size(context);
   if (!block_size)
     return refused(
         {"the attribute that gives the size of the implicit arguments is not a decimal number", {}});
@@ -156,7 +157,7 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
   std::uint64_t align = target.min_align;
   visit_declared(context, [&](Argument argument) {
     const std::uint64_t offset = target.header.size + cursor.advance(argument);
-    if (target.fixed_offsets && !argument.bound) argument.offset = std::optional(offset);
+    if (target.fixed_offsets && !argument.bound) argument.offset = offset;
     align = larger(align, argument.align);
     visit(argument);
   });
@@ -165,16 +166,16 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
   if (*block_size) {
     const Block &block = target.implicit;
     const std::uint64_t start = target.header.size + round_up(cursor.end, block.align);
+    const auto known_start = target.fixed_offsets ? start : Optional<std::uint64_t>();
     for (const Field &field : block.fields)
       if ((field.end() <= *block_size || !block.omit_past_size) && target.is_listed(field, context))
-        visit(to_argument(field, target.fixed_offsets ? std::optional(start) : std::nullopt,
-                          block.extension));
+        visit(to_argument(field, known_start, block.extension));
     end = start + *block_size;
     align = larger(align, block.align);
   }
   if (target.fixed_offsets) {
-    kernel.size = std::optional(round_up(end, target.size_multiple));
-    kernel.align = std::optional(align);
+    kernel.size = round_up(end, target.size_multiple);
+    kernel.align = align;
   }
   return kernel;
 }

@@ -16,8 +16,8 @@ constexpr std::string_view name_of(Access access) {
 struct Parameter {
   Type type;
   std::string_view name;
-  std::optional<Type> byval;
-  std::optional<Type> byref;
+  Optional<Type> byval;
+  Optional<Type> byref;
   std::uint64_t align = 0;        // 0 when it has no such attribute.
   std::uint64_t stack_align = 0;  // The `alignstack` attribute.
   Words attributes;               // The names of any others, such as `signext`.
@@ -35,12 +35,12 @@ struct Parameter {
   // Copies with one thing changed, for use in a list: `Parameter(ptr).with_byval(blob, 16)`.
   constexpr Parameter with_byval(Type pointee, std::uint64_t alignment = 0) const {
     Parameter copy = with_align(alignment);
-    copy.byval = std::optional<Type>(pointee);
+    copy.byval = pointee;
     return copy;
   }
   constexpr Parameter with_byref(Type pointee, std::uint64_t alignment = 0) const {
     Parameter copy = with_align(alignment);
-    copy.byref = std::optional<Type>(pointee);
+    copy.byref = pointee;
     return copy;
   }
   constexpr Parameter with_align(std::uint64_t alignment) const {
@@ -71,7 +71,7 @@ struct Function {
   Words module_calls;    // Declared functions that the module calls as builtins.
   Words listed_with;     // The keys, in order, of its node in the metadata that lists kernels.
   bool uses_dynamic_local = false;  // It, or a callee, uses an unsized variable in local memory.
-  std::optional<std::uint64_t> static_local_size = 0;  // Nothing when only a compiler can tell.
+  Optional<std::uint64_t> static_local_size = 0;  // Nothing when only a compiler can tell.
 
   constexpr Function() = default;
   constexpr explicit Function(std::string_view processor, Words function_attributes = {})

@@ -2,11 +2,13 @@
 // Views of arrays, tables and text that work in constant expressions.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "optional.hpp"
 
 namespace gpuabi {
 
@@ -32,24 +34,6 @@ public:
 private:
   T *data_ = nullptr;
   std::size_t size_ = 0;
-};
-
-// An entry of a table, or none. It reads like a std::optional, which is slow to instantiate for
-// this many types; and g++ cannot fold a test of a plain pointer under -fsanitize=undefined.
-template <class T>
-class Found {
-public:
-  constexpr Found() = default;
-  constexpr Found(const T &entry) : entry_(&entry), found_(true) {}
-
-  constexpr bool has_value() const { return found_; }
-  constexpr explicit operator bool() const { return found_; }
-  constexpr const T &operator*() const { return *entry_; }
-  constexpr const T *operator->() const { return entry_; }
-
-private:
-  const T *entry_ = nullptr;
-  bool found_ = false;
 };
 
 template <class Table>
@@ -79,11 +63,11 @@ constexpr std::string_view take(std::string_view &rest, char separator) {
 }
 
 // Up to nine digits.
-constexpr std::optional<std::uint32_t> decimal(std::string_view text) {
-  if (text.empty() || text.size() > 9) return std::nullopt;
+constexpr Optional<std::uint32_t> decimal(std::string_view text) {
+  if (text.empty() || text.size() > 9) return {};
   std::uint32_t value = 0;
   for (const char digit : text) {
-    if (digit < '0' || digit > '9') return std::nullopt;
+    if (digit < '0' || digit > '9') return {};
     value = value * 10 + static_cast<std::uint32_t>(digit - '0');
   }
   return value;
@@ -124,13 +108,13 @@ public:
   constexpr bool contains(std::string_view name) const { return value(name).has_value(); }
 
   // What follows `name=`; empty for a bare name.
-  constexpr std::optional<std::string_view> value(std::string_view name) const {
+  constexpr Optional<std::string_view> value(std::string_view name) const {
     for (std::string_view rest = text_; !rest.empty();) {
       std::string_view word = detail::take(rest, ' ');
       if (word == name) return std::string_view();
       if (detail::take(word, '=') == name) return word;
     }
-    return std::nullopt;
+    return {};
   }
 
   template <class Predicate>

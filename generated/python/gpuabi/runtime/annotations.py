@@ -2,8 +2,8 @@
 """Marks on a module's functions, parameters and variables, from metadata or from attributes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Encoding(StrEnum):
@@ -19,8 +19,7 @@ class Encoding(StrEnum):
     """A launch bound: one number, or one per lane."""
 
 
-@dataclass(frozen=True, slots=True)
-class AnnotationKey:
+class AnnotationKey(NamedTuple):
     name: str
     keys: tuple[str, ...]
     """Spellings in metadata. Each lane's name is appended to them."""
@@ -34,8 +33,7 @@ class AnnotationKey:
     """The calling convention that says the same."""
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(NamedTuple):
     """One key and value from a metadata node."""
 
     subject: str
@@ -44,8 +42,7 @@ class Mark:
     value: int | tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     """An attribute of a function or of one of its parameters, or a calling convention."""
 
     subject: str

@@ -3,9 +3,9 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from . import classification
 from .data_layout import round_up
@@ -25,8 +25,7 @@ _NEEDS_CPU = (
 _BAD_SIZE = "the attribute that gives the size of the implicit arguments is not a decimal number"
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(NamedTuple):
     offsets: tuple[int, ...]
     end: int
     """Like the offsets, it counts the header."""
@@ -71,7 +70,7 @@ def place(target: Target, slots: Sequence[tuple[int, int]], function: Function) 
         lambda family: _place(target, slots, function, family),
         lambda placed: placed.offsets,
     )
-    return replace(placed, warnings=warnings + placed.warnings)
+    return placed._replace(warnings=warnings + placed.warnings)
 
 
 def _passed(target: Target, parameter: Parameter | Type) -> Passed:

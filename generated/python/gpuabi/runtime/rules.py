@@ -3,10 +3,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .errors import Error
 from .kernel import Extension, Kind
@@ -93,8 +92,7 @@ def _scalars(type: Type) -> Iterator[Type]:
         yield type
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     """The kernel around a parameter."""
 
     function: Function
@@ -102,8 +100,7 @@ class Context:
     parameters: Sequence[Passed]
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     rule: str
     kind: Kind = Kind.UNKNOWN
     access: Access | None = None
@@ -113,8 +110,7 @@ class Verdict:
     refuse: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(NamedTuple):
     """How to size and align an argument. docs/spec-reference.md explains each key."""
 
     rule: str | None = None

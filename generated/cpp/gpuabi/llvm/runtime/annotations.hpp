@@ -9,6 +9,8 @@
 #include <map>
 #include <vector>
 
+#include <optional>
+
 #include "../../runtime/target.hpp"
 
 namespace gpuabi::ir {

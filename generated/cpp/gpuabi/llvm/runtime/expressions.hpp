@@ -98,7 +98,7 @@ public:
           known(index[lane % index.size()], "a multiple").sextOrTrunc(64).getSExtValue());
     Type stepped = convert(gep.getSourceElementType());
     shape(gep.getSourceElementType());
-    const std::optional<std::int64_t> offset = layout_.gep_offset(stepped, steps);
+    const Optional<std::int64_t> offset = layout_.gep_offset(stepped, steps);
     if (!offset && fault.empty()) {
       for (std::size_t step = 1; step + 1 < steps.size(); ++step)
         stepped = stepped.member(static_cast<std::uint64_t>(steps[step]));

@@ -44,15 +44,15 @@ public:
   bool is_dynamic(const llvm::Function &kernel) const { return dynamic_users_.contains(&kernel); }
 
   // 0 or unknown: placing local variables is left to the back end.
-  std::optional<std::uint64_t> static_size(const llvm::Function &kernel) const {
-    if (users_.contains(&kernel)) return std::nullopt;
+  Optional<std::uint64_t> static_size(const llvm::Function &kernel) const {
+    if (users_.contains(&kernel)) return {};
     if (!memory_ || !memory_->predictable || kernel.hasOptNone()) return 0;
     // An optimising back end may move stack slots to local memory, if all of it is static.
     for (const llvm::Argument &parameter : kernel.args())
       if (parameter.getType() ==
           llvm::PointerType::get(kernel.getContext(), memory_->address_space))
         return 0;
-    if (has_stack_slots(kernel)) return std::nullopt;
+    if (has_stack_slots(kernel)) return {};
     return 0;
   }
 

@@ -8,6 +8,8 @@
 
 #include <vector>
 
+#include <optional>
+
 #include "../../runtime/target.hpp"
 #include "declarations.hpp"
 

@@ -145,10 +145,11 @@ private:
                                 Parameter &described) {
     if (llvm::Error error = storage.convert(argument.getType()).moveInto(described.type))
       return error;
-    if (argument.hasByValAttr())
-      return storage.convert(argument.getParamByValType()).moveInto(described.byval);
-    if (argument.hasByRefAttr())
-      return storage.convert(argument.getParamByRefType()).moveInto(described.byref);
+    const bool is_byval = argument.hasByValAttr();
+    if (!is_byval && !argument.hasByRefAttr()) return llvm::Error::success();
+    llvm::Expected<Type> pointee = storage.convert(argument.getPointeeInMemoryValueType());
+    if (!pointee) return pointee.takeError();
+    (is_byval ? described.byval : described.byref) = *pointee;
     return llvm::Error::success();
   }
 
