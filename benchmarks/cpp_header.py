@@ -10,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parent / "generated" / "cpp"
 FLAGS = ["-std=c++17", f"-I{INCLUDE}"]
 COMPILERS = ("g++", "clang++-22")
-ROUNDS = 5
+ROUNDS = 9
 
 
 def compile_seconds(compiler: str, source: str) -> float:

@@ -28,17 +28,27 @@ WAY(bound) { return *static_cast<k_args *>(out) = {a, b, c, d, e, f, g, h}, true
 WAY(constant) { return bool(gpuabi::pack<layout>({out, 48}, a, b, c, d, e, f, g, h)); }
 WAY(at_run_time) { return bool(gpuabi::pack(layout, {out, 48}, a, b, c, d, e, f, g, h)); }
 
+constexpr int calls = 5000;
+
+// Each way has a call of its own: the processor predicts one of a shared call's targets faster.
+template <auto way>
+__attribute__((noinline, aligned(64))) bool repeat(void *out) {
+  decltype(way) const volatile hidden = way;
+  const auto function = hidden;
+  for (int n = 0; n < calls; ++n)
+    if (!function(out, 0x7f0000001000, 0x2000, 0x3000, 0x4000, n, -2, 3, 4)) return false;
+  return true;
+}
+
 int main() {
-  decltype(&by_hand) const volatile ways[] = {by_hand, bound, constant, at_run_time};
+  bool (*const ways[])(void *) = {repeat<by_hand>, repeat<bound>, repeat<constant>,
+                                  repeat<at_run_time>};
   alignas(64) static unsigned char buffers[4][64];
   double best[4] = {1e9, 1e9, 1e9, 1e9};
-  constexpr int calls = 5000;
   for (int round = 0; round < 20000; ++round)
     for (int way = 0; way < (round % 100 ? 3 : 4); ++way) {  // The last is far slower.
-      const auto function = ways[way];
       const auto start = std::chrono::steady_clock::now();
-      for (int n = 0; n < calls; ++n)
-        if (!function(buffers[way], 0x7f0000001000, 0x2000, 0x3000, 0x4000, n, -2, 3, 4)) return 1;
+      if (!ways[way](buffers[way])) return 1;
       const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
       if (taken.count() < best[way]) best[way] = taken.count();
     }

@@ -51,7 +51,7 @@ def measure(command: Command) -> tuple[float, int]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024
 
 
-def best(*commands: Command, rounds: int = 5, before: Callable[[], object] = int) -> list[float]:
+def best(*commands: Command, rounds: int = 9, before: Callable[[], object] = int) -> list[float]:
     def timed(command: Command) -> float:
         before()
         return measure(command)[0]
@@ -80,6 +80,7 @@ def many_kernels_module(folder: Path, count: int = 142) -> Path:
 def gegl_module(folder: Path) -> Path | None:
     """Real code: GEGL's OpenCL programs, linked until the text passes 1 MB."""
     flags = [*AMD, "-xcl", "-cl-std=CL1.2", "-O2", "-w", "-c", "-emit-llvm"]
+    flags.append("-fno-discard-value-names")
     module, part = folder / "gegl.ll", folder / "part.bc"
     module.write_text("")
     for program in real_kernels.programs():
