@@ -14,7 +14,7 @@ from abidsl.ir import process
 from abidsl.ir.input import read_module
 from abidsl.ir.process import begin, canonical, emit
 from abidsl.ir.signatures import kernels
-from tests.tools import CASES, clang_opencl, run
+from tests.tools import CASES, clang_opencl, require, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
 # LLVM takes quadratic time over a number's digits.
@@ -91,7 +91,7 @@ def test_the_suggested_command_compiles_opencl(tmp_path):
     source = tmp_path / "my kernel.cl"
     source.write_text("kernel void k(global int *p) { *p = 1; }")
     command = refusal(source.read_bytes(), str(source)).partition(": clang ")[2]
-    run("sh", "-c", f"clang-22 {command}", cwd=tmp_path)
+    run("sh", "-c", f"{require('clang-22')} {command}", cwd=tmp_path)
     assert "@k(" in canonical((tmp_path / "kernels.ll").read_bytes(), "kernels.ll")
 
 
