@@ -53,14 +53,19 @@ class Manifest:
 
     def refer(self, spec: Path) -> str:
         """A way to find a spec again that survives moving the whole project."""
-        if spec.parent == locations.SPECS:
+        if spec.parent == self._shipped_specs():
             return _SHIPPED + spec.name
         return Path(os.path.relpath(spec, self.folder.resolve())).as_posix()
 
     def locate(self, reference: str) -> Path:
         if reference.startswith(_SHIPPED):
-            return locations.SPECS / reference.removeprefix(_SHIPPED)
+            return self._shipped_specs() / reference.removeprefix(_SHIPPED)
         return Path(os.path.normpath(self.folder.resolve() / reference))
+
+    def _shipped_specs(self) -> Path:
+        """A checkout's own specs are the shipped ones there, even if another abidsl is running."""
+        root = self.folder.resolve().parent
+        return root / "specs" if (root / "abidsl" / "locations.py").is_file() else locations.SPECS
 
 
 def _check(entry: Entry) -> None:

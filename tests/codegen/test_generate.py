@@ -173,6 +173,14 @@ def test_a_moved_project_is_still_up_to_date(tmp_path, monkeypatch):
     assert main(["generate", "--check"]) == 0
 
 
+def test_another_installation_leaves_a_checkout_as_it_is():
+    for name in ("specs", "generated", "abidsl"):
+        shutil.copytree(tools.ROOT / name, f"checkout/{name}")
+    before = snapshot("checkout/generated")
+    assert main(["generate", "checkout/specs", "-o", "checkout/generated"]) == 0
+    assert snapshot("checkout/generated") == before
+
+
 def test_two_packages_share_a_program():
     assert main(["generate", "--package", "mine"]) == 0
     script = "import gpuabi.one, mine.one; print(mine.one.layout([mine.types.i8]).size)"
