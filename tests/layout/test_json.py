@@ -1,14 +1,19 @@
 """Layout JSON follows its schema, and reads back whole."""
 
 import codecs
+import contextlib
 import json
+from random import Random
 
 import jsonschema
 import pytest
 
 import abidsl
-from abidsl import locations
+from abidsl import bind, locations
 from abidsl.layout.document import module_document
+from abidsl.layout.picture import module_svg
+from abidsl.layout.stored import read_layout
+from abidsl.layout.table import module_text
 from tests import tools
 from tests.layout.slots import load_text
 
@@ -82,3 +87,38 @@ def test_a_saved_layout_cannot_be_retargeted():
         abidsl.load(SAVED, target="amdhsa-v4")
     with pytest.raises(abidsl.Error, match="laid out for gfx942, not gfx803"):
         abidsl.load(SAVED, cpu="gfx803")
+
+
+ODD_VALUES = [None, -1, 0, 3, 2**40, 2**64, "", "ptr", "[9 x {}]", 'target("x")', [], {}, True, 1.5]
+
+
+def damaged(node, random):
+    """The document with one value replaced."""
+    if isinstance(node, dict | list) and node and random.random() < 0.95:
+        keys = list(node) if isinstance(node, dict) else range(len(node))
+        nested = [key for key in keys if isinstance(node[key], dict | list) and node[key]]
+        key = random.choice(nested if nested and random.random() < 0.8 else keys)
+        copy = node.copy()
+        copy[key] = damaged(node[key], random)
+        return copy
+    return random.choice(ODD_VALUES)
+
+
+def test_whatever_still_opens_can_be_shown_packed_and_bound(rounds=500):
+    original, random = json.loads(SAVED.read_text()), Random(0)
+    launch = abidsl.Launch(global_size=8, local_size=4)
+    uses = [
+        module_text,
+        module_svg,
+        written,
+        lambda module: [k.unpack(k.pack(2.0, 8, 16, 3, launch=launch)) for k in module.values()],
+        lambda module: bind.c_header(list(module.values()), ""),
+    ]
+    used = 0
+    for _ in range(rounds):
+        data = json.dumps(damaged(original, random)).encode()
+        for use in uses:
+            with contextlib.suppress(abidsl.Error):
+                use(read_layout(data, "layout.json"))
+                used += 1
+    assert 0 < used < rounds * len(uses)
