@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         print("\n".join(_lines(verdict)))
     warn(map(printable, verdict.warnings))
-    for error in [*verdict.errors, *["nothing was compared"] * verdict.is_empty]:
+    for error in verdict.errors:
         print(printable(f"abidsl: error: {error}"), file=sys.stderr)
     return 0 if verdict.passed else 1
 
@@ -61,7 +61,7 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     if verdict.unknown:
         yield f"not in the compiler's output: {_counts(verdict.unknown)}"
     yield from (printable(f"not compared: {limit}") for limit in verdict.limits)
-    if not verdict.is_empty:
+    if verdict.compared:
         found_any = len(verdict.kernels.differences) + len(verdict.variables.differences)
         yield f"kernels: {len(verdict.compared_kernels)}, differences: {found_any}"
 

@@ -11,6 +11,9 @@ from ..layout.module import Module
 from ..runtime import Argument, Kernel, matches
 from .toolchain import Rejection, Toolchain
 
+OUTPUT = "the compiler's output"
+"""The name, in messages, of what was compiled here."""
+
 _FUNCTION = re.compile(
     rb"^\.func\s*+(?:\([^()]*+\))?\s*+([\w$]++)\s*+(?:\([^()]*+\))?\s*+(?:\.noreturn\s*+)?(;)?",
     re.MULTILINE,
@@ -33,13 +36,8 @@ class Answers:
     failure: str | None = None
     """What ptxas said against it."""
 
-    @property
-    def is_nvidia(self) -> bool:
-        return any(identify(data) in ("ptx", "cubin") for data in self.files)
-
-    @property
-    def has_ptx(self) -> bool:
-        return any(identify(data) == "ptx" for data in self.files)
+    def has(self, *formats: str) -> bool:
+        return any(identify(data) in formats for data in self.files)
 
     def symbols(self, name: str) -> Mapping[str, binary.Symbol]:
         return {k: v for data in self.files[::-1] for k, v in binary.symbols(data, name).items()}

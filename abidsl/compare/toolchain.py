@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
@@ -38,6 +39,19 @@ class Toolchain:
             None if llc is None else _program(llc),
             (shutil.which("ptxas") or _wheel_ptxas()) if ptxas is None else _program(ptxas),
         )
+
+    def with_llvmlites_llc(self) -> "Toolchain | None":
+        """With an llc on PATH that has the major version of llvmlite's LLVM, if there is one."""
+        major = llvmlite_major()
+        for program in filter(None, map(shutil.which, (f"llc-{major}", "llc"))):
+            with suppress(Error):
+                if (
+                    (found := replace(self, llc=program))
+                    .back_end_version()
+                    .startswith(f"llc {major}.")
+                ):
+                    return found
+        return None
 
     def back_end_version(self) -> str:
         if self.llc is None:
@@ -79,6 +93,12 @@ def default_features(cpu: str) -> str:
     return "+ptx81" if matches(cpu, "sm_*") and not matches(cpu, "sm_88", "sm_1??*") else ""
 
 
+def llvmlite_major() -> int:
+    from llvmlite import binding  # It loads LLVM, which is otherwise left to a child process.
+
+    return int(binding.llvm_version_info[0])
+
+
 def _program(name: str) -> str:
     if found := shutil.which(name):
         return found
@@ -94,7 +114,10 @@ def _wheel_ptxas() -> str | None:
 
 
 def _version(role: str, program: str, pattern: str) -> str:
-    said = _run(role, [program, "--version"]).decode(errors="replace")
+    try:
+        said = _run(role, [program, "--version"]).decode(errors="replace")
+    except Rejection as rejection:
+        raise Error(f"{program} --version fails: {rejection}") from None
     if found := re.search(pattern, said):
         return f"{role} {found[1]}"
     raise Error(f"{program} does not tell its version as {role} does")

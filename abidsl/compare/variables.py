@@ -1,6 +1,7 @@
 """Where a module's initialised variables, as a spec lays them out, differ from a compiler's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 
 from ..binary import Relocation, Symbol
 from ..ir.constants import Constant
@@ -10,7 +11,10 @@ _ROW = 16
 """Bytes shown of a variable that differs."""
 
 
-def compare_constant(ours: Constant, symbols: Mapping[str, Symbol], into: Comparison) -> None:
+def compare_constant(
+    ours: Constant, symbols: Mapping[str, Symbol], numbered: Container[str], into: Comparison
+) -> None:
+    """`numbered` has the functions whose address the output may hold as a number of its own."""
     theirs = symbols.get(ours.name)
     if theirs is None:
         into.unknown["constant"] += 1
@@ -18,8 +22,25 @@ def compare_constant(ours: Constant, symbols: Mapping[str, Symbol], into: Compar
     into.compared["constant"] += 1
     if ours.size != len(theirs.bytes):
         into.differences.append(Difference(ours.name, None, "size", ours.size, len(theirs.bytes)))
+    ours = _with_their_numbers(ours, theirs, numbered, into)
     into.differences += _bytes(ours, theirs)
     into.differences += _relocations(ours, theirs, symbols)
+
+
+def _with_their_numbers(
+    ours: Constant, theirs: Symbol, numbered: Container[str], into: Comparison
+) -> Constant:
+    relocated = {relocation.offset for relocation in theirs.relocations}
+    data, kept = bytearray(ours.data), []
+    for relocation in ours.relocations:
+        span = slice(relocation.offset, relocation.offset + relocation.size)
+        is_number = relocation.offset not in relocated and any(theirs.bytes[span])
+        if is_number and relocation.symbol in numbered:
+            data[span] = theirs.bytes[span].ljust(relocation.size, b"\0")
+            into.unknown["function address"] += 1
+        else:
+            kept.append(relocation)
+    return replace(ours, data=bytes(data), relocations=tuple(kept))
 
 
 def _bytes(ours: Constant, theirs: Symbol) -> Iterator[Difference]:

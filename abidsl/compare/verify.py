@@ -15,16 +15,15 @@ from ..ir.module import PrintedModule
 from ..ir.signatures import Signature
 from ..layout.from_ir import data_layout_warning
 from ..layout.module import Module
-from ..runtime import Error, Kernel, Target, layout
+from ..runtime import Error, Function, Kernel, Target, layout
 from . import answers
-from .answers import Answers
+from .answers import OUTPUT, Answers
 from .compiling import compile_module, triple_for
 from .differences import Comparison, Difference, Scope, compare_kernels
-from .toolchain import Rejection, Toolchain
+from .toolchain import Rejection, Toolchain, llvmlite_major
 from .variables import compare_constant
 
 _Path = str | os.PathLike[str]
-_OUTPUT = "the compiler's output"
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Verdict:
     variables: Comparison = field(default_factory=Comparison)
     compared_kernels: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    """Kernels on one side only, refusals, and what a compiler rejected."""
+    """Kernels on one side only, refusals, what a compiler rejected, and having compared nothing."""
     limits: list[str] = field(default_factory=list)
     """Why something was not compared."""
     warnings: list[str] = field(default_factory=list)
@@ -50,13 +49,8 @@ class Verdict:
         return self.kernels.unknown + self.variables.unknown
 
     @property
-    def is_empty(self) -> bool:
-        return not self.compared
-
-    @property
     def passed(self) -> bool:
-        found = self.errors or self.kernels.differences or self.variables.differences
-        return not (found or self.is_empty)
+        return not (self.errors or self.kernels.differences or self.variables.differences)
 
 
 def verify(
@@ -73,23 +67,18 @@ def verify(
         raise Error(f"{name}: this is a compiler's output; give the LLVM IR first, then the binary")
     module = read_module(data, name)
     given = None if compiled is None else _read_binary(compiled, toolchain, cpu)
+    named = None if target is None else catalog.target(target)
+    against = toolchain.back_end_version() if compiled is None else display_name(compiled)
     try:
-        choice = _choose(module, target, given)
+        choice = _choose(module, named, given)
         found = signatures.kernels(module, choice.target)
+        verdict = Verdict(choice.target.name, against, warnings=list(choice.warnings))
+        theirs = given or _compile(module, choice.target, found, cpu, toolchain, verdict)
     except Error as error:
         raise Error(f"{name}: {error}") from None
 
-    verdict = Verdict(choice.target.name, "", warnings=list(choice.warnings))
     if warning := data_layout_warning(module, choice.target):
         verdict.warnings.append(warning)
-    if compiled is None:
-        try:
-            theirs = _compile(module, choice.target, found, cpu, toolchain, verdict)
-        except Error as error:
-            raise Error(f"{name}: {error}") from None
-    else:
-        assert given
-        theirs, verdict.against = given, display_name(compiled)
     if theirs.failure:
         verdict.errors.append(f"the PTX does not assemble: {theirs.failure}")
     if theirs.ptx_only:
@@ -104,6 +93,10 @@ def verify(
         _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, verdict)
     if kernel is None and theirs.files:
         _compare_variables(module, choice.target, theirs, verdict)
+    if not verdict.compared:
+        verdict.errors.append("nothing was compared")
+    elif found and not verdict.kernels.compared:
+        verdict.errors.append("no fact of a kernel was compared")
     verdict.warnings = list(dict.fromkeys(verdict.warnings))
     return verdict
 
@@ -117,7 +110,7 @@ def _read_binary(path: _Path, toolchain: Toolchain, cpu: str | None) -> Answers:
     return answers.of_binary(data, name, cpu)
 
 
-def _choose(module: PrintedModule, named: _Path | None, given: Answers | None) -> catalog.Choice:
+def _choose(module: PrintedModule, named: Target | None, given: Answers | None) -> catalog.Choice:
     """The binary settles what the module leaves open."""
     if given is None:
         return catalog.choose(named, module.triple, module.flags)
@@ -155,30 +148,48 @@ def _compile(
     if not cpu and not named and target.default_cpu:
         verdict.warnings.append(f"no processor is named; assuming {target.default_cpu}")
     cpu = cpu or next(iter(named), target.default_cpu) or ""
-    verdict.against = toolchain.back_end_version()
     try:
-        output = compile_module(module, target, functions, cpu, toolchain)
+        output = _output(module, target, functions, cpu, toolchain, verdict)
     except Rejection as rejection:
-        verdict.errors.append(f"{rejection}{_advice(rejection, toolchain)}")
+        verdict.errors.append(str(rejection))
         return Answers(Module(target.name, {}), (), cpu, lists_kernels=False)
     if not answers.lists_arguments(triple):
         verdict.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
         return Answers(Module(target.name, {}), (output,), cpu, lists_kernels=False)
     if not answers.emits_ptx(triple):
-        return answers.of_binary(output, _OUTPUT)
-    theirs = answers.of_ptx(output, _OUTPUT, toolchain)
+        return answers.of_binary(output, OUTPUT)
+    theirs = answers.of_ptx(output, OUTPUT, toolchain)
     verdict.against += "" if theirs.ptx_only else f" and {toolchain.ptxas_version()}"
     return theirs
 
 
-def _advice(rejection: Rejection, toolchain: Toolchain) -> str:
-    is_assertion = toolchain.llc is None and "assertion" in str(rejection)
-    return "; an llc without assertions may pass, so give --llc or a BINARY" * is_assertion
+def _output(
+    module: PrintedModule,
+    target: Target,
+    functions: Sequence[Function],
+    cpu: str,
+    toolchain: Toolchain,
+    verdict: Verdict,
+) -> bytes:
+    """llvmlite's LLVM has assertions on, and stops at some kernels that a released llc compiles."""
+    try:
+        return compile_module(module, target, functions, cpu, toolchain)
+    except Rejection as rejection:
+        said = str(rejection)
+    if toolchain.llc and "<stdin>:" in said:
+        raise Rejection(f"{said}; it was given the IR as LLVM {llvmlite_major()} prints it")
+    if toolchain.llc or "assertion" not in said:
+        raise Rejection(said)
+    if not (released := toolchain.with_llvmlites_llc()):
+        raise Rejection(f"{said}; an llc without assertions may pass, so give --llc or a BINARY")
+    verdict.warnings.append(f"{verdict.against} {said}; using {released.llc} instead")
+    verdict.against = released.back_end_version()
+    return compile_module(module, target, functions, cpu, released)
 
 
 def _scope(module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict) -> Scope:
-    scope = Scope.of(target, source_kinds=not theirs.is_nvidia)
-    if not theirs.has_ptx:
+    scope = Scope.of(target, source_kinds=not theirs.has("ptx", "cubin"))
+    if not theirs.has("ptx"):
         scope = replace(scope, bounds=())  # ptxas drops some, and adjusts others.
     since, version = target.implicit_since_llvm, module.clang_version
     if not target.fixed_offsets:
@@ -243,9 +254,11 @@ def _compare_variables(
     except Error as error:
         symbols = {}
         verdict.limits.append(str(error))
+    # Unless its output is relocatable, ptxas writes a function's index in place of its address.
+    numbered = {f.name for f in module.functions.values()} if theirs.has("cubin") else set()
     for constant in wanted:
-        compare_constant(constant, symbols, verdict.variables)
-    for difference in _annotations(module, target, theirs) if theirs.is_nvidia else ():
+        compare_constant(constant, symbols, numbered, verdict.variables)
+    for difference in _annotations(module, target, theirs) if theirs.has("ptx", "cubin") else ():
         verdict.variables.add(difference)
 
 
@@ -253,7 +266,7 @@ def _annotations(module: PrintedModule, target: Target, theirs: Answers) -> Iter
     ours = signatures.annotated_variables(module, target)
     marked = {variable.name: variable.annotations for variable in theirs.module.variables}
     # ptxas drops a reference that no kernel uses, so a cubin's silence says nothing.
-    absent = "absent" if theirs.has_ptx else ""
+    absent = "absent" if theirs.has("ptx") else ""
     for name in ours | marked:
         spec, compiler = (
             ", ".join(ours.get(name, ["absent"])),

@@ -122,7 +122,7 @@ def test_a_cubins_processor_moves_the_offsets(tmp_path, module, cpu):
 
 def test_the_ptx_version_comes_from_the_ptx(module):
     ir = module(NVPTX, '@k(ptr byval([5000 x i8]) %a) "target-features"="+ptx80"')
-    assert "limit of 4352 bytes" in report(ir, "--cpu=sm_80")["errors"][-1]
+    assert "limit of 4352 bytes" in report(ir, "--cpu=sm_80")["errors"][-2]
     assert report(ir, llc(ir, "-mcpu=sm_80", "-mattr=+ptx81"))["passed"]
 
 
@@ -240,7 +240,7 @@ def test_intels_binary_confirms_kinds_but_no_offset(tmp_path):
         ([case("15"), "--target=spirv64"], "no back end here compiles for spirv64"),
         ([case("07*nv")], "nvptx-cuda refuses it: argument 'a' (i3)"),
         ([case("10*nv")], "PTX has no zero-sized parameters"),
-        ([case("10*amd")], "give --llc or a BINARY"),
+        ([case("02"), "--llc=/bin/false"], "error: /bin/false --version fails"),
         ([case("02"), case("02")], "this is no code object, cubin, PTX or zebin"),
         ([case("02"), "missing.cubin"], "missing.cubin: cannot read"),
     ],
@@ -253,6 +253,49 @@ def test_no_pass_without_a_comparison(arguments, message):
 
 def test_llc_compiles_what_llvmlite_stops_at():
     assert report(case("10*amd"), "--llc", require("llc-22"))["compared"]["offset"] == 4
+
+
+def test_an_llc_of_the_same_version_stands_in_after_an_assertion(tmp_path, monkeypatch):
+    same, older = require("llc-22"), require("llc-19")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "llc").symlink_to(older)
+    assert "give --llc or a BINARY" in report(case("10*amd"))["errors"][0]
+    (tmp_path / "llc-22").symlink_to(same)
+    document = report(case("10*amd"))
+    assert (document["passed"], document["compared"]["offset"]) == (True, 4)
+    assert document["against"].startswith("llc 22.")
+    assert document["warnings"][-1].endswith("llc-22 instead")
+
+
+def test_an_old_llc_is_told_apart_from_bad_ir():
+    document = report(case("02"), "--llc", require("llc-14"))
+    assert "it was given the IR as LLVM" in document["errors"][0]
+
+
+def test_constants_alone_do_not_pass_a_module_with_kernels(module):
+    ir = module("amdgcn-mesa-mesa3d", "@k(i32 %a)", rest="@c = addrspace(4) constant i32 1")
+    document = report(ir)
+    assert document["compared"] == {"constant": 1}
+    assert document["errors"] == ["no fact of a kernel was compared"]
+    assert report(module(AMDHSA))["errors"] == ["nothing was compared"]
+
+
+def test_a_bad_spec_is_reported_at_its_own_place(tmp_path):
+    spec = write_spec(tmp_path, "nvptx-cuda", "placment: {}")
+    assert command("verify", case("02"), "--target", spec).err.startswith(f"{spec}:6:1: error[")
+
+
+@pytest.mark.parametrize("flags", [[], ["-c"]])
+def test_ptxas_may_number_a_function_in_a_table(tmp_path, module, flags):
+    text = """define void @f() {{ ret void }}
+      define void @g() {{ ret void }}
+      @table = addrspace(1) global {{ptr, i64, ptr, ptr}} {{ptr @f, i64 {}, ptr @g, ptr @k}}"""
+    built, changed = (module(NVPTX, "@k()", name=f"{n}.ll", rest=text.format(n)) for n in (5, 6))
+    cubin = tmp_path / "k.cubin"
+    run("ptxas", llc(built, "-mcpu=sm_80"), "-arch=sm_80", *flags, "-o", cubin)
+    assert report(built)["passed"]
+    assert report(built, cubin)["passed"]
+    assert [d[:3] for d in differences(report(changed, cubin))] == [("table", None, "bytes from 0")]
 
 
 def test_files_that_do_not_belong_together(module):

@@ -10,8 +10,6 @@ from ..toolchain import Rejection, Toolchain
 from .probes import GcnProbes, R600Probes
 from .samples import Sample, Setting, module_text
 
-_OUTPUT = "the compiler's output"
-
 
 class Oracle(Protocol):
     def versions(self) -> list[str]: ...
@@ -37,7 +35,7 @@ class _Metadata:
         )
 
     def ask(self, setting: Setting, samples: Sequence[Sample]) -> Mapping[str, Kernel]:
-        return answers.of_binary(self._compile(setting, samples, False), _OUTPUT).module
+        return answers.of_binary(self._compile(setting, samples, False), answers.OUTPUT).module
 
     def visible(self, kernel: Kernel, target: Target) -> tuple[Kernel, Scope]:
         return kernel, Scope.of(target, source_kinds=True)
@@ -49,7 +47,7 @@ class _Ptxas(_Metadata):
 
     def ask(self, setting: Setting, samples: Sequence[Sample]) -> Mapping[str, Kernel]:
         ptx = self._compile(setting, samples, True)
-        found = answers.of_ptx(ptx, _OUTPUT, self._toolchain, setting.cpu)
+        found = answers.of_ptx(ptx, answers.OUTPUT, self._toolchain, setting.cpu)
         if found.ptx_only:
             raise Rejection(found.ptx_only)
         return found.module
