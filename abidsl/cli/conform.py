@@ -66,6 +66,8 @@ def run(options: argparse.Namespace) -> int:
         print(_text(report))
     if report.untried:
         warn([printable(f"the compiler lacks these processors: {', '.join(report.untried)}")])
+    if unreached := [cpu for cpu in cpus if cpu not in report.processors]:
+        warn([printable(f"too few kernels to reach {', '.join(unreached)}; raise --kernels")])
     if not report.results[Result.SAME] and not report.smallest:
         print("abidsl: error: no layout was compared", file=sys.stderr)
     if report.smallest and options.output:

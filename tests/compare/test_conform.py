@@ -170,3 +170,8 @@ def test_a_triple_with_no_compiler_is_no_pass(tmp_path):
 def test_the_manual_lists_each_known_crash():
     page = (ROOT / "docs" / "conformance.md").read_text()
     assert [crash.name for crash in CRASHES if f"`{crash.name}`" not in page] == []
+
+
+def test_a_processor_that_no_kernel_reached_is_named():
+    done = command("conform", "amdhsa-v5", "--kernels=1", "--cpu=gfx900", "--cpu=gfx942")
+    assert "too few kernels to reach gfx942" in done.err
