@@ -5,6 +5,8 @@ import json
 import sys
 from collections.abc import Iterable
 
+from ..columns import printable
+
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -16,5 +18,14 @@ def print_json(document: object) -> None:
 
 
 def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"abidsl: warning: {warning}", file=sys.stderr)
+    _say("warning", warnings)
+
+
+def report_errors(errors: Iterable[str]) -> None:
+    """For faults that leave the rest of a result standing. Any other is raised."""
+    _say("error", errors)
+
+
+def _say(severity: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"abidsl: {severity}: {printable(message)}", file=sys.stderr)

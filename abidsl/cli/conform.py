@@ -12,7 +12,7 @@ from ..files import write_output
 from ..layout.load import processor_name
 from ..spec.load import load_spec
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
-from ._output import add_json_flag, print_json, warn
+from ._output import add_json_flag, print_json, report_errors, warn
 
 _LABELS = {
     Result.SAME: "laid out alike",
@@ -65,11 +65,11 @@ def run(options: argparse.Namespace) -> int:
     else:
         print(_text(report))
     if report.untried:
-        warn([printable(f"the compiler lacks these processors: {', '.join(report.untried)}")])
+        warn([f"the compiler lacks these processors: {', '.join(report.untried)}"])
     if unreached := [cpu for cpu in cpus if cpu not in report.processors]:
-        warn([printable(f"too few kernels to reach {', '.join(unreached)}; raise --kernels")])
+        warn([f"too few kernels to reach {', '.join(unreached)}; raise --kernels"])
     if not report.results[Result.SAME] and not report.smallest:
-        print("abidsl: error: no layout was compared", file=sys.stderr)
+        report_errors(["no layout was compared"])
     if report.smallest and options.output:
         write_output(options.output, report.smallest.text.encode())
     return 0 if report.passed else 1

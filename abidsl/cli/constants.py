@@ -1,7 +1,6 @@
 """`abidsl constants`: a module's constants as bytes and relocations."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
@@ -9,7 +8,7 @@ from ..columns import printable
 from ..ir.constants import Constant, Pool, constants
 from ..runtime import DataLayout, Error
 from ._ir import Subject, add_subject, read_subject
-from ._output import add_json_flag, print_json, warn
+from ._output import add_json_flag, print_json, report_errors, warn
 
 _ROW_BYTES = 16
 _SHOWN_BYTES = 256
@@ -48,9 +47,7 @@ def run(options: argparse.Namespace) -> int:
             print("", *map(printable, _lines(constant)), sep="\n")
     elif not pool.errors:
         print("no constants" if options.all else "no constants; --all adds writable globals")
-    for name, reason in pool.errors.items():
-        message = printable(f"{subject.name}: constant '{name}': {reason}")
-        print(f"abidsl: error: {message}", file=sys.stderr)
+    report_errors(f"{subject.name}: constant '{name}': {why}" for name, why in pool.errors.items())
     return 1 if pool.errors else 0
 
 

@@ -64,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
         print_json(_document(report, targets))
     else:
         print(_text(report, targets))
-    warn(map(printable, report.warnings))
+    warn(report.warnings)
     return int(report.breaks)
 
 

@@ -1,10 +1,9 @@
 """`abidsl layout`"""
 
 import argparse
-import sys
 
 from ..layout.load import begin_load
-from ._output import add_json_flag, print_json, warn
+from ._output import add_json_flag, print_json, report_errors, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +27,6 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("--json and --svg - cannot share stdout")
     # LLVM parses in its own process while this one is importing.
     finish = begin_load(options.file, options.target, options.cpu)
-    from ..columns import printable
     from ..layout.document import module_document
     from ..layout.table import module_text
 
@@ -45,7 +43,6 @@ def run(options: argparse.Namespace) -> int:
             print_json(module_document(module))
         elif text := module_text(module):
             print(text)
-    warn(map(printable, module.warnings))
-    for name, reason in module.errors.items():
-        print(printable(f"abidsl: error: kernel '{name}': {reason}"), file=sys.stderr)
+    warn(module.warnings)
+    report_errors(f"kernel '{name}': {reason}" for name, reason in module.errors.items())
     return 1 if module.errors else 0

@@ -1,7 +1,6 @@
 """`abidsl verify`"""
 
 import argparse
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,7 +11,7 @@ from ..columns import align, printable
 from ..compare.verify import Verdict, verify
 from ..layout.load import processor_name
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
-from ._output import add_json_flag, print_json, warn
+from ._output import add_json_flag, print_json, report_errors, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,9 +41,8 @@ def run(options: argparse.Namespace) -> int:
         print_json(_document(verdict))
     else:
         print("\n".join(_lines(verdict)))
-    warn(map(printable, verdict.warnings))
-    for error in verdict.errors:
-        print(printable(f"abidsl: error: {error}"), file=sys.stderr)
+    warn(verdict.warnings)
+    report_errors(verdict.errors)
     return 0 if verdict.passed else 1
 
 
