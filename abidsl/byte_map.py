@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from .columns import printable
+from .runtime.data_layout import round_up
 
 MAX_SPANS = 128
 """Drawn in one map. The rest are counted in a note."""
@@ -170,7 +171,7 @@ def _fill(group: Group) -> str:
 
 def _parts(start: int, end: int) -> Iterator[tuple[int, int]]:
     """The rest of the first row, the whole rows, and the start of the last."""
-    whole = min(-(-start // _ROW_BYTES) * _ROW_BYTES, end)
+    whole = min(round_up(start, _ROW_BYTES), end)
     tail = max(end - end % _ROW_BYTES, whole)
     return (part for part in pairwise((start, whole, tail, end)) if part[0] < part[1])
 

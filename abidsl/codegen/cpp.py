@@ -109,8 +109,6 @@ def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
         text = literal(value)
         if way := _SLOT_WAYS.get(name):
             text = f"{way}::{camel(value)}" if isinstance(value, str) else f"Amount<{way}>({text})"
-        elif name == "refuse":
-            text = f"std::string_view({text})"
         changed.append((name, text))
     return changed
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -50,9 +50,8 @@ class Request:
 class Part:
     """The files of one spec."""
 
-    spec: Spec
-    files: Files = field(default_factory=dict)
-    summary: Mapping[str, str] | None = None
+    files: Files
+    summary: Mapping[str, str] | None
     """Its row of the page that compares all targets."""
 
 
@@ -82,7 +81,7 @@ def target_part(spec: Spec, request: Request) -> Part:
     if request.wants("docs"):
         files |= pages.target_files(spec, context)
     files |= _own_files(request, module, context)
-    return Part(spec, files, pages.summary(spec) if request.wants("docs") else None)
+    return Part(files, pages.summary(spec) if request.wants("docs") else None)
 
 
 def shared_files(request: Request) -> Files:

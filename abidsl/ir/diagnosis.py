@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 
+from ..columns import printable
 from ..runtime.errors import Error
 
 _MAX_LINES = 4
@@ -152,5 +153,4 @@ def _excerpt(message: str) -> str:
 
 def _shorten(line: str) -> str:
     line = line.strip()
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line[:_MAX_COLUMNS])
-    return shown + "..." * (len(line) > _MAX_COLUMNS)
+    return printable(line[:_MAX_COLUMNS]) + "..." * (len(line) > _MAX_COLUMNS)

@@ -212,19 +212,19 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   // LLVM's verifier rejects it.
   if (p.has_attribute("byval")) {
     Verdict verdict{"byval"};
-    verdict.refuse = std::string_view("a kernel cannot take a byval parameter; use byref");
+    verdict.refuse = "a kernel cannot take a byval parameter; use byref";
     return verdict;
   }
   // The back end appends these when it preloads implicit arguments into registers.
   if (p.has_attribute("amdgpu-hidden-argument")) {
     Verdict verdict{"preloaded"};
-    verdict.refuse = std::string_view("the back end added this parameter; use IR from before code generation, or the code object");
+    verdict.refuse = "the back end added this parameter; use IR from before code generation, or the code object";
     return verdict;
   }
   // Clover has no pipes and no device-side queues.
   if (p.has_qualifier("pipe") || matches(p.type_name, "queue_t")) {
     Verdict verdict{"pipe"};
-    verdict.refuse = std::string_view("the target has no pipes or queues");
+    verdict.refuse = "the target has no pipes or queues";
     return verdict;
   }
   // An image is known by its type name; in IR it may be any pointer.
@@ -235,7 +235,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
-    verdict.refuse = std::string_view("the target lacks this image type or access");
+    verdict.refuse = "the target lacks this image type or access";
     return verdict;
   }
   // So is a sampler, which old modules pass as an integer.
@@ -262,13 +262,13 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
-    slot.refuse = std::string_view("the back end has two layouts for a buffer fat pointer");
+    slot.refuse = "the back end has two layouts for a buffer fat pointer";
     return slot;
   }
   // The rewrite moves the members around it, so the type's own layout would be wrong.
   if (p.holds("ptr addrspace(7)")) {
     Slot slot{"nested-fat-pointer"};
-    slot.refuse = std::string_view("the back end lays out a buffer fat pointer anew inside another type; pass it on its own");
+    slot.refuse = "the back end lays out a buffer fat pointer anew inside another type; pass it on its own";
     return slot;
   }
   // The `align` attribute replaces the type's alignment, upwards or downwards.

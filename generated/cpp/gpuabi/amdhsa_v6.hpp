@@ -496,13 +496,13 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   // LLVM's verifier rejects it.
   if (p.has_attribute("byval")) {
     Verdict verdict{"byval"};
-    verdict.refuse = std::string_view("a kernel cannot take a byval parameter; use byref");
+    verdict.refuse = "a kernel cannot take a byval parameter; use byref";
     return verdict;
   }
   // The back end appends these when it preloads implicit arguments into registers.
   if (p.has_attribute("amdgpu-hidden-argument")) {
     Verdict verdict{"preloaded"};
-    verdict.refuse = std::string_view("the back end added this parameter; use IR from before code generation, or the code object");
+    verdict.refuse = "the back end added this parameter; use IR from before code generation, or the code object";
     return verdict;
   }
   // A pipe's type name is its packet's, so the qualifier is tested first.
@@ -548,7 +548,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // The rewrite moves the members around it, so the type's own layout would be wrong.
   if (p.holds("ptr addrspace(7)")) {
     Slot slot{"nested-fat-pointer"};
-    slot.refuse = std::string_view("the back end lays out a buffer fat pointer anew inside another type; pass it on its own");
+    slot.refuse = "the back end lays out a buffer fat pointer anew inside another type; pass it on its own";
     return slot;
   }
   // The `align` attribute replaces the type's alignment, upwards or downwards.

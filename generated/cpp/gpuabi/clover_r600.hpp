@@ -175,7 +175,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   // Clover has no pipes and no device-side queues.
   if (p.has_qualifier("pipe") || matches(p.type_name, "queue_t")) {
     Verdict verdict{"pipe"};
-    verdict.refuse = std::string_view("the target has no pipes or queues");
+    verdict.refuse = "the target has no pipes or queues";
     return verdict;
   }
   // An image is known by its type name; in IR it may be any pointer.
@@ -186,7 +186,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
-    verdict.refuse = std::string_view("the target lacks this image type or access");
+    verdict.refuse = "the target lacks this image type or access";
     return verdict;
   }
   // So is a sampler, which old modules pass as an integer.
@@ -209,7 +209,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // LLVM's verifier rejects it.
   if (p.has_attribute("byval")) {
     Slot slot{"byval"};
-    slot.refuse = std::string_view("a kernel cannot take a byval parameter; use byref, or the target clover-r600-2016");
+    slot.refuse = "a kernel cannot take a byval parameter; use byref, or the target clover-r600-2016";
     return slot;
   }
   // The `align` attribute replaces the type's alignment, upwards or downwards.

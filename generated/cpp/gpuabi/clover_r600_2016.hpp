@@ -175,7 +175,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   // Clover has no pipes and no device-side queues.
   if (p.has_qualifier("pipe") || matches(p.type_name, "queue_t")) {
     Verdict verdict{"pipe"};
-    verdict.refuse = std::string_view("the target has no pipes or queues");
+    verdict.refuse = "the target has no pipes or queues";
     return verdict;
   }
   // An image is known by its type name; in IR it may be any pointer.
@@ -186,7 +186,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
-    verdict.refuse = std::string_view("the target lacks this image type or access");
+    verdict.refuse = "the target lacks this image type or access";
     return verdict;
   }
   // A sampler had no kind of its own. It was a 4-byte scalar.
@@ -212,7 +212,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // There is no legal integer to widen it to.
   if (p.type.kind == TypeKind::Integer && p.bits() > 64) {
     Slot slot{"wide-integer"};
-    slot.refuse = std::string_view("the target has no integer wider than 64 bits");
+    slot.refuse = "the target has no integer wider than 64 bits";
     return slot;
   }
   // An integer takes the smallest legal width. Only `signext` marks it as signed.

@@ -502,7 +502,7 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   // Events, reservations, and images that OpenCL has no name for.
   if (p.type.kind == TypeKind::Opaque) {
     Verdict verdict{"other-opaque"};
-    verdict.refuse = std::string_view("an OpenCL kernel cannot take this type");
+    verdict.refuse = "an OpenCL kernel cannot take this type";
     return verdict;
   }
   // The slot holds an offset into the work-group's local memory.

@@ -252,7 +252,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // llc aborts, or prints an array of no bytes, which ptxas rejects.
   if (p.is_empty()) {
     Slot slot{"empty"};
-    slot.refuse = std::string_view("PTX has no zero-sized parameters");
+    slot.refuse = "PTX has no zero-sized parameters";
     return slot;
   }
   // These have a PTX type of their own, and ignore every alignment attribute.
@@ -266,7 +266,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
       && p.bits() != 16
       && p.bits() <= 127) {
     Slot slot{"odd-scalar"};
-    slot.refuse = std::string_view("PTX has no scalar of this width; use 8, 16, 32, 64 or 128 bits");
+    slot.refuse = "PTX has no scalar of this width; use 8, 16, 32, 64 or 128 bits";
     return slot;
   }
   // The rest are byte arrays. `alignstack` sets their alignment, even below the type's.
