@@ -2,14 +2,14 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .layout.load import load
-    from .layout.module import Module
+    from .module import Module
+    from .readers.load import load
     from .runtime import Argument, Error, Kernel, Launch, Local
 
 __version__ = "0.1.0"
 __all__ = ["Argument", "Error", "Kernel", "Launch", "Local", "Module", "load"]
 
-_HOMES = {"load": ".layout.load", "Module": ".layout.module"}
+_HOMES = {"load": ".readers.load", "Module": ".module"}
 
 
 def __getattr__(name: str) -> object:

@@ -14,7 +14,7 @@ def main() -> int:
 def _run() -> int:
     if sys.argv[1:2] in (["layout"], ["constants"], ["pipes"]):
         # LLVM's process boots while this one is still importing.
-        from .ir import process
+        from .readers.llvm import process
 
         process.start()
     # A command makes many objects and few cycles, so looking for cycles is mostly wasted.

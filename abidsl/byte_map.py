@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from .columns import printable
-from .runtime.data_layout import round_up
+from .runtime.model.data_layout import round_up
 
 MAX_SPANS = 128
 """Drawn in one map. The rest are counted in a note."""

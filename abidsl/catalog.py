@@ -11,9 +11,9 @@ from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import locations
-from .ir.doubts import about_flags
+from .readers.llvm.doubts import about_flags
 from .runtime import Error, Target, matches
-from .runtime.errors import did_you_mean
+from .runtime.model.errors import did_you_mean
 
 if TYPE_CHECKING:
     from .spec.model import Spec
@@ -60,7 +60,7 @@ def target(name_or_path: str | os.PathLike[str]) -> Target:
 
 def compile_spec(spec: Spec) -> Target:
     """Generate a spec's Python classifier, and run it."""
-    from .codegen.render import render, target_context
+    from .backends.render import render, target_context
 
     if spec.abstract:
         raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 
 POINTER = t.pointer(1)
 PLAIN = [t.i8, t.i16, t.i32, t.i64, t.f16, t.f32, t.f64]

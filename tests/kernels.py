@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from abidsl import catalog, runtime
 from abidsl.runtime import Function, Launch, Local, Parameter
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests import echo
 
 CPUS = {"amdhsa": "gfx900", "amdgcn": "gfx900", "nvptx": "sm_90"}

@@ -6,7 +6,7 @@ import re
 import struct
 from functools import cache
 
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests.tools import run
 
 FORMATS = {t.f16: 10, t.bf16: 7, t.f32: 23, t.f64: 52, t.f128: 112}

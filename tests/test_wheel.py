@@ -34,6 +34,6 @@ def test_a_wheel_holds_all_that_it_needs(tmp_path):
     abidsl("generate", "--shipped")
     for file in ("cpp/gpuabi/mine.hpp", "python/gpuabi/llvm/mine.py", "docs/mine.md"):
         assert (tmp_path / "generated" / file).is_file()
-    for file in ("cpp/gpuabi/amdhsa_v5.hpp", "python/gpuabi/runtime/placement.py"):
+    for file in ("cpp/gpuabi/amdhsa_v5.hpp", "python/gpuabi/runtime/kernel.py"):
         made, committed = (root / "generated" / file for root in (tmp_path, tools.ROOT))
         assert made.read_bytes() == committed.read_bytes()

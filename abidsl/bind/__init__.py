@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..codegen.render import render
+from ..backends.render import render
 from ..runtime import Kernel
 from .c import Header
 from .python import Packers

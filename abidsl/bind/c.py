@@ -6,9 +6,21 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from ..runtime import DataLayout, Extension, Kernel, Source
-from ..runtime.slot_encoding import is_address
-from ..runtime.slots import Place, in_order, takes_block
-from ..runtime.types import Array, Integer, Pointer, Struct, Type, Vector, bf16, f16, f32, f64, i1
+from ..runtime.model.types import (
+    Array,
+    Integer,
+    Pointer,
+    Struct,
+    Type,
+    Vector,
+    bf16,
+    f16,
+    f32,
+    f64,
+    i1,
+)
+from ..runtime.packing.slot_encoding import is_address
+from ..runtime.packing.slots import Place, in_order, takes_block
 from ..spec.names import KEYWORDS
 from .roles import Roles, roles_of, summary
 from .scope import Scope

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from inspect import getsource
 from typing import NamedTuple
 
-from ..codegen.text import python_string
-from ..runtime import DataLayout, Extension, Kernel, Source, floats, host_values
-from ..runtime.slot_encoding import is_address
-from ..runtime.slots import PIECE_GRANULE, Place, in_order, takes_block
-from ..runtime.types import Array, Float, Integer, Pointer, Struct, Type, Vector, i1
+from ..backends.text import python_string
+from ..runtime import DataLayout, Extension, Kernel, Source
+from ..runtime.model.types import Array, Float, Integer, Pointer, Struct, Type, Vector, i1
+from ..runtime.packing import floats, host_values
+from ..runtime.packing.slot_encoding import is_address
+from ..runtime.packing.slots import PIECE_GRANULE, Place, in_order, takes_block
 from .roles import Roles, roles_of, summary
 from .scope import Scope
 

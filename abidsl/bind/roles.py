@@ -3,8 +3,15 @@
 from dataclasses import dataclass
 
 from ..runtime import Kernel, Kind, Source
-from ..runtime.launch import GEOMETRY
-from ..runtime.slots import Place, buffer_of, fault, local_start, require_known_version, takes_block
+from ..runtime.model.launch import GEOMETRY
+from ..runtime.packing.slots import (
+    Place,
+    buffer_of,
+    fault,
+    local_start,
+    require_known_version,
+    takes_block,
+)
 
 
 @dataclass(frozen=True)

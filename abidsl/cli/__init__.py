@@ -80,7 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"abidsl: error: {place}{error.strerror or error}", file=sys.stderr)
         return 1
     except Exception as error:
-        from ..runtime.errors import Error
+        from ..runtime.model.errors import Error
 
         if not isinstance(error, Error):
             raise

@@ -3,10 +3,11 @@
 import argparse
 from dataclasses import dataclass
 
-from .. import binary, catalog
+from .. import catalog
 from ..files import display_name, read_input
-from ..ir.input import read_module
-from ..ir.module import PrintedModule
+from ..readers import binary
+from ..readers.llvm.input import read_module
+from ..readers.llvm.module import PrintedModule
 from ..runtime import Error, Target
 
 

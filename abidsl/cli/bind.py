@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from .. import bind
-    from ..layout.load import load
+    from ..readers.load import load
 
     suffix = ".h" if options.output == STDIN else Path(options.output).suffix.lower()
     language: str = options.language or _LANGUAGES.get(suffix, "")

@@ -9,7 +9,7 @@ from ..columns import align, printable
 from ..compare.conform.run import Mismatch, Report, Run
 from ..compare.conform.trials import Result
 from ..files import write_output
-from ..layout.load import processor_name
+from ..readers.load import processor_name
 from ..spec.load import load_spec
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
 from ._output import add_json_flag, print_json, report_errors, warn

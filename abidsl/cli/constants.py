@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from ..columns import printable
-from ..ir.constants import Constant, Pool, constants
+from ..readers.llvm.constants import Constant, Pool, constants
 from ..runtime import DataLayout, Error
 from ._ir import Subject, add_subject, read_subject
 from ._output import add_json_flag, print_json, report_errors, warn

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ..capture import decoded, hex_dump
 from ..files import STDIN, display_name, read_input
+from ..readers import hex_dump
+from ..report import decoded
 from ..runtime import Error, Kernel
 from ._output import add_json_flag, print_json, warn
 
@@ -46,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
-    from ..layout.load import load
+    from ..readers.load import load
 
     module = load(options.layout, target=options.target, cpu=options.cpu)
     names = [*module, *module.errors] if options.kernel is None else [options.kernel]

@@ -9,8 +9,8 @@ from dataclasses import replace
 from ..columns import align, printable
 from ..compare.diff.changes import Impact, Report
 from ..files import STDIN, display_name
-from ..layout.module import Module
-from ..runtime.errors import Error, did_you_mean
+from ..module import Module
+from ..runtime.model.errors import Error, did_you_mean
 from ..spec.sources import is_spec_file, shipped_specs
 from ._output import add_json_flag, print_json, warn
 
@@ -94,7 +94,7 @@ def _flag(options: argparse.Namespace, side: str, flag: str) -> str | None:
 
 
 def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
-    from ..layout.load import load
+    from ..readers.load import load
 
     old, new = (
         load(getattr(options, side), _flag(options, side, "target"), _flag(options, side, "cpu"))

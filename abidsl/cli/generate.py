@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .. import locations
-from ..codegen import plan, writer
-from ..codegen.depfile import make_rule
-from ..codegen.generate import Change, prepare
-from ..codegen.render import DEFAULT_PACKAGE
-from ..codegen.selection import select
+from ..backends import plan, writer
+from ..backends.depfile import make_rule
+from ..backends.generate import Change, prepare
+from ..backends.render import DEFAULT_PACKAGE
+from ..backends.selection import select
 from ..files import write_output
 from ..runtime import Error
 from ..spec.checks.identifiers import PACKAGE_NAMES

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..layout.load import begin_load
+from ..readers.load import begin_load
 from ._output import add_json_flag, print_json, report_errors, warn
 
 
@@ -27,15 +27,15 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("--json and --svg - cannot share stdout")
     # LLVM parses in its own process while this one is importing.
     finish = begin_load(options.file, options.target, options.cpu)
-    from ..layout.document import module_document
-    from ..layout.table import module_text
+    from ..report.document import module_document
+    from ..report.table import module_text
 
     module = finish()
     if options.kernel is not None:
         module = module.only(options.kernel)
     if options.svg:
         from ..files import write_output
-        from ..layout.picture import module_svg
+        from ..report.picture import module_svg
 
         write_output(options.svg, module_svg(module).encode())
     if options.svg != "-":

@@ -11,6 +11,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    path = PACKAGE / ("layout" if options.layout else "spec") / "schema.json"
+    path = PACKAGE / ("report" if options.layout else "spec") / "schema.json"
     print(path.read_text(encoding="utf-8"), end="")
     return 0

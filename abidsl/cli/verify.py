@@ -9,7 +9,7 @@ from typing import Any
 
 from ..columns import align, printable
 from ..compare.verify import Verdict, verify
-from ..layout.load import processor_name
+from ..readers.load import processor_name
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
 from ._output import add_json_flag, print_json, report_errors, warn
 

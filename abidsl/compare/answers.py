@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from .. import binary
-from ..binary import ptx_declarations
-from ..binary.formats import identify
-from ..layout.module import Module
+from ..module import Module
+from ..readers import binary
+from ..readers.binary import ptx_declarations
+from ..readers.binary.formats import identify
 from ..runtime import Argument, Kernel, matches
 from .toolchain import Rejection, Toolchain
 
@@ -103,7 +103,9 @@ def _unplaced(kernel: Kernel) -> Kernel:
     # PTX writes a bare `.ptr` for every space that it has no word for.
     arguments = (
         replace(
-            a, offset=None, address_space=None if a.address_space == "generic" else a.address_space
+            a,
+            location=a.location if a.bound else None,
+            address_space=None if a.address_space == "generic" else a.address_space,
         )
         for a in kernel.arguments
     )
@@ -122,4 +124,4 @@ def _merged(declared: Kernel | None, placed: Kernel) -> Kernel:
 
 
 def _placed(declared: Argument, placed: Argument) -> Argument:
-    return replace(declared, offset=placed.offset, size=placed.size, bound=placed.bound)
+    return replace(declared, location=placed.location, size=placed.size)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from ..ir.module import PrintedModule
+from ..readers.llvm.module import PrintedModule
 from ..runtime import Error, Function, Target, matches
 from .answers import emits_ptx
 from .ir_strings import quoted

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
-from ..ir import process
+from ..readers.llvm import process
 from ..runtime import Error, matches
 
 MAX_SECONDS = 600

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
-from ..binary import Relocation, Symbol
-from ..ir.constants import Constant
+from ..readers.binary import Relocation, Symbol
+from ..readers.llvm.constants import Constant
 from .differences import Comparison, Difference
 
 _ROW = 16

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from .. import catalog
-from ..binary.formats import identify
 from ..files import display_name, read_input
-from ..ir import signatures
-from ..ir.constants import constants
-from ..ir.input import read_module
-from ..ir.module import PrintedModule
-from ..ir.signatures import Signature
-from ..layout.from_ir import data_layout_warning
-from ..layout.module import Module
+from ..module import Module
+from ..readers.binary.formats import identify
+from ..readers.from_ir import data_layout_warning
+from ..readers.llvm import signatures
+from ..readers.llvm.constants import constants
+from ..readers.llvm.input import read_module
+from ..readers.llvm.module import PrintedModule
+from ..readers.llvm.signatures import Signature
 from ..runtime import Error, Function, Kernel, Target, layout
 from . import answers
 from .answers import OUTPUT, Answers

@@ -1,18 +1,20 @@
 """What generated Python needs. It uses the standard library alone, and is copied beside it."""
 
-from . import types
-from .annotations import AnnotationKey, Annotations, Attribute, Encoding, Mark
-from .data_layout import DataLayout
-from .errors import Error, Refusal
-from .fields import BitField, Field, Source
-from .kernel import Argument, Extension, Kernel, Kind, Piece
-from .launch import Launch, Local
-from .pipes import PipeBuiltin, PipeCall
-from .placement import classify, layout
-from .records import Link, Read, Record, Route
-from .rules import Context, Passed, Slot, Verdict, matches
-from .signature import Access, Function, Parameter
-from .target import (
+from .kernel import Kernel
+from .model import shapes, types
+from .model.annotations import AnnotationKey, Annotations, Attribute, Encoding, Mark
+from .model.arguments import Argument, Extension, Kind
+from .model.data_layout import DataLayout
+from .model.errors import Error, Refusal
+from .model.fields import BitField, Field, Source
+from .model.launch import GroupLimits, Launch, Local
+from .model.locations import Binding, InBuffer, Piece
+from .model.pipes import PipeBuiltin, PipeCall
+from .model.records import Link, Read, Route
+from .model.signature import Access, Function, Parameter
+from .placement.offsets import classify, layout
+from .placement.rules import Context, Passed, Slot, Verdict, matches
+from .placement.target import (
     AddressSpaceInfo,
     ArgumentMetadata,
     Block,
@@ -28,6 +30,7 @@ from .target import (
     find_address_space,
     find_image,
 )
+from .records import Record
 
 __all__ = [
     "Access",
@@ -37,6 +40,7 @@ __all__ = [
     "Argument",
     "ArgumentMetadata",
     "Attribute",
+    "Binding",
     "BitField",
     "Block",
     "Companion",
@@ -49,7 +53,9 @@ __all__ = [
     "Family",
     "Field",
     "Function",
+    "GroupLimits",
     "Image",
+    "InBuffer",
     "Kernel",
     "KernelMarks",
     "Kind",
@@ -78,5 +84,6 @@ __all__ = [
     "find_image",
     "layout",
     "matches",
+    "shapes",
     "types",
 ]

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from ..columns import printable
-from ..runtime.errors import Error, did_you_mean
+from ..runtime.model.errors import Error, did_you_mean
 from .position import Position
 
 MAX_ERRORS = 500

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..ir.parameters import parse_parameter
+from ..readers.llvm.parameters import parse_parameter
 from ..runtime import Error, Function, Parameter, Refusal, Target, layout
 from .build import Built
 from .diagnostics import Code, Report, quote

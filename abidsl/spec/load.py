@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..runtime.errors import Error, did_you_mean
+from ..runtime.model.errors import Error, did_you_mean
 from .build import Built
 from .checks import check_meaning
 from .checks.identifiers import check_spec_names

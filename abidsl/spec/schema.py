@@ -9,7 +9,7 @@ from typing import Any
 
 from jsonschema import Draft7Validator, ValidationError, validators
 
-from ..runtime.errors import did_you_mean
+from ..runtime.model.errors import did_you_mean
 from .diagnostics import Code, Report, quote, suggest
 from .nodes import BROKEN, GAP, Node
 

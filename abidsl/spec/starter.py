@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ..files import write_output
-from ..runtime.errors import Error
+from ..runtime.model.errors import Error
 from .load import load_spec
 from .model import Kernels
 from .parse import resolve_scalar

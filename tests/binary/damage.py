@@ -7,7 +7,8 @@ import struct
 
 from elftools.elf.elffile import ELFFile
 
-from abidsl import Error, binary
+from abidsl import Error
+from abidsl.readers import binary
 
 _WORDS = re.compile(rb"[\w.$%]+|\S")
 _STRAYS = b"""0 -1 3 64 65535 4294967295 99999999999999999999 1e999 0x 0f 09 [ ] { } ( ) , ; : " '

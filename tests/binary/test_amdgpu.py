@@ -3,8 +3,9 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.binary import read
-from abidsl.runtime import Kind, types
+from abidsl.readers.binary import read
+from abidsl.runtime import Kind
+from abidsl.runtime.model import types
 from tests.binary.compilers import case, code_object, linked, llc_object, slots
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from abidsl import Error
-from abidsl.binary import read, recognise
+from abidsl.readers.binary import read, recognise
 from tests.binary.compilers import case, code_object, cubin, cuda_ptx, llc_object, slots, zebin
 from tests.tools import CASES, ROOT, require, run
 
@@ -98,6 +98,6 @@ def test_other_input_is_left_to_the_ir_reader():
 
 
 def test_recognising_imports_nothing_heavy():
-    script = "import sys, abidsl.binary as b; b.recognise(b'define'); print(*sys.modules)"
+    script = "import sys, abidsl.readers.binary as b; b.recognise(b'define'); print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", script, cwd=ROOT).stdout.split())
     assert not loaded & {"abidsl.runtime", "elftools", "msgpack", "yaml"}

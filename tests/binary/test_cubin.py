@@ -4,8 +4,9 @@ import struct
 import pytest
 
 from abidsl import Error, Local
-from abidsl.binary import read
-from abidsl.runtime import Kind, types
+from abidsl.readers.binary import read
+from abidsl.runtime import Kind
+from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots
 from tests.binary.damage import sections
 from tests.tools import run

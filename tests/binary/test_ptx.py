@@ -3,9 +3,9 @@ import random
 import pytest
 
 from abidsl import Error
-from abidsl.binary import read
-from abidsl.layout.module import Variable
-from abidsl.runtime import types
+from abidsl.module import Variable
+from abidsl.readers.binary import read
+from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, llc_ptx, ptx, ptxas_accepts, slots
 
 

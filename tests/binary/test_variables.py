@@ -1,7 +1,7 @@
 import pytest
 
 from abidsl import Error
-from abidsl.binary import Relocation, Symbol, symbols
+from abidsl.readers.binary import Relocation, Symbol, symbols
 from tests.binary.compilers import case, cubin, linked, llc_object, llc_ptx, ptx
 
 POINTERS = """

@@ -5,10 +5,11 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.binary import read
-from abidsl.layout.document import module_document
-from abidsl.layout.stored import read_layout
-from abidsl.runtime import Piece, types
+from abidsl.readers.binary import read
+from abidsl.readers.saved import read_layout
+from abidsl.report.document import module_document
+from abidsl.runtime import Piece
+from abidsl.runtime.model import types
 from tests.binary.compilers import case, slots, zebin
 from tests.binary.damage import section, sections, with_section
 

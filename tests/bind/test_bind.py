@@ -10,9 +10,9 @@ import numpy
 import pytest
 
 from abidsl import Launch, Local, bind, load
-from abidsl.binary import read
+from abidsl.readers.binary import read
 from abidsl.runtime import Kind, Parameter
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests import echo
 from tests.binary.compilers import case, zebin
 from tests.kernels import big_endian, kernel_of, launch_for, spread

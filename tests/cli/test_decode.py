@@ -5,8 +5,8 @@ import struct
 import pytest
 
 from abidsl import Error
-from abidsl.capture import hex_dump
 from abidsl.cli import main
+from abidsl.readers import hex_dump
 from tests.tools import abidsl
 
 IR = """target triple = "nvptx64-nvidia-cuda"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from abidsl import runtime as rt
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests.tools import WARNINGS, run
 
 ACCESSES = [None, *rt.Access]

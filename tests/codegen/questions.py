@@ -3,7 +3,7 @@
 import random
 
 from abidsl import runtime as rt
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from abidsl.spec.conditions import Key
 from abidsl.spec.conditions import tests_in as conditions_in
 

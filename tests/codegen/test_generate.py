@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from abidsl.backends import writer
 from abidsl.cli import main
-from abidsl.codegen import writer
 from tests import tools
 
 

@@ -8,7 +8,7 @@ import pytest
 import abidsl
 from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
 from tests import tools
 from tests.codegen import driver

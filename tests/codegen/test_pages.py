@@ -10,8 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from abidsl.codegen import markdown, pages, prose
-from abidsl.codegen.render import MARK, target_context
+from abidsl.backends import markdown, pages, prose
+from abidsl.backends.render import MARK, target_context
 from abidsl.columns import printable
 from abidsl.spec import model
 from abidsl.spec.conditions import Key, Not

@@ -7,8 +7,8 @@ import pytest
 
 from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.codegen import text
-from abidsl.runtime import types as t
+from abidsl.backends import text
+from abidsl.runtime.model import types as t
 from tests import tools
 from tests.codegen import driver
 

@@ -4,13 +4,15 @@ import re
 
 import pytest
 
-from abidsl import Error, binary, catalog
+from abidsl import Error, catalog
 from abidsl.compare.conform.known_bugs import CRASHES, QUIRKS
 from abidsl.compare.conform.oracles import oracle_for
 from abidsl.compare.conform.samples import Call, LocalVariable, Sample, Setting
 from abidsl.compare.conform.trials import Examiner, Result
 from abidsl.compare.toolchain import Toolchain
-from abidsl.runtime import Parameter, types
+from abidsl.readers import binary
+from abidsl.runtime import Parameter
+from abidsl.runtime.model import types
 from tests.tools import require
 
 BYTE = Parameter(types.i8, "a0")

@@ -15,7 +15,7 @@ import llvmlite.binding as llvm
 import pytest
 
 import abidsl
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests import echo
 from tests.gpu.driver import Driver, DriverError
 from tests.tools import CASES, ROOT, missing, require, run

@@ -4,7 +4,7 @@ import random
 import struct
 from dataclasses import dataclass
 
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 
 INTEGER_BITS = (1, 3, 8, 8, 16, 16, 17, 24, 32, 32, 48, 64, 64, 65, 128, 200)
 LANE_BITS = (1, 4, 8, 16, 32, 64)

@@ -6,12 +6,12 @@ import random
 import pytest
 
 from abidsl import Error, catalog
-from abidsl.ir import pointees
-from abidsl.ir.constants import constants
-from abidsl.ir.module import PrintedModule
-from abidsl.ir.pipes import specialize
-from abidsl.ir.signatures import kernels, parse_parameter
-from abidsl.ir.tokens import TOKEN
+from abidsl.readers.llvm import pointees
+from abidsl.readers.llvm.constants import constants
+from abidsl.readers.llvm.module import PrintedModule
+from abidsl.readers.llvm.pipes import specialize
+from abidsl.readers.llvm.signatures import kernels, parse_parameter
+from abidsl.readers.llvm.tokens import TOKEN
 from tests.ir.modules import AMD, module_of
 from tests.ir.random_constants import random_module
 from tests.tools import CASES, clang_opencl

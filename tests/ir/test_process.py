@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from abidsl import Error, catalog
-from abidsl.ir import process
-from abidsl.ir.input import read_module
-from abidsl.ir.process import begin, canonical, emit
-from abidsl.ir.signatures import kernels
+from abidsl.readers.llvm import process
+from abidsl.readers.llvm.input import read_module
+from abidsl.readers.llvm.process import begin, canonical, emit
+from abidsl.readers.llvm.signatures import kernels
 from tests.tools import CASES, clang_opencl, require, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
@@ -130,7 +130,7 @@ def test_threads_and_unfinished_requests_get_their_own_answers():
 
 
 def script(body):
-    prologue = "import os, sys\nfrom abidsl.ir import process\n"
+    prologue = "import os, sys\nfrom abidsl.readers.llvm import process\n"
     return [sys.executable, "-c", prologue + body]
 
 
@@ -148,7 +148,7 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else 0)
 
 
 def test_starting_imports_next_to_nothing():
-    body = "import abidsl.ir.input\nprocess.start()\nprint(*sys.modules)"
+    body = "import abidsl.readers.llvm.input\nprocess.start()\nprint(*sys.modules)"
     assert not {"abidsl.runtime", "llvmlite", "subprocess"} & set(run(*script(body)).stdout.split())
 
 

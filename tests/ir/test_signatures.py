@@ -3,10 +3,10 @@ import re
 import pytest
 
 from abidsl import catalog
-from abidsl.ir.input import read_module
-from abidsl.ir.signatures import annotated_variables, annotations, kernels
+from abidsl.readers.llvm.input import read_module
+from abidsl.readers.llvm.signatures import annotated_variables, annotations, kernels
 from abidsl.runtime import Access, Annotations
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests.ir.modules import AMD, llc, module_of, signatures_of
 from tests.tools import CASES, clang_opencl
 

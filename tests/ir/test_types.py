@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from abidsl import Error
-from abidsl.ir.signatures import parse_parameter
-from abidsl.ir.types import parse_type
+from abidsl.readers.llvm.signatures import parse_parameter
+from abidsl.readers.llvm.types import parse_type
 from abidsl.runtime import Parameter
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests.ir.modules import signatures_of
 
 scalars = st.one_of(

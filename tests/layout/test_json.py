@@ -10,14 +10,14 @@ import pytest
 
 import abidsl
 from abidsl import bind, locations
-from abidsl.layout.document import module_document
-from abidsl.layout.picture import module_svg
-from abidsl.layout.stored import read_layout
-from abidsl.layout.table import module_text
+from abidsl.readers.saved import read_layout
+from abidsl.report.document import module_document
+from abidsl.report.picture import module_svg
+from abidsl.report.table import module_text
 from tests import tools
 from tests.layout.slots import load_text
 
-SCHEMA = json.loads((locations.PACKAGE / "layout" / "schema.json").read_text())
+SCHEMA = json.loads((locations.PACKAGE / "report" / "schema.json").read_text())
 SAVED = tools.CASES / "saved_format_1.json"
 
 KERNEL = """

@@ -3,8 +3,8 @@
 import pytest
 
 import abidsl
-from abidsl.ir.signatures import MAX_PARAMETERS
-from abidsl.layout.table import module_text
+from abidsl.readers.llvm.signatures import MAX_PARAMETERS
+from abidsl.report.table import module_text
 from tests.layout.slots import load_text
 
 TRIPLE = 'target triple = "spir64"\n'

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 
 from abidsl import catalog
-from abidsl.ir import signatures
-from abidsl.ir.constants import constants as pool_of
-from abidsl.ir.pipes import call_sites
-from abidsl.layout.document import module_document
-from abidsl.layout.from_ir import lay_out
+from abidsl.readers.from_ir import lay_out
+from abidsl.readers.llvm import signatures
+from abidsl.readers.llvm.constants import constants as pool_of
+from abidsl.readers.llvm.pipes import call_sites
+from abidsl.report.document import module_document
 from tests.ir.modules import module_of
 
 _KERNEL = ["name", "cpu", "size", "align", "static_local_size"]

@@ -11,10 +11,10 @@ from llvmlite import ir
 
 from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module as random_kernels
-from abidsl.ir.constants import constants
-from abidsl.ir.pipes import specialize
-from abidsl.ir.process import canonical
-from abidsl.runtime.types import FLOATS
+from abidsl.readers.llvm.constants import constants
+from abidsl.readers.llvm.pipes import specialize
+from abidsl.readers.llvm.process import canonical
+from abidsl.runtime.model.types import FLOATS
 from abidsl.spec.load import load_spec
 from tests.ir.modules import AMD, module_of
 from tests.ir.random_constants import FLOATS as USUAL_FLOATS

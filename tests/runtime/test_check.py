@@ -6,7 +6,7 @@ import pytest
 
 from abidsl import Error
 from abidsl.runtime import Parameter
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests.kernels import kernel_of
 
 INNER = t.structure([t.i8, t.f64])

@@ -5,7 +5,7 @@ from llvmlite import binding
 
 from abidsl import Error, catalog
 from abidsl.runtime import DataLayout
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
 from tests.codegen.questions import Questions
 

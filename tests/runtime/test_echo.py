@@ -7,7 +7,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 import abidsl
-from abidsl.runtime import types as t
+from abidsl.runtime.model import types as t
 from tests import echo
 from tests.tools import clang_opencl, run
 

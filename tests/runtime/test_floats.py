@@ -5,8 +5,8 @@ import numpy
 import pytest
 
 from abidsl import Error
-from abidsl.runtime import types as t
-from abidsl.runtime.floats import FORMATS, float_bits, float_value
+from abidsl.runtime.model import types as t
+from abidsl.runtime.packing.floats import FORMATS, float_bits, float_value
 from tests import rounding
 from tests.kernels import kernel_of
 

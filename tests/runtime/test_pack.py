@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from abidsl import Error, Launch, Local
 from abidsl.runtime import Argument, DataLayout, Kernel, Kind, Parameter, Piece
-from abidsl.runtime import types as t
-from abidsl.runtime.packing import Packer
+from abidsl.runtime.model import types as t
+from abidsl.runtime.packing.packing import Packer
 from tests import echo
 from tests.kernels import big_endian, kernel_of, launch_for
 from tests.tools import ROOT

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from abidsl import Launch, Local, catalog
-from abidsl.runtime import types as t
-from abidsl.runtime.floats import FORMATS
+from abidsl.runtime.model import types as t
+from abidsl.runtime.packing.floats import FORMATS
 from tests import rounding
 from tests.kernels import CPUS, big_endian, kernel_of, launch_for, spread
 from tests.tools import ROOT, WARNINGS, run

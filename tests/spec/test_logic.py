@@ -5,7 +5,8 @@ from itertools import product
 from random import Random
 
 from abidsl.catalog import compile_spec
-from abidsl.runtime import Context, Function, Parameter, Passed, types
+from abidsl.runtime import Context, Function, Parameter, Passed
+from abidsl.runtime.model import types
 from abidsl.spec.checks.logic import Solver
 from abidsl.spec.load import load_spec
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ...runtime import Kernel, matches, types
+from ...runtime import Kernel, matches
+from ...runtime.model import types
 from ..differences import Difference
 from .samples import Sample, Setting
 from .shapes import parts, values

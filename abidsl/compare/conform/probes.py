@@ -10,7 +10,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from ...runtime import Argument, DataLayout, Kernel, Kind, Target
-from ...runtime.types import Array, Float, Integer, Struct, Type, Vector
+from ...runtime.model.types import Array, Float, Integer, Struct, Type, Vector
 from ..differences import Scope
 from ..toolchain import Rejection, Toolchain
 from .samples import ARGUMENT_KEYS, Call, Sample, Setting, kept, module_text

@@ -6,9 +6,10 @@ from itertools import count
 from random import Random
 from typing import TypeVar
 
-from ...runtime import Access, Parameter, types
-from ...runtime.data_layout import round_up
-from ...runtime.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
+from ...runtime import Access, Parameter
+from ...runtime.model import types
+from ...runtime.model.data_layout import round_up
+from ...runtime.model.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
 from ...spec.model import Spec
 from .samples import ARGUMENT_KEYS, Call, LocalVariable, Sample, Setting, module_text
 from .vocabulary import Vocabulary, vocabulary

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...ir.tokens import symbol_of
+from ...readers.llvm.tokens import symbol_of
 from ...runtime import Parameter
-from ...runtime.types import Type
+from ...runtime.model.types import Type
 from ..ir_strings import metadata_name, quoted
 
 Pairs = tuple[tuple[str, str], ...]

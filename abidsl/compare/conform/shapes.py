@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...runtime.types import Array, Struct, Type, Vector
+from ...runtime.model.types import Array, Struct, Type, Vector
 
 
 def parts(type: Type) -> Iterator[Type]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from ...runtime import Parameter, types
-from ...runtime.types import Array, Struct, Type, Vector
+from ...runtime import Parameter
+from ...runtime.model import types
+from ...runtime.model.types import Array, Struct, Type, Vector
 from .samples import Sample, Setting
 
 _Item = TypeVar("_Item")

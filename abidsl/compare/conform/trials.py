@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...ir import signatures
-from ...ir.input import read_module
-from ...ir.module import PrintedModule
+from ...readers.llvm import signatures
+from ...readers.llvm.input import read_module
+from ...readers.llvm.module import PrintedModule
 from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
 from ..differences import Comparison, Difference, compare_kernels
 from ..toolchain import Rejection

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ...runtime import Parameter, matches, types
+from ...runtime import Parameter, matches
+from ...runtime.model import types
 from ...spec.conditions import Key, tests_in
 from ...spec.model import Spec
 from ..toolchain import default_features

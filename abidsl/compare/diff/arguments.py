@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ...runtime import Argument, Kernel, Kind, Source, types
+from ...runtime import Argument, Kernel, Kind, Source
+from ...runtime.model import types
 from .changes import Change, Code, was
 from .values import type_change
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from enum import Enum, auto
 from math import prod
 
-from ...layout.module import Module
+from ...module import Module
 from ...runtime import Error, Kernel
-from ...runtime.slots import has_guessed_arguments, local_start, takes_block
+from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from .arguments import compare_arguments
 from .changes import Change, Code, Report, was
 

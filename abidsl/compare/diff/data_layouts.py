@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...runtime import DataLayout, types
+from ...runtime import DataLayout
+from ...runtime.model import types
 from .changes import Change, Code, was
 
 

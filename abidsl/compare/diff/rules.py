@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ...codegen import prose
+from ...backends import prose
 from ...runtime import matches
 from ...spec.checks.logic import Solver
 from ...spec.conditions import AllOf, Condition, Not

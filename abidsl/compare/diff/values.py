@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, zip_longest
 
-from ...runtime import DataLayout, types
+from ...runtime import DataLayout
+from ...runtime.model import types
 from .changes import Code, was
 
 MAX_SCALARS = 65_536

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from ...runtime.data_layout import DataLayout
-from ...runtime.errors import Error
+from ...runtime.model.data_layout import DataLayout
+from ...runtime.model.errors import Error
 from ..build import Built
 from ..diagnostics import Code, Report, quote, suggest
 from ..nodes import Node

@@ -1,8 +1,8 @@
 """What a complete spec must have, and the facts that must agree within one section."""
 
-from ...runtime.data_layout import DataLayout
-from ...runtime.errors import Error
-from ...runtime.rules import matches
+from ...runtime.model.data_layout import DataLayout
+from ...runtime.model.errors import Error
+from ...runtime.placement.rules import matches
 from ..diagnostics import Code, quote
 from ..model import Annotation, Slot
 from ..nodes import Node

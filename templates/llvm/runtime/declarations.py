@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from llvmlite import ir
 
-from ...runtime import Error, types
+from ...runtime import Error
+from ...runtime.model import types
 
 
 def ir_type(type: types.Type) -> ir.Type:

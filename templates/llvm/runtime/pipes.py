@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from llvmlite import ir
 
-from ...runtime import Error, Target, types
-from ...runtime.errors import did_you_mean
+from ...runtime import Error, Target
+from ...runtime.model import types
+from ...runtime.model.errors import did_you_mean
 from .declarations import call, i32, ir_type
 
 _I32 = ir.IntType(32)

@@ -6,7 +6,7 @@ import pytest
 
 import abidsl
 from abidsl.compare.diff.builds import compare_builds
-from abidsl.layout.document import module_document
+from abidsl.report.document import module_document
 from tests.binary import compilers
 from tests.binary.compilers import AMDHSA, NVPTX, case
 from tests.tools import clang_opencl

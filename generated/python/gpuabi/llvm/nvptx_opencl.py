@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from .. import nvptx_opencl as _abi
-from ..ir import constants as _constants
-from ..ir import marks as _marks
-from ..ir import pipes as _pipe_calls
+from ..readers.llvm import constants as _constants
+from ..readers.llvm import marks as _marks
+from ..readers.llvm import pipes as _pipe_calls
 from ..runtime import Kernel
 from .runtime import pipes as _pipes
 from .runtime import records as _records

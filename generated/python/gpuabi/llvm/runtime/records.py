@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from llvmlite import ir
 
-from ...ir.globals import read_attributes
-from ...ir.tokens import Cursor, tokenize
+from ...readers.llvm.globals import read_attributes
+from ...readers.llvm.tokens import Cursor, tokenize
 from ...runtime import Error, Function, Link, Read, Record, Route, Target, layout
-from ...runtime.errors import did_you_mean
-from ...runtime.record_packing import bit_fields
+from ...runtime.model.errors import did_you_mean
+from ...runtime.packing.record_packing import bit_fields
 from .declarations import call, i32, ir_type, quoted, variable
 
 # Modules that were given no context share llvmlite's global one, across threads too.

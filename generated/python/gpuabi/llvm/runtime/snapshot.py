@@ -7,11 +7,11 @@ from typing import TypeAlias
 from llvmlite import binding, ir
 
 from ... import runtime as rt
-from ...ir import signatures
-from ...ir.doubts import about_age, about_flags
-from ...ir.module import PrintedModule
-from ...ir.pointees import in_text
-from ...runtime.errors import did_you_mean
+from ...readers.llvm import signatures
+from ...readers.llvm.doubts import about_age, about_flags
+from ...readers.llvm.module import PrintedModule
+from ...readers.llvm.pointees import in_text
+from ...runtime.model.errors import did_you_mean
 
 Source: TypeAlias = "Snapshot | binding.ModuleRef | ir.Module | str"
 

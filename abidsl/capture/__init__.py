@@ -1,1 +1,0 @@
-"""Captured buffers, for `abidsl decode`."""

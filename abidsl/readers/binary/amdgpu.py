@@ -1,0 +1,136 @@
+"""AMD code objects. The format is in LLVM's AMDGPUUsage, under "Code Object V3 and Above"."""
+
+from collections.abc import Mapping
+
+from elftools.elf.constants import SH_FLAGS
+
+from ...catalog import target as target_named
+from ...module import Module
+from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Source, Target
+from .arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
+from .elf import Elf, corrupt
+from .elf_variables import OBJECT, Patch, contents
+from .metadata import Entry, from_msgpack
+from .variables import Symbol
+
+_HSA = 64
+_METADATA_NOTE = 32
+_VERSIONS = (4, 5, 6)
+_HIDDEN = "hidden_"
+_KINDS = {
+    "by_value": Kind.VALUE,
+    "global_buffer": Kind.BUFFER,
+    "dynamic_shared_pointer": Kind.LOCAL_BUFFER,
+    "image": Kind.IMAGE,
+    "sampler": Kind.SAMPLER,
+    "pipe": Kind.PIPE,
+    "queue": Kind.QUEUE,
+}
+_ACCESS = {access.value: access for access in Access}
+# ABS32_LO, ABS32_HI, ABS64, ABS32 and RELATIVE64.
+_PATCHES = {1: Patch(4), 2: Patch(4, 4), 3: Patch(8), 6: Patch(4), 13: Patch(8)}
+
+
+def read(data: bytes, cpu: str | None) -> Module:
+    elf = Elf(data)
+    target = _target(elf)
+    fields = {field.name: field for field in target.implicit.fields}
+    # A linker keeps the note of each object that it joins.
+    notes = [note for type, note in elf.notes(b"AMDGPU") if type == _METADATA_NOTE]
+    if not notes:
+        raise Error("this AMD code object has no metadata note, so it describes no kernels")
+    kernels = []
+    for note in notes:
+        metadata = from_msgpack(note, "metadata")
+        if "amdhsa.kernels" not in metadata:
+            raise corrupt("the metadata has no list of kernels")
+        actual = _processor(metadata)
+        if cpu and cpu.partition(":")[0].lower() != actual:
+            raise wrong_cpu(actual, cpu)
+        entries = metadata.optional_entries("amdhsa.kernels")
+        kernels += [_kernel(entry, actual, target, fields) for entry in entries]
+    return Module(target.name, *by_name(kernels))
+
+
+def symbols(data: bytes) -> dict[str, Symbol]:
+    elf = Elf(data)
+    variables = [
+        symbol
+        for symbol in elf.symbols()
+        if symbol.type == OBJECT and not symbol.name.endswith(".kd")
+        if symbol.section and symbol.section.flags & SH_FLAGS.SHF_ALLOC
+    ]
+    return contents(elf, variables, _PATCHES)
+
+
+def _target(elf: Elf) -> Target:
+    if elf.os_abi != _HSA:
+        raise Error(
+            "this AMD object is not for amdhsa, and the others (mesa3d, amdpal, r600) do not"
+            " list their kernels' arguments; give the LLVM IR that it was compiled from"
+        )
+    version = elf.abi_version + 2
+    if version not in _VERSIONS:
+        raise Error(
+            f"this is code object version {version}, and only {_VERSIONS[0]} to {_VERSIONS[-1]}"
+            f" are read; compile with -mcode-object-version={_VERSIONS[1]}"
+        )
+    return target_named(f"amdhsa-v{version}")
+
+
+def _processor(metadata: Entry) -> str:
+    """From a target ID such as `amdgcn-amd-amdhsa--gfx90a:xnack+`."""
+    return metadata.text("amdhsa.target").split("-", 4)[-1].partition(":")[0]
+
+
+def _kernel(entry: Entry, cpu: str, target: Target, fields: Mapping[str, Field]) -> Kernel:
+    declared: list[Argument] = []
+    appended = []
+    for item in entry.optional_entries(".args"):
+        kind = item.text(".value_kind")
+        if not kind.startswith(_HIDDEN):
+            declared.append(_declared(item, len(declared), target))
+        elif (name := kind.removeprefix(_HIDDEN)) != "none":
+            field = fields.get(name)
+            source, lane = (field.source, field.lane) if field else (Source.SUPPLIED, 0)
+            slot = item.number(".offset"), item.number(".size")
+            appended.append(implicit(name, *slot, source, lane))
+    flat_size = entry.optional_number(".max_flat_workgroup_size")
+    bounds = {
+        "max_threads": (flat_size,) if flat_size else (),
+        "required_threads": entry.optional_numbers(".reqd_workgroup_size"),
+        "cluster_size": entry.optional_numbers(".cluster_dims"),
+    }
+    return Kernel(
+        entry.text(".name"),
+        (*declared, *sorted(appended, key=lambda argument: argument.offset or 0)),
+        entry.number(".kernarg_segment_size"),
+        entry.number(".kernarg_segment_align"),
+        target.data_layout,
+        cpu=cpu,
+        static_local_size=entry.optional_number(".group_segment_fixed_size"),
+        launch_bounds={name: lanes for name, lanes in bounds.items() if any(lanes)},
+    )
+
+
+def _declared(item: Entry, index: int, target: Target) -> Argument:
+    kind = _KINDS.get(item.text(".value_kind"), Kind.UNKNOWN)
+    size, type_name = item.number(".size"), item.optional_text(".type_name")
+    space = item.optional_text(".address_space") or None
+    if kind is Kind.VALUE:
+        type = opencl_type(type_name, size, target.data_layout)
+    else:
+        type = pointer_type(target, space, size, target.data_layout)
+    return Argument(
+        item.optional_text(".name") or f"arg{index}",
+        index,
+        kind,
+        item.number(".offset"),
+        size,
+        None,
+        type=type,
+        address_space=space,
+        image=type_name if kind is Kind.IMAGE and type_name in target.images else None,
+        access=_ACCESS.get(item.optional_text(".access")),
+        pointee_align=item.optional_number(".pointee_align") or None,
+    )

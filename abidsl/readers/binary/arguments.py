@@ -1,0 +1,77 @@
+"""What the readers share in turning a format's words into kernels and their arguments."""
+
+import re
+from collections.abc import Iterable
+
+from ...runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target
+from ...runtime.model import types
+
+_SCALARS: dict[str, types.Integer | types.Float] = {
+    "char": types.i8,
+    "short": types.i16,
+    "int": types.i32,
+    "long": types.i64,
+    "half": types.f16,
+    "float": types.f32,
+    "double": types.f64,
+}
+_OPENCL_TYPE = re.compile(r"(?:u?(char|short|int|long)|(half|float|double))(2|3|4|8|16)?")
+
+
+def opencl_type(name: str, size: int | None, layout: DataLayout) -> types.Type | None:
+    """OpenCL reserves these names. Any other is a typedef or a struct, and could be anything."""
+    found = _OPENCL_TYPE.fullmatch(name)
+    if not found:
+        return None
+    element = _SCALARS[found[1] or found[2]]
+    type = types.Vector(element, int(found[3])) if found[3] else element
+    return type if layout.size(type) == size else None
+
+
+def pointer_type(
+    target: Target, space: str | None, size: int | None, layout: DataLayout
+) -> types.Type | None:
+    """A pointer to the named space, if that is what fills the slot."""
+    info = target.address_space(space) if space else None
+    if info is None or layout.pointer(info.number).bits != 8 * (size or 0):
+        return None
+    return types.Pointer(info.number)
+
+
+def implicit(name: str, offset: int, size: int, source: Source, lane: int = 0) -> Argument:
+    type = types.Integer(8 * size) if size else None
+    return Argument(
+        name, None, Kind.IMPLICIT, offset, size, None, type=type, source=source, lane=lane
+    )
+
+
+def check_slots(kernel: Kernel) -> Kernel:
+    """No compiler gives one byte to two arguments, or leaves a declared one out of the buffer."""
+    slots = [
+        (slot.offset, slot.size, argument)
+        for argument in kernel.arguments
+        for slot in argument.pieces or (argument,)
+        if slot.offset is not None and slot.size is not None
+    ]
+    end = 0
+    for offset, size, argument in sorted(slots, key=lambda slot: slot[0]):
+        outside = argument.index is not None and offset + size > (kernel.size or 0)
+        if outside or (size and offset < end):
+            fault = "lies outside the buffer" if outside else "overlaps another"
+            raise Error(f"corrupt: argument {argument.name!r} of kernel {kernel.name!r} {fault}")
+        end = max(end, offset + size)
+    return kernel
+
+
+def by_name(kernels: Iterable[Kernel]) -> tuple[dict[str, Kernel], dict[str, str]]:
+    """The kernels, and errors for those that a linker left with one name and two layouts."""
+    found: dict[str, Kernel] = {}
+    errors = {}
+    for kernel in kernels:
+        if found.setdefault(kernel.name, check_slots(kernel)) != kernel:
+            errors[kernel.name] = "the file has different kernels of this name"
+    return {name: kernel for name, kernel in found.items() if name not in errors}, errors
+
+
+def wrong_cpu(actual: str, asked: str) -> Error:
+    return Error(f"it was compiled for {actual}, not for {asked}")

@@ -1,0 +1,186 @@
+"""NVIDIA cubins. The format is unpublished: what follows was learnt by varying ptxas's input."""
+
+import struct
+from collections.abc import Iterator, Mapping
+
+from ...catalog import target as target_named
+from ...module import Module, Variable
+from ...runtime import Argument, Error, Kernel, Kind, Target
+from ...runtime.packing.slots import takes_block
+from .arguments import by_name, pointer_type, wrong_cpu
+from .elf import Elf, ElfSymbol, Section, corrupt
+from .elf_variables import FUNCTION, OBJECT, Patch, contents
+from .variables import Symbol
+
+_ENTRY, _MANAGED = 0x10, 0x04
+"""Bits of a symbol's st_other."""
+_REFERENCES = {10: "texture", 11: "sampler", 12: "surface"}
+_RELOCATABLE_OBJECT = 13
+"""Symbol types."""
+
+_WITH_PAYLOAD = 4
+"""The format of a record whose value is the length of what follows."""
+_PARAMETER, _WIDE_PARAMETER, _TOTAL_SIZE = 0x17, 0x45, 0x19
+_BOUNDS = {
+    0x05: "max_threads",
+    0x10: "required_threads",
+    0x3D: "cluster_size",
+    0x3F: "max_cluster_rank",
+}
+_MAX_REGISTERS, _ANY_REGISTERS = 0x1B, 255
+_ARCHITECTURE_SPECIFIC = 0x09
+_NO_SLOT = 0xFFFF
+_SPACES = {1: "local", 2: "shared", 3: "constant", 4: "global", 5: "generic"}
+_RESERVED_SHARED_BYTES = 1024
+_LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named like a kernel"
+
+_DATA_SECTIONS = (".nv.global", ".nv.global.init", ".nv.constant3")
+# R_CUDA_ 32, G32, FUNC_DESC_32 and UNIFIED_32; their 64-bit forms; and those for single bytes.
+_PATCHES = {
+    **dict.fromkeys((1, 3, 34, 103), Patch(4)),
+    **dict.fromkeys((2, 4, 35, 102), Patch(8)),
+    **{first + byte: Patch(1, byte) for first in (76, 84, 92, 104) for byte in range(8)},
+}
+
+
+def read(data: bytes, cpu: str | None) -> Module:
+    elf = Elf(data)
+    if elf.bits != 64:
+        raise Error("this cubin has 32-bit addresses; compile it with -m64")
+    sections = {section.name: section for section in elf.sections}
+    sm, actual = _processor(elf, sections)
+    if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
+        raise wrong_cpu(actual, cpu)
+    target = target_named("nvptx-cuda")
+    kernels, errors = by_name(
+        _kernel(elf, sections, symbol.name, sm, actual, target)
+        for symbol in elf.symbols()
+        if symbol.type == FUNCTION and symbol.other & _ENTRY
+        # ptxas does not escape section number 0xfff2, which ELF reserves for common symbols.
+        if symbol.section or f".text.{symbol.name}" in sections
+    )
+    for name, kernel in list(kernels.items()):
+        if any(not argument.size and not argument.bound for argument in kernel.arguments):
+            errors[name] = _LOST_PARAMETER
+            del kernels[name]
+    variables = (
+        Variable(symbol.name, (annotation,))
+        for symbol in elf.symbols()
+        if (annotation := _annotation(symbol))
+    )
+    return Module(target.name, kernels, errors, variables=tuple(variables))
+
+
+def symbols(data: bytes) -> dict[str, Symbol]:
+    elf = Elf(data)
+    variables = [
+        symbol
+        for symbol in elf.symbols()
+        if symbol.type in (OBJECT, _RELOCATABLE_OBJECT)
+        if symbol.section and symbol.section.name in _DATA_SECTIONS
+    ]
+    return contents(elf, variables, _PATCHES)
+
+
+def _processor(elf: Elf, sections: Mapping[str, Section]) -> tuple[int, str]:
+    if elf.abi_version == 7:
+        sm, specific = elf.flags & 0xFF, elf.flags & 0x800
+    elif elf.abi_version == 8:
+        notes = dict(_records(elf, sections[".nv.compat"])) if ".nv.compat" in sections else {}
+        sm = elf.flags >> 8 & 0xFF
+        specific = any(notes.get(_ARCHITECTURE_SPECIFIC, b""))
+    else:
+        raise Error(f"this cubin has ABI version {elf.abi_version}, and only 7 and 8 are read")
+    return sm, f"sm_{sm}{'a' if specific else ''}"
+
+
+def _annotation(symbol: ElfSymbol) -> str | None:
+    if symbol.type in (OBJECT, _RELOCATABLE_OBJECT):
+        return "managed" if symbol.other & _MANAGED else None
+    # A reference that lies in a section is a kernel's parameter.
+    return None if symbol.section else _REFERENCES.get(symbol.type)
+
+
+def _records(elf: Elf, section: Section) -> Iterator[tuple[int, bytes]]:
+    data, at = elf.data(section), 0
+    while at < len(data):
+        start, end = at + 2, at + 4
+        if data[at] == _WITH_PAYLOAD:
+            start, end = end, end + _number(data[start:end])
+        if end > len(data) or not 1 <= data[at] <= _WITH_PAYLOAD:
+            raise corrupt(f"section {section.name!r} has a broken record at byte {at}")
+        yield data[at + 1], data[start:end]
+        at = end
+
+
+def _kernel(
+    elf: Elf, sections: Mapping[str, Section], name: str, sm: int, cpu: str, target: Target
+) -> Kernel:
+    if f".nv.info.{name}" not in sections:
+        raise corrupt(f"kernel {name!r} has no .nv.info section")
+    arguments, size, bounds = [], 0, {}
+    for attribute, value in _records(elf, sections[f".nv.info.{name}"]):
+        if attribute in (_PARAMETER, _WIDE_PARAMETER):
+            if len(value) != 12:
+                raise corrupt(f"kernel {name!r} has a parameter record of {len(value)} bytes")
+            arguments.append(_argument(attribute, value, sm, target))
+        elif attribute == _TOTAL_SIZE:
+            size = _number(value[:4])
+        elif attribute in _BOUNDS:
+            lanes = range(0, min(len(value), 12), 4)
+            bounds[_BOUNDS[attribute]] = tuple(_number(value[at : at + 4]) for at in lanes)
+        elif attribute == _MAX_REGISTERS and _number(value) < _ANY_REGISTERS:
+            bounds["max_registers"] = (_number(value),)
+    arguments.sort(key=lambda argument: argument.index or 0)
+    if any(a.index != index for index, a in enumerate(arguments)) or (size and not arguments):
+        raise corrupt(f"the records of kernel {name!r} do not describe each parameter once")
+    reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
+    shared = _shared_size(elf, sections.get(f".nv.shared.{name}"), reserved)
+    is_shifted = reserved and any(map(takes_block, arguments))
+    return Kernel(
+        name,
+        tuple(arguments),
+        size,
+        None,
+        target.data_layout,
+        cpu=cpu,
+        static_local_size=shared,
+        first_local_offset=reserved + shared if is_shifted and shared is not None else None,
+        launch_bounds=bounds,
+    )
+
+
+def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argument:
+    _, index, offset, word = struct.unpack("<IHHI", record)
+    if attribute == _PARAMETER:
+        size, log2_align, code = word >> 18, word & 0xFF, word >> 8 & 0xF
+    else:
+        size, log2_align, code = word & 0xFFFF, word >> 16 & 0xFF, word >> 24 & 0xF
+    space = _SPACES.get(code)
+    if space == "global" and sm >= 90:
+        space = None  # From here on, a pointer to constant memory has the same code.
+    return Argument(
+        f"arg{index}",
+        index,
+        Kind.UNKNOWN,
+        None if offset == _NO_SLOT else offset,
+        size,
+        None,
+        type=pointer_type(target, space, size, target.data_layout),
+        address_space=space,
+        pointee_align=1 << log2_align if space == "shared" else None,
+        bound=offset == _NO_SLOT,
+    )
+
+
+def _shared_size(elf: Elf, section: Section | None, reserved: int) -> int | None:
+    """As `ptxas -v` reports it."""
+    if not elf.linked:
+        return None  # The linker adds the variables of the functions that the kernel calls.
+    if section is None or not section.size:
+        return 0
+    return section.size - reserved if section.size >= reserved else None
+
+
+def _number(value: bytes) -> int:
+    return int.from_bytes(value, "little")

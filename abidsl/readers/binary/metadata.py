@@ -1,0 +1,123 @@
+"""The MessagePack and YAML in binaries, read within limits and checked as they are used."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+from ...runtime import Error
+from .elf import corrupt
+
+MAX_METADATA_BYTES = 64 << 20
+MAX_DEPTH = 32
+"""Of YAML. The MessagePack library has a limit of its own."""
+
+
+class Entry:
+    """A mapping. A missing key is an error, except to the methods that start with `optional`."""
+
+    def __init__(self, value: object, where: str) -> None:
+        if not isinstance(value, dict):
+            raise corrupt(f"{where} is not a mapping")
+        self._values = value
+        self._where = where
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
+    def text(self, key: str) -> str:
+        value = self._values.get(key)
+        if not isinstance(value, str):
+            raise self._wrong(key, "text")
+        return value
+
+    def number(self, key: str) -> int:
+        return self._number(key, self._values.get(key))
+
+    def optional_text(self, key: str) -> str:
+        return self.text(key) if key in self else ""
+
+    def optional_number(self, key: str) -> int | None:
+        return self.number(key) if key in self else None
+
+    def optional_numbers(self, key: str) -> tuple[int, ...]:
+        return tuple(self._number(key, value) for value in self._list(key))
+
+    def optional_entry(self, key: str) -> Entry:
+        return Entry(self._values.get(key, {}), f"{self._where}/{key}")
+
+    def optional_entries(self, key: str) -> list[Entry]:
+        items = enumerate(self._list(key))
+        return [Entry(item, f"{self._where}/{key}[{number}]") for number, item in items]
+
+    def _list(self, key: str) -> list[object]:
+        value = self._values.get(key, [])
+        if not isinstance(value, list):
+            raise self._wrong(key, "a list")
+        return value
+
+    def _number(self, key: str, value: object) -> int:
+        if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) <= 10:
+            value = int(value)
+        if type(value) is not int or not 0 <= value < 1 << 32:
+            raise self._wrong(key, "a 32-bit number")
+        return value
+
+    def _wrong(self, key: str, expected: str) -> Error:
+        found = reprlib.repr(self._values[key]) if key in self else "missing"
+        return corrupt(f"{self._where}/{key} should be {expected}, but is {found}")
+
+
+def from_msgpack(data: bytes, where: str) -> Entry:
+    import msgpack
+
+    _check_size(data, where)
+    try:
+        # Unpacking allocates whatever an array claims to hold. Skipping shows first that it does.
+        trial = msgpack.Unpacker(max_buffer_size=MAX_METADATA_BYTES)
+        trial.feed(data)
+        trial.skip()
+        return Entry(msgpack.unpackb(data, unicode_errors="surrogateescape"), where)
+    except msgpack.StackError:
+        raise corrupt(f"{where} is nested too deeply") from None
+    except (msgpack.UnpackException, ValueError, TypeError):
+        raise corrupt(f"{where} is not valid MessagePack") from None
+
+
+def from_yaml(data: bytes, where: str) -> Entry:
+    """Every scalar stays text, since a kernel may be called `null` or `on`."""
+    import yaml
+
+    _check_size(data, where)
+    open_nodes: list[list[Any]] = [[]]
+    try:
+        for event in yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            if isinstance(event, yaml.ScalarEvent):
+                open_nodes[-1].append(event.value)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                if len(open_nodes) > MAX_DEPTH:
+                    raise corrupt(f"{where} is nested deeper than the limit of {MAX_DEPTH}")
+                open_nodes.append([])
+            elif isinstance(event, yaml.CollectionEndEvent):
+                items = open_nodes.pop()
+                is_list = isinstance(event, yaml.SequenceEndEvent)
+                open_nodes[-1].append(items if is_list else _mapping(items, where))
+            elif isinstance(event, yaml.AliasEvent):
+                raise corrupt(f"{where} has a YAML alias, which no compiler writes")
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", at line {mark.line + 1}" if mark else ""
+        raise corrupt(f"{where} is not valid YAML{line}") from None
+    return Entry(next(iter(open_nodes[0]), None), where)
+
+
+def _mapping(items: list[Any], where: str) -> dict[str, object]:
+    keys, values = items[::2], items[1::2]
+    if not all(isinstance(key, str) for key in keys) or len(set(keys)) < len(keys):
+        raise corrupt(f"{where} has a key that is repeated or is not text")
+    return dict(zip(keys, values, strict=True))
+
+
+def _check_size(data: bytes, where: str) -> None:
+    if len(data) > MAX_METADATA_BYTES:
+        raise Error(f"{where} is larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")

@@ -1,0 +1,118 @@
+"""The bytes that ptxas makes of PTX's initialisers."""
+
+import math
+import re
+import struct
+
+from ...runtime import Error
+from .ptx_declarations import WIDTHS, Declaration, Unit
+from .ptx_tokens import Tokens, integer_value
+from .variables import Relocation, Symbol, check_total_size, joined
+
+_BYTE_MASKS = {0xFF << 8 * byte: byte for byte in range(8)}
+_FLOAT_BITS = re.compile(r"0[fF][\da-fA-F]{8}")
+_DOUBLE_BITS = re.compile(r"0[dD][\da-fA-F]{16}")
+_DECIMAL = re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?", re.ASCII)
+
+
+def contents(unit: Unit) -> dict[str, Symbol]:
+    found, total = {}, 0
+    for variable in unit.variables:
+        if variable.external or variable.space not in (".global", ".const"):
+            continue
+        if variable.type.endswith("ref"):
+            continue  # A texture, surface or sampler has no bytes.
+        width = 4 if variable.type == ".f16x2" else WIDTHS.get(variable.type)
+        if width is None:
+            raise Error(f"variable '{variable.name}': ptxas has no type '{variable.type}'")
+        data, relocations, rows = _initialiser(unit, variable, width)
+        size = width * variable.lanes * math.prod(length or rows for length in variable.lengths)
+        if len(data) > size:
+            raise Error(f"variable '{variable.name}' has more values than it has room for")
+        check_total_size(total := total + size)
+        found[variable.name] = Symbol(bytes(data).ljust(size, b"\0"), joined(relocations))
+    return found
+
+
+def _initialiser(
+    unit: Unit, variable: Declaration, width: int
+) -> tuple[bytearray, list[Relocation], int]:
+    """The values end to end, since ptxas does not pad a short row, and the number of rows."""
+    data = bytearray()
+    relocations: list[Relocation] = []
+    if variable.initialiser is None:
+        return data, relocations, 0
+    tokens = Tokens(unit.text, variable.initialiser)
+    depth = rows = 0
+    while True:
+        rows += depth == 1
+        while tokens.accept("{"):
+            depth += 1
+            rows += depth == 1 and tokens.next != "}"
+        if tokens.next != "}":
+            value = _value(tokens, len(data), width)
+            if isinstance(value, Relocation):
+                relocations.append(value)
+                value = 0
+            data += (value % (1 << 8 * min(width, 8))).to_bytes(width, "little")
+        while depth and tokens.accept("}"):
+            depth -= 1
+        if not depth and tokens.next in (",", ";"):
+            return data, relocations, rows
+        if not tokens.accept(","):
+            raise tokens.unexpected("the end of a value (arithmetic is not evaluated)")
+
+
+def _value(tokens: Tokens, offset: int, width: int) -> int | Relocation:
+    if tokens.at_name():
+        return Relocation(offset, width, *_address(tokens))
+    negative = tokens.accept("-")
+    number = integer_value(tokens.next)
+    if number is None:
+        return _float(tokens, negative, width)
+    tokens.take()
+    if number not in _BYTE_MASKS or not tokens.accept("("):
+        return -number if negative else number
+    byte = _BYTE_MASKS[number]
+    value: int | Relocation
+    if tokens.at_name():
+        value = Relocation(offset, 1, *_address(tokens), first_byte=byte)
+    else:
+        value = tokens.integer() >> 8 * byte & 0xFF
+    tokens.expect(")")
+    return value
+
+
+def _address(tokens: Tokens) -> tuple[str, int]:
+    name = tokens.name()
+    if name == "generic" and tokens.accept("("):
+        name = tokens.name()
+        tokens.expect(")")
+    if name == "WARP_SZ":
+        raise tokens.error("WARP_SZ is not evaluated")
+    # LLVM prints `a-4`, which ptxas accepts only as `a+-4`.
+    added = tokens.accept("+")
+    if tokens.accept("-"):
+        return name, -tokens.integer()
+    addend = tokens.integer() if added else 0
+    return name, addend - (addend >> 63 << 64)
+
+
+def _float(tokens: Tokens, negative: bool, width: int) -> int:
+    """ptxas rounds a double for a 4-byte type. Otherwise it stores a literal's low bits."""
+    if _FLOAT_BITS.fullmatch(tokens.next) and not negative:
+        return int(tokens.take()[2:], 16)
+    if _DOUBLE_BITS.fullmatch(tokens.next):
+        double = bytes.fromhex(tokens.take()[2:])
+    elif _DECIMAL.fullmatch(tokens.next):
+        double = struct.pack(">d", float(tokens.take()))
+    else:
+        raise tokens.unexpected("a number or an address")
+    if width != 4:
+        return int.from_bytes(double) ^ negative << 63
+    (value,) = struct.unpack(">d", double)
+    try:
+        single = struct.pack(">f", value)
+    except OverflowError:
+        single = struct.pack(">f", math.copysign(math.inf, value))
+    return int.from_bytes(single) ^ negative << 31

@@ -1,0 +1,111 @@
+"""Intel zebins. The format is in IGC's ZEBinWriter/zebin/spec: elf.md and zeinfo.md."""
+
+from ...catalog import target as target_named
+from ...module import Module
+from ...runtime import DataLayout, Error, Kernel, Target
+from ...runtime.model.data_layout import round_up
+from ...runtime.packing.slots import takes_block
+from .arguments import by_name, wrong_cpu
+from .elf import Elf
+from .metadata import Entry, from_yaml
+from .variables import Symbol
+from .zebin_payload import arguments
+
+_ZE_INFO = 0xFF000011
+_PRODUCT_NOTE, _IMPLICIT_VERSION_NOTE = 1, 8
+_IMPLICIT_VERSIONS = (0, 1, 2)
+_NOT_A_KERNEL = "Intel_Symbol_Table_Void_Program"
+_PAYLOAD_MULTIPLE = 32
+"""The runtime rounds the cross-thread data up to this (compute-runtime, crossThreadDataSize)."""
+
+# The product family that ocloc writes for each of its device names.
+_DEVICES = {
+    16: ("bdw",),
+    18: ("skl",),
+    19: ("kbl", "aml"),
+    20: ("cfl", "whl", "cml"),
+    22: ("bxt", "apl"),
+    23: ("glk",),
+    26: ("icllp",),
+    27: ("lkf",),
+    28: ("ehl", "jsl"),
+    29: ("tgllp",),
+    30: ("rkl",),
+    31: ("adl-s",),
+    32: ("adl-p",),
+    33: ("adl-n",),
+    1210: ("dg1",),
+    1250: ("xe_hp_sdv",),
+    1270: ("dg2", "acm-g10", "acm-g11", "acm-g12"),
+    1271: ("pvc", "pvc-sdv"),
+}
+
+
+def read(data: bytes, cpu: str | None) -> Module:
+    elf = Elf(data)
+    notes = {type: int.from_bytes(note[:4], "little") for type, note in elf.notes(b"IntelGT")}
+    version = notes.get(_IMPLICIT_VERSION_NOTE, 0)
+    if version not in _IMPLICIT_VERSIONS:
+        raise Error(f"it uses version {version} of the implicit arguments, which has no target")
+    target = target_named(f"intel-neo-v{version}")
+    layout = (target if elf.bits == 64 else target_named("spir")).data_layout
+    cpu = _device(notes.get(_PRODUCT_NOTE, 0), cpu)
+    sections = elf.of_type(_ZE_INFO)
+    if not sections:
+        raise Error("this zebin has no .ze_info section, so it describes no kernels")
+    info = from_yaml(elf.data(sections[0]).rstrip(b"\0"), ".ze_info")
+    if info.text("version").partition(".")[0] != "1":
+        raise Error(f"its .ze_info has version {info.text('version')!r}, and only 1 is read")
+    declared = {
+        entry.text("name"): entry.optional_entries("args_info")
+        for entry in info.optional_entries("kernels_misc_info")
+    }
+    kernels = (
+        _kernel(entry, declared.pop(entry.text("name"), []), target, layout, cpu)
+        for entry in info.optional_entries("kernels")
+        if entry.text("name") != _NOT_A_KERNEL
+    )
+    return Module(target.name, *by_name(kernels))
+
+
+def symbols(data: bytes) -> dict[str, Symbol]:
+    raise Error("the variables of a zebin are not read")
+
+
+def _device(family: int, cpu: str | None) -> str | None:
+    names = _DEVICES.get(family)
+    if names is None:
+        return cpu
+    if cpu and cpu.lower() not in names:
+        raise wrong_cpu(" or ".join(names), cpu)
+    return cpu.lower() if cpu else names[0]
+
+
+def _kernel(
+    entry: Entry, declared: list[Entry], target: Target, layout: DataLayout, cpu: str | None
+) -> Kernel:
+    name, payload = entry.text("name"), entry.optional_entries("payload_arguments")
+    try:
+        found = arguments(payload, declared, target, layout)
+    except Error as error:
+        raise Error(f"kernel {name!r}: {error}") from None
+    ends = (
+        (slot.offset or 0) + (slot.size or 0)
+        for argument in found
+        for slot in argument.pieces or (argument,)
+        if slot.offset is not None
+    )
+    environment = entry.optional_entry("execution_env")
+    required = environment.optional_numbers("required_work_group_size")
+    return Kernel(
+        name,
+        found,
+        round_up(max(ends, default=0), _PAYLOAD_MULTIPLE),
+        None,
+        layout,
+        cpu=cpu,
+        static_local_size=environment.optional_number("slm_size") or 0,
+        # The kernel adds the size of its own variables (IGC, InlineLocalsResolution.cpp).
+        first_local_offset=0 if any(map(takes_block, found)) else None,
+        launch_bounds={"required_threads": required} if any(required) else {},
+    )

@@ -1,0 +1,152 @@
+"""A zebin kernel's arguments, from its payload's entries, which come in the compiler's order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...runtime import Access, Argument, Binding, DataLayout, InBuffer, Kind, Piece, Source, Target
+from .arguments import implicit, opencl_type, pointer_type
+from .elf import corrupt
+from .metadata import Entry
+
+MAX_UNLISTED = 64
+"""Arguments of one kernel that have no entry, and are known only from a later one's index."""
+_MAX_PREFIX = 256
+"""Characters of an argument's name that are repeated in the names of its implicit ones."""
+
+_PER_DIMENSION = {
+    "global_id_offset": Source.GLOBAL_OFFSET,
+    "local_size": Source.LOCAL_SIZE,
+    "enqueued_local_size": Source.LOCAL_SIZE,
+    "group_count": Source.GROUPS,
+    "global_size": Source.GLOBAL_SIZE,
+    "region_group_size": Source.SUPPLIED,
+}
+_LANE_SIZE = 4
+_KINDS = {
+    "global": Kind.BUFFER,
+    "constant": Kind.BUFFER,
+    "local": Kind.LOCAL_BUFFER,
+    "image": Kind.IMAGE,
+    "sampler": Kind.SAMPLER,
+}
+_ACCESS = {
+    spelling: access
+    for access in Access
+    for spelling in (access.replace("_", ""), f"__{access}")  # In the payload, and in args_info.
+}
+_NOTHING = Entry({}, "")
+
+
+def arguments(
+    payload: Sequence[Entry], declared: Sequence[Entry], target: Target, layout: DataLayout
+) -> tuple[Argument, ...]:
+    infos = {info.number("index"): info for info in declared}
+    own: defaultdict[int, list[Entry]] = defaultdict(list)
+    for entry in payload:
+        if entry.text("arg_type") in ("arg_byvalue", "arg_bypointer", "buffer_address"):
+            own[entry.number("arg_index")].append(entry)
+    count = max((*infos, *own), default=-1) + 1
+    if count - len({*infos, *own}) > MAX_UNLISTED:
+        raise corrupt(f"it has an argument {count - 1}, and says nothing of most before it")
+    explicit = [
+        _explicit(index, own[index], infos.get(index, _NOTHING), target, layout)
+        for index in range(count)
+    ]
+    appended = sorted(_implicit(payload, explicit), key=lambda argument: argument.offset or 0)
+    return (*explicit, *appended)
+
+
+def _holds_value(entry: Entry) -> bool:
+    """A buffer's stateful or bindless entry names its surface state, and not its address."""
+    if entry.text("arg_type") != "arg_bypointer":
+        return entry.text("arg_type") in ("arg_byvalue", "buffer_address")
+    is_buffer = _KINDS.get(entry.optional_text("addrspace")) is Kind.BUFFER
+    return not is_buffer or entry.optional_text("addrmode") not in ("stateful", "bindless")
+
+
+def _explicit(
+    index: int, entries: Sequence[Entry], info: Entry, target: Target, layout: DataLayout
+) -> Argument:
+    type_name, _, size_text = info.optional_text("type_name").partition(";")
+    api_size = int(size_text) if size_text.isdecimal() and len(size_text) < 10 else None
+    name = info.optional_text("name") or f"arg{index}"
+    argument = Argument(name, index, Kind.UNKNOWN, None, 0, None)
+    pointer = next((e for e in entries if e.text("arg_type") == "arg_bypointer"), None)
+    by_value = any(entry.text("arg_type") == "arg_byvalue" for entry in entries)
+    argument = _placed(argument, entries, api_size if by_value else None)
+    if by_value and not pointer:
+        type = opencl_type(type_name, api_size, layout)
+        return replace(argument, kind=Kind.VALUE, type=type, api_size=api_size)
+    pointer = pointer or _NOTHING
+    space = pointer.optional_text("addrspace")
+    kind = _KINDS.get(space, Kind.UNKNOWN)
+    if "pipe" in info.optional_text("type_qualifiers").split():
+        kind = Kind.PIPE
+    elif type_name == "queue_t":
+        kind = Kind.QUEUE
+    if kind in (Kind.BUFFER, Kind.LOCAL_BUFFER):
+        argument = replace(
+            argument,
+            address_space=space,
+            pointee_align=pointer.optional_number("slm_alignment") or None,
+        )
+    elif kind is Kind.IMAGE:
+        image = pointer.optional_text("image_type").replace("image_", "image") + "_t"
+        argument = replace(
+            argument,
+            image=next((name for name in (type_name, image) if name in target.images), None),
+            access=_ACCESS.get(pointer.optional_text("access_type")),
+        )
+    elif kind is Kind.PIPE:
+        argument = replace(argument, access=_ACCESS.get(info.optional_text("access_qualifier")))
+    type = pointer_type(target, space, argument.size, layout)
+    location = Binding() if entries and not argument.size else argument.location
+    return replace(argument, kind=kind, type=type, location=location)
+
+
+def _placed(argument: Argument, entries: Sequence[Entry], api_size: int | None) -> Argument:
+    pieces = sorted(
+        {
+            Piece(e.number("offset"), e.number("size"), e.optional_number("source_offset") or 0)
+            for e in entries
+            if _holds_value(e) and e.optional_number("size")
+        },
+        key=lambda piece: (piece.source_offset, piece.offset),
+    )
+    match pieces:
+        case []:
+            return argument
+        case [whole] if not whole.source_offset and whole.size >= (api_size or 0):
+            return replace(argument, location=InBuffer(whole.offset), size=whole.size)
+    is_copied = not any(e.text("arg_type") == "arg_byvalue" for e in entries)
+    return replace(
+        argument,
+        size=pieces[0].size if is_copied else api_size,
+        location=InBuffer(None, tuple(pieces)),
+    )
+
+
+def _implicit(payload: Sequence[Entry], explicit: Sequence[Argument]) -> Iterator[Argument]:
+    seen: Counter[str] = Counter()
+    for entry in payload:
+        size = entry.optional_number("size")
+        if not size or _holds_value(entry):
+            continue
+        offset, kind = entry.number("offset"), entry.text("arg_type")
+        name = "surface_state" if kind == "arg_bypointer" else kind
+        index = entry.optional_number("arg_index")
+        if index is not None and index < len(explicit):
+            name = f"{explicit[index].name[:_MAX_PREFIX]}_{name}"
+        seen[name] += 1
+        if seen[name] > 1:
+            name += str(seen[name])
+        if kind not in _PER_DIMENSION:
+            source = Source.DIMENSIONS if kind == "work_dimensions" else Source.SUPPLIED
+            yield implicit(name, offset, size, source)
+        elif size not in (_LANE_SIZE, 2 * _LANE_SIZE, 3 * _LANE_SIZE):
+            raise corrupt(f"{kind} takes {size} bytes")
+        else:
+            for lane, axis in enumerate("xyz"[: size // _LANE_SIZE]):
+                at = offset + lane * _LANE_SIZE
+                yield implicit(f"{name}_{axis}", at, _LANE_SIZE, _PER_DIMENSION[kind], lane)

@@ -1,0 +1,164 @@
+"""Reading layout JSON back into a module."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from enum import StrEnum
+from functools import lru_cache
+from typing import TypeVar
+
+from .. import catalog
+from ..module import Module, Variable
+from ..report.document import FORMAT
+from ..runtime import Access, Argument, DataLayout, Error, Extension, Kernel, Kind, Piece, Source
+from .llvm.types import parse_type
+
+_Value = TypeVar("_Value")
+_Word = TypeVar("_Word", bound=StrEnum)
+
+_MAX_NUMBER = 1 << 64
+_KINDS = {dict: "an object", list: "a list", str: "text", int: "an integer", bool: "true or false"}
+
+_parse_type = lru_cache(maxsize=1024)(parse_type)
+_data_layout = lru_cache(maxsize=16)(DataLayout)
+
+
+class _Node:
+    """A JSON value that knows where it is, for messages. A missing key is null."""
+
+    def __init__(self, value: object, place: str) -> None:
+        self.value, self.place = value, place
+
+    def __getitem__(self, key: str) -> _Node:
+        return _Node(self.of(dict).get(key), f"{self.place}.{key}".lstrip("."))
+
+    def fault(self, cause: object) -> Error:
+        return Error(f"{self.place}: {cause}")
+
+    def of(self, kind: type[_Value]) -> _Value:
+        if type(self.value) is not kind:
+            raise self.fault(
+                f"{'missing' if self.value is None else 'wrong'}; expected {_KINDS[kind]}"
+            )
+        return self.value
+
+    def maybe(self, kind: type[_Value]) -> _Value | None:
+        return None if self.value is None else self.of(kind)
+
+    def items(self) -> list[_Node]:
+        return [_Node(item, f"{self.place}[{n}]") for n, item in enumerate(self.maybe(list) or ())]
+
+    def number(self, least: int = 0, most: int = _MAX_NUMBER) -> int:
+        if not least <= self.of(int) <= most:
+            raise self.fault(f"{self.value} is out of range")
+        return self.of(int)
+
+    def maybe_number(self, least: int = 0, most: int = _MAX_NUMBER) -> int | None:
+        return None if self.value is None else self.number(least, most)
+
+    def word(self, words: type[_Word]) -> _Word | None:
+        if self.value is not None and self.value not in list(words):
+            raise self.fault(f"expected one of {', '.join(words)}")
+        return None if self.value is None else words(self.of(str))
+
+    def parsed(self, parse: Callable[[str], _Value]) -> _Value | None:
+        text = self.maybe(str)
+        try:
+            return None if text is None else parse(text)
+        except Error as error:
+            raise self.fault(error) from None
+
+
+def read_layout(data: bytes, name: str) -> Module:
+    try:
+        return _module(_Node(json.loads(data.decode("utf-8-sig")), ""))
+    except json.JSONDecodeError as error:
+        raise Error(f"{name}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
+    except RecursionError:
+        raise Error(f"{name}: nested too deeply for layout JSON") from None
+    except (Error, ValueError) as error:
+        raise Error(f"{name}: {error}") from None
+
+
+def _module(root: _Node) -> Module:
+    if root["kernels"].value is None:
+        raise Error("this JSON has no 'kernels'; it is not what `abidsl layout --json` writes")
+    if (version := root["format"].of(int)) != FORMAT:
+        raise Error(f"layout format {version} is unknown; this abidsl reads format {FORMAT}")
+    target = root["target"].of(str)
+    kernels: dict[str, Kernel] = {}
+    for node in root["kernels"].items():
+        kernel = _kernel(node, target)
+        if kernels.setdefault(kernel.name, kernel) is not kernel:
+            raise node.fault(f"a second kernel is named '{kernel.name}'")
+    return Module(
+        target,
+        kernels,
+        {node["name"].of(str): node["reason"].of(str) for node in root["errors"].items()},
+        tuple(node.of(str) for node in root["warnings"].items()),
+        tuple(
+            Variable(node["name"].of(str), tuple(n.of(str) for n in node["annotations"].items()))
+            for node in root["globals"].items()
+        ),
+    )
+
+
+def _kernel(node: _Node, target: str) -> Kernel:
+    bounds = node["launch_bounds"]
+    layout = node["data_layout"].parsed(_data_layout)
+    if not layout and target not in catalog.names():
+        raise node.fault("it has no data_layout")
+    kernel = Kernel(
+        node["name"].of(str),
+        tuple(map(_argument, node["arguments"].items())),
+        node["size"].maybe_number(),
+        node["align"].maybe_number(1),
+        layout or catalog.target(target).data_layout,
+        cpu=node["cpu"].maybe(str),
+        header=tuple(map(_argument, node["header"].items())),
+        static_local_size=node["static_local_size"].maybe_number(),
+        first_local_offset=node["first_local_offset"].maybe_number(),
+        launch_bounds={
+            key: tuple(lane.number() for lane in bounds[key].items())
+            for key in bounds.maybe(dict) or ()
+        },
+        assumed_version=bool(node["assumed_version"].maybe(bool)),
+    )
+    for position, argument in enumerate(kernel.explicit):
+        if argument.index != position:
+            raise node.fault(f"'{argument.name}' has index {argument.index}, not {position}")
+        ends = [piece.offset + piece.size for piece in argument.pieces]
+        end = max(ends, default=(argument.offset or 0) + (argument.size or 0))
+        if kernel.size is not None and argument.offset is not None and end > kernel.size:
+            raise node.fault(f"'{argument.name}' ends at {end}, past the size of {kernel.size}")
+    return kernel
+
+
+def _argument(node: _Node) -> Argument:
+    kind = node["kind"].word(Kind) or Kind.UNKNOWN
+    return Argument(
+        node["name"].of(str),
+        None if kind is Kind.IMPLICIT else node["index"].number(),
+        kind,
+        node["offset"].maybe_number(),
+        node["size"].maybe_number(),
+        node["align"].maybe_number(1),
+        type=node["type"].parsed(_parse_type),
+        rule=node["rule"].maybe(str),
+        slot_rule=node["slot_rule"].maybe(str),
+        address_space=node["address_space"].maybe(str),
+        image=node["image"].maybe(str),
+        access=node["access"].word(Access),
+        pointee_align=node["pointee_align"].maybe_number(1),
+        api_size=node["api_size"].maybe_number(),
+        extension=node["extension"].word(Extension),
+        source=node["source"].word(Source) or (Source.SUPPLIED if kind is Kind.IMPLICIT else None),
+        lane=node["lane"].maybe_number() or 0,
+        constant=node["constant"].maybe_number(-_MAX_NUMBER) or 0,
+        pieces=tuple(
+            Piece(piece["offset"].number(), piece["size"].number(), piece["source_offset"].number())
+            for piece in node["pieces"].items()
+        ),
+        bound=bool(node["bound"].maybe(bool)),
+    )

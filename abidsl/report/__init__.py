@@ -1,0 +1,1 @@
+"""Layouts for people and for programs: tables, pictures, JSON and decoded buffers."""

@@ -1,0 +1,63 @@
+"""A module's argument buffers as one SVG picture."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ..byte_map import ByteMap, Group, Span, draw
+from ..module import Module
+from ..runtime import Argument, Kernel, Kind, Source
+
+MAX_KERNELS = 16
+"""Drawn in one picture. The rest are counted in a note."""
+_MAX_REFUSALS = 4
+
+_HANDLE = Group("image, sampler, pipe or queue", 3)
+_GROUPS = {
+    Kind.VALUE: Group("value", 1),
+    Kind.BUFFER: Group("buffer", 0),
+    Kind.LOCAL_BUFFER: Group("local buffer", 5),
+    Kind.IMPLICIT: Group("implicit", 2),
+    Kind.UNKNOWN: Group("kind unknown", 6),
+}
+
+
+def module_svg(module: Module) -> str:
+    maps = [_kernel_map(kernel, module.target) for kernel in islice(module.values(), MAX_KERNELS)]
+    return draw(maps, f"The argument buffers of kernels for {module.target}", _notes(module))
+
+
+def _notes(module: Module) -> Iterator[str]:
+    if len(module) > MAX_KERNELS:
+        yield f"{len(module) - MAX_KERNELS} more kernels are not drawn; choose one with --kernel"
+    for name, reason in islice(module.errors.items(), _MAX_REFUSALS):
+        yield f"{name} is refused: {reason}"
+    if len(module.errors) > _MAX_REFUSALS:
+        yield f"{len(module.errors) - _MAX_REFUSALS} more kernels are refused"
+    if not module and not module.errors:
+        yield f"there are no kernels for {module.target}"
+
+
+def _kernel_map(kernel: Kernel, target: str) -> ByteMap:
+    facts = [target, kernel.cpu, None if kernel.size is None else f"{kernel.size} bytes"]
+    return ByteMap(
+        f"{kernel.name}: {', '.join(filter(None, facts))}",
+        kernel.size or 0,
+        [span for argument in (*kernel.header, *kernel.arguments) for span in _spans(argument)],
+        "the consumer chooses the offsets" if kernel.size is None else "not in the buffer",
+    )
+
+
+def _spans(argument: Argument) -> Iterator[Span]:
+    group = _GROUPS.get(argument.kind, _HANDLE)
+    for piece in argument.pieces:
+        yield Span(f"{argument.name}+{piece.source_offset}", piece.offset, piece.size, group)
+    if not argument.pieces:
+        yield Span(argument.name, argument.offset, argument.size or 0, group, _detail(argument))
+
+
+def _detail(argument: Argument) -> str:
+    if argument.source:
+        return f"= {argument.constant}" if argument.source is Source.CONSTANT else ""
+    if argument.kind in _GROUPS:
+        return argument.address_space or str(argument.type or "")
+    return " ".join(filter(None, (argument.access, argument.image or argument.kind)))

@@ -1,0 +1,1 @@
+"""What a kernel is: its types, shapes, locations, arguments and launches."""

@@ -1,0 +1,110 @@
+"""One argument of a kernel: what it is, and where it lives."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from types import EllipsisType
+from typing import Any
+
+from .fields import Source
+from .locations import Binding, InBuffer, Location, Piece
+from .shapes import Shape
+from .signature import Access
+from .types import Type
+
+
+class Kind(StrEnum):
+    VALUE = "value"
+    BUFFER = "buffer"
+    LOCAL_BUFFER = "local_buffer"
+    IMAGE = "image"
+    SAMPLER = "sampler"
+    PIPE = "pipe"
+    QUEUE = "queue"
+    IMPLICIT = "implicit"
+    UNKNOWN = "unknown"
+
+
+class Extension(StrEnum):
+    """How a caller's value grows to fill a wider slot."""
+
+    ZERO = "zero"
+    SIGN = "sign"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Facts:
+    name: str
+    index: int | None
+    """The position among the arguments that a caller passes; None for an implicit one."""
+    kind: Kind
+    location: Location
+    size: int | None
+    align: int | None
+    type: Type | None = None
+    """Of the caller's value: for `byval` and `byref`, the type that is stored inline."""
+    shape: Shape | None = None
+    """The value as the source declares it. Without it, the shape follows from `type`."""
+    rule: str | None = None
+    """The rule that gave the kind."""
+    slot_rule: str | None = None
+    """The rule that gave the size and alignment, when they are not simply the type's."""
+    address_space: str | None = None
+    image: str | None = None
+    access: Access | None = None
+    pointee_align: int | None = None
+    """Of the block that a local buffer stands for."""
+    api_size: int | None = None
+    """The size that the runtime's API expects from its caller."""
+    extension: Extension | None = None
+    source: Source | None = None
+    """Where an implicit argument's value comes from, with `lane` and `constant`."""
+    lane: int = 0
+    constant: int = 0
+
+
+class Argument(_Facts):
+    """A value of None means that the spec or the binary does not say.
+
+    `offset`, `pieces` and `bound` spell `location` as layout JSON does, and can be given for it.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        name: str,
+        index: int | None,
+        kind: Kind,
+        offset: int | EllipsisType | None = ...,
+        size: int | None = None,
+        align: int | None = None,
+        *,
+        location: Location = None,
+        pieces: tuple[Piece, ...] | None = None,
+        bound: bool | None = None,
+        **facts: Any,
+    ) -> None:
+        before = location if isinstance(location, InBuffer) else InBuffer(None)
+        offset = before.offset if offset is ... else offset
+        pieces = before.pieces if pieces is None else pieces
+        if bound:
+            location = location if isinstance(location, Binding) else Binding()
+        elif offset is not None or pieces:
+            location = InBuffer(offset, pieces)
+        elif location is before or bound is False:
+            location = None
+        super().__init__(
+            name=name, index=index, kind=kind, location=location, size=size, align=align, **facts
+        )
+
+    @property
+    def offset(self) -> int | None:
+        return self.location.offset if isinstance(self.location, InBuffer) else None
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.location.pieces if isinstance(self.location, InBuffer) else ()
+
+    @property
+    def bound(self) -> bool:
+        return isinstance(self.location, Binding)

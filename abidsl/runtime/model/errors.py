@@ -1,0 +1,25 @@
+"""The errors that a caller can cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Error(Exception):
+    """The input is at fault. The message names the cause and the place."""
+
+
+class Refusal(Error):
+    """The target cannot pass a signature, or its layout cannot be known."""
+
+    def __init__(self, reason: str, position: int | None = None, argument: str = "") -> None:
+        super().__init__(f"argument {argument}: {reason}" if argument else reason)
+        self.reason = reason
+        self.position = position
+        """The parameter at fault, or None when it is the whole kernel."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A clause to append to a message, or nothing when no choice is close."""
+    spellings = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(word[:200].lower(), spellings, n=1)
+    return f"; did you mean '{spellings[close[0]]}'?" if close else ""

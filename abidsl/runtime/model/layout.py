@@ -1,0 +1,41 @@
+"""What is known about a kernel: the output of a classifier, and of every reader."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+
+from .arguments import Argument
+from .data_layout import DataLayout
+from .launch import GroupLimits
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    arguments: tuple[Argument, ...]
+    """The declared ones in order, then the appended ones by offset."""
+    size: int | None
+    """The bytes that a launcher must supply."""
+    align: int | None
+    data_layout: DataLayout
+    _: KW_ONLY
+    cpu: str | None = None
+    header: tuple[Argument, ...] = ()
+    """What a runtime puts before the arguments."""
+    static_local_size: int | None = 0
+    first_local_offset: int | None = None
+    """What a local buffer's slot holds for the first free byte, if not `static_local_size`."""
+    launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
+    group: GroupLimits = field(default_factory=GroupLimits)
+    buffer_align: int | None = None
+    """What a launcher must align the buffer to, which can be more than the compiler's `align`."""
+    is_typed: bool = False
+    """Whether the arguments have the source's names and shapes."""
+    assumed_version: bool = False
+    """Whether the input left the target's version open, so the implicit arguments are a guess."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def explicit(self) -> tuple[Argument, ...]:
+        """The arguments that a caller passes."""
+        return tuple(argument for argument in self.arguments if argument.index is not None)

@@ -1,0 +1,89 @@
+"""Laid-out values: trees of members with offsets, sizes and encodings.
+
+A data layout, a block rule, debug information or a declaration can each make a shape. Whatever
+reads one does not know which did.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Encoding(StrEnum):
+    SIGNED = "signed"
+    UNSIGNED = "unsigned"
+    SIGNLESS = "signless"
+    """An integer of LLVM IR. It takes both ranges, and reads back as unsigned."""
+    BOOL = "bool"
+    HALF = "half"
+    BFLOAT = "bfloat"
+    FLOAT = "float"
+    DOUBLE = "double"
+    FP128 = "fp128"
+    ADDRESS = "address"
+    """A pointer, a handle or an offset."""
+    BYTES = "bytes"
+    """A value whose inside is not known, such as a struct that only has a name."""
+    UNKNOWN = "unknown"
+    """Only the size is known. It may be a number, an address or a struct."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    name: str
+    """Of the type, for people: `i32`, `unsigned char`, `const float *`."""
+    size: int
+    encoding: Encoding
+    bits: int | None = None
+    """The width, where it is less than `size` holds. The value comes first, then padding."""
+    enumerators: tuple[tuple[str, int], ...] = ()
+    pointee: "Shape | None" = None
+    """What an address points to, if that is known. A struct appears as BYTES with its name."""
+
+    @property
+    def width(self) -> int:
+        return self.bits or 8 * self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    """Its lanes lie `element.width` bits apart. Any bytes after them are padding."""
+
+    name: str
+    size: int
+    element: Scalar
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Array:
+    name: str
+    size: int
+    element: "Shape"
+    count: int | None
+    """None when the length is chosen at run time. Then `size` is 0."""
+    stride: int
+    """It can be less than the element's size: the columns of a row-major matrix interleave."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    name: str | None
+    """None in a struct from IR, and for an anonymous struct or union inside a named one."""
+    offset: int
+    shape: "Shape"
+    width: int | None = None
+    """Of a bit field, whose lowest bit is bit `shift` (0 to 7) of the byte at `offset`."""
+    shift: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Struct:
+    """A base class's members stand among its own."""
+
+    name: str
+    size: int
+    members: tuple[Member, ...]
+    is_union: bool = False
+
+
+Shape = Scalar | Vector | Array | Struct

@@ -1,0 +1,1 @@
+"""A kernel's pack plan: making it, running it, reading a buffer back and checking host types."""

@@ -1,0 +1,116 @@
+"""A record's bytes from named values, and back."""
+
+from collections.abc import Mapping
+
+from ..model.errors import Error, did_you_mean
+from ..model.fields import BitField, Field, Source
+from ..model.launch import Launch
+from ..model.records import RecordLayout
+from . import host_values as host
+from .encoding import Unfit, address, exact, integer
+from .supplied import by_lane, check_launch, from_geometry, lane_groups
+
+
+def bit_fields(field: Field) -> dict[str, BitField]:
+    """By the name that pack and unpack know each by."""
+    return {f"{field.name}_{bits.name}": bits for bits in field.bits}
+
+
+def pack(record: RecordLayout, launch: Launch | None, values: Mapping[str, object]) -> bytes:
+    check_launch(launch)
+    groups = lane_groups((field.name, field.lane) for field in record.fields)
+    known = {name for field in record.fields for name in (field.name, *bit_fields(field))}
+    groups = {stem: names for stem, names in groups.items() if stem not in known}
+    try:
+        given = by_lane(values, groups)
+        supplied = by_lane(launch.supplied, groups) if launch else {}
+    except Unfit as error:
+        raise Error(f"record '{record.name}': {error}") from None
+    if unknown := [name for name in given if name not in known]:
+        hint = did_you_mean(unknown[0], sorted([*known, *groups]))
+        raise Error(f"record '{record.name}' has no field '{unknown[0]}'{hint}")
+
+    data = bytearray(record.size)
+    for field in record.fields:
+        try:
+            if field.name in given:
+                value = given[field.name]
+            else:
+                value = _default(field, launch, supplied, given)
+            data[field.offset : field.end] = _encode(record, field, value, given)
+        except Unfit as error:
+            raise Error(f"record '{record.name}', field '{field.name}': {error}") from None
+    return bytes(data)
+
+
+def _default(
+    field: Field, launch: Launch | None, supplied: Mapping[str, object], given: Mapping[str, object]
+) -> object:
+    if field.source is Source.SUPPLIED:
+        return supplied.get(field.name)
+    if field.source is Source.CONSTANT:
+        return field.constant if field.length is None else [field.constant] * field.length
+    if field.source is Source.DYNAMIC_LOCAL_SIZE:
+        return launch.dynamic_local_size if launch else 0
+    if launch:
+        return from_geometry(launch, field.source, field.lane)
+    if field.bits and all(name in given for name in bit_fields(field)):
+        return 0
+    raise Unfit("it comes from the launch; pass launch=Launch(...), or give its value")
+
+
+def _encode(
+    record: RecordLayout, field: Field, value: object, given: Mapping[str, object]
+) -> bytes:
+    size = field.end - field.offset
+    if value is None:
+        data = bytes(size)
+    elif isinstance(value, bytes | bytearray | memoryview):
+        data = exact(bytes(value), (size,))
+    else:
+        elements = [value] if field.length is None else host.elements(value)
+        if elements is None or len(elements) != (field.length or 1):
+            raise Unfit(f"takes a sequence of {field.length} integers, or {size} bytes")
+        numbers = [_in_range(address(item), 8 * field.size, field.signed) for item in elements]
+        data = b"".join(number.to_bytes(field.size, record.byte_order) for number in numbers)
+
+    whole = int.from_bytes(data, record.byte_order)
+    for name, bits in bit_fields(field).items():
+        if name in given:
+            try:
+                part = _in_range(integer(given[name]), bits.width, signed=False)
+            except Unfit as error:
+                raise Unfit(f"'{name}': {error}") from None
+            change = part ^ _extract(whole, bits)
+            if change and field.name in given:
+                raise Unfit(f"its value and that of '{name}' disagree; give one of them")
+            whole ^= change << bits.shift
+    return whole.to_bytes(size, record.byte_order)
+
+
+def _in_range(number: int, bits: int, signed: bool) -> int:
+    low = -1 << (bits - 1) if signed else 0
+    high = low + (1 << bits) - 1
+    if not low <= number <= high:
+        raise Unfit(f"{host.describe(number)} is outside its range, {low} to {high}")
+    return number & ((1 << bits) - 1)
+
+
+def _extract(whole: int, bits: BitField) -> int:
+    return whole >> bits.shift & ((1 << bits.width) - 1)
+
+
+def unpack(record: RecordLayout, data: bytes) -> dict[str, int | tuple[int, ...]]:
+    """A runtime may copy less than the record's size, so the data need only cover its fields."""
+    needed = max((field.end for field in record.fields), default=0)
+    if len(data) < needed:
+        raise Error(f"record '{record.name}' needs {needed} bytes, but {len(data)} are given")
+    values: dict[str, int | tuple[int, ...]] = {}
+    for field in record.fields:
+        numbers = tuple(
+            int.from_bytes(data[at : at + field.size], record.byte_order, signed=field.signed)
+            for at in range(field.offset, field.end, field.size)
+        )
+        values[field.name] = numbers[0] if field.length is None else numbers
+        values |= {name: _extract(numbers[0], bits) for name, bits in bit_fields(field).items()}
+    return values

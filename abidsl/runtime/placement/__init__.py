@@ -1,0 +1,1 @@
+"""From a target's rules to each argument's kind, size and offset."""

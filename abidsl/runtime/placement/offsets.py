@@ -1,0 +1,254 @@
+"""Giving classified arguments their offsets, and appending the implicit ones."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from ..kernel import Kernel
+from ..model.arguments import Argument, Extension, Kind
+from ..model.data_layout import round_up
+from ..model.errors import Error, Refusal
+from ..model.fields import Field
+from ..model.locations import InBuffer
+from ..model.signature import Function, Parameter
+from ..model.types import Type
+from . import classification
+from .rules import Context, Passed, matches
+from .target import Companion, Family, Limit, Target
+
+_Result = TypeVar("_Result")
+
+_NEEDS_CPU = (
+    "an offset or size depends on the processor; name a known one with --cpu, or cpu in code"
+)
+_BAD_SIZE = "the attribute that gives the size of the implicit arguments is not a decimal number"
+
+
+class Placed(NamedTuple):
+    offsets: tuple[int, ...]
+    end: int
+    """Like the offsets, it counts the header."""
+    warnings: tuple[str, ...] = ()
+
+
+def classify(
+    target: Target, parameter: Parameter | Type, function: Function | None = None
+) -> Argument:
+    function = function or Function()
+    passed = _passed(target, parameter)
+    family = _family(target, function.cpu) or _default_family(target)
+    context = Context(function, family.name if family else None, [passed])
+    return classification.classify(target, passed, context, 0, 0)
+
+
+def layout(
+    target: Target,
+    parameters: Iterable[Parameter | Type],
+    function: Function | None = None,
+    cpu: str | None = None,
+) -> Kernel:
+    """Raises Refusal for a signature that the target cannot pass."""
+    chosen = function or Function()
+    if cpu is not None:
+        chosen = replace(chosen, cpu=cpu)
+    passed = [_passed(target, parameter) for parameter in parameters]
+    kernel, warnings = _for_processor(
+        target,
+        chosen.cpu,
+        lambda family: _layout(target, passed, chosen, family),
+        lambda kernel: (kernel.size, *((a.offset, a.size) for a in kernel.explicit)),
+    )
+    return replace(kernel, warnings=warnings + kernel.warnings) if warnings else kernel
+
+
+def place(target: Target, slots: Sequence[tuple[int, int]], function: Function) -> Placed:
+    """Offsets for slots whose size and alignment are already known."""
+    placed, warnings = _for_processor(
+        target,
+        function.cpu,
+        lambda family: _place(target, slots, function, family),
+        lambda placed: placed.offsets,
+    )
+    return placed._replace(warnings=warnings + placed.warnings)
+
+
+def _passed(target: Target, parameter: Parameter | Type) -> Passed:
+    if isinstance(parameter, Type):
+        return Passed(target, Parameter(parameter))
+    if not isinstance(parameter, Parameter):
+        raise Error(f"{parameter!r} is neither a type nor a Parameter")
+    return Passed(target, parameter)
+
+
+def _family(target: Target, cpu: str | None) -> Family | None:
+    return next((f for f in target.families if cpu and matches(cpu, *f.patterns)), None)
+
+
+def _default_family(target: Target) -> Family | None:
+    return _family(target, target.default_cpu) or next(iter(target.families), None)
+
+
+def _for_processor(
+    target: Target,
+    cpu: str | None,
+    compute: Callable[[Family | None], _Result],
+    geometry: Callable[[_Result], Hashable],
+) -> tuple[_Result, tuple[str, ...]]:
+    """Without a known processor, the default serves if no other would put things elsewhere."""
+    family = _family(target, cpu)
+    if family or not target.families:
+        return compute(family), ()
+    default = _default_family(target)
+    result = compute(default)
+    for family in target.families:
+        try:
+            other = result if family is default else compute(family)
+        except Refusal:
+            continue
+        if geometry(other) != geometry(result):
+            raise Refusal(_NEEDS_CPU)
+    fault = f"{target.name} does not know the processor '{cpu}'" if cpu else "no processor is named"
+    return result, (f"{fault}; assuming {target.default_cpu or target.families[0].name}",)
+
+
+def _layout(
+    target: Target, passed: Sequence[Passed], function: Function, family: Family | None
+) -> Kernel:
+    context = Context(function, family.name if family else None, passed)
+    declared = list(_declared(target, context))
+    slots = [(argument.size or 0, argument.align or 1) for _, argument in declared]
+    try:
+        placed = _place(target, slots, function, family)
+    except Refusal as refusal:
+        position, argument = declared[refusal.position or 0]
+        name = classification.describe(argument.name, passed[position])
+        raise Refusal(refusal.reason, position, name) from None
+
+    fixed = target.fixed_offsets
+    arguments = [
+        replace(argument, location=InBuffer(offset)) if fixed and not argument.bound else argument
+        for (_, argument), offset in zip(declared, placed.offsets, strict=True)
+    ]
+    end, align = placed.end, max([target.min_align, *(align for _, align in slots)])
+    block = target.implicit
+    if size := _implicit_size(target, context):
+        start = target.header.size + round_up(end - target.header.size, block.align)
+        arguments += [
+            _implicit(field, start if fixed else None, block.extension)
+            for field in block.fields
+            if (field.end <= size or not block.omit_past_size) and target.is_listed(field, context)
+        ]
+        end, align = start + size, max(align, block.align)
+    return Kernel(
+        function.name,
+        tuple(arguments),
+        round_up(end, target.size_multiple) if fixed else None,
+        align if fixed else None,
+        target.data_layout,
+        cpu=function.cpu or target.default_cpu,
+        header=tuple(_implicit(field, 0, None) for field in target.header.fields),
+        static_local_size=function.static_local_size,
+        launch_bounds=function.launch_bounds,
+        warnings=placed.warnings,
+    )
+
+
+def _declared(target: Target, context: Context) -> Iterator[tuple[int, Argument]]:
+    """Each parameter's arguments, companions included, with the parameter's position."""
+    index, owner = 0, ""
+    companions = [classification.declared_companion(target, p) for p in context.parameters]
+    for position, passed in enumerate(context.parameters):
+        argument = classification.classify(target, passed, context, index, position)
+        following: Iterable[Companion] = ()
+        if companion := companions[position]:
+            following = [companion]
+        else:
+            yield position, argument
+            index, owner = index + 1, f"{argument.name}_"
+            if not any(companions[position + 1 : position + 2]):
+                following = [c for c in target.companions if target.is_inserted(c, passed, context)]
+        for companion in following:
+            for field in companion.fields:
+                lane = _implicit(field, None, companion.extension)
+                yield position, replace(lane, name=owner + lane.name, rule=companion.name)
+
+
+@lru_cache(maxsize=4096)
+def _implicit(field: Field, start: int | None, extension: Extension | None) -> Argument:
+    return Argument(
+        field.name,
+        None,
+        Kind.IMPLICIT,
+        None if start is None else start + field.offset,
+        field.size,
+        field.size,
+        type=field.type,
+        api_size=field.size if extension else None,
+        extension=extension,
+        source=field.source,
+        lane=field.lane,
+        constant=field.constant,
+    )
+
+
+def _implicit_size(target: Target, context: Context) -> int:
+    if not target.has_implicit(context):
+        return 0
+    block = target.implicit
+    if not block.size_attribute or block.size_attribute not in context.function.attributes:
+        return block.size
+    text = str(context.function.attributes[block.size_attribute])
+    if not re.fullmatch("0|[1-9][0-9]{0,8}", text):
+        raise Refusal(_BAD_SIZE)
+    return int(text)
+
+
+def _place(
+    target: Target, slots: Sequence[tuple[int, int]], function: Function, family: Family | None
+) -> Placed:
+    if not target.fixed_offsets:
+        # The consumer may reorder them, so only their sizes are sure to count against a limit.
+        slots = [(size, 1) for size, _ in slots]
+    ends = _ends(slots, 0)
+    warnings = _check_limits(target, ends, function, family)
+    if family and family.base and (family.base_up_to is None or ends[-1] <= family.base_up_to):
+        ends = _ends(slots, family.base)
+    start = target.header.size
+    offsets = (start + end - size for end, (size, _) in zip(ends[1:], slots, strict=True))
+    return Placed(tuple(offsets), start + ends[-1], warnings)
+
+
+def _ends(slots: Sequence[tuple[int, int]], base: int) -> list[int]:
+    """0, then where each slot ends."""
+    ends = [0]
+    for size, align in slots:
+        ends.append(round_up(base + ends[-1], align) - base + size)
+    return ends
+
+
+def _check_limits(
+    target: Target, ends: Sequence[int], function: Function, family: Family | None
+) -> tuple[str, ...]:
+    warnings = []
+    for limit in target.limits:
+        if ends[-1] <= limit.size or limit.family not in (None, family and family.name):
+            continue
+        version = _feature_version(limit, function)
+        if limit.feature and version is None:
+            warnings.append(
+                f"no {limit.feature} version is named; assuming {limit.feature}{limit.below} or"
+                f" later, since earlier ones allow only {limit.size} bytes of arguments"
+            )
+        elif version is None or version < limit.below:
+            raise Refusal(limit.reason, next(n for n, e in enumerate(ends[1:]) if e > limit.size))
+    return tuple(warnings)
+
+
+def _feature_version(limit: Limit, function: Function) -> int | None:
+    if not limit.feature:
+        return None
+    features = function.attributes.get("target-features", "").split(",")
+    pattern = re.compile(rf"\+{re.escape(limit.feature)}([0-9]{{1,9}})")
+    return max((int(m[1]) for m in map(pattern.fullmatch, features) if m), default=None)

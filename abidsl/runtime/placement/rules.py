@@ -1,0 +1,125 @@
+"""What a generated rule sees, and what it answers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import translate
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ..model.arguments import Extension, Kind
+from ..model.errors import Error
+from ..model.signature import Access, Function, Parameter
+from ..model.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
+from .target import Target
+
+
+def matches(text: str, *patterns: str) -> bool:
+    """Whether any pattern fits. Only `*` and `?` are special."""
+    return _compile(patterns).match(text) is not None
+
+
+@cache
+def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(p.replace("[", "[[]")) for p in patterns) or "(?!)")
+
+
+class Passed:
+    """A parameter, with the target's spellings and inline attributes applied."""
+
+    def __init__(self, target: Target, parameter: Parameter) -> None:
+        self._target = target
+        self.parameter = parameter
+        byval = parameter.byval if "byval" in target.inline else None
+        byref = parameter.byref if "byref" in target.inline else None
+        self.type: Type = byval or byref or parameter.type
+        """What the buffer holds."""
+        self.declared_type = parameter.declared_type or parameter.type_name
+        self.annotations = parameter.annotations
+        self.type_name = parameter.type_name
+        self.access = parameter.access and Access(parameter.access)
+        self.qualifiers = parameter.qualifiers
+
+        spelled = str(self.type) if isinstance(self.type, Opaque) else f"%{parameter.pointee_name}"
+        if spelling := target.spellings.get(spelled):
+            self.type_name = spelling.type_name or self.type_name
+            self.access = spelling.access or self.access
+            if spelling.qualifier:
+                self.qualifiers = (*self.qualifiers, spelling.qualifier)
+
+    def has_attribute(self, name: str) -> bool:
+        parameter = self.parameter
+        valued = {
+            "byval": parameter.byval,
+            "byref": parameter.byref,
+            "align": parameter.align,
+            "alignstack": parameter.stack_align,
+        }
+        return valued.get(name) is not None or name in parameter.attributes
+
+    def points_to(self, *address_spaces: int) -> bool:
+        return isinstance(self.type, Pointer) and self.type.address_space in address_spaces
+
+    def is_image(self) -> bool:
+        return self._target.image(self.type_name, self.access) is not None
+
+    def is_passed_to(self, *patterns: str) -> bool:
+        return any(matches(callee, *patterns) for callee in self.parameter.passed_to)
+
+    def holds(self, *spellings: str) -> bool:
+        """Whether a scalar type of one of these spellings is anywhere inside."""
+        return any(matches(str(scalar), *spellings) for scalar in _scalars(self.type))
+
+    @property
+    def bits(self) -> int:
+        """The width of an integer or a float; 0 for any other type."""
+        return self.type.bits if isinstance(self.type, Integer | Float) else 0
+
+    def is_empty(self) -> bool:
+        try:
+            return self._target.data_layout.size(self.type) == 0
+        except Error:
+            return False
+
+
+def _scalars(type: Type) -> Iterator[Type]:
+    if isinstance(type, Struct):
+        for member in set(type.members):
+            yield from _scalars(member)
+    elif isinstance(type, Array | Vector):
+        yield from _scalars(type.element)
+    else:
+        yield type
+
+
+class Context(NamedTuple):
+    """The kernel around a parameter."""
+
+    function: Function
+    family: str | None
+    parameters: Sequence[Passed]
+
+
+class Verdict(NamedTuple):
+    rule: str
+    kind: Kind = Kind.UNKNOWN
+    access: Access | None = None
+    """Replaces the parameter's own."""
+    pointee_align: int | None = None
+    """Replaces the parameter's `align` attribute."""
+    refuse: str | None = None
+
+
+class Slot(NamedTuple):
+    """How to size and align an argument. docs/spec-reference.md explains each key."""
+
+    rule: str | None = None
+    as_pointer_to: int | None = None
+    widen: bool = False
+    size: int | Literal["alloc", "store"] = "alloc"
+    align: int | Literal["natural", "attribute", "larger", "stack_attribute"] = "natural"
+    max_align: int | None = None
+    min_align: int = 1
+    api_size: int | Literal["alloc", "store", "power_of_two"] | None = None
+    extension: Extension | None = None
+    bound: bool = False
+    refuse: str | None = None

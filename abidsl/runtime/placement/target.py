@@ -1,0 +1,198 @@
+"""The tables and functions that a generated module fills in for one target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..model.annotations import AnnotationKey
+from ..model.arguments import Extension
+from ..model.data_layout import DataLayout
+from ..model.errors import Error, did_you_mean
+from ..model.fields import Field
+from ..model.pipes import PipeBuiltin
+from ..model.records import Route
+from ..model.signature import Access
+from ..records import Record
+
+if TYPE_CHECKING:
+    from .rules import Context, Passed, Slot, Verdict
+
+
+class Detection(NamedTuple):
+    triples: tuple[str, ...] = ()
+    """Patterns, with `*` and `?`."""
+    module_flags: Mapping[str, int] = MappingProxyType({})
+    without_flags: bool = False
+    """Whether to assume this target for a module that lacks the flags."""
+    priority: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class AddressSpaceInfo:
+    name: str
+    number: int
+    pointer_size: int
+    null: int
+    """The null pointer's bits, as an unsigned number."""
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    name: str
+    dimensions: int
+    access: tuple[Access, ...]
+
+
+class Spelling(NamedTuple):
+    """What an IR type stands for in the source language."""
+
+    type_name: str = ""
+    access: Access | None = None
+    qualifier: str | None = None
+
+
+class KernelMarks(NamedTuple):
+    """Any one of these makes a defined function a kernel."""
+
+    calling_conventions: Mapping[str, int] = MappingProxyType({})
+    """LLVM's keywords, with their numbers."""
+    annotation: str | None = None
+    named_metadata: str | None = None
+    """A list of nodes: the function, then nodes that each hold a key and its values."""
+    function_attribute: str | None = None
+
+
+class ArgumentMetadata(NamedTuple):
+    """Keys of function metadata with one entry per parameter. The first that is present counts."""
+
+    name: tuple[str, ...] = ()
+    type_name: tuple[str, ...] = ()
+    declared_type: tuple[str, ...] = ()
+    access: tuple[str, ...] = ()
+    qualifiers: tuple[str, ...] = ()
+
+
+class Family(NamedTuple):
+    """Processors that lay out arguments alike."""
+
+    name: str
+    patterns: tuple[str, ...]
+    base: int = 0
+    """The address, as far as alignment goes, of the first argument."""
+    base_up_to: int | None = None
+    """The base is 0 for arguments that take more than this when laid out from 0."""
+
+
+class Limit(NamedTuple):
+    size: int
+    reason: str
+    family: str | None = None
+    """The only processors that it holds for."""
+    feature: str | None = None
+    """With `below`: it only holds where `target-features` has `+<feature><n>`, n < below."""
+    below: int = 0
+
+
+class Block(NamedTuple):
+    """A header, or the implicit arguments that follow the declared ones."""
+
+    size: int = 0
+    align: int = 1
+    fields: tuple[Field, ...] = ()
+    size_attribute: str | None = None
+    """A function attribute whose value replaces `size`."""
+    omit_past_size: bool = False
+    extension: Extension | None = None
+    route: Route | None = None
+
+
+class Companion(NamedTuple):
+    """Implicit arguments that describe the declared argument before them."""
+
+    name: str
+    type_name: str
+    """A declared parameter of this type is the companion itself."""
+    fields: tuple[Field, ...]
+    extension: Extension | None = None
+
+
+class LocalMemory(NamedTuple):
+    address_space: int
+    raise_align_up_to: int = 1
+    """The compiler aligns a variable to its size, rounded up to a power of two, up to this."""
+    predictable: bool = True
+    """Whether a kernel's variables tell its static size, or only the compiler's output does."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Target:
+    name: str
+    doc: str
+    evidence: str | None
+    triple: str | None
+    """The triple to compile for."""
+    detection: Detection
+    data_layout: DataLayout
+    address_spaces: tuple[AddressSpaceInfo, ...]
+    images: Mapping[str, Image]
+    spellings: Mapping[str, Spelling]
+    """By `%` and a typed pointer's pointee, or by the text of an opaque type."""
+    kernels: KernelMarks
+    argument_metadata: ArgumentMetadata
+    annotation_metadata: str | None
+    annotation_keys: tuple[AnnotationKey, ...]
+    watched_calls: tuple[str, ...]
+    """Patterns of the functions that conditions ask about."""
+    default_cpu: str | None
+    families: tuple[Family, ...]
+
+    fixed_offsets: bool
+    """False where the consumer of the IR chooses them."""
+    inline: tuple[str, ...]
+    """Which of `byval` and `byref` put the pointee in the buffer."""
+    min_align: int
+    size_multiple: int
+    limits: tuple[Limit, ...]
+    header: Block
+    implicit: Block
+    implicit_since_llvm: int | None
+    """IR from an older clang does not predict its implicit arguments."""
+    companions: tuple[Companion, ...]
+    local_memory: LocalMemory | None
+
+    constant_spaces: tuple[int, ...]
+    pipes: Mapping[str, PipeBuiltin]
+    records: Mapping[str, Record]
+
+    kind_of: Callable[[Passed, Context], Verdict]
+    slot_of: Callable[[Passed, Context], Slot]
+    has_implicit: Callable[[Context], bool]
+    is_listed: Callable[[Field, Context], bool]
+    is_inserted: Callable[[Companion, Passed, Context], bool]
+
+    def address_space(self, key: str | int) -> AddressSpaceInfo | None:
+        return find_address_space(self.address_spaces, key)
+
+    def image(self, type_name: str, access: str | None = None) -> Image | None:
+        return find_image(self.images, type_name, access)
+
+    def record(self, name: str) -> Record:
+        if name not in self.records:
+            known = f"; it has {', '.join(self.records)}" if self.records else ""
+            hint = did_you_mean(name, self.records) or known
+            raise Error(f"{self.name} has no record '{name}'{hint}")
+        return self.records[name]
+
+
+def find_address_space(
+    spaces: Iterable[AddressSpaceInfo], key: str | int
+) -> AddressSpaceInfo | None:
+    return next((space for space in spaces if key in (space.name, space.number)), None)
+
+
+def find_image(images: Mapping[str, Image], type_name: str, access: str | None) -> Image | None:
+    image = images.get(type_name)
+    return image if image and (access is None or access in image.access) else None
