@@ -41,6 +41,10 @@ class Module(Mapping[str, Kernel]):
         hint = did_you_mean(str(name), names) or (f"; there is {listed}" if names else "")
         raise _NoSuchKernel(f"no kernel is named '{name}'{hint}")
 
+    def built(self) -> "Module":
+        """The same module with every kernel built, so that it no longer needs its file."""
+        return replace(self, kernels=dict(self.kernels), errors=dict(self.errors))
+
     def only(self, name: str) -> "Module":
         """The same module with just this kernel, or just its refusal."""
         if name in self.errors:

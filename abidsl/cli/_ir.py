@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .. import catalog
 from ..files import display_name, read_input
-from ..readers import binary
+from ..readers.formats import identify
 from ..readers.llvm.input import read_module
 from ..readers.llvm.module import PrintedModule
 from ..runtime import Error, Target
@@ -26,7 +26,7 @@ def add_subject(parser: argparse.ArgumentParser) -> None:
 
 def read_subject(options: argparse.Namespace) -> Subject:
     data, name = read_input(options.file), display_name(options.file)
-    if binary.recognise(data):
+    if identify(data):
         raise Error(f"{name}: this is compiled code or a bundle; give one device's IR or bitcode")
     module = read_module(data, name)
     try:

@@ -2,7 +2,11 @@
 
 import argparse
 
-from ..readers.load import begin_load
+from ..files import write_output
+from ..readers.load import load
+from ..report.document import module_document
+from ..report.picture import module_svg
+from ..report.table import module_text
 from ._output import add_json_flag, print_json, report_errors, warn
 
 
@@ -25,18 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.svg == "-" and options.json:
         options.usage_error("--json and --svg - cannot share stdout")
-    # LLVM parses in its own process while this one is importing.
-    finish = begin_load(options.file, options.target, options.cpu)
-    from ..report.document import module_document
-    from ..report.table import module_text
-
-    module = finish()
+    module = load(options.file, options.target, options.cpu)
     if options.kernel is not None:
         module = module.only(options.kernel)
     if options.svg:
-        from ..files import write_output
-        from ..report.picture import module_svg
-
         write_output(options.svg, module_svg(module).encode())
     if options.svg != "-":
         if options.json:

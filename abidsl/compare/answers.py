@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..module import Module
-from ..readers import binary
+from ..readers import formats
 from ..readers.binary import ptx_declarations
-from ..readers.binary.formats import identify
+from ..readers.binary.variables import Symbol
 from ..runtime import Argument, Kernel, matches
 from .toolchain import Rejection, Toolchain
 
@@ -36,11 +36,11 @@ class Answers:
     failure: str | None = None
     """What ptxas said against it."""
 
-    def has(self, *formats: str) -> bool:
-        return any(identify(data) in formats for data in self.files)
+    def has(self, *kinds: str) -> bool:
+        return any(formats.identify(data) in kinds for data in self.files)
 
-    def symbols(self, name: str) -> Mapping[str, binary.Symbol]:
-        return {k: v for data in self.files[::-1] for k, v in binary.symbols(data, name).items()}
+    def symbols(self, name: str) -> Mapping[str, Symbol]:
+        return {k: v for data in self.files[::-1] for k, v in formats.symbols(data, name).items()}
 
 
 def emits_ptx(triple: str) -> bool:
@@ -53,13 +53,13 @@ def lists_arguments(triple: str) -> bool:
 
 
 def of_binary(data: bytes, name: str, cpu: str | None = None) -> Answers:
-    module = binary.read(data, name, cpu)
+    module = formats.read(data, name, cpu)
     return Answers(module, (data,), next((kernel.cpu for kernel in module.values()), cpu))
 
 
 def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) -> Answers:
     """PTX has the sizes, alignments and kinds. Only ptxas decides the offsets."""
-    declared = binary.read(ptx, name, cpu)
+    declared = formats.read(ptx, name, cpu)
     own_cpu, features = _header(ptx)
     cpu = cpu or own_cpu
     unplaced = {name: _unplaced(kernel) for name, kernel in declared.items()}
@@ -71,7 +71,7 @@ def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) 
     except Rejection as rejection:
         failure = None if _UNKNOWN_GPU in str(rejection) else str(rejection)
         return replace(alone, ptx_only=str(rejection), failure=failure)
-    placed = binary.read(cubin, f"the cubin of {name}")
+    placed = formats.read(cubin, f"the cubin of {name}")
     kernels = {k: _merged(unplaced.get(k), v) for k, v in placed.items()}
     module = replace(declared, kernels=kernels, errors=placed.errors)
     return replace(alone, module=module, files=(cubin, ptx))

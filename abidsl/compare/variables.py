@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
-from ..readers.binary import Relocation, Symbol
+from ..readers.binary.variables import Relocation, Symbol
 from ..readers.llvm.constants import Constant
 from .differences import Comparison, Difference
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from .. import catalog
 from ..files import display_name, read_input
 from ..module import Module
-from ..readers.binary.formats import identify
+from ..readers.formats import identify
 from ..readers.from_ir import data_layout_warning
 from ..readers.llvm import signatures
 from ..readers.llvm.constants import constants

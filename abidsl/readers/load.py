@@ -1,19 +1,16 @@
 """Laying out any file that holds kernels, recognised by its content."""
 
-from __future__ import annotations
-
 import os
 import re
 
+from .. import catalog
 from ..files import display_name, read_input
-from . import binary
-from .llvm.input import begin_module
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..module import Module
+from ..module import Module
+from ..runtime import Error, Target
+from . import formats
+from .from_ir import lay_out
+from .llvm.input import read_module
+from .saved import read_layout
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 
@@ -28,28 +25,13 @@ def load(
     `target` is a shipped target's name or a spec's path; by default it is detected. `cpu`
     replaces the processor that the file names.
     """
-    return begin_load(path, target, cpu)()
-
-
-def begin_load(
-    path: str | os.PathLike[str], target: str | os.PathLike[str] | None, cpu: str | None
-) -> Callable[[], Module]:
-    """Returns while LLVM is still parsing, so the caller can use the wait."""
     data, name = read_input(path), display_name(path)
-    cpu = processor_name(cpu)
+    cpu, named = processor_name(cpu), None if target is None else catalog.target(target)
     if _JSON.match(data):
-        from .saved import read_layout
-
-        return lambda: _as_given(read_layout(data, name), name, target, cpu)
-    if binary.recognise(data):
-        return lambda: _as_given(binary.read(data, name, cpu), name, target, None)
-
-    printed = begin_module(data, name)
-    from .. import catalog
-    from .from_ir import lay_out
-
-    named = None if target is None else catalog.target(target)
-    return lambda: lay_out(printed(), name, named, cpu)
+        return _as_given(read_layout(data, name), name, named, cpu)
+    if formats.identify(data):
+        return _as_given(formats.read(data, name, cpu, named), name, named, None)
+    return lay_out(read_module(data, name), name, named, cpu)
 
 
 def processor_name(text: str | None) -> str | None:
@@ -57,16 +39,11 @@ def processor_name(text: str | None) -> str | None:
     return (text or "").strip().lower().partition(":")[0] or None
 
 
-def _as_given(
-    module: Module, name: str, target: str | os.PathLike[str] | None, cpu: str | None
-) -> Module:
+def _as_given(module: Module, name: str, target: Target | None, cpu: str | None) -> Module:
     """These files are already laid out, so a target or a processor can only agree with them."""
-    from .. import catalog
-    from ..runtime import Error
-
-    if target is not None and (wanted := catalog.target(target).name) != module.target:
+    if target is not None and target.name != module.target:
         raise Error(
-            f"{name}: it was laid out for {module.target}, not {wanted}; leave the target out"
+            f"{name}: it was laid out for {module.target}, not {target.name}; leave the target out"
         )
     for kernel in module.values():
         if cpu and kernel.cpu != cpu:

@@ -1,15 +1,14 @@
 """Each command that a refusal suggests is run, and must make a file that can be read."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
 
 from abidsl import Error
-from abidsl.readers.binary import read, recognise
+from abidsl.readers.formats import identify, read
 from tests.binary.compilers import case, code_object, cubin, cuda_ptx, llc_object, slots, zebin
-from tests.tools import CASES, ROOT, require, run
+from tests.tools import CASES, require, run
 
 NAME = "it's a file"
 HIP = ["clang-22", "-x", "hip", "--offload-arch=gfx900", "-nogpulib", "-nogpuinc", "-O1", "-c"]
@@ -21,7 +20,7 @@ extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long,
 def follow_advice(folder, *tools):
     """The files that the suggested command makes."""
     data = (folder / NAME).read_bytes()
-    assert recognise(data)
+    assert identify(data)
     with pytest.raises(Error) as error:
         read(data, NAME)
     _, command = str(error.value).split(" with:\n  ")
@@ -94,10 +93,4 @@ def test_a_host_object_with_nothing_in_it():
 def test_other_input_is_left_to_the_ir_reader():
     samples = [path.read_bytes() for path in CASES.glob("*_*")]
     samples += [b"", b"; .version 8.1\n", b"/* .version", code_object(case("13"), "-emit-llvm")]
-    assert not any(map(recognise, samples))
-
-
-def test_recognising_imports_nothing_heavy():
-    script = "import sys, abidsl.readers.binary as b; b.recognise(b'define'); print(*sys.modules)"
-    loaded = set(run(sys.executable, "-c", script, cwd=ROOT).stdout.split())
-    assert not loaded & {"abidsl.runtime", "elftools", "msgpack", "yaml"}
+    assert not any(map(identify, samples))

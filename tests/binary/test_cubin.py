@@ -4,7 +4,7 @@ import struct
 import pytest
 
 from abidsl import Error, Local
-from abidsl.readers.binary import read
+from abidsl.readers.formats import read
 from abidsl.runtime import Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots

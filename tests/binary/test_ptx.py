@@ -4,7 +4,7 @@ import pytest
 
 from abidsl import Error
 from abidsl.module import Variable
-from abidsl.readers.binary import read
+from abidsl.readers.formats import read
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, llc_ptx, ptx, ptxas_accepts, slots
 

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.readers.binary import read
+from abidsl.readers.formats import read
 from abidsl.readers.saved import read_layout
 from abidsl.report.document import module_document
 from abidsl.runtime import Piece
