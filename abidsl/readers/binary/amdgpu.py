@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 
-from elftools.elf.constants import SH_FLAGS
-
 from ...catalog import target as target_named
 from ...module import Module
 from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Source, Target
 from .arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
-from .elf import Elf, corrupt
-from .elf_variables import OBJECT, Patch, contents
+from .elf import ALLOCATED, OBJECT, Bytes, Elf, corrupt
+from .elf_variables import Patch, contents
 from .metadata import Entry, from_msgpack
 from .variables import Symbol
 
@@ -31,7 +29,7 @@ _ACCESS = {access.value: access for access in Access}
 _PATCHES = {1: Patch(4), 2: Patch(4, 4), 3: Patch(8), 6: Patch(4), 13: Patch(8)}
 
 
-def read(data: bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     target = _target(elf)
     fields = {field.name: field for field in target.implicit.fields}
@@ -52,13 +50,13 @@ def read(data: bytes, cpu: str | None) -> Module:
     return Module(target.name, *by_name(kernels))
 
 
-def symbols(data: bytes) -> dict[str, Symbol]:
+def symbols(data: Bytes) -> dict[str, Symbol]:
     elf = Elf(data)
     variables = [
         symbol
         for symbol in elf.symbols()
         if symbol.type == OBJECT and not symbol.name.endswith(".kd")
-        if symbol.section and symbol.section.flags & SH_FLAGS.SHF_ALLOC
+        if symbol.section and symbol.section.flags & ALLOCATED
     ]
     return contents(elf, variables, _PATCHES)
 

@@ -8,8 +8,8 @@ from ...module import Module, Variable
 from ...runtime import Argument, Error, Kernel, Kind, Target
 from ...runtime.packing.slots import takes_block
 from .arguments import by_name, pointer_type, wrong_cpu
-from .elf import Elf, ElfSymbol, Section, corrupt
-from .elf_variables import FUNCTION, OBJECT, Patch, contents
+from .elf import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
+from .elf_variables import Patch, contents
 from .variables import Symbol
 
 _ENTRY, _MANAGED = 0x10, 0x04
@@ -43,11 +43,11 @@ _PATCHES = {
 }
 
 
-def read(data: bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     if elf.bits != 64:
         raise Error("this cubin has 32-bit addresses; compile it with -m64")
-    sections = {section.name: section for section in elf.sections}
+    sections = elf.named
     sm, actual = _processor(elf, sections)
     if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
         raise wrong_cpu(actual, cpu)
@@ -71,7 +71,7 @@ def read(data: bytes, cpu: str | None) -> Module:
     return Module(target.name, kernels, errors, variables=tuple(variables))
 
 
-def symbols(data: bytes) -> dict[str, Symbol]:
+def symbols(data: Bytes) -> dict[str, Symbol]:
     elf = Elf(data)
     variables = [
         symbol
@@ -102,7 +102,7 @@ def _annotation(symbol: ElfSymbol) -> str | None:
 
 
 def _records(elf: Elf, section: Section) -> Iterator[tuple[int, bytes]]:
-    data, at = elf.data(section), 0
+    data, at = bytes(elf.data(section)), 0
     while at < len(data):
         start, end = at + 2, at + 4
         if data[at] == _WITH_PAYLOAD:

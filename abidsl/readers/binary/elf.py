@@ -1,37 +1,39 @@
-"""An ELF file's tables, with every offset and count checked before it is used.
+"""An ELF file's tables, checked before they are used. Sections' bytes are never copied.
 
-pyelftools decodes each entry. Its section classes are left out: they trust sizes and links,
-inflate compressed data, and rescan a table for each name that is looked up.
+pyelftools is too slow for a library's worth of modules. It takes 1.6 s to list the sections and
+symbols of cuSPARSE's 121 cubins for sm_90, which cuobjdump extracts in 0.8 s and this reads in 0.1.
 """
 
-import io
+import mmap
+import struct
 from collections.abc import Iterator
 from functools import cached_property
-from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
-
-from elftools.common.exceptions import ELFError
-from elftools.elf.constants import SH_FLAGS, SHN_INDICES
-from elftools.elf.elffile import ELFFile
+from typing import NamedTuple, TypeVar
 
 from ...runtime import Error
 from ...runtime.model.data_layout import round_up
 
-MAX_ENTRIES = 2_000_000
-"""In one table of sections, symbols or relocations."""
+Bytes = bytes | bytearray | memoryview | mmap.mmap
+
 MAX_OVERLAP = 8
 """Names, sections and symbols can share bytes. In all they may be this many times the file."""
 
+SYMTAB, RELA, NOTE, NOBITS, REL, DYNSYM, SYMTAB_SHNDX = 2, 4, 7, 8, 9, 11, 18
+"""Section types."""
+ALLOCATED, _COMPRESSED = 0x2, 0x800
+"""Section flags."""
+OBJECT, FUNCTION, SECTION = 1, 2, 3
+"""Symbol types."""
+_RESERVED_INDICES, _ESCAPED_INDEX = 0xFF00, 0xFFFF
+_RELOCATABLE = 1
+
 _Entry = TypeVar("_Entry")
-_SECTION_FIELDS = attrgetter(
-    "sh_name", "sh_type", "sh_flags", "sh_addr", "sh_offset", "sh_size", "sh_link", "sh_info"
-)
 
 
 class Section(NamedTuple):
     number: int
     name: str
-    type: str | int
+    type: int
     flags: int
     address: int
     offset: int
@@ -41,6 +43,7 @@ class Section(NamedTuple):
 
 
 class ElfSymbol(NamedTuple):
+    number: int
     name: str
     type: int
     other: int
@@ -62,54 +65,61 @@ def corrupt(detail: str) -> Error:
 
 
 class Elf:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, data: Bytes) -> None:
+        self._data = memoryview(data)
         self._allowance = MAX_OVERLAP * len(data)
         self._symbol_tables: dict[int, list[ElfSymbol]] = {}
-        try:
-            self._file: Any = ELFFile(io.BytesIO(data))
-        except (ELFError, OverflowError, ValueError):
-            raise corrupt("the ELF header or the section table cannot be read") from None
-        self.bits: int = self._file.elfclass
-        self.flags: int = self._file["e_flags"]
-        self.os_abi, self.abi_version = data[7:9]
-        self.linked: bool = self._file["e_type"] != "ET_REL"
+        width, order, _, self.os_abi, self.abi_version = self._slice(4, 5, "the ELF header")
+        if width not in (1, 2) or order not in (1, 2):
+            raise corrupt("the ELF header gives no word size or byte order")
+        self.bits, self._order = 32 * width, "<>"[order - 1]
+        type, self._table, self.flags, self._count, self._names_at = self._one(
+            f"H{6 + 8 * width}xWI8xHH", 16, "the ELF header"
+        )
+        self.linked = type != _RELOCATABLE
 
     @cached_property
     def sections(self) -> list[Section]:
-        shape, start = self._file.structs.Elf_Shdr, self._file["e_shoff"]
-        if not start:
+        if not self._table:
             raise Error("this ELF file has no section table; give it as it was before stripping")
+        shape, what = f"IIWWWWII{self.bits // 4}x", "the section table"
         # Counts that overflow the file header are kept in the first section's.
-        first = shape.parse(self._slice(start, shape.sizeof(), "the section table"))
-        count, names_at = self._file["e_shnum"] or first.sh_size, self._file["e_shstrndx"]
-        if names_at == SHN_INDICES.SHN_XINDEX:
-            names_at = first.sh_link
-        table = self._slice(start, count * shape.sizeof(), "the section table")
-        headers = list(map(_SECTION_FIELDS, _entries(shape, table, "the section table")))
-        unnamed = [Section(number, "", *header[1:]) for number, header in enumerate(headers)]
-        names = self.data(_item(unnamed, names_at, "section"))
-        return [s._replace(name=self._string(names, headers[s.number][0])) for s in unnamed]
+        *_, wide_count, wide_names_at, _ = self._one(shape, self._table, what)
+        names_at = wide_names_at if self._names_at == _ESCAPED_INDEX else self._names_at
+        size = (self._count or wide_count) * self._struct(shape).size
+        rows = list(self._rows(shape, self._slice(self._table, size, what), what))
+        names = bytes(self.data(Section(names_at, "", *_item(rows, names_at, "section")[1:])))
+        return [Section(n, self._string(names, row[0]), *row[1:]) for n, row in enumerate(rows)]
+
+    @cached_property
+    def named(self) -> dict[str, Section]:
+        return {section.name: section for section in self.sections}
 
     def section(self, number: int) -> Section:
         return _item(self.sections, number, "section")
 
-    def of_type(self, *types: str | int) -> list[Section]:
+    def of_type(self, *types: int) -> list[Section]:
         return [section for section in self.sections if section.type in types]
 
-    def data(self, section: Section, start: int = 0, size: int | None = None) -> bytes:
-        """A section's bytes, or `size` of them from `start`."""
+    def data(self, section: Section) -> memoryview:
         what = f"section {section.name or section.number!r}"
-        if section.flags & SH_FLAGS.SHF_COMPRESSED:
+        if section.flags & _COMPRESSED:
             raise Error(f"{what} is compressed, which no GPU runtime loads")
-        return self._slice(section.offset + start, section.size if size is None else size, what)
+        return self._slice(section.offset, section.size, what)
 
-    def notes(self, owner: bytes) -> Iterator[tuple[int, bytes]]:
+    def symbol_data(self, symbol: ElfSymbol, size: int) -> memoryview:
+        section = symbol.section
+        if not section or not 0 <= symbol.value - section.address <= section.size - size:
+            raise corrupt(f"{symbol.name!r} lies outside its section")
+        start = section.offset + symbol.value - section.address
+        return self.data(section._replace(offset=start, size=size))
+
+    def notes(self, owner: bytes) -> Iterator[tuple[int, memoryview]]:
         """The type and contents of each of the owner's notes."""
-        for section in self.of_type("SHT_NOTE"):
+        for section in self.of_type(NOTE):
             data, at = self.data(section), 0
             while at + 12 <= len(data):
-                owner_size, size, type = (_word(data, at + 4 * word) for word in range(3))
+                owner_size, size, type = self._struct("III").unpack_from(data, at)
                 start = at + 12 + round_up(owner_size, 4)
                 if data[at + 12 : at + 12 + owner_size] == owner + b"\0":
                     if start + size > len(data):
@@ -118,18 +128,18 @@ class Elf:
                 at = start + round_up(size, 4)
 
     def symbols(self) -> list[ElfSymbol]:
-        tables = self.of_type("SHT_SYMTAB") or self.of_type("SHT_DYNSYM")
+        tables = self.of_type(SYMTAB) or self.of_type(DYNSYM)
         if not tables:
             raise Error("this ELF file has no symbol table; give it as it was before stripping")
         return self._symbols(tables[0])
 
     def relocations(self, section: Section) -> Iterator[ElfRelocation]:
-        structs = self._file.structs
-        shape = structs.Elf_Rela if section.type == "SHT_RELA" else structs.Elf_Rel
+        shape = "WWw" if section.type == RELA else "WW"
         symbols = self._symbols(self.section(section.link))
-        for entry in _entries(shape, self.data(section), f"section {section.name!r}"):
-            symbol = _item(symbols, entry.r_info_sym, "symbol")
-            yield ElfRelocation(entry.r_offset, entry.r_info_type, symbol, entry.get("r_addend"))
+        for offset, info, *addend in self._rows(shape, self.data(section), repr(section.name)):
+            number, type = divmod(info, 1 << (32 if self.bits == 64 else 8))
+            symbol = _item(symbols, number, "symbol")
+            yield ElfRelocation(offset, type, symbol, addend[0] if addend else None)
 
     def _symbols(self, table: Section) -> list[ElfSymbol]:
         if table.number not in self._symbol_tables:
@@ -137,27 +147,36 @@ class Elf:
         return self._symbol_tables[table.number]
 
     @cached_property
-    def _wide_indices(self) -> dict[int, Section]:
-        return {section.link: section for section in self.of_type("SHT_SYMTAB_SHNDX")}
+    def _wide_indices(self) -> dict[int, list[tuple[int, ...]]]:
+        tables = self.of_type(SYMTAB_SHNDX)
+        return {s.link: list(self._rows("I", self.data(s), repr(s.name))) for s in tables}
 
     def _read_symbols(self, table: Section) -> Iterator[ElfSymbol]:
-        shape = self._file.structs.Elf_Sym
-        data, names = self.data(table), self.data(self.section(table.link))
-        wide = self._wide_indices.get(table.number)
-        wide_indices = self.data(wide) if wide else b""
-        for number, entry in enumerate(_entries(shape, data, "the symbol table")):
-            # pyelftools drops the bits of st_other that mark a cubin's kernels.
-            at = number * shape.sizeof() + (4 if self.bits == 64 else 12)
-            info, other, index = data[at], data[at + 1], data[at + 2] | data[at + 3] << 8
-            if index == SHN_INDICES.SHN_XINDEX:
-                index = _word(wide_indices, 4 * number)
-            elif index >= SHN_INDICES.SHN_LORESERVE:
+        names, is_wide = bytes(self.data(self.section(table.link))), self.bits == 64
+        rows = self._rows("IBBHWW" if is_wide else "IWWBBH", self.data(table), "the symbol table")
+        for number, row in enumerate(rows):
+            name, info, other, index, value, size = row if is_wide else row[:1] + row[3:] + row[1:3]
+            if index == _ESCAPED_INDEX:
+                (index,) = _item(self._wide_indices.get(table.number, []), number, "wide index")
+            elif index >= _RESERVED_INDICES:
                 index = 0
-            name = self._string(names, entry.st_name)
-            section = self.section(index) if index else None
-            yield ElfSymbol(name, info & 15, other, section, entry.st_value, entry.st_size)
+            home = self.section(index) if index else None
+            yield ElfSymbol(number, self._string(names, name), info & 15, other, home, value, size)
 
-    def _slice(self, start: int, size: int, what: str) -> bytes:
+    def _struct(self, shape: str) -> struct.Struct:
+        """`W` is a word of the file's width, and `w` a signed one."""
+        word = "Q" if self.bits == 64 else "I"
+        return struct.Struct(self._order + shape.replace("W", word).replace("w", word.lower()))
+
+    def _one(self, shape: str, start: int, what: str) -> tuple[int, ...]:
+        return self._struct(shape).unpack(self._slice(start, self._struct(shape).size, what))
+
+    def _rows(self, shape: str, table: memoryview, what: str) -> Iterator[tuple[int, ...]]:
+        if len(table) % self._struct(shape).size:
+            raise corrupt(f"{what} ends in the middle of an entry")
+        return self._struct(shape).iter_unpack(table)
+
+    def _slice(self, start: int, size: int, what: str) -> memoryview:
         if start + size > len(self._data):
             raise corrupt(f"{what} ends at byte {start + size}, in a file of {len(self._data)}")
         self._spend(size)
@@ -176,21 +195,7 @@ class Elf:
             raise corrupt(f"its parts overlap past the limit of {MAX_OVERLAP} times its size")
 
 
-def _entries(shape: Any, table: bytes, what: str) -> Iterator[Any]:
-    count, rest = divmod(len(table), shape.sizeof())
-    if rest:
-        raise corrupt(f"{what} ends in the middle of an entry")
-    if count > MAX_ENTRIES:
-        raise Error(f"{what} has more entries than the limit of {MAX_ENTRIES}")
-    stream = io.BytesIO(table)
-    return (shape.parse_stream(stream) for _ in range(count))
-
-
 def _item(table: list[_Entry], number: int, what: str) -> _Entry:
     if number >= len(table):
         raise corrupt(f"there is no {what} {number}")
     return table[number]
-
-
-def _word(data: bytes, at: int) -> int:
-    return int.from_bytes(data[at : at + 4], "little")

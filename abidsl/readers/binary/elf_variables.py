@@ -6,14 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from elftools.elf.constants import SH_FLAGS
-
 from ...runtime import Error
-from .elf import Elf, ElfRelocation, ElfSymbol, Section, corrupt
+from .elf import (
+    ALLOCATED,
+    FUNCTION,
+    NOBITS,
+    OBJECT,
+    REL,
+    RELA,
+    SECTION,
+    Elf,
+    ElfRelocation,
+    ElfSymbol,
+    Section,
+    corrupt,
+)
 from .variables import Relocation, Symbol, check_total_size, joined
-
-OBJECT, FUNCTION, SECTION = 1, 2, 3
-"""Symbol types."""
 
 _offset, _value, _address = attrgetter("offset"), attrgetter("value"), attrgetter("address")
 
@@ -35,16 +43,13 @@ def contents(
     unread = 8 * sum(map(len, by_section.values()))  # Aliases share relocations, within reason.
     for variable in variables:
         if section := variable.section:
-            start = variable.value - section.address
-            if not 0 <= start <= section.size - variable.size:
-                raise corrupt(f"variable {variable.name!r} lies outside its section")
             entries = by_section[section.number]
             first = bisect_left(entries, variable.value, key=_offset)
             last = bisect_left(entries, variable.value + variable.size, key=_offset)
             if (unread := unread - (last - first)) < 0:
                 raise corrupt("too many of its variables overlap")
             data = bytearray(
-                elf.data(section, start, variable.size) if _is_stored(section) else variable.size
+                elf.symbol_data(variable, variable.size) if _is_stored(section) else variable.size
             )
             relocations = joined(_take(data, variable, entries[first:last], patches, addresses))
             found[variable.name] = Symbol(bytes(data), relocations)
@@ -53,14 +58,14 @@ def contents(
 
 def _is_stored(section: Section) -> bool:
     # A relocatable cubin gives its zeros a section type of its own.
-    return section.type != "SHT_NOBITS" and section.name != ".nv.global"
+    return section.type != NOBITS and section.name != ".nv.global"
 
 
 class _Addresses:
     """Finds what lies at an address."""
 
     def __init__(self, elf: Elf) -> None:
-        loaded = (s for s in elf.sections if s.flags & SH_FLAGS.SHF_ALLOC and s.size)
+        loaded = (s for s in elf.sections if s.flags & ALLOCATED and s.size)
         self._sections = sorted(loaded, key=_address)
         self._symbols: defaultdict[int, list[ElfSymbol]] = defaultdict(list)
         for symbol in sorted(elf.symbols(), key=attrgetter("value", "size")):
@@ -87,7 +92,7 @@ def _relocations(
 ) -> defaultdict[int, list[ElfRelocation]]:
     """Each section's relocations, by offset. A linker's table serves the whole file."""
     found: defaultdict[int, list[ElfRelocation]] = defaultdict(list)
-    for table in elf.of_type("SHT_REL", "SHT_RELA"):
+    for table in elf.of_type(REL, RELA):
         if not table.info or elf.section(table.info) in wanted:
             for entry in elf.relocations(table):
                 if entry.type:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import reprlib
 from typing import Any
 
+import msgpack
+import yaml
+
 from ...runtime import Error
 from .elf import corrupt
 
-MAX_METADATA_BYTES = 64 << 20
 MAX_DEPTH = 32
 """Of YAML. The MessagePack library has a limit of its own."""
 
@@ -68,13 +70,10 @@ class Entry:
         return corrupt(f"{self._where}/{key} should be {expected}, but is {found}")
 
 
-def from_msgpack(data: bytes, where: str) -> Entry:
-    import msgpack
-
-    _check_size(data, where)
+def from_msgpack(data: memoryview, where: str) -> Entry:
     try:
         # Unpacking allocates whatever an array claims to hold. Skipping shows first that it does.
-        trial = msgpack.Unpacker(max_buffer_size=MAX_METADATA_BYTES)
+        trial = msgpack.Unpacker(max_buffer_size=len(data))
         trial.feed(data)
         trial.skip()
         return Entry(msgpack.unpackb(data, unicode_errors="surrogateescape"), where)
@@ -86,9 +85,6 @@ def from_msgpack(data: bytes, where: str) -> Entry:
 
 def from_yaml(data: bytes, where: str) -> Entry:
     """Every scalar stays text, since a kernel may be called `null` or `on`."""
-    import yaml
-
-    _check_size(data, where)
     open_nodes: list[list[Any]] = [[]]
     try:
         for event in yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
@@ -116,8 +112,3 @@ def _mapping(items: list[Any], where: str) -> dict[str, object]:
     if not all(isinstance(key, str) for key in keys) or len(set(keys)) < len(keys):
         raise corrupt(f"{where} has a key that is repeated or is not text")
     return dict(zip(keys, values, strict=True))
-
-
-def _check_size(data: bytes, where: str) -> None:
-    if len(data) > MAX_METADATA_BYTES:
-        raise Error(f"{where} is larger than the limit of {MAX_METADATA_BYTES >> 20} MiB")

@@ -11,6 +11,7 @@ from ...runtime import Access, Argument, Binding, Error, Function, Kernel, Kind,
 from ...runtime.model import types
 from ...runtime.placement.offsets import Placed, place
 from .arguments import pointer_type, wrong_cpu
+from .elf import Bytes
 from .ptx_declarations import WIDTHS, Declaration, Entry, Unit, parse
 from .ptx_variables import contents
 from .variables import Symbol
@@ -33,7 +34,7 @@ _CLASH = "ptxas mistakes it for a kernel or a reference of the same name; rename
 _FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 
 
-def read(data: bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Module:
     unit = parse(data)
     if unit.address_bits != 64:
         raise Error("this PTX lacks '.address_size 64', and ptxas 13 takes no other")
@@ -61,7 +62,7 @@ def read(data: bytes, cpu: str | None) -> Module:
     return Module(target.name, kernels, errors, _warnings(kernels), tuple(_annotated(unit)))
 
 
-def symbols(data: bytes) -> dict[str, Symbol]:
+def symbols(data: Bytes) -> dict[str, Symbol]:
     return contents(parse(data))
 
 

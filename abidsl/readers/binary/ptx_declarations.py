@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from .elf import Bytes
 from .ptx_tokens import Tokens
 
 MAX_DIRECTIVES = 32
@@ -60,9 +61,9 @@ class Unit:
     calls_outside: bool = False
 
 
-def parse(data: bytes) -> Unit:
+def parse(data: Bytes) -> Unit:
     # NVRTC counts the terminator in the size of the PTX that it returns.
-    tokens = Tokens(data.decode("utf-8-sig", errors="replace").rstrip("\0\r\n"))
+    tokens = Tokens(str(data, "utf-8-sig", "replace").rstrip("\0\r\n"))
     unit = _header(tokens)
     while tokens.next:
         linkage = tokens.take() if tokens.next in _LINKAGES else ""

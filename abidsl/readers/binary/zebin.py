@@ -6,7 +6,7 @@ from ...runtime import DataLayout, Error, Kernel, Target
 from ...runtime.model.data_layout import round_up
 from ...runtime.packing.slots import takes_block
 from .arguments import by_name, wrong_cpu
-from .elf import Elf
+from .elf import Bytes, Elf
 from .metadata import Entry, from_yaml
 from .variables import Symbol
 from .zebin_payload import arguments
@@ -41,7 +41,7 @@ _DEVICES = {
 }
 
 
-def read(data: bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     notes = {type: int.from_bytes(note[:4], "little") for type, note in elf.notes(b"IntelGT")}
     version = notes.get(_IMPLICIT_VERSION_NOTE, 0)
@@ -53,7 +53,7 @@ def read(data: bytes, cpu: str | None) -> Module:
     sections = elf.of_type(_ZE_INFO)
     if not sections:
         raise Error("this zebin has no .ze_info section, so it describes no kernels")
-    info = from_yaml(elf.data(sections[0]).rstrip(b"\0"), ".ze_info")
+    info = from_yaml(bytes(elf.data(sections[0])).rstrip(b"\0"), ".ze_info")
     if info.text("version").partition(".")[0] != "1":
         raise Error(f"its .ze_info has version {info.text('version')!r}, and only 1 is read")
     declared = {
@@ -68,7 +68,7 @@ def read(data: bytes, cpu: str | None) -> Module:
     return Module(target.name, *by_name(kernels))
 
 
-def symbols(data: bytes) -> dict[str, Symbol]:
+def symbols(data: Bytes) -> dict[str, Symbol]:
     raise Error("the variables of a zebin are not read")
 
 
