@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from ..module import Module
 from ..readers import formats
-from ..readers.binary import ptx_declarations
-from ..readers.binary.variables import Symbol
+from ..readers.ptx import declarations
+from ..readers.variables import Symbol
 from ..runtime import Argument, Kernel, matches
 from .toolchain import Rejection, Toolchain
 
@@ -79,7 +79,7 @@ def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) 
 
 def _header(ptx: bytes) -> tuple[str, str]:
     """The processor and the feature that PTX was compiled with."""
-    unit = ptx_declarations.parse(ptx)
+    unit = declarations.parse(ptx)
     target = next(word for word in unit.targets if word.startswith(("sm_", "compute_")))
     return target.replace("compute_", "sm_"), "+ptx{}{}".format(*unit.version)
 

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
-from ..readers.binary.variables import Relocation, Symbol
 from ..readers.llvm.constants import Constant
+from ..readers.variables import Relocation, Symbol
 from .differences import Comparison, Difference
 
 _ROW = 16

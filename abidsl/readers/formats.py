@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..module import Module
 from ..runtime import Error, Target
 from .binary.containers import advice
-from .binary.variables import Symbol
+from .variables import Symbol
 
 
 class Format(NamedTuple):
@@ -31,16 +31,16 @@ _DIRECTIVE = rb"(?:\xef\xbb\xbf)?(?:\s++|(?://|[;#])[^\n]*+|/\*.*?\*/)*+\."
 
 FORMATS = (
     Format("patch_tokens", rb"CTNI|\x7fELF.{12}\x04\xff"),
-    Format("cubin", _elf(190), ".binary.cubin"),
-    Format("zebin", _elf(205), ".binary.zebin"),
-    Format("amdgpu", _elf(224), ".binary.amdgpu"),
+    Format("cubin", _elf(190), ".cubin"),
+    Format("zebin", _elf(205), ".zebin.kernels"),
+    Format("amdgpu", _elf(224), ".amdgpu.kernels"),
     Format("host", rb"\x7fELF"),
     Format("offload_bundle", rb"__CLANG_OFFLOAD_BUNDLE__|CCOB"),
     Format("offload_package", rb"\x10\xff\x10\xad"),
     Format("fat_binary", rb"\x50\xed\x55\xba"),
     Format("archive", rb"!<(?:arch|thin)>\n"),
     Format("spirv", rb"\x03\x02\x23\x07"),
-    Format("ptx", _DIRECTIVE + rb"(?:version|target|address_size|visible|entry)\b", ".binary.ptx"),
+    Format("ptx", _DIRECTIVE + rb"(?:version|target|address_size|visible|entry)\b", ".ptx.kernels"),
     Format("assembly", _DIRECTIVE),
 )
 """The first that matches wins."""

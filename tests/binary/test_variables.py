@@ -1,8 +1,8 @@
 import pytest
 
 from abidsl import Error
-from abidsl.readers.binary.variables import Relocation, Symbol
 from abidsl.readers.formats import symbols
+from abidsl.readers.variables import Relocation, Symbol
 from tests.binary.compilers import case, cubin, linked, llc_object, llc_ptx, ptx
 
 POINTERS = """

@@ -58,7 +58,7 @@ def _with_command(format: str, file: str) -> str:
 
 
 def _embedded_format(data: bytes) -> str | None:
-    from .elf import Elf
+    from ..elf.tables import Elf
 
     for section in Elf(data).sections:
         for prefix, format in _HOST_SECTIONS.items():

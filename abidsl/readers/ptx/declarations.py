@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from .elf import Bytes
-from .ptx_tokens import Tokens
+from ..elf.tables import Bytes
+from .tokens import Tokens
 
 MAX_DIRECTIVES = 32
 """On one declaration. It also bounds an array's dimensions."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ...runtime import Error
+from ..runtime import Error
 
 MAX_VARIABLE_BYTES = 256 << 20
 """Of all a file's variables together. Zeros take no room in a file, so its size is no bound."""

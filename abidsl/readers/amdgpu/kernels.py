@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from ...catalog import target as target_named
 from ...module import Module
 from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Source, Target
-from .arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
-from .elf import ALLOCATED, OBJECT, Bytes, Elf, corrupt
-from .elf_variables import Patch, contents
-from .metadata import Entry, from_msgpack
-from .variables import Symbol
+from ..arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
+from ..elf.metadata import Entry, from_msgpack
+from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, corrupt
+from ..elf.variables import Patch, contents
+from ..variables import Symbol
 
 _HSA = 64
 _METADATA_NOTE = 32

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...runtime import Access, Argument, Binding, DataLayout, InBuffer, Kind, Piece, Source, Target
-from .arguments import implicit, opencl_type, pointer_type
-from .elf import corrupt
-from .metadata import Entry
+from ..arguments import implicit, opencl_type, pointer_type
+from ..elf.metadata import Entry
+from ..elf.tables import corrupt
 
 MAX_UNLISTED = 64
 """Arguments of one kernel that have no entry, and are known only from a later one's index."""

@@ -5,9 +5,9 @@ import re
 import struct
 
 from ...runtime import Error
-from .ptx_declarations import WIDTHS, Declaration, Unit
-from .ptx_tokens import Tokens, integer_value
-from .variables import Relocation, Symbol, check_total_size, joined
+from ..variables import Relocation, Symbol, check_total_size, joined
+from .declarations import WIDTHS, Declaration, Unit
+from .tokens import Tokens, integer_value
 
 _BYTE_MASKS = {0xFF << 8 * byte: byte for byte in range(8)}
 _FLOAT_BITS = re.compile(r"0[fF][\da-fA-F]{8}")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ...runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target
-from ...runtime.model import types
+from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target
+from ..runtime.model import types
 
 _SCALARS: dict[str, types.Integer | types.Float] = {
     "char": types.i8,

@@ -3,13 +3,13 @@
 import struct
 from collections.abc import Iterator, Mapping
 
-from ...catalog import target as target_named
-from ...module import Module, Variable
-from ...runtime import Argument, Error, Kernel, Kind, Target
-from ...runtime.packing.slots import takes_block
+from ..catalog import target as target_named
+from ..module import Module, Variable
+from ..runtime import Argument, Error, Kernel, Kind, Target
+from ..runtime.packing.slots import takes_block
 from .arguments import by_name, pointer_type, wrong_cpu
-from .elf import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
-from .elf_variables import Patch, contents
+from .elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
+from .elf.variables import Patch, contents
 from .variables import Symbol
 
 _ENTRY, _MANAGED = 0x10, 0x04

@@ -5,11 +5,11 @@ from ...module import Module
 from ...runtime import DataLayout, Error, Kernel, Target
 from ...runtime.model.data_layout import round_up
 from ...runtime.packing.slots import takes_block
-from .arguments import by_name, wrong_cpu
-from .elf import Bytes, Elf
-from .metadata import Entry, from_yaml
-from .variables import Symbol
-from .zebin_payload import arguments
+from ..arguments import by_name, wrong_cpu
+from ..elf.metadata import Entry, from_yaml
+from ..elf.tables import Bytes, Elf
+from ..variables import Symbol
+from .payload import arguments
 
 _ZE_INFO = 0xFF000011
 _PRODUCT_NOTE, _IMPLICIT_VERSION_NOTE = 1, 8

@@ -9,7 +9,7 @@ import msgpack
 import yaml
 
 from ...runtime import Error
-from .elf import corrupt
+from .tables import corrupt
 
 MAX_DEPTH = 32
 """Of YAML. The MessagePack library has a limit of its own."""

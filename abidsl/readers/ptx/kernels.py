@@ -10,11 +10,11 @@ from ...module import Module, Variable
 from ...runtime import Access, Argument, Binding, Error, Function, Kernel, Kind, Refusal, Target
 from ...runtime.model import types
 from ...runtime.placement.offsets import Placed, place
-from .arguments import pointer_type, wrong_cpu
-from .elf import Bytes
-from .ptx_declarations import WIDTHS, Declaration, Entry, Unit, parse
-from .ptx_variables import contents
-from .variables import Symbol
+from ..arguments import pointer_type, wrong_cpu
+from ..elf.tables import Bytes
+from ..variables import Symbol
+from .declarations import WIDTHS, Declaration, Entry, Unit, parse
+from .variables import contents
 
 _PROCESSOR = re.compile(r"(?:sm|compute)_(\d{2,3})([af]?)", re.ASCII)
 _SHARED_VARIABLE = re.compile(r"\.shared(?<!\w\.shared)(?<!\.ptr \.shared)\b")

@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...runtime import Error
-from .elf import (
+from ..variables import Relocation, Symbol, check_total_size, joined
+from .tables import (
     ALLOCATED,
     FUNCTION,
     NOBITS,
@@ -21,7 +22,6 @@ from .elf import (
     Section,
     corrupt,
 )
-from .variables import Relocation, Symbol, check_total_size, joined
 
 _offset, _value, _address = attrgetter("offset"), attrgetter("value"), attrgetter("address")
 

@@ -1,0 +1,1 @@
+"""ELF files, which hold code objects, cubins, zebins and hosts' code."""
