@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from .. import catalog
 from ..files import display_name, read_input
 from ..readers.formats import identify
-from ..readers.llvm.input import read_module
 from ..readers.llvm.module import PrintedModule
+from ..readers.llvm_process import read_module
 from ..runtime import Error, Target
 
 

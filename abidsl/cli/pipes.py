@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from .. import columns
 from ..files import STDIN, write_output
 from ..readers.llvm.pipes import CallSite, call_sites, specialize
-from ..readers.llvm.process import canonical
+from ..readers.llvm_process import canonical
 from ._ir import add_subject, read_subject
 from ._output import add_json_flag, print_json, warn
 

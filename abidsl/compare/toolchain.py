@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
-from ..readers.llvm import process
+from ..readers import llvm_process
 from ..runtime import Error, matches
 
 MAX_SECONDS = 600
@@ -67,7 +67,7 @@ class Toolchain:
             kind = f"-filetype={'asm' if assembly else 'obj'}"
             return self.run_llc(text, triple, cpu, "-O0", f"-mattr={features}", kind)
         try:
-            return process.emit(text, triple, cpu, features, assembly)
+            return llvm_process.emit(text, triple, cpu, features, assembly)
         except Error as error:
             raise Rejection(str(error).partition("\n")[0]) from None
 

@@ -12,9 +12,9 @@ from ..readers.formats import identify
 from ..readers.from_ir import data_layout_warning
 from ..readers.llvm import signatures
 from ..readers.llvm.constants import constants
-from ..readers.llvm.input import read_module
 from ..readers.llvm.module import PrintedModule
 from ..readers.llvm.signatures import Signature
+from ..readers.llvm_process import read_module
 from ..runtime import Error, Function, Kernel, Target, layout
 from . import answers
 from .answers import OUTPUT, Answers

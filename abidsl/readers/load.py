@@ -9,7 +9,7 @@ from ..module import Module
 from ..runtime import Error, Target
 from . import formats
 from .from_ir import lay_out
-from .llvm.input import read_module
+from .llvm_process import read_module
 from .saved import read_layout
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")

@@ -5,7 +5,7 @@ import pytest
 from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module
 from abidsl.readers.llvm import signatures
-from abidsl.readers.llvm.input import read_module
+from abidsl.readers.llvm_process import read_module
 from abidsl.spec.conditions import Key
 from abidsl.spec.conditions import Test as Leaf
 from abidsl.spec.load import load_spec

@@ -1,8 +1,8 @@
 """Modules from text, and what llc makes of them."""
 
 from abidsl import catalog
-from abidsl.readers.llvm.input import read_module
 from abidsl.readers.llvm.signatures import kernels
+from abidsl.readers.llvm_process import read_module
 from tests.tools import run
 
 AMD = "amdgcn-amd-amdhsa"

@@ -6,7 +6,7 @@ import pytest
 
 from abidsl import catalog
 from abidsl.readers.llvm.pipes import call_sites, specialize
-from abidsl.readers.llvm.process import canonical
+from abidsl.readers.llvm_process import canonical
 from tests.ir.modules import AMD, module_of
 from tests.tools import CASES, abidsl, clang_opencl, missing, run
 

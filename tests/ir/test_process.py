@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 from abidsl import Error, catalog
-from abidsl.readers.llvm import process
-from abidsl.readers.llvm.input import read_module
-from abidsl.readers.llvm.process import begin, canonical, emit
+from abidsl.readers import llvm_process as process
 from abidsl.readers.llvm.signatures import kernels
+from abidsl.readers.llvm_process import canonical, child, emit, read_module
 from tests.tools import CASES, clang_opencl, require, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
@@ -120,9 +119,8 @@ def test_damaged_bitcode_is_read_or_refused(bitcode):
     assert all(message.startswith("k.bc: ") for message in refused)
 
 
-def test_threads_and_unfinished_requests_get_their_own_answers():
+def test_threads_get_their_own_answers():
     def name_read_back(n):
-        begin(KERNEL, "abandoned.ll")
         return f"@g{n} " in canonical(f"@g{n} = global i8 0".encode(), "g.ll")
 
     with ThreadPoolExecutor(8) as pool:
@@ -130,26 +128,53 @@ def test_threads_and_unfinished_requests_get_their_own_answers():
 
 
 def script(body):
-    prologue = "import os, sys\nfrom abidsl.readers.llvm import process\n"
-    return [sys.executable, "-c", prologue + body]
+    prologue = """
+import os, sys
+from abidsl.readers import llvm_process as process
+ENDLESS = b"@g = global i8000000 " + b"9" * 2_000_000
+"""
+    return [sys.executable, "-W", "error::ResourceWarning", "-c", prologue + body]
 
 
-def test_a_fork_gets_its_own_llvm():
+def test_a_fork_gets_its_own_llvm_while_a_thread_is_reading():
     body = """
-pending = process.begin(b"@early = global i8 0", "a.ll")
-child = os.fork()
-name = "@parent" if child else "@child"
-assert "@early" in pending()
-for _ in range(50):
-    assert name in process.canonical(f"{name} = global i8 0".encode(), "b.ll")
-sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else 0)
+import threading, time
+process.READ_SECONDS = (60, 0)
+threading.Thread(target=process.canonical, args=(ENDLESS, "a.ll"), daemon=True).start()
+time.sleep(0.1)
+if child := os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+assert "@child" in process.canonical(b"@child = global i8 0", "b.ll")
 """
     run(*script(body), timeout=60)
 
 
-def test_starting_imports_next_to_nothing():
-    body = "import abidsl.readers.llvm.input\nprocess.start()\nprint(*sys.modules)"
-    assert not {"abidsl.runtime", "llvmlite", "subprocess"} & set(run(*script(body)).stdout.split())
+def test_a_fork_leaves_the_parents_llvm_alone():
+    body = """
+process.canonical(b";", "a.ll")
+before = process.child.start().process.pid
+child = os.fork()
+name = "@parent" if child else "@child"
+for _ in range(50):
+    assert name in process.canonical(f"{name} = global i8 0".encode(), "b.ll")
+status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else 0
+assert (process.child.start().process.pid == before) == bool(child)
+sys.exit(status)
+"""
+    assert run(*script(body), timeout=60).stderr == ""
+
+
+def test_reading_carries_on_after_an_interrupt():
+    body = """
+import signal
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    process.canonical(ENDLESS, "a.ll")
+except KeyboardInterrupt:
+    print(process.canonical(b"@after = global i8 0", "b.ll"))
+"""
+    assert "@after" in run(*script(body), timeout=60).stdout
 
 
 def is_alive(pid):
@@ -163,23 +188,22 @@ def is_alive(pid):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_busy_child_ends_with_its_parent(number):
     body = """
-import signal, time
+import signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 process.READ_SECONDS = (60, 0)
 process.canonical(b";", "a.ll")
-wait = process.begin(b"@g = global i8000000 " + b"9" * 2_000_000, "b.ll")
-time.sleep(0.05)
-print(process._child._pid, flush=True)
-wait()
+pid = process.child.start().process.pid
+threading.Timer(0.1, lambda: print(pid, flush=True)).start()
+process.canonical(ENDLESS, "b.ll")
 """
     with subprocess.Popen(script(body), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as parent:
-        child = int(parent.stdout.readline())
-        assert is_alive(child)
+        pid = int(parent.stdout.readline())
+        assert is_alive(pid)
         parent.send_signal(number)
     deadline = time.monotonic() + 20
-    while is_alive(child) and time.monotonic() < deadline:
+    while is_alive(pid) and time.monotonic() < deadline:
         time.sleep(0.01)
-    assert not is_alive(child)
+    assert not is_alive(pid)
 
 
 @linux_only
@@ -187,8 +211,8 @@ def test_one_child_serves_many_modules_in_flat_memory():
     def resident_after(numbers):
         for n in numbers:
             canonical(f'!a = !{{!0}}\n!0 = !{{!"{n}{"x" * 100_000}"}}'.encode(), "m.ll")
-        pages = Path(f"/proc/{process._child._pid}/statm").read_text().split()[1]
-        return process._child._pid, int(pages) * os.sysconf("SC_PAGE_SIZE")
+        pages = Path(f"/proc/{child.start().process.pid}/statm").read_text().split()[1]
+        return child.start().process.pid, int(pages) * os.sysconf("SC_PAGE_SIZE")
 
     (first, before), (second, after) = resident_after(range(20)), resident_after(range(20, 220))
     assert first == second

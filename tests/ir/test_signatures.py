@@ -3,8 +3,8 @@ import re
 import pytest
 
 from abidsl import catalog
-from abidsl.readers.llvm.input import read_module
 from abidsl.readers.llvm.signatures import annotated_variables, annotations, kernels
+from abidsl.readers.llvm_process import read_module
 from abidsl.runtime import Access, Annotations
 from abidsl.runtime.model import types as t
 from tests.ir.modules import AMD, llc, module_of, signatures_of

@@ -13,7 +13,7 @@ from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module as random_kernels
 from abidsl.readers.llvm.constants import constants
 from abidsl.readers.llvm.pipes import specialize
-from abidsl.readers.llvm.process import canonical
+from abidsl.readers.llvm_process import canonical
 from abidsl.runtime.model.types import FLOATS
 from abidsl.spec.load import load_spec
 from tests.ir.modules import AMD, module_of

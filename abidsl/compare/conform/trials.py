@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...readers.llvm import signatures
-from ...readers.llvm.input import read_module
 from ...readers.llvm.module import PrintedModule
+from ...readers.llvm_process import read_module
 from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
 from ..differences import Comparison, Difference, compare_kernels
 from ..toolchain import Rejection

@@ -2,28 +2,15 @@
 
 import struct
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ...runtime import Target
+from ...runtime.model.relocations import Relocation
 from ...runtime.model.types import Array, Float, Integer, Struct, Type, i8
 from .expressions import ZEROS, Address, Folder, Lane, element_of, known, signed
 from .tokens import Cursor, unexpected
 from .types import TypeReader
 
 _PACK_CODES = {"i16": "h", "i32": "i", "i64": "q", "float": "f", "double": "d"}
-
-
-@dataclass(frozen=True, slots=True)
-class Relocation:
-    """A loader stores the low `size` bytes of the symbol's address plus the addend."""
-
-    offset: int
-    """From the start of the constant."""
-    size: int
-    symbol: str
-    addend: int
-    address_space: int
-    """The space that the address is to be valid in, which a cast makes other than the symbol's."""
 
 
 class Initializer:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ...runtime import Error, Target
 from ...runtime.model.data_layout import round_up
+from ...runtime.model.relocations import Relocation
 from .globals import PrintedVariable, explicit_align
-from .initializers import Initializer, Relocation
+from .initializers import Initializer
 from .module import PrintedModule
 
 __all__ = ["Constant", "Pool", "Relocation", "constants"]

@@ -6,9 +6,10 @@ import signal
 
 from ...columns import printable
 from ...runtime.model.errors import Error
+from .child import Reply
 
-_MAX_LINES = 4
-_MAX_COLUMNS = 200
+_SHOWN_LINES = 4
+_SHOWN_COLUMNS = 200
 _SNIFFED_BYTES = 1 << 18
 
 _PARSER_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)(?:\n(.*))?", re.MULTILINE)
@@ -60,10 +61,9 @@ def not_text(data: bytes, name: str) -> Error:
     return Error(f"{name}:{line}: a NUL byte: this is neither LLVM IR text nor bitcode")
 
 
-def unread(
-    data: bytes, name: str, is_bitcode: bool, said: bytes, version: int, status: int | None
-) -> Error:
-    message = said.decode(errors="replace")
+def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply) -> Error:
+    said, version, status = reply.data or reply.log, reply.version, reply.status
+    message = said.decode(errors="replace").removeprefix("LLVM bitcode parsing error\n")
     if status is not None:
         damaged = "; the bitcode may be damaged" if is_bitcode else ""
         place = name if is_bitcode else _place_of_quote(data, name, said)
@@ -83,8 +83,8 @@ def unread(
     return Error(f"{name}:{line}:{column}: {_shorten(cause)}{hint}\n  {_shorten(source)}".rstrip())
 
 
-def uncompiled(triple: str, said: bytes, status: int | None) -> Error:
-    message = said.decode(errors="replace")
+def uncompiled(triple: str, reply: Reply) -> Error:
+    message, status = (reply.data or reply.log).decode(errors="replace"), reply.status
     cause = _excerpt(message) if status is None else _last_words(message, status)
     return Error(f"cannot compile for {triple}: {cause}")
 
@@ -106,7 +106,7 @@ def _last_words(message: str, status: int) -> str:
 
 def _place_of_quote(data: bytes, name: str, said: bytes) -> str:
     """The verifier knows no lines, but it quotes what it objects to."""
-    for quote in said.split(b"\n", _MAX_LINES)[1:_MAX_LINES]:
+    for quote in said.split(b"\n", _SHOWN_LINES)[1:_SHOWN_LINES]:
         quote = quote.strip()
         if quote.startswith(b"ptr @"):
             quote = quote.removeprefix(b"ptr ") + b"("
@@ -147,10 +147,10 @@ def _compile_first(data: bytes, name: str) -> str | None:
 
 
 def _excerpt(message: str) -> str:
-    lines = [_shorten(line) for line in message.split("\n", _MAX_LINES)[:_MAX_LINES]]
+    lines = [_shorten(line) for line in message.split("\n", _SHOWN_LINES)[:_SHOWN_LINES]]
     return "\n  ".join(line for line in lines if line)
 
 
 def _shorten(line: str) -> str:
     line = line.strip()
-    return printable(line[:_MAX_COLUMNS]) + "..." * (len(line) > _MAX_COLUMNS)
+    return printable(line[:_SHOWN_COLUMNS]) + "..." * (len(line) > _SHOWN_COLUMNS)
