@@ -74,8 +74,18 @@ placement:
 
 local_memory:
   address_space: local
+  allocator: least_padding
   raise_align_up_to: 16
   source: llvm/lib/Target/AMDGPU/AMDGPULowerModuleLDSPass.cpp
+
+launch_bounds:
+  max_threads:
+    doc: The back end budgets registers for a group of this size.
+    range_attribute: amdgpu-flat-work-group-size
+    default: 1024
+  uniform_groups:
+    doc: The compiler drops the code that finds the size of a partial group.
+    flag_attribute: uniform-work-group-size
 
 pipes:
   specialize:

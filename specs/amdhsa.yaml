@@ -19,8 +19,9 @@ arguments:
     then: {kind: queue}
 
 placement:
-  doc: The alignment is the one in the metadata. A runtime aligns its buffer to at least 16 anyway.
+  doc: The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
   min_align: 4
+  buffer_align: 16
 
 implicit_arguments:
   doc: clang's optimiser adds the amdgpu-no-* attributes. Before LLVM 19, llc inferred them itself.

@@ -108,7 +108,7 @@ implicit_arguments:
 local_memory:
   doc: The driver, not the compiler, decides how a kernel's own variables and its blocks share it.
   address_space: local
-  predictable: false
+  allocator: unknown
 
 examples:
   - name: shifted-past-the-header

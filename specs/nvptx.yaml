@@ -27,7 +27,9 @@ kernels:
   annotation: kernel
 
 annotations:
-  doc: LLVM 21 and 22 turn the keys that have an attribute or a convention into it while parsing.
+  doc: >-
+    LLVM 21 and 22 turn the keys that have an attribute or a convention into it while parsing.
+    Each count has the name of the launch bound that it states.
   metadata: nvvm.annotations
   keys:
     kernel: {key: kernel, marks: function, calling_convention: ptx_kernel}
@@ -141,4 +143,8 @@ placement:
 local_memory:
   doc: ptxas lays out shared variables, and drops the ones that it finds unused.
   address_space: shared
-  predictable: false
+  allocator: unknown
+  reserved:
+    doc: From sm_90 on, a block's own shared memory starts at address 1024.
+    size: 1024
+    cpus: ["sm_9?", "sm_9??", "sm_1??", "sm_1???"]

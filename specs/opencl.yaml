@@ -82,6 +82,9 @@ arguments:
     doc: The rest is copied into the slot, vectors of pointers included.
     then: {kind: value}
 
+launch_bounds:
+  required_threads: {metadata: reqd_work_group_size}
+
 constants:
   address_spaces: constant
 

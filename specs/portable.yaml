@@ -92,4 +92,4 @@ placement:
 
 local_memory:
   address_space: local
-  predictable: false
+  allocator: unknown

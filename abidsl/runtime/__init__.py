@@ -13,7 +13,7 @@ from .model.pipes import PipeBuiltin, PipeCall
 from .model.records import Link, Read, Route
 from .model.signature import Access, Function, Parameter
 from .placement.offsets import classify, layout
-from .placement.rules import Context, Passed, Slot, Verdict, matches
+from .placement.rules import Context, Passed, Slot, Verdict
 from .placement.target import (
     AddressSpaceInfo,
     ArgumentMetadata,
@@ -23,12 +23,14 @@ from .placement.target import (
     Family,
     Image,
     KernelMarks,
+    LaunchBound,
     Limit,
     LocalMemory,
     Spelling,
     Target,
     find_address_space,
     find_image,
+    matches,
 )
 from .records import Record
 
@@ -60,6 +62,7 @@ __all__ = [
     "KernelMarks",
     "Kind",
     "Launch",
+    "LaunchBound",
     "Limit",
     "Link",
     "Local",

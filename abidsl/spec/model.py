@@ -7,11 +7,16 @@ is a tuple of entries, in the order written, a parent's first.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .conditions import Condition
 from .position import NOWHERE, Position
+
+LAUNCH_BOUNDS = (
+    *("max_threads", "required_threads", "uniform_groups"),
+    *("cluster_size", "max_cluster_rank", "min_blocks", "max_registers"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +138,7 @@ class Slot:
     align: int | str = "natural"
     max_align: int | None = None
     min_align: int = 1
+    read_align: int = 1
     api_size: int | str | None = None
     extension: str | None = None
     bound: bool = False
@@ -232,6 +238,7 @@ class Placement(Documented):
     offsets: str = "fixed"
     inline: tuple[str, ...] = ()
     min_align: int = 1
+    buffer_align: int | None = None
     size_multiple: int = 1
     header: Header = Header()
     slots: tuple[SlotRule, ...] = ()
@@ -263,10 +270,30 @@ class Companion(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reservation(Documented):
+    size: int = 0
+    cpus: tuple[str, ...] = ("*",)
+
+
+@dataclass(frozen=True, kw_only=True)
 class LocalMemory(Documented):
     address_space: str
     raise_align_up_to: int = 1
-    predictable: bool = True
+    allocator: str = "least_padding"
+    reserved: Reservation = Reservation()
+
+    @property
+    def predictable(self) -> bool:
+        return self.allocator != "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LaunchBound(Entry):
+    annotation: str | None = None
+    metadata: str | None = None
+    flag_attribute: str | None = None
+    range_attribute: str | None = None
+    default: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -347,10 +374,19 @@ class Spec(Entry):
     implicit_arguments: ImplicitArguments = ImplicitArguments()
     companions: tuple[Companion, ...] = ()
     local_memory: LocalMemory | None = None
+    launch_bounds: tuple[LaunchBound, ...] = ()
     constants: Constants = Constants()
     pipes: Pipes = Pipes()
     records: tuple[Record, ...] = ()
     examples: tuple[Example, ...] = ()
+
+    def every_launch_bound(self) -> Iterator[LaunchBound]:
+        """Those in `launch_bounds`, and those that a count annotation states by its name."""
+        counts = {key.name for key in self.annotations.keys if key.encoding == "count"}
+        written = {bound.name: bound for bound in self.launch_bounds}
+        for name in (name for name in LAUNCH_BOUNDS if name in written or name in counts):
+            bound = written.get(name, LaunchBound(name=name))
+            yield replace(bound, annotation=bound.annotation or (name if name in counts else None))
 
     def conditions(self) -> Iterator[Condition | None]:
         yield from (rule.when for rule in self.arguments)

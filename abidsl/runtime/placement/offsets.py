@@ -15,8 +15,9 @@ from ..model.locations import InBuffer
 from ..model.signature import Function, Parameter
 from ..model.types import Type
 from . import classification
-from .rules import Context, Passed, matches
-from .target import Companion, Family, Limit, Target
+from .bounds import group_limits
+from .rules import Context, Passed
+from .target import Companion, Family, Limit, Target, matches
 
 _Result = TypeVar("_Result")
 
@@ -141,16 +142,21 @@ def _layout(
             if (field.end <= size or not block.omit_past_size) and target.is_listed(field, context)
         ]
         end, align = start + size, max(align, block.align)
+    cpu, static = function.cpu or target.default_cpu, function.static_local_size
+    reserved = any(a.kind is Kind.LOCAL_BUFFER for a in arguments) and target.reserved_local(cpu)
     return Kernel(
         function.name,
         tuple(arguments),
         round_up(end, target.size_multiple) if fixed else None,
         align if fixed else None,
         target.data_layout,
-        cpu=function.cpu or target.default_cpu,
+        cpu=cpu,
         header=tuple(_implicit(field, 0, None) for field in target.header.fields),
-        static_local_size=function.static_local_size,
+        static_local_size=static,
+        first_local_offset=reserved + static if reserved and static is not None else None,
         launch_bounds=function.launch_bounds,
+        group=group_limits(target, function),
+        buffer_align=target.buffer_align(align) if fixed else None,
         warnings=placed.warnings,
     )
 

@@ -1,26 +1,13 @@
 """What a generated rule sees, and what it answers."""
 
-import re
 from collections.abc import Iterator, Sequence
-from fnmatch import translate
-from functools import cache
 from typing import Literal, NamedTuple
 
 from ..model.arguments import Extension, Kind
 from ..model.errors import Error
 from ..model.signature import Access, Function, Parameter
 from ..model.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
-from .target import Target
-
-
-def matches(text: str, *patterns: str) -> bool:
-    """Whether any pattern fits. Only `*` and `?` are special."""
-    return _compile(patterns).match(text) is not None
-
-
-@cache
-def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(translate(p.replace("[", "[[]")) for p in patterns) or "(?!)")
+from .target import Target, matches
 
 
 class Passed:
@@ -119,6 +106,7 @@ class Slot(NamedTuple):
     align: int | Literal["natural", "attribute", "larger", "stack_attribute"] = "natural"
     max_align: int | None = None
     min_align: int = 1
+    read_align: int = 1
     api_size: int | Literal["alloc", "store", "power_of_two"] | None = None
     extension: Extension | None = None
     bound: bool = False

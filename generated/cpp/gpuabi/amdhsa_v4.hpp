@@ -759,7 +759,7 @@ inline constexpr Target target{
     /*watched_calls=*/"printf",
     /*default_cpu=*/"gfx900",
     detail::families,
-    // The alignment is the one in the metadata. A runtime aligns its buffer to at least 16 anyway.
+    // The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byref",
     /*min_align=*/4,

@@ -562,7 +562,7 @@ TARGET = rt.Target(
     ),
     limits=(),
     companions=(),
-    # The alignment is the one in the metadata. A runtime aligns its buffer to at least 16 anyway.
+    # The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
     fixed_offsets=True,
     inline=("byref",),
     min_align=4,

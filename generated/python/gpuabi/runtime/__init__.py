@@ -14,7 +14,7 @@ from .model.pipes import PipeBuiltin, PipeCall
 from .model.records import Link, Read, Route
 from .model.signature import Access, Function, Parameter
 from .placement.offsets import classify, layout
-from .placement.rules import Context, Passed, Slot, Verdict, matches
+from .placement.rules import Context, Passed, Slot, Verdict
 from .placement.target import (
     AddressSpaceInfo,
     ArgumentMetadata,
@@ -24,12 +24,14 @@ from .placement.target import (
     Family,
     Image,
     KernelMarks,
+    LaunchBound,
     Limit,
     LocalMemory,
     Spelling,
     Target,
     find_address_space,
     find_image,
+    matches,
 )
 from .records import Record
 
@@ -61,6 +63,7 @@ __all__ = [
     "KernelMarks",
     "Kind",
     "Launch",
+    "LaunchBound",
     "Limit",
     "Link",
     "Local",

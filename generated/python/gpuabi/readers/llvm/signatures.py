@@ -108,7 +108,20 @@ class _KernelReader:
             uses_dynamic_local=self._local.is_dynamic(kernel),
             static_local_size=self._local.static_size(kernel, [p.type for p in parameters]),
             launch_bounds={name: marked[name] for name in self._bounds if name in marked},
+            metadata={
+                bound.metadata: numbers
+                for bound in self._target.launch_bounds
+                if bound.metadata and (numbers := self._numbers(kernel, bound.metadata))
+            },
         )
+
+    def _numbers(self, kernel: PrintedFunction, key: str) -> tuple[int, ...]:
+        """What the kernel's metadata holds under this key, unless some of it is not a number."""
+        values = dict(self._listed.get(kernel.symbol, ())).get(key, ())
+        if key in kernel.attachments:
+            values = self._module.metadata.operands(Node(kernel.attachments[key]))
+        numbers = tuple(value for value in values if isinstance(value, int))
+        return numbers if len(numbers) == len(values) else ()
 
     def _parameters(self, kernel: PrintedFunction) -> tuple[Parameter, ...]:
         if len(kernel.parameters) > MAX_PARAMETERS:

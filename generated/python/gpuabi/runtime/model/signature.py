@@ -79,3 +79,6 @@ class Function:
     static_local_size: int | None = 0
     """Bytes of local memory that its own variables take. None when only a compiler can tell."""
     launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """The values of its annotations that are counts, by the spec's names for them."""
+    metadata: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """Its metadata that holds numbers, by key. Only those in `Target.launch_bounds` matter."""

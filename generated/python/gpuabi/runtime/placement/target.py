@@ -3,8 +3,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from fnmatch import translate
+from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +23,16 @@ from ..records import Record
 
 if TYPE_CHECKING:
     from .rules import Context, Passed, Slot, Verdict
+
+
+def matches(text: str, *patterns: str) -> bool:
+    """Whether any pattern fits. Only `*` and `?` are special."""
+    return _compile(patterns).match(text) is not None
+
+
+@cache
+def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(p.replace("[", "[[]")) for p in patterns) or "(?!)")
 
 
 class Detection(NamedTuple):
@@ -126,6 +139,20 @@ class LocalMemory(NamedTuple):
     """The compiler aligns a variable to its size, rounded up to a power of two, up to this."""
     predictable: bool = True
     """Whether a kernel's variables tell its static size, or only the compiler's output does."""
+    reserved: int = 0
+    """Bytes that the system keeps at the start, on the processors that fit `reserved_on`."""
+    reserved_on: tuple[str, ...] = ("*",)
+
+
+class LaunchBound(NamedTuple):
+    """Where IR states one bound. docs/spec-reference.md explains each key."""
+
+    name: str
+    annotation: str | None = None
+    metadata: str | None = None
+    flag_attribute: str | None = None
+    range_attribute: str | None = None
+    default: int | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -155,6 +182,7 @@ class Target:
     inline: tuple[str, ...]
     """Which of `byval` and `byref` put the pointee in the buffer."""
     min_align: int
+    min_buffer_align: int | None = None
     size_multiple: int
     limits: tuple[Limit, ...]
     header: Block
@@ -163,6 +191,7 @@ class Target:
     """IR from an older clang does not predict its implicit arguments."""
     companions: tuple[Companion, ...]
     local_memory: LocalMemory | None
+    launch_bounds: tuple[LaunchBound, ...] = ()
 
     constant_spaces: tuple[int, ...]
     pipes: Mapping[str, PipeBuiltin]
@@ -176,6 +205,15 @@ class Target:
 
     def address_space(self, key: str | int) -> AddressSpaceInfo | None:
         return find_address_space(self.address_spaces, key)
+
+    def buffer_align(self, align: int | None) -> int | None:
+        """What a launcher must align a buffer to, given the compiler's figure if there is one."""
+        return max(align or 0, self.min_buffer_align or 0) or None
+
+    def reserved_local(self, cpu: str | None) -> int:
+        """The bytes of local memory that lie before a kernel's own variables."""
+        memory = self.local_memory
+        return memory.reserved if memory and matches(cpu or "", *memory.reserved_on) else 0
 
     def image(self, type_name: str, access: str | None = None) -> Image | None:
         return find_image(self.images, type_name, access)

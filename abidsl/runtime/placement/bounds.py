@@ -1,0 +1,40 @@
+"""The work-groups that a kernel was compiled for, from the places that its target names."""
+
+import re
+from math import prod
+
+from ..model.launch import GroupLimits
+from ..model.signature import Function
+from .target import LaunchBound, Target
+
+_RANGE = re.compile(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *")
+
+
+def stated_bounds(target: Target, function: Function) -> dict[str, tuple[int, ...]]:
+    """The kernel's bounds, by their names in the spec vocabulary."""
+    found = {bound.name: _value(bound, function) for bound in target.launch_bounds}
+    return {name: tuple(lanes) for name, lanes in found.items() if lanes}
+
+
+def group_limits(target: Target, function: Function) -> GroupLimits:
+    """A bound with a 0 in it describes no group, so it limits nothing."""
+    bounds = {name: n[:3] for name, n in stated_bounds(target, function).items() if all(n[:3])}
+    return GroupLimits(
+        prod(bounds["max_threads"]) if "max_threads" in bounds else None,
+        bounds.get("required_threads"),
+        "uniform_groups" in bounds,
+    )
+
+
+def _value(bound: LaunchBound, function: Function) -> tuple[int, ...]:
+    if lanes := function.launch_bounds.get(bound.annotation or ""):
+        return lanes
+    if lanes := function.metadata.get(bound.metadata or ""):
+        return lanes
+    if function.attributes.get(bound.flag_attribute or "", "false") != "false":
+        return (1,)
+    if found := _RANGE.fullmatch(function.attributes.get(bound.range_attribute or "", "")):
+        least, most = map(int, found.groups())
+        if 1 <= least <= most <= (bound.default or most):
+            return (most,)
+    return (bound.default,) if bound.default else ()
