@@ -5,10 +5,10 @@ from enum import StrEnum
 from types import EllipsisType
 from typing import Any
 
-from .fields import Source
 from .locations import Binding, InBuffer, Location, Piece
 from .shapes import Shape
 from .signature import Access
+from .sources import Source
 from .types import Type
 
 

@@ -1,31 +1,9 @@
 """Slots at fixed offsets: implicit arguments, and the members of records."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from . import types
-
-
-class Source(StrEnum):
-    """Where a launcher gets a field's value. Unused dimensions count as size 1 and offset 0."""
-
-    GLOBAL_SIZE = "global_size"
-    GLOBAL_OFFSET = "global_offset"
-    LOCAL_SIZE = "local_size"
-    GROUPS = "groups"
-    """Global size over local size, rounded up."""
-    FULL_GROUPS = "full_groups"
-    """Global size over local size, rounded down."""
-    REMAINDER = "remainder"
-    """Global size modulo local size."""
-    PADDED_GLOBAL_SIZE = "padded_global_size"
-    """`groups` times local size."""
-    DIMENSIONS = "dimensions"
-    DYNAMIC_LOCAL_SIZE = "dynamic_local_size"
-    """Bytes of local memory that the launch adds to the kernel's own."""
-    SUPPLIED = "supplied"
-    """Only the caller knows it."""
-    CONSTANT = "constant"
+from .sources import Source
 
 
 @dataclass(frozen=True, slots=True)

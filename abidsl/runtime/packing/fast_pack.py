@@ -12,9 +12,9 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from ..model.errors import Error
-from ..model.fields import Source
 from ..model.launch import GEOMETRY, Launch
 from ..model.layout import Layout
+from ..model.sources import Source
 from ..model.types import Integer, Pointer, f32, f64
 from .encoding import ADDRESS_SIZE
 from .packing import Packer, place_local_blocks

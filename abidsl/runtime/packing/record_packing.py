@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from ..model.errors import Error, did_you_mean
-from ..model.fields import BitField, Field, Source
+from ..model.fields import BitField, Field
 from ..model.launch import Launch
 from ..model.records import RecordLayout
+from ..model.sources import Source
 from . import host_values as host
 from .encoding import Unfit, address, exact, integer
 from .supplied import by_lane, check_launch, from_geometry, lane_groups

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...runtime.model.fields import Source
+from ...runtime.model.sources import Source
 from ..diagnostics import Code
 from ..model import Field, Header, ImplicitArguments, Record
 from .findings import Findings

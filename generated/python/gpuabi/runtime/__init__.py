@@ -7,12 +7,13 @@ from .model.annotations import AnnotationKey, Annotations, Attribute, Encoding, 
 from .model.arguments import Argument, Extension, Kind
 from .model.data_layout import DataLayout
 from .model.errors import Error, Refusal
-from .model.fields import BitField, Field, Source
+from .model.fields import BitField, Field
 from .model.launch import GroupLimits, Launch, Local
 from .model.locations import Binding, InBuffer, Piece
 from .model.pipes import PipeBuiltin, PipeCall
 from .model.records import Link, Read, Route
 from .model.signature import Access, Function, Parameter
+from .model.sources import Source
 from .placement.offsets import classify, layout
 from .placement.rules import Context, Passed, Slot, Verdict
 from .placement.target import (

@@ -7,7 +7,7 @@ from operator import index
 from typing import Any
 
 from .errors import Error
-from .fields import Source
+from .sources import Source
 
 FORMULAS = {
     Source.GLOBAL_SIZE: "size",

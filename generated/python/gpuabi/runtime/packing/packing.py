@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from ..model.data_layout import round_up
 from ..model.errors import did_you_mean
-from ..model.fields import Source
 from ..model.launch import Launch
 from ..model.layout import Layout
+from ..model.sources import Source
 from . import host_values as host
 from .encoding import Encoder, Unfit
 from .slot_encoding import slot_encoder

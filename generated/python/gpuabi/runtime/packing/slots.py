@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from ..model.arguments import Argument, Extension, Kind
 from ..model.errors import Error
-from ..model.fields import Source
 from ..model.layout import Layout
 from ..model.locations import Piece
+from ..model.sources import Source
 from ..model.types import Array, Integer, Opaque, Pointer, Struct, Type, Vector
 
 MAX_BUFFER_BYTES = 1 << 20

@@ -4,8 +4,8 @@
 from collections.abc import Iterable, Mapping
 
 from ..model.errors import Error
-from ..model.fields import Source
 from ..model.launch import GEOMETRY, Launch
+from ..model.sources import Source
 from . import host_values as host
 from .encoding import Unfit
 
