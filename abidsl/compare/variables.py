@@ -4,7 +4,8 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
 from ..readers.llvm.constants import Constant
-from ..readers.variables import Relocation, Symbol
+from ..readers.variables import Symbol
+from ..runtime.model.relocations import Relocation
 from .differences import Comparison, Difference
 
 _ROW = 16
@@ -58,9 +59,7 @@ def _relocations(
     ours: Constant, theirs: Symbol, symbols: Mapping[str, Symbol]
 ) -> Iterator[Difference]:
     """Only the first that differs."""
-    expected = {
-        r.offset: Relocation(r.offset, r.size, r.symbol, r.addend) for r in ours.relocations
-    }
+    expected = {r.offset: replace(r, address_space=0) for r in ours.relocations}
     found = {relocation.offset: relocation for relocation in theirs.relocations}
     for offset in sorted(expected.keys() | found.keys()):
         mine, other = expected.get(offset), found.get(offset)

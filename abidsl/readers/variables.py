@@ -1,25 +1,13 @@
 """A variable's initial contents, as a compiler wrote them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ..runtime import Error
+from ..runtime.model.relocations import Relocation
 
 MAX_VARIABLE_BYTES = 256 << 20
 """Of all a file's variables together. Zeros take no room in a file, so its size is no bound."""
-
-
-@dataclass(frozen=True, slots=True)
-class Relocation:
-    offset: int
-    size: int
-    symbol: str
-    """A section's name, where the address is in no symbol that the file kept."""
-    addend: int
-    first_byte: int = 0
-    """The byte of the address that is stored first."""
-    inferred: bool = field(default=False, compare=False)
-    """Whether the file gave only an address. The source may have reached it from a neighbour."""
 
 
 @dataclass(frozen=True, slots=True)

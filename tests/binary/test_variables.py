@@ -2,7 +2,8 @@ import pytest
 
 from abidsl import Error
 from abidsl.readers.formats import symbols
-from abidsl.readers.variables import Relocation, Symbol
+from abidsl.readers.variables import Symbol
+from abidsl.runtime.model.relocations import Relocation
 from tests.binary.compilers import case, cubin, linked, llc_object, llc_ptx, ptx
 
 POINTERS = """

@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...runtime import Error
-from ..variables import Relocation, Symbol, check_total_size, joined
+from ...runtime.model.relocations import Relocation
+from ..variables import Symbol, check_total_size, joined
 from .tables import (
     ALLOCATED,
     FUNCTION,
@@ -125,4 +126,4 @@ def _take(
         if inferred:
             address = target.value + addend
             name, addend = addresses.name(target.section or addresses.section(address), address)
-        yield Relocation(offset, size, name, addend, first_byte, inferred)
+        yield Relocation(offset, size, name, addend, first_byte=first_byte, inferred=inferred)

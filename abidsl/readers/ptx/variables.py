@@ -5,7 +5,8 @@ import re
 import struct
 
 from ...runtime import Error
-from ..variables import Relocation, Symbol, check_total_size, joined
+from ...runtime.model.relocations import Relocation
+from ..variables import Symbol, check_total_size, joined
 from .declarations import WIDTHS, Declaration, Unit
 from .tokens import Tokens, integer_value
 
