@@ -39,7 +39,7 @@ FORMATS = (
     Format("offload_package", rb"\x10\xff\x10\xad"),
     Format("fat_binary", rb"\x50\xed\x55\xba"),
     Format("archive", rb"!<(?:arch|thin)>\n"),
-    Format("spirv", rb"\x03\x02\x23\x07"),
+    Format("spirv", rb"\x03\x02\x23\x07|\x07\x23\x02\x03", ".spirv.kernels", takes_target=True),
     Format("ptx", _DIRECTIVE + rb"(?:version|target|address_size|visible|entry)\b", ".ptx.kernels"),
     Format("assembly", _DIRECTIVE),
 )

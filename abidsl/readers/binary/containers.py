@@ -25,7 +25,6 @@ _ADVICE = {
         "an Intel patch-token binary; compile its source to a zebin",
         "ocloc compile -file SOURCE -device DEVICE --format zebin",
     ),
-    "spirv": ("SPIR-V; translate it to LLVM IR", "llvm-spirv -r {file} -o device.bc"),
 }
 _HOST_SECTIONS = {
     ".nv_fatbin": "fat_binary",

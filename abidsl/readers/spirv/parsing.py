@@ -1,0 +1,193 @@
+"""One pass over a SPIR-V module, which keeps its declarations and skims its functions."""
+
+import struct
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...runtime import Error
+from .grammar import (
+    FEWEST_OPERANDS,
+    FIRST_EXTENSION,
+    MAGIC,
+    POINTER_OPERANDS,
+    TYPES,
+    VALUES,
+    Decoration,
+    Op,
+)
+
+MAX_STEPS = 2_000_000
+"""Calls followed and fields listed, in all. A large module gets one more for each word."""
+
+_HEADER_WORDS = 5
+_DECORATIONS = frozenset(Decoration)
+
+Subject = int | tuple[int, int]
+"""An id, or a struct's id and the number of a member."""
+
+
+class Definition(NamedTuple):
+    op: int
+    operands: Sequence[int]
+    """Those after the result."""
+    type: int = 0
+
+
+class EntryPoint(NamedTuple):
+    stage: int
+    function: int
+    name: str
+
+
+@dataclass
+class Body:
+    parameters: list[tuple[int, int]] = field(default_factory=list)
+    """The type and the id of each."""
+    callees: set[int] = field(default_factory=set)
+    variables: set[int] = field(default_factory=set)
+
+
+def corrupt(fault: str) -> Error:
+    return Error(f"corrupt SPIR-V: {fault}")
+
+
+class Parsed:
+    def __init__(self, data: bytes) -> None:
+        self.addressing: int | None = None
+        self.entry_points: list[EntryPoint] = []
+        self.modes: dict[tuple[int, int], Sequence[int]] = {}
+        """Operands, by function and execution mode."""
+        self.names: dict[Subject, str] = {}
+        self.definitions: dict[int, Definition] = {}
+        self.variables: dict[int, Definition] = {}
+        self._decorations: dict[Subject, dict[int, int]] = defaultdict(dict)
+        self._functions: dict[int, Body] = {}
+        self._steps_left = MAX_STEPS + len(data) // 4
+
+        instructions = _instructions(data)
+        for op, operands in instructions:
+            if op == Op.FUNCTION:
+                self._functions[operands[1]] = self._skim(instructions)
+            else:
+                self._declare(op, operands)
+        if self.addressing is None:
+            raise corrupt("it has no memory model")
+        wanted = {entry.function for entry in self.entry_points}
+        wanted = wanted.union(*(body.callees for body in self._functions.values()))
+        if missing := wanted - self._functions.keys():
+            raise corrupt(f"function %{min(missing)} is missing, so the file may be cut short")
+
+    def _declare(self, op: int, operands: Sequence[int]) -> None:
+        match op:
+            case Op.MEMBER_DECORATE:
+                self._decorate((operands[0], operands[1]), operands[2], operands[3:])
+            case Op.MEMBER_NAME:
+                self.names[operands[0], operands[1]] = _text(operands[2:])
+            case Op.DECORATE:
+                self._decorate(operands[0], operands[1], operands[2:])
+            case Op.NAME:
+                self.names[operands[0]] = _text(operands[1:])
+            case Op.GROUP_DECORATE | Op.GROUP_MEMBER_DECORATE:
+                group = dict(self.decorations(operands[0]))
+                members = zip(operands[1::2], operands[2::2], strict=False)
+                for subject in operands[1:] if op == Op.GROUP_DECORATE else members:
+                    for decoration, value in group.items():
+                        found = self._decorations[subject]
+                        found[decoration] = found.get(decoration, 0) | value
+            case Op.MEMORY_MODEL:
+                self.addressing = operands[0]
+            case Op.ENTRY_POINT:
+                self.entry_points.append(EntryPoint(operands[0], operands[1], _text(operands[2:])))
+            case Op.EXECUTION_MODE | Op.EXECUTION_MODE_ID:
+                self.modes[operands[0], operands[1]] = operands[2:]
+            case _ if op in TYPES:
+                self._define(operands[0], Definition(op, operands[1:]))
+            case _ if op in VALUES:
+                self._define(operands[1], Definition(op, operands[2:], operands[0]))
+
+    def _define(self, id: int, definition: Definition) -> None:
+        if self.definitions.setdefault(id, definition) is not definition:
+            raise corrupt(f"%{id} is defined twice")
+        if definition.op in (Op.VARIABLE, Op.UNTYPED_VARIABLE):
+            self.variables[id] = definition
+
+    def _decorate(self, subject: Subject, decoration: int, values: Sequence[int]) -> None:
+        if decoration in _DECORATIONS:
+            found, value = self._decorations[subject], values[0] if values else 0
+            if decoration == Decoration.PARAMETER_ATTRIBUTE:
+                value = found.get(decoration, 0) | 1 << min(value, 31)
+            found[decoration] = value
+
+    def _skim(self, instructions: Iterator[tuple[int, Sequence[int]]]) -> Body:
+        body = Body()
+        for op, operands in instructions:
+            if op in POINTER_OPERANDS or op >= FIRST_EXTENSION:
+                named = operands[POINTER_OPERANDS.get(op, slice(None))]
+                body.variables.update(filter(self.variables.__contains__, named))
+                if op == Op.CALL:
+                    body.callees.add(operands[2])
+            elif op == Op.PARAMETER:
+                body.parameters.append((operands[0], operands[1]))
+            elif op == Op.FUNCTION_END:
+                return body
+        raise corrupt("it ends inside a function")
+
+    def decorations(self, subject: Subject) -> Mapping[int, int]:
+        """Each one's first operand. A parameter's attributes are the bits of one number."""
+        return self._decorations.get(subject, {})
+
+    def definition(self, id: int) -> Definition:
+        if id not in self.definitions:
+            raise Error(f"%{id} is not a type or a constant that abidsl knows")
+        return self.definitions[id]
+
+    def parameters(self, entry: EntryPoint) -> Sequence[tuple[int, int]]:
+        return self._functions[entry.function].parameters
+
+    def variables_used(self, entry: EntryPoint) -> set[int]:
+        """By the entry point or anything that it calls. Its own list may hold more, or fewer."""
+        used: set[int] = set()
+        seen, pending = {entry.function}, [entry.function]
+        while pending:
+            body = self._functions[pending.pop()]
+            self.spend(len(body.callees) + len(body.variables))
+            used |= body.variables
+            pending += body.callees - seen
+            seen |= body.callees
+        return used
+
+    def spend(self, steps: int) -> None:
+        """A module declares a thing once, and its layout spells it out wherever it is used."""
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise TooLarge(f"its kernels, written out, pass the limit of {MAX_STEPS} fields")
+
+
+class TooLarge(Error):
+    """It stops the whole module, where another error refuses one kernel."""
+
+
+def _instructions(data: bytes) -> Iterator[tuple[int, Sequence[int]]]:
+    if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
+        raise corrupt(f"its {len(data)} bytes are not a header and whole words")
+    words = array("I")
+    words.frombytes(data)
+    if words[0] != MAGIC:
+        words.byteswap()
+    if words[0] != MAGIC or words[1] >> 16 != 1:
+        raise corrupt("its header is not that of version 1")
+    at, end = _HEADER_WORDS, len(words)
+    while at < end:
+        count, op = divmod(words[at], 1 << 16)
+        if count <= FEWEST_OPERANDS.get(op, 0) or at + count > end:
+            fault = "runs past the end" if at + count > end else "is too short"
+            raise corrupt(f"the instruction at byte {4 * at} {fault}")
+        yield op, words[at + 1 : at + count]
+        at += count
+
+
+def _text(words: Sequence[int]) -> str:
+    return struct.pack(f"<{len(words)}I", *words).partition(b"\0")[0].decode(errors="replace")
