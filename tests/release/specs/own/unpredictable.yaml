@@ -1,0 +1,4 @@
+abidsl: 1
+name: unpredictable
+extends: amdhsa-v5
+local_memory: {predictable: false}
