@@ -53,14 +53,14 @@ def target(name_or_path: str | os.PathLike[str]) -> Target:
         if not os.path.isfile(text):
             hint = did_you_mean(text, names()) or f"; the targets are {', '.join(names())}"
             raise Error(f"'{text}' is neither a target nor a spec file{hint}")
-    from .spec.load import load_spec
+    from .spec.load import load_spec  # Shipped targets need neither YAML nor jsonschema.
 
     return compile_spec(load_spec(text))
 
 
 def compile_spec(spec: Spec) -> Target:
     """Generate a spec's Python classifier, and run it."""
-    from .backends.render import render, target_context
+    from .backends.render import render, target_context  # Nor do they need Jinja.
 
     if spec.abstract:
         raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")

@@ -3,14 +3,15 @@
 import os
 import stat
 import sys
+from pathlib import Path
+
+from .runtime import Error
 
 MAX_INPUT_BYTES = 256 << 20
 STDIN = "-"
 
 
-def _fault(path: str | os.PathLike[str], cause: str) -> Exception:
-    from .runtime import Error  # Late, so that LLVM has its input before the runtime loads.
-
+def _fault(path: str | os.PathLike[str], cause: str) -> Error:
     return Error(f"{display_name(path)}: {cause}")
 
 
@@ -46,8 +47,6 @@ def _mode(path: str | os.PathLike[str]) -> int | None:
 
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file in one step. `-` is standard output."""
-    from pathlib import Path
-
     if path == STDIN:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)

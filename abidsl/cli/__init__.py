@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
+from ..runtime import Error
 
 _COMMANDS = {
     "layout": "classify and place the arguments of every kernel in a file",
@@ -79,11 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             place = f"{error.filename}: " if error.filename else ""
             print(f"abidsl: error: {place}{error.strerror or error}", file=sys.stderr)
         return 1
-    except Exception as error:
-        from ..runtime.model.errors import Error
-
-        if not isinstance(error, Error):
-            raise
+    except Error as error:
         # Each line of a spec's diagnostics starts with its place, as a compiler's does.
         prefix = "" if hasattr(error, "diagnostics") else "abidsl: error: "
         print(f"{prefix}{error}", file=sys.stderr)

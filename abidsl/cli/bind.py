@@ -4,7 +4,9 @@ import argparse
 import shlex
 from pathlib import Path
 
+from .. import bind
 from ..files import STDIN, display_name, write_output
+from ..readers.load import load
 from ..runtime import Error
 from ._output import warn
 
@@ -23,9 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from .. import bind
-    from ..readers.load import load
-
     suffix = ".h" if options.output == STDIN else Path(options.output).suffix.lower()
     language: str = options.language or _LANGUAGES.get(suffix, "")
     if not language:

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from ..columns import printable
 from ..readers.llvm.constants import Constant, Pool, constants
@@ -12,6 +12,8 @@ from ._output import add_json_flag, print_json, report_errors, warn
 
 _ROW_BYTES = 16
 _SHOWN_BYTES = 256
+
+_RELOCATION_KEYS = ("offset", "size", "symbol", "addend", "address_space")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +71,10 @@ def _document(constant: Constant) -> dict[str, object]:
         "align": constant.align,
         "address_space": constant.address_space,
         "bytes": constant.data.hex(),
-        "relocations": [asdict(relocation) for relocation in constant.relocations],
+        "relocations": [
+            {key: getattr(relocation, key) for key in _RELOCATION_KEYS}
+            for relocation in constant.relocations
+        ],
     }
 
 

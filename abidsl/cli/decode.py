@@ -2,8 +2,10 @@
 
 import argparse
 
+from ..catalog import target
 from ..files import STDIN, display_name, read_input
 from ..readers import hex_dump
+from ..readers.load import load
 from ..report import decoded
 from ..runtime import Error, Kernel
 from ._output import add_json_flag, print_json, warn
@@ -35,8 +37,6 @@ def run(options: argparse.Namespace) -> int:
         kernel, warnings = _kernel(options)
         captured = decoded.of_kernel(kernel, data, warnings)
     else:
-        from ..catalog import target
-
         captured = decoded.of_record(target(options.target).record(options.record), data)
     warn(captured.warnings)
     if options.json:
@@ -47,8 +47,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
-    from ..readers.load import load
-
     module = load(options.layout, target=options.target, cpu=options.cpu)
     names = [*module, *module.errors] if options.kernel is None else [options.kernel]
     if not names:

@@ -7,10 +7,14 @@ from collections import Counter
 from dataclasses import replace
 
 from ..columns import align, printable
+from ..compare.diff.builds import compare_builds
 from ..compare.diff.changes import Impact, Report
+from ..compare.diff.specs import compare_specs
 from ..files import STDIN, display_name
 from ..module import Module
+from ..readers.load import load
 from ..runtime.model.errors import Error, did_you_mean
+from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, shipped_specs
 from ._output import add_json_flag, print_json, warn
 
@@ -41,9 +45,6 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one side can come from stdin")
     old, new = _spec(options.old), _spec(options.new)
     if old and new:
-        from ..compare.diff.specs import compare_specs
-        from ..spec.load import load_spec
-
         if any(_flag(options, side, flag) for side in _SIDES for flag in _FLAGS):
             options.usage_error("--target, --cpu and --kernel are for builds, and these are specs")
         specs = load_spec(old), load_spec(new)
@@ -55,8 +56,6 @@ def run(options: argparse.Namespace) -> int:
             " builds. To try a spec on a build, use --old-target or --new-target"
         )
     else:
-        from ..compare.diff.builds import compare_builds
-
         modules = _builds(options)
         report, targets = compare_builds(*modules), [module.target for module in modules]
 
@@ -94,8 +93,6 @@ def _flag(options: argparse.Namespace, side: str, flag: str) -> str | None:
 
 
 def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
-    from ..readers.load import load
-
     old, new = (
         load(getattr(options, side), _flag(options, side, "target"), _flag(options, side, "cpu"))
         for side in _SIDES

@@ -1,6 +1,7 @@
 """`abidsl generate`"""
 
 import argparse
+import difflib
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -113,8 +114,6 @@ def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]
 
 
 def _diff(change: Change, name: str) -> Iterable[str]:
-    import difflib
-
     if change.old is None or change.new is None:
         return [f"{'missing' if change.old is None else 'left over'}: {name}\n"]
     old, new = (data.decode(errors="replace").splitlines() for data in (change.old, change.new))

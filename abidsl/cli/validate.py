@@ -2,8 +2,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from ..catalog import compile_spec
 from ..columns import printable
 from ..spec.diagnostics import Diagnostic, Report, SpecError
+from ..spec.examples import run_examples
 from ..spec.load import build_specs
 from ..spec.model import Spec
 from ._output import print_json
@@ -44,14 +46,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _validate(paths: list[str]) -> list[Spec]:
     every = build_specs(paths)
-    if with_examples := [built for built in every if built.spec.examples]:
-        from ..catalog import compile_spec
-        from ..spec.examples import run_examples
-
-        report = Report()
-        for built in with_examples:
+    report = Report()
+    for built in every:
+        if built.spec.examples:
             run_examples(built, compile_spec(built.spec), report)
-        report.raise_if_any()
+    report.raise_if_any()
     return [built.spec for built in every]
 
 

@@ -1,12 +1,9 @@
 """Warnings for a module that a target's rules may not describe."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from ...runtime import Kernel, Kind, Target
-
-if TYPE_CHECKING:
-    from .module import PrintedModule
+from .module import PrintedModule
 
 
 def about_flags(target: Target, flags: Mapping[str, int]) -> Iterator[str]:
@@ -15,7 +12,7 @@ def about_flags(target: Target, flags: Mapping[str, int]) -> Iterator[str]:
             yield f"the module's {flag} is {flags[flag]}, but {target.name} has {value}"
 
 
-def about_age(target: Target, module: "PrintedModule", kernels: Iterable[Kernel]) -> Iterator[str]:
+def about_age(target: Target, module: PrintedModule, kernels: Iterable[Kernel]) -> Iterator[str]:
     since, version = target.implicit_since_llvm, module.clang_version
     kinds = (argument.kind for kernel in kernels for argument in kernel.arguments)
     if since and version and version < since and Kind.IMPLICIT in kinds:

@@ -42,7 +42,7 @@ class _Child:
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-S", "-P", _WORKER, _LLVMLITE_FOLDER],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=self.log,
                 stderr=self.log,
                 process_group=0,  # Ctrl-C is for the parent, which may carry on.

@@ -46,7 +46,8 @@ def emit(text: str, triple: str, cpu: str, features: str, assembly: bool, optimi
         module.triple = triple
         module.data_layout = str(machine.target_data)
         module.verify()
-        return machine.emit_assembly(module).encode() if assembly else machine.emit_object(module)
+        code = machine.emit_assembly(module).encode() if assembly else machine.emit_object(module)
+        return bytes(code)
 
 
 _JOBS: dict[str, Callable[..., bytes]] = {"read": read, "emit": emit}

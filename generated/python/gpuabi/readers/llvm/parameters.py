@@ -9,8 +9,6 @@ from ...runtime.model.types import Pointer, Type
 from .tokens import Cursor, is_number, number, tokenize, unexpected, unquote
 from .types import TypeReader, pointee_name
 
-MAX_ALIGN = 1 << 32
-
 _KEYWORDS = frozenset(
     """
     align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind
@@ -72,6 +70,6 @@ def local_name(token: str) -> str:
 
 def _alignment(cursor: Cursor) -> int:
     value = number(cursor.take()) if is_number(cursor.peek()) else cursor.parenthesized_number()
-    if not 0 < value <= MAX_ALIGN or value & (value - 1):
-        raise Error(f"an alignment must be a power of two, up to {MAX_ALIGN}")
+    if value < 1 or value & (value - 1):
+        raise Error("an alignment must be a power of two")
     return value

@@ -9,10 +9,8 @@ from ...runtime.model.errors import Error, did_you_mean
 from ...runtime.model.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
 from .tokens import Cursor, number, outermost, tokenize, unexpected, unquote
 
-# LLVM's own limits.
 MAX_INTEGER_BITS = 1 << 23
-MAX_ADDRESS_SPACE = (1 << 24) - 1
-MAX_ARRAY_LENGTH = (1 << 64) - 1
+"""LLVM's own limit. Packing builds numbers this wide."""
 
 _INTEGER = re.compile(r"i[0-9]+")
 _RENAMING = re.compile(r"\.[0-9]+$")
@@ -58,7 +56,9 @@ class TypeReader:
         elif token == "target" and cursor.peek() == "(":
             type = Opaque(f"target({', '.join(map(_spell, cursor.group()))})")
         elif _INTEGER.fullmatch(token):
-            type = Integer(_at_most(MAX_INTEGER_BITS, "an integer's width", token[1:]))
+            if (bits := number(token[1:])) > MAX_INTEGER_BITS:
+                raise Error(f"an integer's width is over the limit of {MAX_INTEGER_BITS}")
+            type = Integer(bits)
         else:
             hint = did_you_mean(token, [*_KEYWORDS, "ptr"])
             raise Error(f"{unexpected('a type', token)}{hint}")
@@ -122,22 +122,14 @@ def starts_type(token: str) -> bool:
     )
 
 
-def _at_most(limit: int, what: str, token: str) -> int:
-    if (value := number(token)) > limit:
-        raise Error(f"{what} is over the limit of {limit}")
-    return value
-
-
 def _count(cursor: Cursor) -> int:
-    count = _at_most(MAX_ARRAY_LENGTH, "a length", cursor.take())
+    count = number(cursor.take())
     cursor.expect("x")
     return count
 
 
 def _address_space(cursor: Cursor) -> int:
-    if not cursor.accept("addrspace"):
-        return 0
-    return _at_most(MAX_ADDRESS_SPACE, "an address space", str(cursor.parenthesized_number()))
+    return cursor.parenthesized_number() if cursor.accept("addrspace") else 0
 
 
 def _spell(tokens: Sequence[str]) -> str:
