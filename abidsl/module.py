@@ -43,7 +43,10 @@ class Module(Mapping[str, Kernel]):
 
     def built(self) -> "Module":
         """The same module with every kernel built, so that it no longer needs its file."""
-        return replace(self, kernels=dict(self.kernels), errors=dict(self.errors))
+        kernels = dict(self.kernels)
+        lines = (*self.warnings, *(line for kernel in kernels.values() for line in kernel.warnings))
+        warnings = tuple(dict.fromkeys(lines))
+        return replace(self, kernels=kernels, errors=dict(self.errors), warnings=warnings)
 
     def only(self, name: str) -> "Module":
         """The same module with just this kernel, or just its refusal."""

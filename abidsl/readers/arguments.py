@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target
 from ..runtime.model import types
+from ..runtime.packing.slots import takes_block
 
 _SCALARS: dict[str, types.Integer | types.Float] = {
     "char": types.i8,
@@ -38,6 +40,7 @@ def pointer_type(
     return types.Pointer(info.number)
 
 
+@lru_cache(maxsize=4096)
 def implicit(name: str, offset: int, size: int, source: Source, lane: int = 0) -> Argument:
     type = types.Integer(8 * size) if size else None
     return Argument(
@@ -63,14 +66,13 @@ def check_slots(kernel: Kernel) -> Kernel:
     return kernel
 
 
-def by_name(kernels: Iterable[Kernel]) -> tuple[dict[str, Kernel], dict[str, str]]:
-    """The kernels, and errors for those that a linker left with one name and two layouts."""
-    found: dict[str, Kernel] = {}
-    errors = {}
-    for kernel in kernels:
-        if found.setdefault(kernel.name, check_slots(kernel)) != kernel:
-            errors[kernel.name] = "the file has different kernels of this name"
-    return {name: kernel for name, kernel in found.items() if name not in errors}, errors
+def first_local_offset(
+    arguments: Iterable[Argument], reserved: int, static_size: int | None
+) -> int | None:
+    """Blocks follow the kernel's own variables, which follow what the system reserves."""
+    if reserved and static_size is not None and any(map(takes_block, arguments)):
+        return reserved + static_size
+    return None
 
 
 def wrong_cpu(actual: str, asked: str) -> Error:

@@ -31,7 +31,7 @@ _DIRECTIVE = rb"(?:\xef\xbb\xbf)?(?:\s++|(?://|[;#])[^\n]*+|/\*.*?\*/)*+\."
 
 FORMATS = (
     Format("patch_tokens", rb"CTNI|\x7fELF.{12}\x04\xff"),
-    Format("cubin", _elf(190), ".cubin"),
+    Format("cubin", _elf(190), ".cubin.kernels"),
     Format("zebin", _elf(205), ".zebin.kernels"),
     Format("amdgpu", _elf(224), ".amdgpu.kernels"),
     Format("host", rb"\x7fELF"),

@@ -12,6 +12,7 @@ from .. import catalog
 from ..module import Module, Variable
 from ..report.document import FORMAT
 from ..runtime import Access, Argument, DataLayout, Error, Extension, Kernel, Kind, Piece, Source
+from ..runtime.model.dispatch import Dispatch
 from .llvm.types import parse_type
 
 _Value = TypeVar("_Value")
@@ -123,6 +124,7 @@ def _kernel(node: _Node, target: str) -> Kernel:
             key: tuple(lane.number() for lane in bounds[key].items())
             for key in bounds.maybe(dict) or ()
         },
+        dispatch=Dispatch() if node["dispatch"].value is None else _dispatch(node["dispatch"]),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
     )
     for position, argument in enumerate(kernel.explicit):
@@ -133,6 +135,19 @@ def _kernel(node: _Node, target: str) -> Kernel:
         if kernel.size is not None and argument.offset is not None and end > kernel.size:
             raise node.fault(f"'{argument.name}' ends at {end}, past the size of {kernel.size}")
     return kernel
+
+
+def _dispatch(node: _Node) -> Dispatch:
+    return Dispatch(
+        descriptor_symbol=node["descriptor_symbol"].maybe(str),
+        private_segment_size=node["private_segment_size"].maybe_number(),
+        dynamic_stack=node["dynamic_stack"].maybe(bool),
+        wavefront_size=node["wavefront_size"].maybe_number(),
+        preloaded_dwords=node["preloaded_dwords"].maybe_number(),
+        first_preloaded_dword=node["first_preloaded_dword"].maybe_number(),
+        registers=node["registers"].maybe_number(),
+        constant_bank_offset=node["constant_bank_offset"].maybe_number(),
+    )
 
 
 def _argument(node: _Node) -> Argument:

@@ -52,6 +52,7 @@ def module_document(module: Module) -> Json:
             "data_layout": kernel.data_layout.text,
         }
         | _first_local_offset(kernel)
+        | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})
         for kernel in module.values()
     ]
     return {

@@ -33,8 +33,16 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
         facts.append(f"{kernel.static_local_size} bytes of static local memory")
     facts += [f"{name} {' x '.join(map(str, n))}" for name, n in kernel.launch_bounds.items()]
     title = printable(f"{kernel.name}: {'; '.join(facts)}")
+    if dispatch := _dispatch(kernel):
+        title += "\n  " + printable(dispatch)
     rows = list(_rows(kernel))
     return f"{title}\n{align([_HEADINGS, *rows], right=(0, 1, 2), indent='  ')}" if rows else title
+
+
+def _dispatch(kernel: Kernel) -> str:
+    """A count of zero says nothing that a reader looks for."""
+    facts = ((name, value) for name, value in kernel.dispatch.known().items() if value)
+    return "; ".join(name if value is True else f"{name} {value}" for name, value in facts)
 
 
 def _rows(kernel: Kernel) -> Iterator[_Row]:

@@ -41,8 +41,8 @@ def code_object(source, *flags, version=22):
 
 
 @cache
-def llc_object(source, triple=AMDHSA):
-    return _tool(source, ".ll", "llc-22", f"-mtriple={triple}", "-mcpu=gfx900", "-filetype=obj")
+def llc_object(source, triple=AMDHSA, cpu="gfx900"):
+    return _tool(source, ".ll", "llc-22", f"-mtriple={triple}", f"-mcpu={cpu}", "-filetype=obj")
 
 
 @cache

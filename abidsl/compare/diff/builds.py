@@ -10,6 +10,7 @@ from ...runtime import Error, Kernel
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from .arguments import compare_arguments
 from .changes import Change, Code, Report, was
+from .dispatch import compare_dispatch
 
 # The launch bounds that a launch has to keep to. The others only steer the compiler.
 _EXACT_BOUNDS = ("required_threads", "cluster_size")
@@ -84,6 +85,7 @@ def _kernel(old: Kernel, new: Kernel, are_alike: bool, is_guess: bool) -> Iterat
     buffer = () if is_guess else _buffer(old, new)
     for code, text in (*buffer, *_local_memory(old, new), *_launch_bounds(old, new, are_alike)):
         yield Change(code, "", text)
+    yield from compare_dispatch(old, new)
 
 
 def _buffer(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:

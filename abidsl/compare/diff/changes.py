@@ -54,6 +54,7 @@ class Code(Enum):
     IMPLICIT_ADDED = "implicit-added", Impact.BINARY
     IMPLICIT_CHANGED = "implicit-changed", Impact.BINARY
     LOCAL_BLOCKS_MOVED = "local-blocks-moved", Impact.BINARY
+    DISPATCH_CHANGED = "dispatch-changed", Impact.BINARY
     ARGUMENT_REGROUPED = "argument-regrouped", Impact.NAMES
     IMPLICIT_REMOVED = "implicit-removed", Impact.NAMES
     KERNEL_ADDED = "kernel-added", Impact.NONE

@@ -1,15 +1,20 @@
 """AMD code objects. The format is in LLVM's AMDGPUUsage, under "Code Object V3 and Above"."""
 
 from collections.abc import Mapping
+from functools import lru_cache, partial
 
 from ...catalog import target as target_named
+from ...deferred import deferred
 from ...module import Module
-from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Source, Target
-from ..arguments import by_name, implicit, opencl_type, pointer_type, wrong_cpu
+from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Refusal, Source, Target
+from ...runtime.placement.bounds import limits_from
+from ..arguments import check_slots, implicit, opencl_type, pointer_type, wrong_cpu
 from ..elf.metadata import Entry, from_msgpack
-from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, corrupt
+from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents
 from ..variables import Symbol
+from .descriptors import SUFFIX, Descriptors, describe
+from .processors import processor
 
 _HSA = 64
 _METADATA_NOTE = 32
@@ -33,21 +38,25 @@ def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     target = _target(elf)
     fields = {field.name: field for field in target.implicit.fields}
+    descriptors = Descriptors(elf)
     # A linker keeps the note of each object that it joins.
     notes = [note for type, note in elf.notes(b"AMDGPU") if type == _METADATA_NOTE]
     if not notes:
         raise Error("this AMD code object has no metadata note, so it describes no kernels")
-    kernels = []
+    builders = []
     for note in notes:
         metadata = from_msgpack(note, "metadata")
         if "amdhsa.kernels" not in metadata:
             raise corrupt("the metadata has no list of kernels")
-        actual = _processor(metadata)
-        if cpu and cpu.partition(":")[0].lower() != actual:
+        actual = processor(elf.flags, metadata.optional_text("amdhsa.target"))
+        if cpu and actual and cpu.partition(":")[0].lower() != actual:
             raise wrong_cpu(actual, cpu)
-        entries = metadata.optional_entries("amdhsa.kernels")
-        kernels += [_kernel(entry, actual, target, fields) for entry in entries]
-    return Module(target.name, *by_name(kernels))
+        for entry in metadata.optional_entries("amdhsa.kernels"):
+            build = partial(
+                _kernel, elf, descriptors.take(entry), entry, actual or cpu, target, fields
+            )
+            builders.append((entry.text(".name"), build))
+    return Module(target.name, *deferred(builders))
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
@@ -55,7 +64,7 @@ def symbols(data: Bytes) -> dict[str, Symbol]:
     variables = [
         symbol
         for symbol in elf.symbols()
-        if symbol.type == OBJECT and not symbol.name.endswith(".kd")
+        if symbol.type == OBJECT and not symbol.name.endswith(SUFFIX)
         if symbol.section and symbol.section.flags & ALLOCATED
     ]
     return contents(elf, variables, _PATCHES)
@@ -76,12 +85,14 @@ def _target(elf: Elf) -> Target:
     return target_named(f"amdhsa-v{version}")
 
 
-def _processor(metadata: Entry) -> str:
-    """From a target ID such as `amdgcn-amd-amdhsa--gfx90a:xnack+`."""
-    return metadata.text("amdhsa.target").split("-", 4)[-1].partition(":")[0]
-
-
-def _kernel(entry: Entry, cpu: str, target: Target, fields: Mapping[str, Field]) -> Kernel:
+def _kernel(
+    elf: Elf,
+    descriptor: ElfSymbol | None,
+    entry: Entry,
+    cpu: str | None,
+    target: Target,
+    fields: Mapping[str, Field],
+) -> Kernel:
     declared: list[Argument] = []
     appended = []
     for item in entry.optional_entries(".args"):
@@ -99,36 +110,72 @@ def _kernel(entry: Entry, cpu: str, target: Target, fields: Mapping[str, Field])
         "required_threads": entry.optional_numbers(".reqd_workgroup_size"),
         "cluster_size": entry.optional_numbers(".cluster_dims"),
     }
-    return Kernel(
+    uniform = entry.optional_number(".uniform_work_group_size") or 0
+    align = entry.optional_number(".kernarg_segment_align") or None
+    described = describe(elf, descriptor, entry)
+    end = max(((argument.offset or 0) + (argument.size or 0) for argument in declared), default=0)
+    if described.size < end <= (entry.optional_number(".kernarg_segment_size") or 0):
+        raise Refusal(f"its arguments take {end} bytes, but its descriptor allows {described.size}")
+    kernel = Kernel(
         entry.text(".name"),
         (*declared, *sorted(appended, key=lambda argument: argument.offset or 0)),
-        entry.number(".kernarg_segment_size"),
-        entry.number(".kernarg_segment_align"),
+        described.size,
+        align,
         target.data_layout,
         cpu=cpu,
-        static_local_size=entry.optional_number(".group_segment_fixed_size"),
+        static_local_size=described.static_local_size,
         launch_bounds={name: lanes for name, lanes in bounds.items() if any(lanes)},
+        group=limits_from(bounds | {"uniform_groups": (uniform,)}),
+        buffer_align=target.buffer_align(align),
+        dispatch=described.dispatch,
+        warnings=described.warnings,
     )
+    return check_slots(kernel)
 
 
 def _declared(item: Entry, index: int, target: Target) -> Argument:
-    kind = _KINDS.get(item.text(".value_kind"), Kind.UNKNOWN)
-    size, type_name = item.number(".size"), item.optional_text(".type_name")
-    space = item.optional_text(".address_space") or None
+    return _argument(
+        target,
+        index,
+        item.optional_text(".name") or f"arg{index}",
+        _KINDS.get(item.text(".value_kind"), Kind.UNKNOWN),
+        item.number(".offset"),
+        item.number(".size"),
+        item.optional_text(".type_name"),
+        item.optional_text(".address_space") or None,
+        _ACCESS.get(item.optional_text(".access")),
+        item.optional_number(".pointee_align") or None,
+    )
+
+
+@lru_cache(maxsize=4096)
+def _argument(
+    target: Target,
+    index: int,
+    name: str,
+    kind: Kind,
+    offset: int,
+    size: int,
+    type_name: str,
+    space: str | None,
+    access: Access | None,
+    pointee_align: int | None,
+) -> Argument:
+    """A library's kernels have most of their arguments in common, so they share them."""
     if kind is Kind.VALUE:
         type = opencl_type(type_name, size, target.data_layout)
     else:
         type = pointer_type(target, space, size, target.data_layout)
     return Argument(
-        item.optional_text(".name") or f"arg{index}",
+        name,
         index,
         kind,
-        item.number(".offset"),
+        offset,
         size,
         None,
         type=type,
         address_space=space,
         image=type_name if kind is Kind.IMAGE and type_name in target.images else None,
-        access=_ACCESS.get(item.optional_text(".access")),
-        pointee_align=item.optional_number(".pointee_align") or None,
+        access=access,
+        pointee_align=pointee_align,
     )

@@ -1,16 +1,20 @@
 """PTX. It gives sizes and alignments, and the target's spec says where ptxas puts them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 
 from ...catalog import target as target_named
+from ...deferred import deferred
 from ...module import Module, Variable
 from ...runtime import Access, Argument, Binding, Error, Function, Kernel, Kind, Refusal, Target
 from ...runtime.model import types
+from ...runtime.placement.bounds import limits_from
 from ...runtime.placement.offsets import Placed, place
-from ..arguments import pointer_type, wrong_cpu
+from ..arguments import first_local_offset, pointer_type, wrong_cpu
 from ..elf.tables import Bytes
 from ..variables import Symbol
 from .declarations import WIDTHS, Declaration, Entry, Unit, parse
@@ -30,6 +34,8 @@ _SPACES = {".global": "global", ".shared": "shared", ".const": "constant", ".loc
 _REFERENCES = {".texref": "texture", ".surfref": "surface", ".samplerref": "sampler"}
 _REFERENCE_ALIGN = 4
 """A bare reference takes no bytes, yet ptxas aligns what follows it."""
+_POINTEE_ALIGN = 4
+"""Of a `.ptr` without `.align`, by the PTX ISA."""
 _CLASH = "ptxas mistakes it for a kernel or a reference of the same name; rename it"
 _FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 
@@ -47,19 +53,18 @@ def read(data: Bytes, cpu: str | None) -> Module:
         # ptxas drops unused variables and orders the rest, so only its output tells their size.
         static_local_size=None if _may_have_shared(unit) else 0,
     )
-    kernels: dict[str, Kernel] = {}
-    errors: dict[str, str] = {}
     clashes = _clashes(unit.entries)
-    for entry in unit.entries:
-        if entry.name in kernels or entry.name in errors:
-            raise Error(f"kernel '{entry.name}' is defined twice")
-        try:
-            if entry.name in clashes:
-                raise Refusal(_CLASH, argument=clashes[entry.name])
-            kernels[entry.name] = _kernel(entry, target, replace(function, name=entry.name), later)
-        except Refusal as refusal:
-            errors[entry.name] = str(refusal)
-    return Module(target.name, kernels, errors, _warnings(kernels), tuple(_annotated(unit)))
+    for name, count in Counter(entry.name for entry in unit.entries).items():
+        if count > 1:
+            raise Error(f"kernel '{name}' is defined twice")
+
+    def build(entry: Entry) -> Kernel:
+        if entry.name in clashes:
+            raise Refusal(_CLASH, argument=clashes[entry.name])
+        return _kernel(entry, target, replace(function, name=entry.name), later)
+
+    kernels, errors = deferred((entry.name, partial(build, entry)) for entry in unit.entries)
+    return Module(target.name, kernels, errors, variables=tuple(_annotated(unit)))
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
@@ -69,10 +74,6 @@ def symbols(data: Bytes) -> dict[str, Symbol]:
 def _may_have_shared(unit: Unit) -> bool:
     declared = any(variable.space == ".shared" for variable in unit.variables)
     return declared or unit.calls_outside or bool(_SHARED_VARIABLE.search(unit.text))
-
-
-def _warnings(kernels: dict[str, Kernel]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(line for kernel in kernels.values() for line in kernel.warnings))
 
 
 def _processors(unit: Unit, cpu: str | None, target: Target) -> tuple[str, list[str]]:
@@ -138,19 +139,25 @@ def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[st
             f"kernel '{entry.name}': these offsets hold on {function.cpu}; a driver that compiles"
             f" this PTX for {' or '.join(moved)} uses others, so name the GPU with --cpu"
         )
-    arguments = (
+    arguments = tuple(
         _argument(parameter, index, placed.offsets[index], *slots[index], target)
         for index, parameter in enumerate(entry.parameters)
     )
+    align = max((align for _, align in slots), default=1)
+    bounds = {_BOUNDS[key]: lanes for key, lanes in entry.directives.items() if key in _BOUNDS}
+    reserved = target.reserved_local(function.cpu)
     return Kernel(
         entry.name,
-        tuple(arguments),
+        arguments,
         _size(placed, slots, function),
-        max((align for _, align in slots), default=1),
+        align,
         target.data_layout,
         cpu=function.cpu,
         static_local_size=function.static_local_size,
-        launch_bounds={_BOUNDS[key]: v for key, v in entry.directives.items() if key in _BOUNDS},
+        first_local_offset=first_local_offset(arguments, reserved, function.static_local_size),
+        launch_bounds=bounds,
+        group=limits_from(bounds),
+        buffer_align=target.buffer_align(align),
         warnings=tuple(warnings),
     )
 
@@ -227,7 +234,9 @@ def _argument(
             kind=Kind.LOCAL_BUFFER if space == "shared" else Kind.BUFFER,
             type=pointer_type(target, space, size, target.data_layout) or _scalar(parameter.type),
             address_space=space,
-            pointee_align=parameter.pointee_align if space == "shared" else None,
+            pointee_align=(parameter.pointee_align or _POINTEE_ALIGN)
+            if space == "shared"
+            else None,
         )
     # Compilers may leave `.ptr` off a pointer.
     kind = Kind.UNKNOWN if parameter.type in (".u64", ".b64") else Kind.VALUE

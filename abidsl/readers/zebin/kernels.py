@@ -1,11 +1,16 @@
 """Intel zebins. The format is in IGC's ZEBinWriter/zebin/spec: elf.md and zeinfo.md."""
 
+from functools import partial
+
 from ...catalog import target as target_named
+from ...deferred import deferred
 from ...module import Module
-from ...runtime import DataLayout, Error, Kernel, Target
+from ...runtime import DataLayout, Error, Kernel, Refusal, Target
 from ...runtime.model.data_layout import round_up
+from ...runtime.model.dispatch import Dispatch
 from ...runtime.packing.slots import takes_block
-from ..arguments import by_name, wrong_cpu
+from ...runtime.placement.bounds import limits_from
+from ..arguments import check_slots, wrong_cpu
 from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
 from ..variables import Symbol
@@ -15,6 +20,8 @@ _ZE_INFO = 0xFF000011
 _PRODUCT_NOTE, _IMPLICIT_VERSION_NOTE = 1, 8
 _IMPLICIT_VERSIONS = (0, 1, 2)
 _NOT_A_KERNEL = "Intel_Symbol_Table_Void_Program"
+_KERNEL_ADDS, _RUNTIME_ADDS = 0, 1
+"""Values of slm_alloc_mode."""
 _PAYLOAD_MULTIPLE = 32
 """The runtime rounds the cross-thread data up to this (compute-runtime, crossThreadDataSize)."""
 
@@ -60,12 +67,12 @@ def read(data: Bytes, cpu: str | None) -> Module:
         entry.text("name"): entry.optional_entries("args_info")
         for entry in info.optional_entries("kernels_misc_info")
     }
-    kernels = (
-        _kernel(entry, declared.pop(entry.text("name"), []), target, layout, cpu)
+    builders = (
+        (name, partial(_kernel, entry, declared.pop(name, []), target, layout, cpu))
         for entry in info.optional_entries("kernels")
-        if entry.text("name") != _NOT_A_KERNEL
+        if (name := entry.text("name")) != _NOT_A_KERNEL
     )
-    return Module(target.name, *by_name(kernels))
+    return Module(target.name, *deferred(builders))
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
@@ -97,7 +104,8 @@ def _kernel(
     )
     environment = entry.optional_entry("execution_env")
     required = environment.optional_numbers("required_work_group_size")
-    return Kernel(
+    bounds = {"required_threads": required} if any(required) else {}
+    kernel = Kernel(
         name,
         found,
         round_up(max(ends, default=0), _PAYLOAD_MULTIPLE),
@@ -105,7 +113,23 @@ def _kernel(
         layout,
         cpu=cpu,
         static_local_size=environment.optional_number("slm_size") or 0,
-        # The kernel adds the size of its own variables (IGC, InlineLocalsResolution.cpp).
-        first_local_offset=0 if any(map(takes_block, found)) else None,
-        launch_bounds={"required_threads": required} if any(required) else {},
+        first_local_offset=_first_local_offset(environment)
+        if any(map(takes_block, found))
+        else None,
+        launch_bounds=bounds,
+        group=limits_from(bounds),
+        buffer_align=target.buffer_align(None),
+        dispatch=Dispatch(wavefront_size=environment.optional_number("simd_size")),
     )
+    return check_slots(kernel)
+
+
+def _first_local_offset(environment: Entry) -> int | None:
+    """Either the kernel or the runtime adds the size of the kernel's own variables.
+
+    See InlineLocalsResolution.cpp in IGC, and SlmAllocationMode in compute-runtime.
+    """
+    mode = environment.optional_number("slm_alloc_mode") or _KERNEL_ADDS
+    if mode not in (_KERNEL_ADDS, _RUNTIME_ADDS):
+        raise Refusal(f"its slm_alloc_mode is {mode}, so where its local buffers start is unknown")
+    return 0 if mode == _KERNEL_ADDS else None

@@ -1,6 +1,7 @@
 """Two builds, from IR and from what the real compilers make of it."""
 
 import json
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.binary.compilers import AMDHSA, NVPTX, case
 from tests.tools import clang_opencl
 
 NO_BLOCK = '"amdgpu-no-implicitarg-ptr"'
+WAVE64 = '"target-features"="+wavefrontsize64"'
 USES = "store i8 0, ptr addrspace(3) @tile"
 
 
@@ -37,6 +39,17 @@ def spir(parameters, triple="spir64"):
 
 def local(parameters, size):
     return amd(parameters, body=USES, more=f"@tile = addrspace(3) global [{size} x i8] undef")
+
+
+def stack(words, cpu="gfx900", attributes=""):
+    body = f"""%a = alloca [{words} x i32], addrspace(5)
+        %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
+        store volatile i32 0, ptr addrspace(5) %p"""
+    return amd("i32 %i", f"{NO_BLOCK} {attributes}", body=body).replace("gfx900", cpu)
+
+
+class Compiled(str):
+    """IR that stands for its code object."""
 
 
 def marked(key):
@@ -115,6 +128,10 @@ EDITS = [
     ),
     (cuda("i8 %a", '"nvvm.maxntid"="64"'), cuda("i8 %a", '"nvvm.maxntid"="128"'), "limit-loosened"),
     (cuda("i8 %a"), cuda("i8 %a", '"nvvm.maxnreg"="32"'), "resources-changed"),
+    (Compiled(stack(8)), Compiled(stack(80)), "dispatch-changed"),
+    (Compiled(stack(80)), Compiled(stack(8)), "resources-changed"),
+    (Compiled(stack(8, "gfx1030")), Compiled(stack(8, "gfx1030", WAVE64)), "dispatch-changed"),
+    (Compiled(stack(8, "gfx1030")), Compiled(stack(8, "gfx900")), "resources-changed"),
     (cuda(""), cuda("", more=OTHER), "kernel-added"),
     (cuda("", more=OTHER), cuda(""), "kernel-removed"),
     (cuda("i32 %a"), cuda("i24 %a"), "now-refused"),
@@ -126,6 +143,8 @@ EDITS = [
 @pytest.fixture
 def load(tmp_path):
     def load(data, **options):
+        if isinstance(data, Compiled):
+            data = compilers.llc_object(data, cpu=re.search(r"gfx\w+", data)[0])
         (tmp_path / "build").write_bytes(data.encode() if isinstance(data, str) else data)
         return abidsl.load(tmp_path / "build", **options)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from .arguments import Argument
 from .data_layout import DataLayout
+from .dispatch import Dispatch
 from .launch import GroupLimits
 
 
@@ -30,6 +31,7 @@ class Layout:
     group: GroupLimits = field(default_factory=GroupLimits)
     buffer_align: int | None = None
     """What a launcher must align the buffer to, which can be more than the compiler's `align`."""
+    dispatch: Dispatch = field(default_factory=Dispatch)
     is_typed: bool = False
     """Whether the arguments have the source's names and shapes."""
     assumed_version: bool = False

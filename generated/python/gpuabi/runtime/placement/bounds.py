@@ -2,6 +2,7 @@
 """The work-groups that a kernel was compiled for, from the places that its target names."""
 
 import re
+from collections.abc import Mapping
 from math import prod
 
 from ..model.launch import GroupLimits
@@ -18,8 +19,12 @@ def stated_bounds(target: Target, function: Function) -> dict[str, tuple[int, ..
 
 
 def group_limits(target: Target, function: Function) -> GroupLimits:
+    return limits_from(stated_bounds(target, function))
+
+
+def limits_from(stated: Mapping[str, tuple[int, ...]]) -> GroupLimits:
     """A bound with a 0 in it describes no group, so it limits nothing."""
-    bounds = {name: n[:3] for name, n in stated_bounds(target, function).items() if all(n[:3])}
+    bounds = {name: n[:3] for name, n in stated.items() if n and all(n[:3])}
     return GroupLimits(
         prod(bounds["max_threads"]) if "max_threads" in bounds else None,
         bounds.get("required_threads"),

@@ -1,16 +1,20 @@
-"""NVIDIA cubins. The format is unpublished: what follows was learnt by varying ptxas's input."""
+"""A cubin's kernels and variables."""
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
-from ..catalog import target as target_named
-from ..module import Module, Variable
-from ..runtime import Argument, Error, Kernel, Kind, Target
-from ..runtime.packing.slots import takes_block
-from .arguments import by_name, pointer_type, wrong_cpu
-from .elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
-from .elf.variables import Patch, contents
-from .variables import Symbol
+from ...catalog import target as target_named
+from ...deferred import deferred
+from ...module import Module, Variable
+from ...runtime import Argument, Error, Kernel, Kind, Refusal, Target
+from ...runtime.model.dispatch import Dispatch
+from ...runtime.placement.bounds import limits_from
+from ..arguments import check_slots, first_local_offset, pointer_type, wrong_cpu
+from ..elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
+from ..elf.variables import Patch, contents
+from ..variables import Symbol
+from .records import number, records
 
 _ENTRY, _MANAGED = 0x10, 0x04
 """Bits of a symbol's st_other."""
@@ -18,9 +22,8 @@ _REFERENCES = {10: "texture", 11: "sampler", 12: "surface"}
 _RELOCATABLE_OBJECT = 13
 """Symbol types."""
 
-_WITH_PAYLOAD = 4
-"""The format of a record whose value is the length of what follows."""
-_PARAMETER, _WIDE_PARAMETER, _TOTAL_SIZE = 0x17, 0x45, 0x19
+_PARAMETER, _WIDE_PARAMETER, _TOTAL_SIZE, _BANK = 0x17, 0x45, 0x19, 0x0A
+_REGISTERS, _STACK_SIZE, _UNKNOWN_SIZE = 0x2F, 0x12, 0xFFFFFFFF
 _BOUNDS = {
     0x05: "max_threads",
     0x10: "required_threads",
@@ -47,22 +50,18 @@ def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     if elf.bits != 64:
         raise Error("this cubin has 32-bit addresses; compile it with -m64")
-    sections = elf.named
-    sm, actual = _processor(elf, sections)
+    sm, actual = _processor(elf)
     if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
         raise wrong_cpu(actual, cpu)
     target = target_named("nvptx-cuda")
-    kernels, errors = by_name(
-        _kernel(elf, sections, symbol.name, sm, actual, target)
+    resources = cache(partial(_resources, elf))
+    kernels, errors = deferred(
+        (symbol.name, partial(_kernel, elf, symbol, resources, sm, actual, target))
         for symbol in elf.symbols()
         if symbol.type == FUNCTION and symbol.other & _ENTRY
         # ptxas does not escape section number 0xfff2, which ELF reserves for common symbols.
-        if symbol.section or f".text.{symbol.name}" in sections
+        if symbol.section or f".text.{symbol.name}" in elf.named
     )
-    for name, kernel in list(kernels.items()):
-        if any(not argument.size and not argument.bound for argument in kernel.arguments):
-            errors[name] = _LOST_PARAMETER
-            del kernels[name]
     variables = (
         Variable(symbol.name, (annotation,))
         for symbol in elf.symbols()
@@ -82,13 +81,14 @@ def symbols(data: Bytes) -> dict[str, Symbol]:
     return contents(elf, variables, _PATCHES)
 
 
-def _processor(elf: Elf, sections: Mapping[str, Section]) -> tuple[int, str]:
+def _processor(elf: Elf) -> tuple[int, str]:
     if elf.abi_version == 7:
         sm, specific = elf.flags & 0xFF, elf.flags & 0x800
     elif elf.abi_version == 8:
-        notes = dict(_records(elf, sections[".nv.compat"])) if ".nv.compat" in sections else {}
+        # CUDA 12 marks the suffix in the flags, and CUDA 13 in a record.
+        notes = dict(records(elf, elf.named.get(".nv.compat")))
         sm = elf.flags >> 8 & 0xFF
-        specific = any(notes.get(_ARCHITECTURE_SPECIFIC, b""))
+        specific = elf.flags & 0x8 or any(notes.get(_ARCHITECTURE_SPECIFIC, b""))
     else:
         raise Error(f"this cubin has ABI version {elf.abi_version}, and only 7 and 8 are read")
     return sm, f"sm_{sm}{'a' if specific else ''}"
@@ -101,43 +101,50 @@ def _annotation(symbol: ElfSymbol) -> str | None:
     return None if symbol.section else _REFERENCES.get(symbol.type)
 
 
-def _records(elf: Elf, section: Section) -> Iterator[tuple[int, bytes]]:
-    data, at = bytes(elf.data(section)), 0
-    while at < len(data):
-        start, end = at + 2, at + 4
-        if data[at] == _WITH_PAYLOAD:
-            start, end = end, end + _number(data[start:end])
-        if end > len(data) or not 1 <= data[at] <= _WITH_PAYLOAD:
-            raise corrupt(f"section {section.name!r} has a broken record at byte {at}")
-        yield data[at + 1], data[start:end]
-        at = end
+def _resources(elf: Elf) -> dict[tuple[int, int], int]:
+    """By a function's symbol and an attribute."""
+    return {
+        (number(value[:4]), attribute): number(value[4:8])
+        for attribute, value in records(elf, elf.named.get(".nv.info"))
+        if attribute in (_REGISTERS, _STACK_SIZE)
+    }
 
 
 def _kernel(
-    elf: Elf, sections: Mapping[str, Section], name: str, sm: int, cpu: str, target: Target
+    elf: Elf,
+    symbol: ElfSymbol,
+    resources: Callable[[], dict[tuple[int, int], int]],
+    sm: int,
+    cpu: str,
+    target: Target,
 ) -> Kernel:
-    if f".nv.info.{name}" not in sections:
+    name = symbol.name
+    if (info := elf.named.get(f".nv.info.{name}")) is None:
         raise corrupt(f"kernel {name!r} has no .nv.info section")
-    arguments, size, bounds = [], 0, {}
-    for attribute, value in _records(elf, sections[f".nv.info.{name}"]):
+    arguments, size, bank_offset, bounds = [], 0, None, {}
+    for attribute, value in records(elf, info):
         if attribute in (_PARAMETER, _WIDE_PARAMETER):
             if len(value) != 12:
                 raise corrupt(f"kernel {name!r} has a parameter record of {len(value)} bytes")
             arguments.append(_argument(attribute, value, sm, target))
         elif attribute == _TOTAL_SIZE:
-            size = _number(value[:4])
+            size = number(value[:4])
+        elif attribute == _BANK:
+            bank_offset = number(value[4:6])
         elif attribute in _BOUNDS:
             lanes = range(0, min(len(value), 12), 4)
-            bounds[_BOUNDS[attribute]] = tuple(_number(value[at : at + 4]) for at in lanes)
-        elif attribute == _MAX_REGISTERS and _number(value) < _ANY_REGISTERS:
-            bounds["max_registers"] = (_number(value),)
+            bounds[_BOUNDS[attribute]] = tuple(number(value[at : at + 4]) for at in lanes)
+        elif attribute == _MAX_REGISTERS and number(value) < _ANY_REGISTERS:
+            bounds["max_registers"] = (number(value),)
     arguments.sort(key=lambda argument: argument.index or 0)
     if any(a.index != index for index, a in enumerate(arguments)) or (size and not arguments):
         raise corrupt(f"the records of kernel {name!r} do not describe each parameter once")
     reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
-    shared = _shared_size(elf, sections.get(f".nv.shared.{name}"), reserved)
-    is_shifted = reserved and any(map(takes_block, arguments))
-    return Kernel(
+    shared = _shared_size(elf, elf.named.get(f".nv.shared.{name}"), reserved)
+    # The linker adds the needs of the functions that the kernel calls.
+    needs = resources() if elf.linked else {}
+    stack = needs.get((symbol.number, _STACK_SIZE))
+    kernel = Kernel(
         name,
         tuple(arguments),
         size,
@@ -145,12 +152,26 @@ def _kernel(
         target.data_layout,
         cpu=cpu,
         static_local_size=shared,
-        first_local_offset=reserved + shared if is_shifted and shared is not None else None,
+        first_local_offset=first_local_offset(arguments, reserved, shared),
         launch_bounds=bounds,
+        group=limits_from(bounds),
+        buffer_align=target.buffer_align(None),
+        dispatch=Dispatch(
+            private_segment_size=None if stack == _UNKNOWN_SIZE else stack,
+            dynamic_stack=None if stack is None else stack == _UNKNOWN_SIZE,
+            registers=needs.get((symbol.number, _REGISTERS)),
+            constant_bank_offset=bank_offset,
+        ),
     )
+    check_slots(kernel)
+    if any(not argument.size and not argument.bound for argument in arguments):
+        raise Refusal(_LOST_PARAMETER)
+    return kernel
 
 
+@lru_cache(maxsize=4096)
 def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argument:
+    """A library's kernels have most of their records in common, so they share the arguments."""
     _, index, offset, word = struct.unpack("<IHHI", record)
     if attribute == _PARAMETER:
         size, log2_align, code = word >> 18, word & 0xFF, word >> 8 & 0xF
@@ -180,7 +201,3 @@ def _shared_size(elf: Elf, section: Section | None, reserved: int) -> int | None
     if section is None or not section.size:
         return 0
     return section.size - reserved if section.size >= reserved else None
-
-
-def _number(value: bytes) -> int:
-    return int.from_bytes(value, "little")
