@@ -5,7 +5,7 @@ from .nodes import BROKEN, GAP, Node
 
 MAX_RULES = 1000
 
-_OWN = ("name", "doc", "evidence", "abstract", "extends", "remove", "examples")
+_OWN = ("name", "doc", "evidence", "abstract", "extends", "include", "remove", "examples")
 _OLD_PATHS = {"local_memory.predictable": "local_memory.allocator"}
 RULE_LISTS = ("arguments", "placement.slots")
 # The mappings that merge key by key. Anything else is replaced whole.

@@ -8,7 +8,7 @@ from ..runtime.model.errors import Error, did_you_mean
 from .build import Built
 from .checks import check_meaning
 from .checks.identifiers import check_spec_names
-from .diagnostics import Code, Report, SpecError
+from .diagnostics import Code, Report, SpecError, quote
 from .inherit import inherit
 from .model import Spec
 from .nodes import BROKEN, Node
@@ -90,8 +90,32 @@ class Loader:
             message = f"`extends` goes deeper than the limit of {MAX_EXTENDS_DEPTH} parents"
             self._report.add(root.entries["extends"].at, Code.LIMIT, message)
             parent = None
+        if parent and "include" in root.entries:
+            parent = self._include(source, root.entries["include"], parent)
         lost = root.holding(BROKEN) if "extends" in root.entries else None
         resolved = inherit(parent.root if parent else lost, root, self._report)
         built = Built(resolved, source, parent)
         check_meaning(built, self._report)
         return built
+
+    def _include(self, source: Source, name: Node, parent: Built) -> Built | None:
+        """The parent with the included spec laid over it."""
+        if name.broken or not (included := self._sources.parent(source, name)):
+            return None
+        self._report.absorb(included.report)
+        root = check_schema(included.root, self._report)
+        extends = root.entries.get("extends")
+        if root.broken or (extends and extends.broken):
+            return None
+        if included is source or included in parent.lineage:
+            message = f"{quote(included.name)} is already part of this spec"
+        elif "include" in root.entries:
+            message = f"{quote(included.name)} cannot be included, since it has an `include` itself"
+        elif extends and self._sources.parent(included, extends) not in parent.lineage:
+            message = (
+                f"{quote(included.name)} extends {quote(extends.value)}, and this spec does not"
+            )
+        else:
+            return Built(inherit(parent.root, root, self._report), included, parent)
+        self._report.add(name.at, Code.CONFLICTING_KEYS, message)
+        return None

@@ -357,6 +357,7 @@ class Spec(Entry):
     files: tuple[Path, ...] = field(compare=False)
     """Its own file, then each ancestor's."""
     extends: str | None = field(default=None, compare=False)
+    include: str | None = field(default=None, compare=False)
     abstract: bool = False
     evidence: str | None = None
     triple: str | None = None

@@ -57,7 +57,7 @@ def as_yaml(built: Built) -> str:
 
 def _ordered(built: Built) -> Node:
     entries = built.root.entries
-    keys = [key for key in top_level_keys() if key in entries and key != "extends"]
+    keys = [key for key in top_level_keys() if key in entries and key not in ("extends", "include")]
     return built.root.holding({key: entries[key] for key in keys})
 
 

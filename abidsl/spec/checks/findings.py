@@ -48,9 +48,9 @@ class Findings:
         lineage = self.built.lineage[: self._generation[at.path] + 1]
         editable = [source for source in lineage if not source.is_shipped]
         if editable and lineage[-1].is_shipped:
-            extends = editable[-1].root.entries["extends"].at
+            extends = [s.root.entries["extends"] for s in editable if "extends" in s.root.entries]
             placed = f"{message} (inherited from {at.path.name}:{at.line})"
-            self._report.add(extends, code, placed, topic=message)
+            self._report.add(extends[-1].at, code, placed, topic=message)
         elif len(lineage) > 1:
             self._report.add(at, code, f"{message} (as {quote(self.spec.name)} inherits it)")
         else:
