@@ -39,17 +39,21 @@ processors:
 arguments:
   - name: byval
     before: pipe
-    doc: LLVM's verifier rejects it.
+    doc: LLVM's verifier rejects a kernel that has a byval parameter.
     when: {attribute: byval}
     then: {refuse: "a kernel cannot take a byval parameter; use byref"}
   - name: preloaded
     after: byval
-    doc: The back end appends these when it preloads implicit arguments into registers.
+    doc: >-
+      The back end appends parameters with this attribute when it preloads implicit arguments into
+      registers.
     when: {attribute: amdgpu-hidden-argument}
     then: {refuse: "the back end added this parameter; use IR from before code generation, or the code object"}
   - name: fat-pointer
     before: buffer
-    doc: The back end turns it into a struct of a resource and an offset.
+    doc: >-
+      A buffer fat pointer is a value, because the back end turns it into a struct of a resource and
+      an offset.
     when: {pointer_to: buffer_fat_pointer}
     then: {kind: value}
 
@@ -59,16 +63,18 @@ placement:
   slots:
     - name: fat-pointer
       doc: >-
-        That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22
-        reads it at a multiple of 32, so pass it only where the two are the same.
+        The metadata puts a buffer fat pointer at a multiple of 16, but the code of LLVM 19 and 22
+        reads it at a multiple of 32.
       when: {pointer_to: buffer_fat_pointer, not: {attribute: byref}}
       then: {align: 16}
     - name: nested-fat-pointer
-      doc: The rewrite moves the members around it, so the type's own layout would be wrong.
+      doc: >-
+        The back end rewrites a buffer fat pointer inside another type, and that moves the members
+        around it.
       when: {holds: ptr addrspace(7)}
       then: {refuse: "the back end lays out a buffer fat pointer anew inside another type; pass it on its own"}
     - name: byref
-      doc: The `align` attribute replaces the type's alignment, upwards or downwards.
+      doc: The `align` attribute of a byref parameter replaces its type's alignment, upwards or downwards.
       when: {attribute: byref}
       then: {align: attribute}
 

@@ -9,12 +9,12 @@ source: llvm/lib/Target/AMDGPU/AMDGPUHSAMetadataStreamer.cpp
 triple: amdgcn-amd-amdhsa
 
 argument_metadata:
-  doc: The back end reads only the base type, so without it an image is a plain pointer.
+  doc: The back end reads only kernel_arg_base_type, so without that an image is a plain pointer.
   type_name: kernel_arg_base_type
 
 arguments:
   - name: queue
-    doc: A device-side queue. The back end knows it by this name alone.
+    doc: The back end recognises a device-side queue by this type name alone.
     when: {type_name: queue_t}
     then: {kind: queue}
 
@@ -41,7 +41,9 @@ records:
     align: 8
     fields:
       header:
-        doc: The type of a dispatch is 2. A scope is 0 for none, 1 for agent, 2 for system.
+        doc: >-
+          The packet's type, which is 2 for a dispatch, and its fences. A scope is 0 for none, 1 for
+          agent and 2 for system.
         offset: 0
         type: u16
         bits:
@@ -49,14 +51,43 @@ records:
           barrier: {shift: 8, width: 1}
           acquire_scope: {shift: 9, width: 2}
           release_scope: {shift: 11, width: 2}
-      setup: {offset: 2, type: u16, value: dimensions}
-      workgroup_size: {offset: 4, type: u16, lanes: [x, y, z], value: local_size}
-      grid_size: {offset: 12, type: u32, lanes: [x, y, z], value: global_size}
-      private_segment_size: {offset: 24, type: u32}
-      group_segment_size: {offset: 28, type: u32, doc: Static and dynamic local memory together.}
-      kernel_object: {offset: 32, type: u64}
-      kernarg_address: {offset: 40, type: u64}
-      completion_signal: {offset: 56, type: u64}
+      setup:
+        doc: The number of dimensions in the launch, from 1 to 3.
+        offset: 2
+        type: u16
+        value: dimensions
+      workgroup_size:
+        doc: The number of work-items in a work-group.
+        offset: 4
+        type: u16
+        lanes: [x, y, z]
+        value: local_size
+      grid_size:
+        doc: The number of work-items in the whole launch.
+        offset: 12
+        type: u32
+        lanes: [x, y, z]
+        value: global_size
+      private_segment_size:
+        doc: The bytes of private memory for each work-item.
+        offset: 24
+        type: u32
+      group_segment_size:
+        doc: The bytes of local memory for each work-group, static and dynamic together.
+        offset: 28
+        type: u32
+      kernel_object:
+        doc: The address of the kernel's descriptor.
+        offset: 32
+        type: u64
+      kernarg_address:
+        doc: The address of the argument buffer.
+        offset: 40
+        type: u64
+      completion_signal:
+        doc: The handle of the signal that is decremented when the kernel ends, or 0 for none.
+        offset: 56
+        type: u64
     routes:
       intrinsic:
         address_space: constant
@@ -68,14 +99,42 @@ records:
     size: 64
     align: 64
     fields:
-      group_segment_fixed_size: {offset: 0, type: u32}
-      private_segment_fixed_size: {offset: 4, type: u32}
-      kernarg_size: {offset: 8, type: u32}
-      kernel_code_entry_byte_offset: {offset: 16, type: i64, doc: It is 0 until the object is linked.}
-      compute_pgm_rsrc3: {offset: 44, type: u32}
-      compute_pgm_rsrc1: {offset: 48, type: u32}
-      compute_pgm_rsrc2: {offset: 52, type: u32}
+      group_segment_fixed_size:
+        doc: The bytes of local memory that the kernel's own variables take in each work-group.
+        offset: 0
+        type: u32
+      private_segment_fixed_size:
+        doc: The bytes of private memory that each work-item needs, apart from a dynamic stack.
+        offset: 4
+        type: u32
+      kernarg_size:
+        doc: The size of the argument buffer in bytes, or 0 if it is not specified.
+        offset: 8
+        type: u32
+      kernel_code_entry_byte_offset:
+        doc: >-
+          The distance in bytes from this descriptor to the kernel's code. It is 0 until the object
+          is linked.
+        offset: 16
+        type: i64
+      compute_pgm_rsrc3:
+        doc: The value for the COMPUTE_PGM_RSRC3 register, whose meaning depends on the processor.
+        offset: 44
+        type: u32
+      compute_pgm_rsrc1:
+        doc: >-
+          The value for the COMPUTE_PGM_RSRC1 register, which has register counts and floating-point
+          modes.
+        offset: 48
+        type: u32
+      compute_pgm_rsrc2:
+        doc: The value for the COMPUTE_PGM_RSRC2 register, which says what IDs the kernel gets in registers.
+        offset: 52
+        type: u32
       kernel_code_properties:
+        doc: >-
+          Flags for the values that the kernel expects in scalar registers, its wavefront size and
+          its stack.
         offset: 56
         type: u16
         bits:
@@ -89,6 +148,7 @@ records:
           wavefront_size32: {shift: 10, width: 1}
           dynamic_stack: {shift: 11, width: 1}
       kernarg_preload:
+        doc: Which part of the argument buffer is loaded into scalar registers, in 4-byte words.
         offset: 58
         type: u16
         bits:

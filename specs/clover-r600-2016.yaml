@@ -28,11 +28,13 @@ address_spaces:
 
 arguments:
   - name: sampler
-    doc: A sampler had no kind of its own. It was a 4-byte scalar.
+    doc: Clover passed a sampler as a 4-byte scalar, with no kind of its own.
     when: {type_name: sampler_t}
     then: {kind: value}
   - name: local-pointer
-    doc: The slot holds the running total of local memory, which is never aligned.
+    doc: >-
+      The slot of a pointer to local memory holds the running total of local memory, which is never
+      aligned.
     when: {pointer_to: local}
     then: {kind: local_buffer, pointee_align: 1}
 
@@ -40,18 +42,21 @@ placement:
   inline: [byval, byref]
   slots:
     - name: wide-integer
-      doc: There is no legal integer to widen it to.
+      doc: An integer wider than 64 bits has no legal integer to be widened to.
       when: {type: integer, bits_above: 64}
       then: {refuse: the target has no integer wider than 64 bits}
     - name: signed-integer
-      doc: An integer takes the smallest legal width. Only `signext` marks it as signed.
+      doc: A signed integer takes the smallest legal width. Only the `signext` attribute marks it as signed.
       when: {type: integer, attribute: signext}
       then: {widen: true, size: store, api_size: power_of_two, extension: sign}
     - name: integer
+      doc: An integer without `signext` takes the smallest legal width, and is extended with zeros.
       when: {type: integer}
       then: {widen: true, size: store, api_size: power_of_two, extension: zero}
     - name: plain
-      doc: A 3-vector takes three lanes, though its caller passes four.
+      doc: >-
+        An argument takes its store size, so a 3-vector takes three lanes although its caller passes
+        four.
       then: {size: store, api_size: power_of_two, extension: zero}
 
 examples:

@@ -36,9 +36,24 @@ placement:
   header:
     size: 36
     fields:
-      group_count: {offset: 0, type: u32, lanes: [x, y, z], value: groups}
-      global_size: {offset: 12, type: u32, lanes: [x, y, z], value: padded_global_size}
-      local_size: {offset: 24, type: u32, lanes: [x, y, z], value: local_size}
+      group_count:
+        doc: The number of work-groups.
+        offset: 0
+        type: u32
+        lanes: [x, y, z]
+        value: groups
+      global_size:
+        doc: The number of work-groups times the local size.
+        offset: 12
+        type: u32
+        lanes: [x, y, z]
+        value: padded_global_size
+      local_size:
+        doc: The number of work-items in a work-group.
+        offset: 24
+        type: u32
+        lanes: [x, y, z]
+        value: local_size
   slots:
     - name: byval
       before: byref

@@ -22,20 +22,40 @@ records:
     size: 128
     align: 32
     fields:
-      struct_size: {offset: 0, type: u8, value: 112}
-      rt_global_buffer_ptr: {offset: 96, type: u64}
-      assert_buffer_ptr: {offset: 104, type: u64}
+      struct_size:
+        doc: The number of bytes of this record that the runtime fills in.
+        offset: 0
+        type: u8
+        value: 112
+      rt_global_buffer_ptr:
+        doc: The address of the global data for ray tracing.
+        offset: 96
+        type: u64
+      assert_buffer_ptr:
+        doc: The address of the buffer that a failed assertion writes to.
+        offset: 104
+        type: u64
 
   local_ids_simd16:
     doc: One hardware thread's entry in the local-ID table at SIMD8 and SIMD16.
     size: 96
     align: 2
     fields:
-      ids: {offset: 0, type: u16, length: 16, lanes: [x, y, z]}
+      ids:
+        doc: The local IDs of the thread's work-items, with one row for each dimension.
+        offset: 0
+        type: u16
+        length: 16
+        lanes: [x, y, z]
 
   local_ids_simd32:
     doc: One hardware thread's entry in the local-ID table at SIMD32.
     size: 192
     align: 2
     fields:
-      ids: {offset: 0, type: u16, length: 32, lanes: [x, y, z]}
+      ids:
+        doc: The local IDs of the thread's work-items, with one row for each dimension.
+        offset: 0
+        type: u16
+        length: 32
+        lanes: [x, y, z]

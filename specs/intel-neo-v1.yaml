@@ -13,8 +13,27 @@ records:
     size: 160
     version: 1
     fields:
-      struct_size: {offset: 0, type: u8, value: 140}
-      struct_version: {offset: 1, type: u8, value: 1}
-      scratch_ptr: {offset: 112, type: u64}
-      sync_buffer_ptr: {offset: 120, type: u64}
-      enqueued_local_size: {offset: 128, type: u32, lanes: [x, y, z], value: local_size}
+      struct_size:
+        doc: The number of bytes of this record that the runtime fills in.
+        offset: 0
+        type: u8
+        value: 140
+      struct_version:
+        doc: The version of this record's layout.
+        offset: 1
+        type: u8
+        value: 1
+      scratch_ptr:
+        doc: The address of the scratch memory.
+        offset: 112
+        type: u64
+      sync_buffer_ptr:
+        doc: The address of the buffer with which work-groups synchronise.
+        offset: 120
+        type: u64
+      enqueued_local_size:
+        doc: The local size that the caller asked for, even in a partial group.
+        offset: 128
+        type: u32
+        lanes: [x, y, z]
+        value: local_size

@@ -13,22 +13,72 @@ records:
     align: 8
     version: 0
     fields:
-      struct_size: {offset: 0, type: u8, value: 96}
-      struct_version: {offset: 1, type: u8, value: 0}
-      num_work_dim: {offset: 2, type: u8, value: dimensions}
-      simd_width: {offset: 3, type: u8}
-      local_size: {offset: 4, type: u32, lanes: [x, y, z], value: local_size}
-      global_size: {offset: 16, type: u64, lanes: [x, y, z], value: global_size}
-      printf_buffer_ptr: {offset: 40, type: u64}
-      global_offset: {offset: 48, type: u64, lanes: [x, y, z], value: global_offset}
-      local_id_table_ptr: {offset: 72, type: u64}
-      group_count: {offset: 80, type: u32, lanes: [x, y, z], value: groups}
+      struct_size:
+        doc: The number of bytes of this record that the runtime fills in.
+        offset: 0
+        type: u8
+        value: 96
+      struct_version:
+        doc: The version of this record's layout.
+        offset: 1
+        type: u8
+        value: 0
+      num_work_dim:
+        doc: The number of dimensions in the launch, from 1 to 3.
+        offset: 2
+        type: u8
+        value: dimensions
+      simd_width:
+        doc: The number of work-items that one hardware thread runs.
+        offset: 3
+        type: u8
+      local_size:
+        doc: The number of work-items in a work-group.
+        offset: 4
+        type: u32
+        lanes: [x, y, z]
+        value: local_size
+      global_size:
+        doc: The number of work-items in the whole launch.
+        offset: 16
+        type: u64
+        lanes: [x, y, z]
+        value: global_size
+      printf_buffer_ptr:
+        doc: The address of the buffer that printf writes to.
+        offset: 40
+        type: u64
+      global_offset:
+        doc: The global ID of the first work-item.
+        offset: 48
+        type: u64
+        lanes: [x, y, z]
+        value: global_offset
+      local_id_table_ptr:
+        doc: The address of the table that gives each hardware thread its local IDs.
+        offset: 72
+        type: u64
+      group_count:
+        doc: The number of work-groups.
+        offset: 80
+        type: u32
+        lanes: [x, y, z]
+        value: groups
 
   local_id:
     doc: One work-item's entry in the local-ID table at SIMD1. The first dimension runs fastest.
     size: 6
     align: 2
     fields:
-      x: {offset: 0, type: u16}
-      y: {offset: 2, type: u16}
-      z: {offset: 4, type: u16}
+      x:
+        doc: The work-item's local ID in the first dimension.
+        offset: 0
+        type: u16
+      y:
+        doc: The work-item's local ID in the second dimension.
+        offset: 2
+        type: u16
+      z:
+        doc: The work-item's local ID in the third dimension.
+        offset: 4
+        type: u16

@@ -61,31 +61,33 @@ processors:
 arguments:
   - name: annotated-sampler
     before: pipe
-    doc: Becomes a .samplerref, whether it is an i64 or a pointer.
+    doc: >-
+      A parameter that is annotated as a sampler becomes a .samplerref, whether it is an i64 or a
+      pointer.
     when: {annotation: sampler}
     then: {kind: sampler}
   - name: read-only-image
     after: annotated-sampler
-    doc: Becomes a .texref.
+    doc: A parameter that is annotated as a read-only image becomes a .texref.
     when: {annotation: read_only_image}
     then: {kind: image, access: read_only}
   - name: write-only-image
     after: read-only-image
-    doc: Becomes a .surfref.
+    doc: A parameter that is annotated as a write-only image becomes a .surfref.
     when: {annotation: write_only_image}
     then: {kind: image, access: write_only}
   - name: read-write-image
     after: write-only-image
-    doc: Becomes a .surfref too.
+    doc: A parameter that is annotated as a read-write image becomes a .surfref.
     when: {annotation: read_write_image}
     then: {kind: image, access: read_write}
   - name: byval
     after: read-write-image
-    doc: The bytes lie in the buffer, even when they are a pointer's.
+    doc: The bytes of a byval parameter lie in the buffer, even when they are a pointer's.
     when: {attribute: byval}
     then: {kind: value}
   - name: local-pointer
-    doc: The slot holds an offset into the block's shared memory.
+    doc: The slot of a pointer to shared memory holds an offset into the block's shared memory.
     when: {pointer_to: shared}
     then: {kind: local_buffer}
 
@@ -98,11 +100,13 @@ placement:
       when: {annotation: [sampler, read_only_image, write_only_image, read_write_image]}
       then: {as_pointer_to: generic}
     - name: empty
-      doc: llc aborts, or prints an array of no bytes, which ptxas rejects.
+      doc: For a parameter with no bytes, llc aborts or prints an empty array, which ptxas rejects.
       when: {empty: true}
       then: {refuse: PTX has no zero-sized parameters}
     - name: scalar
-      doc: These have a PTX type of their own, and ignore every alignment attribute.
+      doc: >-
+        A pointer, or a scalar of a common width, has a PTX type of its own and ignores every
+        alignment attribute.
       when:
         not: {attribute: byval}
         any:
@@ -111,29 +115,35 @@ placement:
           - {type: float, bits: [32, 64]}
       then: {}
     - name: odd-scalar
-      doc: llc prints a type such as .u24, which ptxas rejects, or crashes.
+      doc: For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas rejects.
       when:
         type: [integer, float]
         not: {any: [{attribute: byval}, {bits: 16}, {bits_above: 127}]}
       then: {refuse: "PTX has no scalar of this width; use 8, 16, 32, 64 or 128 bits"}
     - name: stack-aligned
-      doc: The rest are byte arrays. `alignstack` sets their alignment, even below the type's.
+      doc: >-
+        The `alignstack` attribute sets the alignment of a parameter that PTX passes as a byte
+        array, even below its type's.
       when: {attribute: alignstack}
       then: {align: stack_attribute}
     - name: internal
-      doc: When nothing else can call the kernel, the back end aligns them for wide loads.
+      doc: >-
+        When nothing outside the module can call the kernel, the back end aligns each byte array for
+        wide loads.
       when: {linkage: [internal, private], address_taken: false}
       then: {align: larger, max_align: 128, min_align: 16}
     - name: bytes
-      doc: The type's alignment is capped, but an `align` attribute is not.
+      doc: >-
+        PTX passes any other parameter as a byte array. Its type's alignment is capped, but an
+        `align` attribute is not.
       then: {align: larger, max_align: 128}
   origins:
     volta_to_ada:
-      doc: ptxas aligns the address in the constant bank, not the offset. It shows above 32 bytes.
+      doc: ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows this.
       base: 0x160
       up_to: 4352
     hopper:
-      doc: Here it shows above 16 bytes, so even a first parameter can have an offset.
+      doc: ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a first parameter.
       base: 0x210
   limits:
     before-volta: {size: 4352, processor: maxwell_to_pascal}

@@ -6,7 +6,7 @@ doc: How clang presents OpenCL C kernels in LLVM IR, whatever the device.
 source: clang 14 to 22, -cl-std=CL2.0 -emit-llvm
 
 argument_metadata:
-  doc: Only the base type sees through a typedef. Old modules may lack it.
+  doc: Only kernel_arg_base_type sees through a typedef, and old modules may lack it.
   name: kernel_arg_name
   type_name: [kernel_arg_base_type, kernel_arg_type]
   declared_type: kernel_arg_type
@@ -55,31 +55,33 @@ spellings:
 
 arguments:
   - name: pipe
-    doc: A pipe's type name is its packet's, so the qualifier is tested first.
+    doc: A pipe is recognised by its qualifier, because its type name is that of its packets.
     when: {qualifier: pipe}
     then: {kind: pipe}
   - name: image
-    doc: An image is known by its type name; in IR it may be any pointer.
+    doc: An image is recognised by its type name, because in IR it may be any pointer.
     when: {image: true}
     then: {kind: image}
   - name: sampler
-    doc: So is a sampler, which old modules pass as an integer.
+    doc: A sampler is recognised by its type name, because old modules pass it as an integer.
     when: {type_name: sampler_t}
     then: {kind: sampler}
   - name: queue
-    doc: A device-side queue. A round trip through SPIR-V gives it the second name.
+    doc: >-
+      A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+      second name.
     when: {type_name: [queue_t, opencl.queue_t]}
     then: {kind: queue}
   - name: local-pointer
-    doc: The slot holds an offset into the work-group's local memory.
+    doc: The slot of a pointer to local memory holds an offset into the work-group's local memory.
     when: {pointer_to: local}
     then: {kind: local_buffer}
   - name: buffer
-    doc: Any other pointer holds an address.
+    doc: The slot of a pointer holds an address.
     when: {type: pointer}
     then: {kind: buffer}
   - name: value
-    doc: The rest is copied into the slot, vectors of pointers included.
+    doc: An argument that no other rule takes is copied into its slot. This includes a vector of pointers.
     then: {kind: value}
 
 launch_bounds:

@@ -73,7 +73,7 @@ spellings:
 arguments:
   - name: other-opaque
     before: local-pointer
-    doc: Events, reservations, and images that OpenCL has no name for.
+    doc: A kernel cannot take an event, a reservation, or an image that OpenCL has no name for.
     when: {type: opaque}
     then: {refuse: an OpenCL kernel cannot take this type}
 
@@ -82,11 +82,11 @@ placement:
   inline: [byval, byref]
   slots:
     - name: handle
-      doc: LLVM gives these extension types the size of a pointer.
+      doc: LLVM gives a target extension type, such as an image, the size of a pointer.
       when: {type: opaque}
       then: {as_pointer_to: private}
     - name: inline
-      doc: The attribute carries the source type's alignment.
+      doc: The `align` attribute of a byval or byref parameter carries the source type's alignment.
       when: {attribute: [byval, byref]}
       then: {align: attribute}
 

@@ -54,17 +54,32 @@ def shape(schema):
     return schema.get("title") or plain[str(schema["type"])]
 
 
+def is_quirk(value):
+    return value.get("$comment") == "quirk"
+
+
+def row(key, value, required=False):
+    default = json.dumps(value.get("default")).strip('"')
+    default = f" Default: `{default}`." if "default" in value else ""
+    needed = " (required)" if required else ""
+    return f"| `{key}`{needed} | {shape(value)} | {value['description']}{default} |\n"
+
+
+def quirks():
+    yield "\n## Quirks\n\nEach key here describes one compiler's oddity, or is an old spelling."
+    yield " A new spec is unlikely to need them.\n"
+    yield "\n| In | Key | Value | Meaning |\n|---|---|---|---|\n"
+    for name, schema in DEFINITIONS.items():
+        for key, value in schema.get("properties", {}).items():
+            if is_quirk(value) and name != "parameter_condition":
+                yield f"| {link(name)} {row(key, value)}"
+
+
 def table(schema, leave_out):
     yield "\n| Key | Value | Meaning |\n|---|---|---|\n"
     for key, value in schema["properties"].items():
-        if key not in leave_out:
-            required = " (required)" if key in schema.get("required", ()) else ""
-            default = (
-                f" Default: `{json.dumps(value['default']).strip(chr(34))}`."
-                if "default" in value
-                else ""
-            )
-            yield f"| `{key}`{required} | {shape(value)} | {value['description']}{default} |\n"
+        if key not in leave_out and not is_quirk(value):
+            yield row(key, value, key in schema.get("required", ()))
 
 
 def sections():
@@ -82,6 +97,7 @@ def sections():
             yield from table(schema, ("doc", "source"))
         elif name == "value":
             yield f"\nOne of {shape(schema)}.\n"
+    yield from quirks()
     yield "\n## Plain values\n\n| Value | Is |\n|---|---|\n"
     for name, schema in DEFINITIONS.items():
         if "title" in schema:

@@ -91,3 +91,38 @@ def test_rules_have_a_limit(write, errors):
     assert [e.code for e in errors(write("a.yaml", f"arguments:\n{rules}", data_layout="e"))] == [
         "limit"
     ]
+
+
+def test_an_included_spec_lies_between_the_parent_and_the_child(write):
+    write("traced.yaml", "placement: {min_align: 32, size_multiple: 32}", extends="opencl")
+    body = "placement: {size_multiple: 64}"
+    spec = load_spec(write("mine.yaml", body, extends="amdhsa-v5", include="traced"))
+    placement = spec.placement
+    assert (placement.inline, placement.min_align, placement.size_multiple) == (("byref",), 32, 64)
+    assert [file.stem for file in spec.files[:3]] == ["mine", "traced", "amdhsa-v5"]
+
+
+@pytest.mark.parametrize(
+    ("include", "message"),
+    [
+        ("mine", "'mine' is already part of this spec"),
+        ("amdgcn", "'amdgcn' is already part of this spec"),
+        ("amdgcn-mesa3d", "'amdgcn-mesa3d' cannot be included, since it has an `include` itself"),
+        ("intel", "'intel' extends 'portable', and this spec does not"),
+    ],
+)
+def test_an_include_that_would_lose_or_repeat_facts_is_refused(write, errors, include, message):
+    found = errors(write("mine.yaml", extends="amdhsa-v5", include=include))
+    assert [error.message for error in found] == [message]
+
+
+@pytest.mark.parametrize(
+    ("parent", "body", "allocator"),
+    [
+        ("nvptx-cuda", "local_memory: {predictable: true}", "least_padding"),
+        ("amdhsa-v5", "local_memory: {predictable: false}", "unknown"),
+        ("nvptx-cuda", "remove: local_memory.predictable", "least_padding"),
+    ],
+)
+def test_predictable_still_replaces_an_inherited_allocator(write, parent, body, allocator):
+    assert load_spec(write("mine.yaml", body, extends=parent)).local_memory.allocator == allocator

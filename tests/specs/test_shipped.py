@@ -5,7 +5,8 @@ import re
 import pytest
 
 from abidsl import catalog, locations
-from abidsl.spec.load import load_spec
+from abidsl.spec import model
+from abidsl.spec.load import build_specs, load_spec
 from tests.tools import run
 
 
@@ -53,19 +54,33 @@ def test_its_address_spaces_are_clang_s(name):
             assert target.address_space(space).number == int(number or 0)
 
 
-def test_no_target_is_named_in_the_generator_or_its_templates():
-    folders = [
-        locations.TEMPLATES,
-        *(locations.PACKAGE / p for p in ("runtime", "codegen", "spec", "layout", "ir")),
+def test_every_field_and_rule_has_a_doc_in_whole_sentences():
+    kinds = model.Field, model.Companion, model.Rule, model.SlotRule
+    parts = [
+        part for built in build_specs([locations.SPECS]) for k in kinds for part in built.every(k)
     ]
-    vendors = re.compile(r"amdgpu|amdhsa|amdgcn|nvptx|nvvm|genx|r600|kernel_arg_", re.IGNORECASE)
-    files = [
-        file
-        for folder in folders
-        for file in folder.rglob("*")
-        if file.suffix in (".py", ".j2", ".hpp")
-    ]
-    # diagnosis.py only suggests clang commands.
-    assert [
-        f.name for f in files if vendors.search(f.read_text()) and f.name != "diagnosis.py"
-    ] == []
+    assert len(parts) > 100
+    assert {str(p.at) for p in parts if not re.fullmatch(r"(\S+ ){3,}\S+\.", p.doc)} == set()
+
+
+VENDORS = re.compile(
+    "amdgpu|amdhsa|amdgcn|nvvm|genx|r600|kernel_arg_|cuda|ptx|spir|intel", re.IGNORECASE
+)
+# A product's name in a sentence, and the host libraries whose pointers `pack` takes.
+NO_TARGETS = re.compile(
+    r"\b(CUDA|PTX|SPIR|Intel)\b(?![\"'])|__cuda_array_interface__|\bcuda[.-]\w+"
+)
+
+
+def test_no_target_is_named_outside_the_readers_of_its_formats():
+    neutral = ("runtime", "spec", "backends", "report", "readers/llvm", "compare/diff")
+    for folder in (locations.TEMPLATES, *(locations.PACKAGE / name for name in neutral)):
+        files = [f for f in folder.rglob("*") if f.suffix in (".py", ".j2", ".hpp", ".h", ".rs")]
+        assert files, folder
+        named = {
+            f"{file.relative_to(folder)}: {word}"
+            for file in files
+            if file.name != "llvm_words.py"  # It lists all of LLVM's calling conventions.
+            for word in VENDORS.findall(NO_TARGETS.sub("", file.read_text()))
+        }
+        assert named == set()

@@ -74,7 +74,9 @@ inline constexpr Span<const Field> header;
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
+    // The number of dimensions in the launch, from 1 to 3.
     {"grid_dimension", 0, 4, Source::Dimensions, 0, 0, false, 0, 0},
+    // The global ID of the first work-item.
     {"grid_offset_x", 4, 4, Source::GlobalOffset, 0, 0, false, 0, 0},
     {"grid_offset_y", 8, 4, Source::GlobalOffset, 1, 0, false, 0, 0},
     {"grid_offset_z", 12, 4, Source::GlobalOffset, 2, 0, false, 0, 0},
@@ -209,13 +211,14 @@ inline constexpr Span<const AnnotationKey> annotation_keys;
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // LLVM's verifier rejects it.
+  // LLVM's verifier rejects a kernel that has a byval parameter.
   if (p.has_attribute("byval")) {
     Verdict verdict{"byval"};
     verdict.refuse = "a kernel cannot take a byval parameter; use byref";
     return verdict;
   }
-  // The back end appends these when it preloads implicit arguments into registers.
+  // The back end appends parameters with this attribute when it preloads implicit arguments into
+  // registers.
   if (p.has_attribute("amdgpu-hidden-argument")) {
     Verdict verdict{"preloaded"};
     verdict.refuse = "the back end added this parameter; use IR from before code generation, or the code object";
@@ -227,51 +230,55 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
     verdict.refuse = "the target has no pipes or queues";
     return verdict;
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // Clover itself took these for buffers, or crashed.
+  // Clover took an image of any other type or access for a buffer, or crashed on it.
   if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
     verdict.refuse = "the target lacks this image type or access";
     return verdict;
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // The slot holds an offset into the work-group's local memory.
+  // The slot of a pointer to local memory holds an offset into the work-group's local memory.
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // The back end turns it into a struct of a resource and an offset.
+  // A buffer fat pointer is a value, because the back end turns it into a struct of a resource and
+  // an offset.
   if (p.points_to(AddressSpace::BufferFatPointer)) {
     return {"fat-pointer", Kind::Value};
   }
-  // Any other pointer is bound as a global buffer, a constant one too.
+  // Clover binds a pointer as a global buffer, even if it points to constant memory.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
+  // llc reads a buffer fat pointer at a multiple of 32, but sizes the buffer as if it lay at a
+  // multiple of 16.
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
     slot.refuse = "the back end has two layouts for a buffer fat pointer";
     return slot;
   }
-  // The rewrite moves the members around it, so the type's own layout would be wrong.
+  // The back end rewrites a buffer fat pointer inside another type, and that moves the members
+  // around it.
   if (p.holds("ptr addrspace(7)")) {
     Slot slot{"nested-fat-pointer"};
     slot.refuse = "the back end lays out a buffer fat pointer anew inside another type; pass it on its own";
     return slot;
   }
-  // The `align` attribute replaces the type's alignment, upwards or downwards.
+  // The `align` attribute of a byref parameter replaces its type's alignment, upwards or downwards.
   if (p.has_attribute("byref")) {
     Slot slot{"byref"};
     slot.align = Alignment::Attribute;
@@ -279,13 +286,14 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
     slot.extension = Extension::Zero;
     return slot;
   }
-  // Only `signext` tells Clover that a scalar is signed.
+  // Only the `signext` attribute tells Clover that a scalar is signed.
   if (p.has_attribute("signext")) {
     Slot slot{"signed"};
     slot.api_size = Measure::Alloc;
     slot.extension = Extension::Sign;
     return slot;
   }
+  // Clover fills the rest of a slot with zeros.
   Slot slot{"plain"};
   slot.api_size = Measure::Alloc;
   slot.extension = Extension::Zero;
@@ -460,7 +468,9 @@ inline constexpr Field companion_1[] = {
     {"image_format_order", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
 };
 inline constexpr Companion companions[] = {
+    // The image's width, height and depth, in pixels.
     {"image_size", "__llvm_image_size", companion_0, Extension::Zero},
+    // OpenCL's numbers for the image's channel data type and channel order.
     {"image_format", "__llvm_image_format", companion_1, Extension::Zero},
 };
 

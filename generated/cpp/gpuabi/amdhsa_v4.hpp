@@ -83,15 +83,21 @@ inline constexpr Span<const Field> header;
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
+    // The global ID of the first work-item.
     {"global_offset_x", 0, 8, Source::GlobalOffset, 0, 0, false, 0, 0},
     {"global_offset_y", 8, 8, Source::GlobalOffset, 1, 0, false, 0, 0},
     {"global_offset_z", 16, 8, Source::GlobalOffset, 2, 0, false, 0, 0},
-    // The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
+    // The address of the buffer that printf writes to. The back end also lists this field if it
+    // finds calls to printf without the metadata, as it does after -flto.
     {"printf_buffer", 24, 8, Source::Supplied, 0, 0, false, 0, 0},
-    // It shares the printf buffer's slot, and gives way to it.
+    // The address of the buffer through which the kernel calls services on the host. It shares a
+    // slot with the printf buffer, and is left out when that is present.
     {"hostcall_buffer", 24, 8, Source::Supplied, 0, 0, false, 0, 0},
+    // The address of the default queue for kernels that this one enqueues.
     {"default_queue", 32, 8, Source::Supplied, 0, 0, false, 0, 0},
+    // The address of the object that links an enqueued kernel to its parent.
     {"completion_action", 40, 8, Source::Supplied, 0, 0, false, 0, 0},
+    // The address of the object with which grids on several devices synchronise.
     {"multigrid_sync_arg", 48, 8, Source::Supplied, 0, 0, false, 0, 0},
 };
 }  // namespace detail
@@ -308,22 +314,30 @@ struct alignas(8) DispatchPacket {
     Intrinsic = 0,
   };
 
-  // The type of a dispatch is 2. A scope is 0 for none, 1 for agent, 2 for system.
+  // The packet's type, which is 2 for a dispatch, and its fences. A scope is 0 for none, 1 for
+  // agent and 2 for system.
   std::uint16_t header = 0;
+  // The number of dimensions in the launch, from 1 to 3.
   std::uint16_t setup = 0;
+  // The number of work-items in a work-group.
   std::uint16_t workgroup_size_x = 0;
   std::uint16_t workgroup_size_y = 0;
   std::uint16_t workgroup_size_z = 0;
   std::uint8_t padding_10[2] = {};
+  // The number of work-items in the whole launch.
   std::uint32_t grid_size_x = 0;
   std::uint32_t grid_size_y = 0;
   std::uint32_t grid_size_z = 0;
+  // The bytes of private memory for each work-item.
   std::uint32_t private_segment_size = 0;
-  // Static and dynamic local memory together.
+  // The bytes of local memory for each work-group, static and dynamic together.
   std::uint32_t group_segment_size = 0;
+  // The address of the kernel's descriptor.
   std::uint64_t kernel_object = 0;
+  // The address of the argument buffer.
   std::uint64_t kernarg_address = 0;
   std::uint8_t padding_48[8] = {};
+  // The handle of the signal that is decremented when the kernel ends, or 0 for none.
   std::uint64_t completion_signal = 0;
 };
 
@@ -420,17 +434,28 @@ struct alignas(64) KernelDescriptor {
   enum class Route : unsigned {
   };
 
+  // The bytes of local memory that the kernel's own variables take in each work-group.
   std::uint32_t group_segment_fixed_size = 0;
+  // The bytes of private memory that each work-item needs, apart from a dynamic stack.
   std::uint32_t private_segment_fixed_size = 0;
+  // The size of the argument buffer in bytes, or 0 if it is not specified.
   std::uint32_t kernarg_size = 0;
   std::uint8_t padding_12[4] = {};
-  // It is 0 until the object is linked.
+  // The distance in bytes from this descriptor to the kernel's code. It is 0 until the object is
+  // linked.
   std::int64_t kernel_code_entry_byte_offset = 0;
   std::uint8_t padding_24[20] = {};
+  // The value for the COMPUTE_PGM_RSRC3 register, whose meaning depends on the processor.
   std::uint32_t compute_pgm_rsrc3 = 0;
+  // The value for the COMPUTE_PGM_RSRC1 register, which has register counts and floating-point
+  // modes.
   std::uint32_t compute_pgm_rsrc1 = 0;
+  // The value for the COMPUTE_PGM_RSRC2 register, which says what IDs the kernel gets in registers.
   std::uint32_t compute_pgm_rsrc2 = 0;
+  // Flags for the values that the kernel expects in scalar registers, its wavefront size and its
+  // stack.
   std::uint16_t kernel_code_properties = 0;
+  // Which part of the argument buffer is loaded into scalar registers, in 4-byte words.
   std::uint16_t kernarg_preload = 0;
   std::uint8_t padding_60[4] = {};
 };
@@ -461,65 +486,69 @@ inline constexpr Span<const AnnotationKey> annotation_keys;
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // LLVM's verifier rejects it.
+  // LLVM's verifier rejects a kernel that has a byval parameter.
   if (p.has_attribute("byval")) {
     Verdict verdict{"byval"};
     verdict.refuse = "a kernel cannot take a byval parameter; use byref";
     return verdict;
   }
-  // The back end appends these when it preloads implicit arguments into registers.
+  // The back end appends parameters with this attribute when it preloads implicit arguments into
+  // registers.
   if (p.has_attribute("amdgpu-hidden-argument")) {
     Verdict verdict{"preloaded"};
     verdict.refuse = "the back end added this parameter; use IR from before code generation, or the code object";
     return verdict;
   }
-  // A pipe's type name is its packet's, so the qualifier is tested first.
+  // A pipe is recognised by its qualifier, because its type name is that of its packets.
   if (p.has_qualifier("pipe")) {
     return {"pipe", Kind::Pipe};
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // A device-side queue. The back end knows it by this name alone.
+  // The back end recognises a device-side queue by this type name alone.
   if (matches(p.type_name, "queue_t")) {
     return {"queue", Kind::Queue};
   }
-  // The slot holds an offset into the work-group's local memory.
+  // The slot of a pointer to local memory holds an offset into the work-group's local memory.
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // The back end turns it into a struct of a resource and an offset.
+  // A buffer fat pointer is a value, because the back end turns it into a struct of a resource and
+  // an offset.
   if (p.points_to(AddressSpace::BufferFatPointer)) {
     return {"fat-pointer", Kind::Value};
   }
-  // Any other pointer holds an address.
+  // The slot of a pointer holds an address.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22 reads it
-  // at a multiple of 32, so pass it only where the two are the same.
+  // The metadata puts a buffer fat pointer at a multiple of 16, but the code of LLVM 19 and 22
+  // reads it at a multiple of 32.
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
     slot.align = Amount<Alignment>(16);
     return slot;
   }
-  // The rewrite moves the members around it, so the type's own layout would be wrong.
+  // The back end rewrites a buffer fat pointer inside another type, and that moves the members
+  // around it.
   if (p.holds("ptr addrspace(7)")) {
     Slot slot{"nested-fat-pointer"};
     slot.refuse = "the back end lays out a buffer fat pointer anew inside another type; pass it on its own";
     return slot;
   }
-  // The `align` attribute replaces the type's alignment, upwards or downwards.
+  // The `align` attribute of a byref parameter replaces its type's alignment, upwards or downwards.
   if (p.has_attribute("byref")) {
     Slot slot{"byref"};
     slot.align = Alignment::Attribute;

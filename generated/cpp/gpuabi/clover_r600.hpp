@@ -61,12 +61,15 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 // Name, offset, size, source, lane, constant, is_signed, length, index.
 namespace detail {
 inline constexpr Field header[] = {
+    // The number of work-groups.
     {"group_count_x", 0, 4, Source::Groups, 0, 0, false, 0, 0},
     {"group_count_y", 4, 4, Source::Groups, 1, 0, false, 0, 0},
     {"group_count_z", 8, 4, Source::Groups, 2, 0, false, 0, 0},
+    // The number of work-groups times the local size.
     {"global_size_x", 12, 4, Source::PaddedGlobalSize, 0, 0, false, 0, 0},
     {"global_size_y", 16, 4, Source::PaddedGlobalSize, 1, 0, false, 0, 0},
     {"global_size_z", 20, 4, Source::PaddedGlobalSize, 2, 0, false, 0, 0},
+    // The number of work-items in a work-group.
     {"local_size_x", 24, 4, Source::LocalSize, 0, 0, false, 0, 0},
     {"local_size_y", 28, 4, Source::LocalSize, 1, 0, false, 0, 0},
     {"local_size_z", 32, 4, Source::LocalSize, 2, 0, false, 0, 0},
@@ -77,7 +80,9 @@ inline constexpr Span<const Field> header = detail::header;
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
+    // The number of dimensions in the launch, from 1 to 3.
     {"grid_dimension", 0, 4, Source::Dimensions, 0, 0, false, 0, 0},
+    // The global ID of the first work-item.
     {"grid_offset_x", 4, 4, Source::GlobalOffset, 0, 0, false, 0, 0},
     {"grid_offset_y", 8, 4, Source::GlobalOffset, 1, 0, false, 0, 0},
     {"grid_offset_z", 12, 4, Source::GlobalOffset, 2, 0, false, 0, 0},
@@ -178,41 +183,42 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
     verdict.refuse = "the target has no pipes or queues";
     return verdict;
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // Clover itself took these for buffers, or crashed.
+  // Clover took an image of any other type or access for a buffer, or crashed on it.
   if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
     verdict.refuse = "the target lacks this image type or access";
     return verdict;
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // The slot holds an offset into the work-group's local memory.
+  // The slot of a pointer to local memory holds an offset into the work-group's local memory.
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // Any other pointer is bound as a global buffer, a constant one too.
+  // Clover binds a pointer as a global buffer, even if it points to constant memory.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // LLVM's verifier rejects it.
+  // LLVM's verifier rejects a kernel that has a byval parameter.
   if (p.has_attribute("byval")) {
     Slot slot{"byval"};
     slot.refuse = "a kernel cannot take a byval parameter; use byref, or the target clover-r600-2016";
     return slot;
   }
-  // The `align` attribute replaces the type's alignment, upwards or downwards.
+  // The `align` attribute of a byref parameter replaces its type's alignment, upwards or downwards.
   if (p.has_attribute("byref")) {
     Slot slot{"byref"};
     slot.align = Alignment::Attribute;
@@ -220,13 +226,14 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
     slot.extension = Extension::Zero;
     return slot;
   }
-  // Only `signext` tells Clover that a scalar is signed.
+  // Only the `signext` attribute tells Clover that a scalar is signed.
   if (p.has_attribute("signext")) {
     Slot slot{"signed"};
     slot.api_size = Measure::Alloc;
     slot.extension = Extension::Sign;
     return slot;
   }
+  // Clover fills the rest of a slot with zeros.
   Slot slot{"plain"};
   slot.api_size = Measure::Alloc;
   slot.extension = Extension::Zero;
@@ -243,11 +250,12 @@ constexpr bool is_listed([[maybe_unused]] const Field &field, [[maybe_unused]] c
 
 constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
                            [[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // Width, height and depth. llc inserts both companions only for a kernel that !opencl.kernels
-  // lists with exactly these keys, and does not see through a typedef.
+  // The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
+  // that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
   if (companion.name == "image_size")
     return (matches(p.declared_type, "image2d_t") || matches(p.declared_type, "image3d_t"))
            && k.function.listed_with.text() == "kernel_arg_addr_space kernel_arg_access_qual kernel_arg_type kernel_arg_base_type kernel_arg_type_qual";
+  // OpenCL's numbers for the image's channel data type and channel order.
   if (companion.name == "image_format")
     return (matches(p.declared_type, "image2d_t") || matches(p.declared_type, "image3d_t"))
            && k.function.listed_with.text() == "kernel_arg_addr_space kernel_arg_access_qual kernel_arg_type kernel_arg_base_type kernel_arg_type_qual";
@@ -366,9 +374,10 @@ inline constexpr Field companion_1[] = {
     {"image_format_order", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
 };
 inline constexpr Companion companions[] = {
-    // Width, height and depth. llc inserts both companions only for a kernel that !opencl.kernels
-    // lists with exactly these keys, and does not see through a typedef.
+    // The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
+    // that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
     {"image_size", "__llvm_image_size", companion_0, Extension::Zero},
+    // OpenCL's numbers for the image's channel data type and channel order.
     {"image_format", "__llvm_image_format", companion_1, Extension::Zero},
 };
 

@@ -237,26 +237,38 @@ struct alignas(32) ImplicitArgs {
   enum class Route : unsigned {
   };
 
+  // The number of bytes of this record that the runtime fills in.
   std::uint8_t struct_size = 112;
+  // The version of this record's layout.
   std::uint8_t struct_version = 0;
+  // The number of dimensions in the launch, from 1 to 3.
   std::uint8_t num_work_dim = 0;
+  // The number of work-items that one hardware thread runs.
   std::uint8_t simd_width = 0;
+  // The number of work-items in a work-group.
   std::uint32_t local_size_x = 0;
   std::uint32_t local_size_y = 0;
   std::uint32_t local_size_z = 0;
+  // The number of work-items in the whole launch.
   std::uint64_t global_size_x = 0;
   std::uint64_t global_size_y = 0;
   std::uint64_t global_size_z = 0;
+  // The address of the buffer that printf writes to.
   std::uint64_t printf_buffer_ptr = 0;
+  // The global ID of the first work-item.
   std::uint64_t global_offset_x = 0;
   std::uint64_t global_offset_y = 0;
   std::uint64_t global_offset_z = 0;
+  // The address of the table that gives each hardware thread its local IDs.
   std::uint64_t local_id_table_ptr = 0;
+  // The number of work-groups.
   std::uint32_t group_count_x = 0;
   std::uint32_t group_count_y = 0;
   std::uint32_t group_count_z = 0;
   std::uint8_t padding_92[4] = {};
+  // The address of the global data for ray tracing.
   std::uint64_t rt_global_buffer_ptr = 0;
+  // The address of the buffer that a failed assertion writes to.
   std::uint64_t assert_buffer_ptr = 0;
   std::uint8_t padding_112[16] = {};
 };
@@ -326,8 +338,11 @@ struct alignas(2) LocalId {
   enum class Route : unsigned {
   };
 
+  // The work-item's local ID in the first dimension.
   std::uint16_t x = 0;
+  // The work-item's local ID in the second dimension.
   std::uint16_t y = 0;
+  // The work-item's local ID in the third dimension.
   std::uint16_t z = 0;
 };
 
@@ -379,6 +394,7 @@ struct alignas(2) LocalIdsSimd16 {
   enum class Route : unsigned {
   };
 
+  // The local IDs of the thread's work-items, with one row for each dimension.
   std::uint16_t ids_x[16] = {};
   std::uint16_t ids_y[16] = {};
   std::uint16_t ids_z[16] = {};
@@ -432,6 +448,7 @@ struct alignas(2) LocalIdsSimd32 {
   enum class Route : unsigned {
   };
 
+  // The local IDs of the thread's work-items, with one row for each dimension.
   std::uint16_t ids_x[32] = {};
   std::uint16_t ids_y[32] = {};
   std::uint16_t ids_z[32] = {};
@@ -459,48 +476,50 @@ inline constexpr Span<const AnnotationKey> annotation_keys;
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // A pipe's type name is its packet's, so the qualifier is tested first.
+  // A pipe is recognised by its qualifier, because its type name is that of its packets.
   if (p.has_qualifier("pipe")) {
     return {"pipe", Kind::Pipe};
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // A device-side queue. A round trip through SPIR-V gives it the second name.
+  // A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+  // second name.
   if (matches(p.type_name, "queue_t") || matches(p.type_name, "opencl.queue_t")) {
     return {"queue", Kind::Queue};
   }
-  // Events, reservations, and images that OpenCL has no name for.
+  // A kernel cannot take an event, a reservation, or an image that OpenCL has no name for.
   if (p.type.kind == TypeKind::Opaque) {
     Verdict verdict{"other-opaque"};
     verdict.refuse = "an OpenCL kernel cannot take this type";
     return verdict;
   }
-  // The slot holds an offset into the work-group's local memory.
+  // The slot of a pointer to local memory holds an offset into the work-group's local memory.
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // Any other pointer holds an address.
+  // The slot of a pointer holds an address.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // LLVM gives these extension types the size of a pointer.
+  // LLVM gives a target extension type, such as an image, the size of a pointer.
   if (p.type.kind == TypeKind::Opaque) {
     Slot slot{"handle"};
     slot.as_pointer_to = 0;
     return slot;
   }
-  // The attribute carries the source type's alignment.
+  // The `align` attribute of a byval or byref parameter carries the source type's alignment.
   if (p.has_attribute("byval") || p.has_attribute("byref")) {
     Slot slot{"inline"};
     slot.align = Alignment::Attribute;

@@ -173,60 +173,63 @@ inline constexpr Span<const AnnotationKey> annotation_keys = detail::annotation_
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // Becomes a .samplerref, whether it is an i64 or a pointer.
+  // A parameter that is annotated as a sampler becomes a .samplerref, whether it is an i64 or a
+  // pointer.
   if (p.parameter.annotations.contains("sampler")) {
     return {"annotated-sampler", Kind::Sampler};
   }
-  // Becomes a .texref.
+  // A parameter that is annotated as a read-only image becomes a .texref.
   if (p.parameter.annotations.contains("read_only_image")) {
     Verdict verdict{"read-only-image"};
     verdict.kind = Kind::Image;
     verdict.access = Access::ReadOnly;
     return verdict;
   }
-  // Becomes a .surfref.
+  // A parameter that is annotated as a write-only image becomes a .surfref.
   if (p.parameter.annotations.contains("write_only_image")) {
     Verdict verdict{"write-only-image"};
     verdict.kind = Kind::Image;
     verdict.access = Access::WriteOnly;
     return verdict;
   }
-  // Becomes a .surfref too.
+  // A parameter that is annotated as a read-write image becomes a .surfref.
   if (p.parameter.annotations.contains("read_write_image")) {
     Verdict verdict{"read-write-image"};
     verdict.kind = Kind::Image;
     verdict.access = Access::ReadWrite;
     return verdict;
   }
-  // The bytes lie in the buffer, even when they are a pointer's.
+  // The bytes of a byval parameter lie in the buffer, even when they are a pointer's.
   if (p.has_attribute("byval")) {
     return {"byval", Kind::Value};
   }
-  // A pipe's type name is its packet's, so the qualifier is tested first.
+  // A pipe is recognised by its qualifier, because its type name is that of its packets.
   if (p.has_qualifier("pipe")) {
     return {"pipe", Kind::Pipe};
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // A device-side queue. A round trip through SPIR-V gives it the second name.
+  // A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+  // second name.
   if (matches(p.type_name, "queue_t") || matches(p.type_name, "opencl.queue_t")) {
     return {"queue", Kind::Queue};
   }
-  // The slot holds an offset into the block's shared memory.
+  // The slot of a pointer to shared memory holds an offset into the block's shared memory.
   if (p.points_to(AddressSpace::Shared)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // Any other pointer holds an address.
+  // The slot of a pointer holds an address.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
@@ -249,18 +252,20 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
     slot.as_pointer_to = 0;
     return slot;
   }
-  // llc aborts, or prints an array of no bytes, which ptxas rejects.
+  // For a parameter with no bytes, llc aborts or prints an empty array, which ptxas rejects.
   if (p.is_empty()) {
     Slot slot{"empty"};
     slot.refuse = "PTX has no zero-sized parameters";
     return slot;
   }
-  // These have a PTX type of their own, and ignore every alignment attribute.
+  // A pointer, or a scalar of a common width, has a PTX type of its own and ignores every alignment
+  // attribute.
   if (!p.has_attribute("byval")
       && (p.type.kind == TypeKind::Pointer || (p.type.kind == TypeKind::Integer && (p.bits() == 1 || p.bits() == 8 || p.bits() == 16 || p.bits() == 32 || p.bits() == 64)) || (p.type.kind == TypeKind::Float && (p.bits() == 32 || p.bits() == 64)))) {
     return {"scalar"};
   }
-  // llc prints a type such as .u24, which ptxas rejects, or crashes.
+  // For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas
+  // rejects.
   if ((p.type.kind == TypeKind::Integer || p.type.kind == TypeKind::Float)
       && !p.has_attribute("byval")
       && p.bits() != 16
@@ -269,13 +274,15 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
     slot.refuse = "PTX has no scalar of this width; use 8, 16, 32, 64 or 128 bits";
     return slot;
   }
-  // The rest are byte arrays. `alignstack` sets their alignment, even below the type's.
+  // The `alignstack` attribute sets the alignment of a parameter that PTX passes as a byte array,
+  // even below its type's.
   if (p.has_attribute("alignstack")) {
     Slot slot{"stack-aligned"};
     slot.align = Alignment::StackAttribute;
     return slot;
   }
-  // When nothing else can call the kernel, the back end aligns them for wide loads.
+  // When nothing outside the module can call the kernel, the back end aligns each byte array for
+  // wide loads.
   if ((k.function.linkage == "internal" || k.function.linkage == "private")
       && !k.function.address_taken) {
     Slot slot{"internal"};
@@ -284,7 +291,8 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
     slot.min_align = 16;
     return slot;
   }
-  // The type's alignment is capped, but an `align` attribute is not.
+  // PTX passes any other parameter as a byte array. Its type's alignment is capped, but an `align`
+  // attribute is not.
   Slot slot{"bytes"};
   slot.align = Alignment::Larger;
   slot.max_align = 128;
@@ -429,9 +437,11 @@ inline constexpr std::string_view processors_3[] = {
 };
 inline constexpr Family families[] = {
     {"maxwell_to_pascal", processors_0, /*base=*/0, /*base_up_to=*/{}},
-    // ptxas aligns the address in the constant bank, not the offset. It shows above 32 bytes.
+    // ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows
+    // this.
     {"volta_to_ada", processors_1, /*base=*/352, /*base_up_to=*/4352},
-    // Here it shows above 16 bytes, so even a first parameter can have an offset.
+    // ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a
+    // first parameter.
     {"hopper", processors_2, /*base=*/528, /*base_up_to=*/{}},
     {"blackwell", processors_3, /*base=*/0, /*base_up_to=*/{}},
 };

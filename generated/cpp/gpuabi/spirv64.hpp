@@ -148,48 +148,50 @@ inline constexpr Span<const AnnotationKey> annotation_keys;
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // A pipe's type name is its packet's, so the qualifier is tested first.
+  // A pipe is recognised by its qualifier, because its type name is that of its packets.
   if (p.has_qualifier("pipe")) {
     return {"pipe", Kind::Pipe};
   }
-  // An image is known by its type name; in IR it may be any pointer.
+  // An image is recognised by its type name, because in IR it may be any pointer.
   if (p.is_image()) {
     return {"image", Kind::Image};
   }
-  // So is a sampler, which old modules pass as an integer.
+  // A sampler is recognised by its type name, because old modules pass it as an integer.
   if (matches(p.type_name, "sampler_t")) {
     return {"sampler", Kind::Sampler};
   }
-  // A device-side queue. A round trip through SPIR-V gives it the second name.
+  // A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+  // second name.
   if (matches(p.type_name, "queue_t") || matches(p.type_name, "opencl.queue_t")) {
     return {"queue", Kind::Queue};
   }
-  // Events, reservations, and images that OpenCL has no name for.
+  // A kernel cannot take an event, a reservation, or an image that OpenCL has no name for.
   if (p.type.kind == TypeKind::Opaque) {
     Verdict verdict{"other-opaque"};
     verdict.refuse = "an OpenCL kernel cannot take this type";
     return verdict;
   }
-  // The slot holds an offset into the work-group's local memory.
+  // The slot of a pointer to local memory holds an offset into the work-group's local memory.
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
-  // Any other pointer holds an address.
+  // The slot of a pointer holds an address.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
   }
-  // The rest is copied into the slot, vectors of pointers included.
+  // An argument that no other rule takes is copied into its slot. This includes a vector of
+  // pointers.
   return {"value", Kind::Value};
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
-  // LLVM gives these extension types the size of a pointer.
+  // LLVM gives a target extension type, such as an image, the size of a pointer.
   if (p.type.kind == TypeKind::Opaque) {
     Slot slot{"handle"};
     slot.as_pointer_to = 0;
     return slot;
   }
-  // The attribute carries the source type's alignment.
+  // The `align` attribute of a byval or byref parameter carries the source type's alignment.
   if (p.has_attribute("byval") || p.has_attribute("byref")) {
     Slot slot{"inline"};
     slot.align = Alignment::Attribute;

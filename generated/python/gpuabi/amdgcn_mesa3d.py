@@ -83,7 +83,9 @@ HEADER: tuple[rt.Field, ...] = (
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
+    # The number of dimensions in the launch, from 1 to 3.
     rt.Field("grid_dimension", offset=0, size=4, source=rt.Source.DIMENSIONS),
+    # The global ID of the first work-item.
     rt.Field("grid_offset_x", offset=4, size=4, source=rt.Source.GLOBAL_OFFSET),
     rt.Field("grid_offset_y", offset=8, size=4, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("grid_offset_z", offset=12, size=4, source=rt.Source.GLOBAL_OFFSET, lane=2),
@@ -200,10 +202,11 @@ _ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
-    # LLVM's verifier rejects it.
+    # LLVM's verifier rejects a kernel that has a byval parameter.
     if p.has_attribute("byval"):
         return rt.Verdict("byval", refuse="a kernel cannot take a byval parameter; use byref")
-    # The back end appends these when it preloads implicit arguments into registers.
+    # The back end appends parameters with this attribute when it preloads implicit arguments into
+    # registers.
     if p.has_attribute("amdgpu-hidden-argument"):
         return rt.Verdict(
             "preloaded",
@@ -212,47 +215,53 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # Clover has no pipes and no device-side queues.
     if "pipe" in p.qualifiers or rt.matches(p.type_name, "queue_t"):
         return rt.Verdict("pipe", refuse="the target has no pipes or queues")
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # Clover itself took these for buffers, or crashed.
+    # Clover took an image of any other type or access for a buffer, or crashed on it.
     if (
         rt.matches(p.type_name, "image1d*_t", "image2d*_t", "image3d*_t")
         and isinstance(p.type, rt.types.Pointer | rt.types.Opaque)
     ):
         return rt.Verdict("other-image", refuse="the target lacks this image type or access")
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # The slot holds an offset into the work-group's local memory.
+    # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # The back end turns it into a struct of a resource and an offset.
+    # A buffer fat pointer is a value, because the back end turns it into a struct of a resource and
+    # an offset.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER):
         return rt.Verdict("fat-pointer", kind=rt.Kind.VALUE)
-    # Any other pointer is bound as a global buffer, a constant one too.
+    # Clover binds a pointer as a global buffer, even if it points to constant memory.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # llc's code reads it at a multiple of 32, but sizes the buffer as if it were at one of 16.
+    # llc reads a buffer fat pointer at a multiple of 32, but sizes the buffer as if it lay at a
+    # multiple of 16.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
         return rt.Slot(rule="fat-pointer", refuse="the back end has two layouts for a buffer fat pointer")
-    # The rewrite moves the members around it, so the type's own layout would be wrong.
+    # The back end rewrites a buffer fat pointer inside another type, and that moves the members
+    # around it.
     if p.holds("ptr addrspace(7)"):
         return rt.Slot(
             rule="nested-fat-pointer",
             refuse="the back end lays out a buffer fat pointer anew inside another type; pass it on its own",
         )
-    # The `align` attribute replaces the type's alignment, upwards or downwards.
+    # The `align` attribute of a byref parameter replaces its type's alignment, upwards or
+    # downwards.
     if p.has_attribute("byref"):
         return rt.Slot(rule="byref", align="attribute", api_size="alloc", extension=rt.Extension.ZERO)
-    # Only `signext` tells Clover that a scalar is signed.
+    # Only the `signext` attribute tells Clover that a scalar is signed.
     if p.has_attribute("signext"):
         return rt.Slot(rule="signed", api_size="alloc", extension=rt.Extension.SIGN)
+    # Clover fills the rest of a slot with zeros.
     return rt.Slot(rule="plain", api_size="alloc", extension=rt.Extension.ZERO)
 
 
@@ -380,6 +389,7 @@ TARGET = rt.Target(
     ),
     limits=(),
     companions=(
+        # The image's width, height and depth, in pixels.
         rt.Companion(
             "image_size",
             type_name="__llvm_image_size",
@@ -390,6 +400,7 @@ TARGET = rt.Target(
             ),
             extension=rt.Extension.ZERO,
         ),
+        # OpenCL's numbers for the image's channel data type and channel order.
         rt.Companion(
             "image_format",
             type_name="__llvm_image_format",

@@ -93,32 +93,44 @@ HEADER: tuple[rt.Field, ...] = (
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-    # A partial group at the edge is not counted.
+    # The number of whole work-groups. A partial group at the edge is not counted.
     rt.Field("block_count_x", offset=0, size=4, source=rt.Source.FULL_GROUPS),
     rt.Field("block_count_y", offset=4, size=4, source=rt.Source.FULL_GROUPS, lane=1),
     rt.Field("block_count_z", offset=8, size=4, source=rt.Source.FULL_GROUPS, lane=2),
+    # The number of work-items in a work-group.
     rt.Field("group_size_x", offset=12, size=2, source=rt.Source.LOCAL_SIZE),
     rt.Field("group_size_y", offset=14, size=2, source=rt.Source.LOCAL_SIZE, lane=1),
     rt.Field("group_size_z", offset=16, size=2, source=rt.Source.LOCAL_SIZE, lane=2),
+    # The number of work-items in the partial group at the edge, or 0 if there is none.
     rt.Field("remainder_x", offset=18, size=2, source=rt.Source.REMAINDER),
     rt.Field("remainder_y", offset=20, size=2, source=rt.Source.REMAINDER, lane=1),
     rt.Field("remainder_z", offset=22, size=2, source=rt.Source.REMAINDER, lane=2),
+    # The global ID of the first work-item.
     rt.Field("global_offset_x", offset=40, size=8, source=rt.Source.GLOBAL_OFFSET),
     rt.Field("global_offset_y", offset=48, size=8, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("global_offset_z", offset=56, size=8, source=rt.Source.GLOBAL_OFFSET, lane=2),
+    # The number of dimensions in the launch, from 1 to 3.
     rt.Field("grid_dims", offset=64, size=2, source=rt.Source.DIMENSIONS),
-    # The back end adds the metadata itself if it finds calls to printf, as it does after -flto.
+    # The address of the buffer that printf writes to. The back end also lists this field if it
+    # finds calls to printf without the metadata, as it does after -flto.
     rt.Field("printf_buffer", offset=72, size=8, source=rt.Source.SUPPLIED),
+    # The address of the buffer through which the kernel calls services on the host.
     rt.Field("hostcall_buffer", offset=80, size=8, source=rt.Source.SUPPLIED),
+    # The address of the object with which grids on several devices synchronise.
     rt.Field("multigrid_sync_arg", offset=88, size=8, source=rt.Source.SUPPLIED),
+    # The address of the initialised heap that malloc uses on the device.
     rt.Field("heap_v1", offset=96, size=8, source=rt.Source.SUPPLIED),
+    # The address of the default queue for kernels that this one enqueues.
     rt.Field("default_queue", offset=104, size=8, source=rt.Source.SUPPLIED),
+    # The address of the object that links an enqueued kernel to its parent.
     rt.Field("completion_action", offset=112, size=8, source=rt.Source.SUPPLIED),
+    # The bytes of local memory that the launch adds to the kernel's own.
     rt.Field("dynamic_lds_size", offset=120, size=4, source=rt.Source.DYNAMIC_LOCAL_SIZE),
     # The upper 32 bits of the private aperture's address.
     rt.Field("private_base", offset=192, size=4, source=rt.Source.SUPPLIED),
     # The upper 32 bits of the local aperture's address.
     rt.Field("shared_base", offset=196, size=4, source=rt.Source.SUPPLIED),
+    # The address of the amd_queue_t that the kernel was dispatched on.
     rt.Field("queue_ptr", offset=200, size=8, source=rt.Source.SUPPLIED),
 )
 
@@ -250,7 +262,8 @@ DISPATCH_PACKET = rt.Record(
     size=64,
     align=8,
     fields=(
-        # The type of a dispatch is 2. A scope is 0 for none, 1 for agent, 2 for system.
+        # The packet's type, which is 2 for a dispatch, and its fences. A scope is 0 for none, 1 for
+        # agent and 2 for system.
         rt.Field(
             "header",
             offset=0,
@@ -263,18 +276,25 @@ DISPATCH_PACKET = rt.Record(
                 rt.BitField("release_scope", shift=11, width=2),
             ),
         ),
+        # The number of dimensions in the launch, from 1 to 3.
         rt.Field("setup", offset=2, size=2, source=rt.Source.DIMENSIONS),
+        # The number of work-items in a work-group.
         rt.Field("workgroup_size_x", offset=4, size=2, source=rt.Source.LOCAL_SIZE),
         rt.Field("workgroup_size_y", offset=6, size=2, source=rt.Source.LOCAL_SIZE, lane=1),
         rt.Field("workgroup_size_z", offset=8, size=2, source=rt.Source.LOCAL_SIZE, lane=2),
+        # The number of work-items in the whole launch.
         rt.Field("grid_size_x", offset=12, size=4, source=rt.Source.GLOBAL_SIZE),
         rt.Field("grid_size_y", offset=16, size=4, source=rt.Source.GLOBAL_SIZE, lane=1),
         rt.Field("grid_size_z", offset=20, size=4, source=rt.Source.GLOBAL_SIZE, lane=2),
+        # The bytes of private memory for each work-item.
         rt.Field("private_segment_size", offset=24, size=4, source=rt.Source.SUPPLIED),
-        # Static and dynamic local memory together.
+        # The bytes of local memory for each work-group, static and dynamic together.
         rt.Field("group_segment_size", offset=28, size=4, source=rt.Source.SUPPLIED),
+        # The address of the kernel's descriptor.
         rt.Field("kernel_object", offset=32, size=8, source=rt.Source.SUPPLIED),
+        # The address of the argument buffer.
         rt.Field("kernarg_address", offset=40, size=8, source=rt.Source.SUPPLIED),
+        # The handle of the signal that is decremented when the kernel ends, or 0 for none.
         rt.Field("completion_signal", offset=56, size=8, source=rt.Source.SUPPLIED),
     ),
     type=rt.types.Struct(
@@ -329,14 +349,25 @@ KERNEL_DESCRIPTOR = rt.Record(
     size=64,
     align=64,
     fields=(
+        # The bytes of local memory that the kernel's own variables take in each work-group.
         rt.Field("group_segment_fixed_size", offset=0, size=4, source=rt.Source.SUPPLIED),
+        # The bytes of private memory that each work-item needs, apart from a dynamic stack.
         rt.Field("private_segment_fixed_size", offset=4, size=4, source=rt.Source.SUPPLIED),
+        # The size of the argument buffer in bytes, or 0 if it is not specified.
         rt.Field("kernarg_size", offset=8, size=4, source=rt.Source.SUPPLIED),
-        # It is 0 until the object is linked.
+        # The distance in bytes from this descriptor to the kernel's code. It is 0 until the object
+        # is linked.
         rt.Field("kernel_code_entry_byte_offset", offset=16, size=8, source=rt.Source.SUPPLIED, signed=True),
+        # The value for the COMPUTE_PGM_RSRC3 register, whose meaning depends on the processor.
         rt.Field("compute_pgm_rsrc3", offset=44, size=4, source=rt.Source.SUPPLIED),
+        # The value for the COMPUTE_PGM_RSRC1 register, which has register counts and floating-point
+        # modes.
         rt.Field("compute_pgm_rsrc1", offset=48, size=4, source=rt.Source.SUPPLIED),
+        # The value for the COMPUTE_PGM_RSRC2 register, which says what IDs the kernel gets in
+        # registers.
         rt.Field("compute_pgm_rsrc2", offset=52, size=4, source=rt.Source.SUPPLIED),
+        # Flags for the values that the kernel expects in scalar registers, its wavefront size and
+        # its stack.
         rt.Field(
             "kernel_code_properties",
             offset=56,
@@ -354,6 +385,7 @@ KERNEL_DESCRIPTOR = rt.Record(
                 rt.BitField("dynamic_stack", shift=11, width=1),
             ),
         ),
+        # Which part of the argument buffer is loaded into scalar registers, in 4-byte words.
         rt.Field(
             "kernarg_preload",
             offset=58,
@@ -404,52 +436,57 @@ _ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
-    # LLVM's verifier rejects it.
+    # LLVM's verifier rejects a kernel that has a byval parameter.
     if p.has_attribute("byval"):
         return rt.Verdict("byval", refuse="a kernel cannot take a byval parameter; use byref")
-    # The back end appends these when it preloads implicit arguments into registers.
+    # The back end appends parameters with this attribute when it preloads implicit arguments into
+    # registers.
     if p.has_attribute("amdgpu-hidden-argument"):
         return rt.Verdict(
             "preloaded",
             refuse="the back end added this parameter; use IR from before code generation, or the code object",
         )
-    # A pipe's type name is its packet's, so the qualifier is tested first.
+    # A pipe is recognised by its qualifier, because its type name is that of its packets.
     if "pipe" in p.qualifiers:
         return rt.Verdict("pipe", kind=rt.Kind.PIPE)
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # A device-side queue. The back end knows it by this name alone.
+    # The back end recognises a device-side queue by this type name alone.
     if rt.matches(p.type_name, "queue_t"):
         return rt.Verdict("queue", kind=rt.Kind.QUEUE)
-    # The slot holds an offset into the work-group's local memory.
+    # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # The back end turns it into a struct of a resource and an offset.
+    # A buffer fat pointer is a value, because the back end turns it into a struct of a resource and
+    # an offset.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER):
         return rt.Verdict("fat-pointer", kind=rt.Kind.VALUE)
-    # Any other pointer holds an address.
+    # The slot of a pointer holds an address.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # That struct aligns to 16, and so says the metadata. Beware: the code of LLVM 19 and 22 reads
-    # it at a multiple of 32, so pass it only where the two are the same.
+    # The metadata puts a buffer fat pointer at a multiple of 16, but the code of LLVM 19 and 22
+    # reads it at a multiple of 32.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
         return rt.Slot(rule="fat-pointer", align=16)
-    # The rewrite moves the members around it, so the type's own layout would be wrong.
+    # The back end rewrites a buffer fat pointer inside another type, and that moves the members
+    # around it.
     if p.holds("ptr addrspace(7)"):
         return rt.Slot(
             rule="nested-fat-pointer",
             refuse="the back end lays out a buffer fat pointer anew inside another type; pass it on its own",
         )
-    # The `align` attribute replaces the type's alignment, upwards or downwards.
+    # The `align` attribute of a byref parameter replaces its type's alignment, upwards or
+    # downwards.
     if p.has_attribute("byref"):
         return rt.Slot(rule="byref", align="attribute")
     return rt.Slot()

@@ -69,12 +69,15 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 # What a runtime puts before the arguments.
 HEADER: tuple[rt.Field, ...] = (
+    # The number of work-groups.
     rt.Field("group_count_x", offset=0, size=4, source=rt.Source.GROUPS),
     rt.Field("group_count_y", offset=4, size=4, source=rt.Source.GROUPS, lane=1),
     rt.Field("group_count_z", offset=8, size=4, source=rt.Source.GROUPS, lane=2),
+    # The number of work-groups times the local size.
     rt.Field("global_size_x", offset=12, size=4, source=rt.Source.PADDED_GLOBAL_SIZE),
     rt.Field("global_size_y", offset=16, size=4, source=rt.Source.PADDED_GLOBAL_SIZE, lane=1),
     rt.Field("global_size_z", offset=20, size=4, source=rt.Source.PADDED_GLOBAL_SIZE, lane=2),
+    # The number of work-items in a work-group.
     rt.Field("local_size_x", offset=24, size=4, source=rt.Source.LOCAL_SIZE),
     rt.Field("local_size_y", offset=28, size=4, source=rt.Source.LOCAL_SIZE, lane=1),
     rt.Field("local_size_z", offset=32, size=4, source=rt.Source.LOCAL_SIZE, lane=2),
@@ -82,7 +85,9 @@ HEADER: tuple[rt.Field, ...] = (
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
+    # The number of dimensions in the launch, from 1 to 3.
     rt.Field("grid_dimension", offset=0, size=4, source=rt.Source.DIMENSIONS),
+    # The global ID of the first work-item.
     rt.Field("grid_offset_x", offset=4, size=4, source=rt.Source.GLOBAL_OFFSET),
     rt.Field("grid_offset_y", offset=8, size=4, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("grid_offset_z", offset=12, size=4, source=rt.Source.GLOBAL_OFFSET, lane=2),
@@ -146,41 +151,44 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # Clover has no pipes and no device-side queues.
     if "pipe" in p.qualifiers or rt.matches(p.type_name, "queue_t"):
         return rt.Verdict("pipe", refuse="the target has no pipes or queues")
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # Clover itself took these for buffers, or crashed.
+    # Clover took an image of any other type or access for a buffer, or crashed on it.
     if (
         rt.matches(p.type_name, "image1d*_t", "image2d*_t", "image3d*_t")
         and isinstance(p.type, rt.types.Pointer | rt.types.Opaque)
     ):
         return rt.Verdict("other-image", refuse="the target lacks this image type or access")
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # The slot holds an offset into the work-group's local memory.
+    # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # Any other pointer is bound as a global buffer, a constant one too.
+    # Clover binds a pointer as a global buffer, even if it points to constant memory.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # LLVM's verifier rejects it.
+    # LLVM's verifier rejects a kernel that has a byval parameter.
     if p.has_attribute("byval"):
         return rt.Slot(
             rule="byval",
             refuse="a kernel cannot take a byval parameter; use byref, or the target clover-r600-2016",
         )
-    # The `align` attribute replaces the type's alignment, upwards or downwards.
+    # The `align` attribute of a byref parameter replaces its type's alignment, upwards or
+    # downwards.
     if p.has_attribute("byref"):
         return rt.Slot(rule="byref", align="attribute", api_size="alloc", extension=rt.Extension.ZERO)
-    # Only `signext` tells Clover that a scalar is signed.
+    # Only the `signext` attribute tells Clover that a scalar is signed.
     if p.has_attribute("signext"):
         return rt.Slot(rule="signed", api_size="alloc", extension=rt.Extension.SIGN)
+    # Clover fills the rest of a slot with zeros.
     return rt.Slot(rule="plain", api_size="alloc", extension=rt.Extension.ZERO)
 
 
@@ -193,13 +201,14 @@ def _is_listed(field: rt.Field, k: rt.Context) -> bool:
 
 
 def _is_inserted(companion: rt.Companion, p: rt.Passed, k: rt.Context) -> bool:
-    # Width, height and depth. llc inserts both companions only for a kernel that !opencl.kernels
-    # lists with exactly these keys, and does not see through a typedef.
+    # The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
+    # that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
     if companion.name == "image_size":
         return (
             rt.matches(p.declared_type, "image2d_t", "image3d_t")
             and tuple(k.function.listed_with) == ("kernel_arg_addr_space", "kernel_arg_access_qual", "kernel_arg_type", "kernel_arg_base_type", "kernel_arg_type_qual")
         )
+    # OpenCL's numbers for the image's channel data type and channel order.
     if companion.name == "image_format":
         return (
             rt.matches(p.declared_type, "image2d_t", "image3d_t")
@@ -292,8 +301,9 @@ TARGET = rt.Target(
     families=(),
     limits=(),
     companions=(
-        # Width, height and depth. llc inserts both companions only for a kernel that
-        # !opencl.kernels lists with exactly these keys, and does not see through a typedef.
+        # The image's width, height and depth, in pixels. llc inserts both companions only for a
+        # kernel that !opencl.kernels lists with exactly these keys, and it does not see through a
+        # typedef.
         rt.Companion(
             "image_size",
             type_name="__llvm_image_size",
@@ -304,6 +314,7 @@ TARGET = rt.Target(
             ),
             extension=rt.Extension.ZERO,
         ),
+        # OpenCL's numbers for the image's channel data type and channel order.
         rt.Companion(
             "image_format",
             type_name="__llvm_image_format",

@@ -69,12 +69,15 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 # What a runtime puts before the arguments.
 HEADER: tuple[rt.Field, ...] = (
+    # The number of work-groups.
     rt.Field("group_count_x", offset=0, size=4, source=rt.Source.GROUPS),
     rt.Field("group_count_y", offset=4, size=4, source=rt.Source.GROUPS, lane=1),
     rt.Field("group_count_z", offset=8, size=4, source=rt.Source.GROUPS, lane=2),
+    # The number of work-groups times the local size.
     rt.Field("global_size_x", offset=12, size=4, source=rt.Source.PADDED_GLOBAL_SIZE),
     rt.Field("global_size_y", offset=16, size=4, source=rt.Source.PADDED_GLOBAL_SIZE, lane=1),
     rt.Field("global_size_z", offset=20, size=4, source=rt.Source.PADDED_GLOBAL_SIZE, lane=2),
+    # The number of work-items in a work-group.
     rt.Field("local_size_x", offset=24, size=4, source=rt.Source.LOCAL_SIZE),
     rt.Field("local_size_y", offset=28, size=4, source=rt.Source.LOCAL_SIZE, lane=1),
     rt.Field("local_size_z", offset=32, size=4, source=rt.Source.LOCAL_SIZE, lane=2),
@@ -82,7 +85,9 @@ HEADER: tuple[rt.Field, ...] = (
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
+    # The number of dimensions in the launch, from 1 to 3.
     rt.Field("grid_dimension", offset=0, size=4, source=rt.Source.DIMENSIONS),
+    # The global ID of the first work-item.
     rt.Field("grid_offset_x", offset=4, size=4, source=rt.Source.GLOBAL_OFFSET),
     rt.Field("grid_offset_y", offset=8, size=4, source=rt.Source.GLOBAL_OFFSET, lane=1),
     rt.Field("grid_offset_z", offset=12, size=4, source=rt.Source.GLOBAL_OFFSET, lane=2),
@@ -146,33 +151,36 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # Clover has no pipes and no device-side queues.
     if "pipe" in p.qualifiers or rt.matches(p.type_name, "queue_t"):
         return rt.Verdict("pipe", refuse="the target has no pipes or queues")
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # Clover itself took these for buffers, or crashed.
+    # Clover took an image of any other type or access for a buffer, or crashed on it.
     if (
         rt.matches(p.type_name, "image1d*_t", "image2d*_t", "image3d*_t")
         and isinstance(p.type, rt.types.Pointer | rt.types.Opaque)
     ):
         return rt.Verdict("other-image", refuse="the target lacks this image type or access")
-    # A sampler had no kind of its own. It was a 4-byte scalar.
+    # Clover passed a sampler as a 4-byte scalar, with no kind of its own.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.VALUE)
-    # The slot holds the running total of local memory, which is never aligned.
+    # The slot of a pointer to local memory holds the running total of local memory, which is never
+    # aligned.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER, pointee_align=1)
-    # Any other pointer is bound as a global buffer, a constant one too.
+    # Clover binds a pointer as a global buffer, even if it points to constant memory.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # There is no legal integer to widen it to.
+    # An integer wider than 64 bits has no legal integer to be widened to.
     if isinstance(p.type, rt.types.Integer) and p.bits > 64:
         return rt.Slot(rule="wide-integer", refuse="the target has no integer wider than 64 bits")
-    # An integer takes the smallest legal width. Only `signext` marks it as signed.
+    # A signed integer takes the smallest legal width. Only the `signext` attribute marks it as
+    # signed.
     if isinstance(p.type, rt.types.Integer) and p.has_attribute("signext"):
         return rt.Slot(
             rule="signed-integer",
@@ -181,6 +189,7 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
             api_size="power_of_two",
             extension=rt.Extension.SIGN,
         )
+    # An integer without `signext` takes the smallest legal width, and is extended with zeros.
     if isinstance(p.type, rt.types.Integer):
         return rt.Slot(
             rule="integer",
@@ -189,7 +198,8 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
             api_size="power_of_two",
             extension=rt.Extension.ZERO,
         )
-    # A 3-vector takes three lanes, though its caller passes four.
+    # An argument takes its store size, so a 3-vector takes three lanes although its caller passes
+    # four.
     return rt.Slot(rule="plain", size="store", api_size="power_of_two", extension=rt.Extension.ZERO)
 
 
@@ -202,13 +212,14 @@ def _is_listed(field: rt.Field, k: rt.Context) -> bool:
 
 
 def _is_inserted(companion: rt.Companion, p: rt.Passed, k: rt.Context) -> bool:
-    # Width, height and depth. llc inserts both companions only for a kernel that !opencl.kernels
-    # lists with exactly these keys, and does not see through a typedef.
+    # The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
+    # that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
     if companion.name == "image_size":
         return (
             rt.matches(p.declared_type, "image2d_t", "image3d_t")
             and tuple(k.function.listed_with) == ("kernel_arg_addr_space", "kernel_arg_access_qual", "kernel_arg_type", "kernel_arg_base_type", "kernel_arg_type_qual")
         )
+    # OpenCL's numbers for the image's channel data type and channel order.
     if companion.name == "image_format":
         return (
             rt.matches(p.declared_type, "image2d_t", "image3d_t")
@@ -301,8 +312,9 @@ TARGET = rt.Target(
     families=(),
     limits=(),
     companions=(
-        # Width, height and depth. llc inserts both companions only for a kernel that
-        # !opencl.kernels lists with exactly these keys, and does not see through a typedef.
+        # The image's width, height and depth, in pixels. llc inserts both companions only for a
+        # kernel that !opencl.kernels lists with exactly these keys, and it does not see through a
+        # typedef.
         rt.Companion(
             "image_size",
             type_name="__llvm_image_size",
@@ -313,6 +325,7 @@ TARGET = rt.Target(
             ),
             extension=rt.Extension.ZERO,
         ),
+        # OpenCL's numbers for the image's channel data type and channel order.
         rt.Companion(
             "image_format",
             type_name="__llvm_image_format",

@@ -130,26 +130,39 @@ IMPLICIT_ARGS = rt.Record(
     size=160,
     align=32,
     fields=(
+        # The number of bytes of this record that the runtime fills in.
         rt.Field("struct_size", offset=0, size=1, source=rt.Source.CONSTANT, constant=156),
+        # The version of this record's layout.
         rt.Field("struct_version", offset=1, size=1, source=rt.Source.CONSTANT, constant=2),
+        # The number of dimensions in the launch, from 1 to 3.
         rt.Field("num_work_dim", offset=2, size=1, source=rt.Source.DIMENSIONS),
+        # The number of work-items in a work-group.
         rt.Field("local_size_x", offset=4, size=4, source=rt.Source.LOCAL_SIZE),
         rt.Field("local_size_y", offset=8, size=4, source=rt.Source.LOCAL_SIZE, lane=1),
         rt.Field("local_size_z", offset=12, size=4, source=rt.Source.LOCAL_SIZE, lane=2),
+        # The number of work-items in the whole launch.
         rt.Field("global_size_x", offset=16, size=8, source=rt.Source.GLOBAL_SIZE),
         rt.Field("global_size_y", offset=24, size=8, source=rt.Source.GLOBAL_SIZE, lane=1),
         rt.Field("global_size_z", offset=32, size=8, source=rt.Source.GLOBAL_SIZE, lane=2),
+        # The address of the buffer that printf writes to.
         rt.Field("printf_buffer_ptr", offset=40, size=8, source=rt.Source.SUPPLIED),
+        # The global ID of the first work-item.
         rt.Field("global_offset_x", offset=48, size=8, source=rt.Source.GLOBAL_OFFSET),
         rt.Field("global_offset_y", offset=56, size=8, source=rt.Source.GLOBAL_OFFSET, lane=1),
         rt.Field("global_offset_z", offset=64, size=8, source=rt.Source.GLOBAL_OFFSET, lane=2),
+        # The address of the table that gives each hardware thread its local IDs.
         rt.Field("local_id_table_ptr", offset=72, size=8, source=rt.Source.SUPPLIED),
+        # The number of work-groups.
         rt.Field("group_count_x", offset=80, size=4, source=rt.Source.GROUPS),
         rt.Field("group_count_y", offset=84, size=4, source=rt.Source.GROUPS, lane=1),
         rt.Field("group_count_z", offset=88, size=4, source=rt.Source.GROUPS, lane=2),
+        # The address of the global data for ray tracing.
         rt.Field("rt_global_buffer_ptr", offset=96, size=8, source=rt.Source.SUPPLIED),
+        # The address of the buffer that a failed assertion writes to.
         rt.Field("assert_buffer_ptr", offset=104, size=8, source=rt.Source.SUPPLIED),
+        # The address of the buffer with which work-groups synchronise.
         rt.Field("sync_buffer_ptr", offset=112, size=8, source=rt.Source.SUPPLIED),
+        # The local size that the caller asked for, even in a partial group.
         rt.Field("enqueued_local_size_x", offset=120, size=4, source=rt.Source.LOCAL_SIZE),
         rt.Field("enqueued_local_size_y", offset=124, size=4, source=rt.Source.LOCAL_SIZE, lane=1),
         rt.Field("enqueued_local_size_z", offset=128, size=4, source=rt.Source.LOCAL_SIZE, lane=2),
@@ -221,8 +234,11 @@ LOCAL_ID = rt.Record(
     size=6,
     align=2,
     fields=(
+        # The work-item's local ID in the first dimension.
         rt.Field("x", offset=0, size=2, source=rt.Source.SUPPLIED),
+        # The work-item's local ID in the second dimension.
         rt.Field("y", offset=2, size=2, source=rt.Source.SUPPLIED),
+        # The work-item's local ID in the third dimension.
         rt.Field("z", offset=4, size=2, source=rt.Source.SUPPLIED),
     ),
     type=rt.types.Struct((rt.types.i16, rt.types.i16, rt.types.i16)),
@@ -239,6 +255,7 @@ LOCAL_IDS_SIMD16 = rt.Record(
     size=96,
     align=2,
     fields=(
+        # The local IDs of the thread's work-items, with one row for each dimension.
         rt.Field("ids_x", offset=0, size=2, source=rt.Source.SUPPLIED, length=16),
         rt.Field("ids_y", offset=32, size=2, source=rt.Source.SUPPLIED, lane=1, length=16),
         rt.Field("ids_z", offset=64, size=2, source=rt.Source.SUPPLIED, lane=2, length=16),
@@ -263,6 +280,7 @@ LOCAL_IDS_SIMD32 = rt.Record(
     size=192,
     align=2,
     fields=(
+        # The local IDs of the thread's work-items, with one row for each dimension.
         rt.Field("ids_x", offset=0, size=2, source=rt.Source.SUPPLIED, length=32),
         rt.Field("ids_y", offset=64, size=2, source=rt.Source.SUPPLIED, lane=1, length=32),
         rt.Field("ids_z", offset=128, size=2, source=rt.Source.SUPPLIED, lane=2, length=32),
@@ -293,36 +311,38 @@ _ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
-    # A pipe's type name is its packet's, so the qualifier is tested first.
+    # A pipe is recognised by its qualifier, because its type name is that of its packets.
     if "pipe" in p.qualifiers:
         return rt.Verdict("pipe", kind=rt.Kind.PIPE)
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # A device-side queue. A round trip through SPIR-V gives it the second name.
+    # A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+    # second name.
     if rt.matches(p.type_name, "queue_t", "opencl.queue_t"):
         return rt.Verdict("queue", kind=rt.Kind.QUEUE)
-    # Events, reservations, and images that OpenCL has no name for.
+    # A kernel cannot take an event, a reservation, or an image that OpenCL has no name for.
     if isinstance(p.type, rt.types.Opaque):
         return rt.Verdict("other-opaque", refuse="an OpenCL kernel cannot take this type")
-    # The slot holds an offset into the work-group's local memory.
+    # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # Any other pointer holds an address.
+    # The slot of a pointer holds an address.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # LLVM gives these extension types the size of a pointer.
+    # LLVM gives a target extension type, such as an image, the size of a pointer.
     if isinstance(p.type, rt.types.Opaque):
         return rt.Slot(rule="handle", as_pointer_to=0)
-    # The attribute carries the source type's alignment.
+    # The `align` attribute of a byval or byref parameter carries the source type's alignment.
     if p.has_attribute("byval") or p.has_attribute("byref"):
         return rt.Slot(rule="inline", align="attribute")
     return rt.Slot()

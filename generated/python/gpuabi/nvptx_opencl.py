@@ -205,40 +205,43 @@ class Annotations(rt.Annotations):
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
-    # Becomes a .samplerref, whether it is an i64 or a pointer.
+    # A parameter that is annotated as a sampler becomes a .samplerref, whether it is an i64 or a
+    # pointer.
     if "sampler" in p.annotations:
         return rt.Verdict("annotated-sampler", kind=rt.Kind.SAMPLER)
-    # Becomes a .texref.
+    # A parameter that is annotated as a read-only image becomes a .texref.
     if "read_only_image" in p.annotations:
         return rt.Verdict("read-only-image", kind=rt.Kind.IMAGE, access=rt.Access.READ_ONLY)
-    # Becomes a .surfref.
+    # A parameter that is annotated as a write-only image becomes a .surfref.
     if "write_only_image" in p.annotations:
         return rt.Verdict("write-only-image", kind=rt.Kind.IMAGE, access=rt.Access.WRITE_ONLY)
-    # Becomes a .surfref too.
+    # A parameter that is annotated as a read-write image becomes a .surfref.
     if "read_write_image" in p.annotations:
         return rt.Verdict("read-write-image", kind=rt.Kind.IMAGE, access=rt.Access.READ_WRITE)
-    # The bytes lie in the buffer, even when they are a pointer's.
+    # The bytes of a byval parameter lie in the buffer, even when they are a pointer's.
     if p.has_attribute("byval"):
         return rt.Verdict("byval", kind=rt.Kind.VALUE)
-    # A pipe's type name is its packet's, so the qualifier is tested first.
+    # A pipe is recognised by its qualifier, because its type name is that of its packets.
     if "pipe" in p.qualifiers:
         return rt.Verdict("pipe", kind=rt.Kind.PIPE)
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # A device-side queue. A round trip through SPIR-V gives it the second name.
+    # A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+    # second name.
     if rt.matches(p.type_name, "queue_t", "opencl.queue_t"):
         return rt.Verdict("queue", kind=rt.Kind.QUEUE)
-    # The slot holds an offset into the block's shared memory.
+    # The slot of a pointer to shared memory holds an offset into the block's shared memory.
     if p.points_to(AddressSpace.SHARED):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # Any other pointer holds an address.
+    # The slot of a pointer holds an address.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
@@ -258,16 +261,18 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
         or "read_write_image" in p.annotations
     ):
         return rt.Slot(rule="handle", as_pointer_to=0)
-    # llc aborts, or prints an array of no bytes, which ptxas rejects.
+    # For a parameter with no bytes, llc aborts or prints an empty array, which ptxas rejects.
     if p.is_empty():
         return rt.Slot(rule="empty", refuse="PTX has no zero-sized parameters")
-    # These have a PTX type of their own, and ignore every alignment attribute.
+    # A pointer, or a scalar of a common width, has a PTX type of its own and ignores every
+    # alignment attribute.
     if (
         not p.has_attribute("byval")
         and (isinstance(p.type, rt.types.Pointer) or (isinstance(p.type, rt.types.Integer) and p.bits in (1, 8, 16, 32, 64)) or (isinstance(p.type, rt.types.Float) and p.bits in (32, 64)))
     ):
         return rt.Slot(rule="scalar")
-    # llc prints a type such as .u24, which ptxas rejects, or crashes.
+    # For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas
+    # rejects.
     if (
         isinstance(p.type, rt.types.Integer | rt.types.Float)
         and not p.has_attribute("byval")
@@ -278,13 +283,16 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
             rule="odd-scalar",
             refuse="PTX has no scalar of this width; use 8, 16, 32, 64 or 128 bits",
         )
-    # The rest are byte arrays. `alignstack` sets their alignment, even below the type's.
+    # The `alignstack` attribute sets the alignment of a parameter that PTX passes as a byte array,
+    # even below its type's.
     if p.has_attribute("alignstack"):
         return rt.Slot(rule="stack-aligned", align="stack_attribute")
-    # When nothing else can call the kernel, the back end aligns them for wide loads.
+    # When nothing outside the module can call the kernel, the back end aligns each byte array for
+    # wide loads.
     if k.function.linkage in ("internal", "private") and not k.function.address_taken:
         return rt.Slot(rule="internal", align="larger", max_align=128, min_align=16)
-    # The type's alignment is capped, but an `align` attribute is not.
+    # PTX passes any other parameter as a byte array. Its type's alignment is capped, but an `align`
+    # attribute is not.
     return rt.Slot(rule="bytes", align="larger", max_align=128)
 
 
@@ -390,14 +398,16 @@ TARGET = rt.Target(
             "maxwell_to_pascal",
             patterns=("sm_50", "sm_52", "sm_53", "sm_60", "sm_61", "sm_62"),
         ),
-        # ptxas aligns the address in the constant bank, not the offset. It shows above 32 bytes.
+        # ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows
+        # this.
         rt.Family(
             "volta_to_ada",
             patterns=("sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_88", "sm_89"),
             base=352,
             base_up_to=4352,
         ),
-        # Here it shows above 16 bytes, so even a first parameter can have an offset.
+        # ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a
+        # first parameter.
         rt.Family("hopper", patterns=("sm_90", "sm_90a"), base=528),
         rt.Family(
             "blackwell",

@@ -128,36 +128,38 @@ _ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
-    # A pipe's type name is its packet's, so the qualifier is tested first.
+    # A pipe is recognised by its qualifier, because its type name is that of its packets.
     if "pipe" in p.qualifiers:
         return rt.Verdict("pipe", kind=rt.Kind.PIPE)
-    # An image is known by its type name; in IR it may be any pointer.
+    # An image is recognised by its type name, because in IR it may be any pointer.
     if p.is_image():
         return rt.Verdict("image", kind=rt.Kind.IMAGE)
-    # So is a sampler, which old modules pass as an integer.
+    # A sampler is recognised by its type name, because old modules pass it as an integer.
     if rt.matches(p.type_name, "sampler_t"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
-    # A device-side queue. A round trip through SPIR-V gives it the second name.
+    # A device-side queue is recognised by its type name. A round trip through SPIR-V gives it the
+    # second name.
     if rt.matches(p.type_name, "queue_t", "opencl.queue_t"):
         return rt.Verdict("queue", kind=rt.Kind.QUEUE)
-    # Events, reservations, and images that OpenCL has no name for.
+    # A kernel cannot take an event, a reservation, or an image that OpenCL has no name for.
     if isinstance(p.type, rt.types.Opaque):
         return rt.Verdict("other-opaque", refuse="an OpenCL kernel cannot take this type")
-    # The slot holds an offset into the work-group's local memory.
+    # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
-    # Any other pointer holds an address.
+    # The slot of a pointer holds an address.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
-    # The rest is copied into the slot, vectors of pointers included.
+    # An argument that no other rule takes is copied into its slot. This includes a vector of
+    # pointers.
     return rt.Verdict("value", kind=rt.Kind.VALUE)
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
-    # LLVM gives these extension types the size of a pointer.
+    # LLVM gives a target extension type, such as an image, the size of a pointer.
     if isinstance(p.type, rt.types.Opaque):
         return rt.Slot(rule="handle", as_pointer_to=0)
-    # The attribute carries the source type's alignment.
+    # The `align` attribute of a byval or byref parameter carries the source type's alignment.
     if p.has_attribute("byval") or p.has_attribute("byref"):
         return rt.Slot(rule="inline", align="attribute")
     return rt.Slot()
