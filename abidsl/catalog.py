@@ -60,11 +60,11 @@ def target(name_or_path: str | os.PathLike[str]) -> Target:
 
 def compile_spec(spec: Spec) -> Target:
     """Generate a spec's Python classifier, and run it."""
-    from .backends.render import render, target_context  # Nor do they need Jinja.
+    from .backends.python.files import classifier  # Nor do they need Jinja.
 
     if spec.abstract:
         raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")
-    return _compile(render("python/target.py.j2", target_context(spec)))
+    return _compile(classifier(spec))
 
 
 @lru_cache(maxsize=32)

@@ -1,1 +1,1 @@
-"""From the model of a spec to files: views, rendering and the writer."""
+"""From the model of a spec to files. Each folder here is a back end; registry.py lists them."""

@@ -1,57 +1,86 @@
 """A spec's conditions as expressions, in any language that says how it spells the tests."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from ..spec.conditions import AllOf, AnyParameter, Condition, Not, Test
+from ..runtime import Error
+from ..spec.conditions import AllOf, AnyParameter, Condition, Key, Not, Test
 
-_WIDTH = 88
+_Row = TypeVar("_Row")
 
 
-@dataclass(frozen=True)
-class Dialect:
+@dataclass(frozen=True, kw_only=True)
+class Dialect(Generic[_Row]):
+    language: str
+    rows: Mapping[Key, _Row]
+    spell: Callable[[_Row, Test, bool], Sequence[str]]
+    """Expressions, any of which makes the test hold; or, if asked, each one's negation."""
     conjunction: str
     disjunction: str
     negation: str
-    any_parameter: str
-    """A format with one slot, for a condition on each parameter."""
-    alternatives: Callable[[Test, bool], Sequence[str]]
-    """Expressions, any of which makes the test hold; or, if asked, each one's negation."""
+    any_parameter: tuple[str, str]
+    """What goes before and after a condition on each parameter. A newline is where it may break."""
+
+    def line(self, condition: Condition) -> str:
+        return str(self._chain(condition, negated=False))
+
+    def lines(self, condition: Condition, width: int) -> list[str]:
+        """One line, or one for each term where that would be too wide."""
+        return self._chain(condition, negated=False).lines(width)
+
+    def _chain(self, condition: Condition, negated: bool) -> _Chain:
+        """Negation is pushed down to the tests, where each language has a neat way to say it."""
+        if isinstance(condition, Not):
+            return self._chain(condition.operand, not negated)
+        if isinstance(condition, AnyParameter):
+            opening, closing = self.any_parameter
+            inner = self._chain(condition.operand, negated=False)
+            return _Chain((inner,), "", self.negation * negated + opening, closing)
+        if not isinstance(condition, Test):
+            parts = [self._chain(operand, negated) for operand in condition.operands]
+        elif condition.key in self.rows:
+            texts = self.spell(self.rows[condition.key], condition, negated)
+            parts = [_Chain((), opening=text) for text in texts]
+        else:
+            raise Error(f"the {self.language} back end has no row for the test `{condition.key}`")
+        if len(parts) == 1:
+            return parts[0]
+        operator = self.conjunction if isinstance(condition, AllOf) != negated else self.disjunction
+        terms: list[_Chain] = []
+        for part in parts:
+            if part.operator == operator:
+                terms += part.terms
+            else:
+                terms.append(_Chain((part,), "", "(\n", "\n)") if part.operator else part)
+        return _Chain(tuple(terms), operator)
 
 
 @dataclass(frozen=True)
 class _Chain:
-    terms: tuple[str, ...]
+    """Terms with an operator between them; one term in brackets; or, with no terms, a test."""
+
+    terms: tuple[_Chain, ...]
     operator: str = ""
+    opening: str = ""
+    closing: str = ""
 
     def __str__(self) -> str:
-        return f" {self.operator} ".join(self.terms)
+        text = self.opening + f" {self.operator} ".join(map(str, self.terms)) + self.closing
+        return re.sub(r"(?<=\()\n|\n(?=\))", "", text).replace("\n", " ")
 
-
-def translate(condition: Condition, dialect: Dialect) -> list[str]:
-    """The expression: one line, or one line per term when that would be long."""
-    chain = _chain(condition, dialect, negated=False)
-    if len(str(chain)) <= _WIDTH:
-        return [str(chain)]
-    return [chain.terms[0], *(f"{chain.operator} {term}" for term in chain.terms[1:])]
-
-
-def _chain(condition: Condition, dialect: Dialect, negated: bool) -> _Chain:
-    """Negation is pushed down to the tests, where each language has a neat way to say it."""
-    if isinstance(condition, Not):
-        return _chain(condition.operand, dialect, not negated)
-    if isinstance(condition, AnyParameter):
-        call = dialect.any_parameter.format(_chain(condition.operand, dialect, negated=False))
-        return _Chain((dialect.negation + call if negated else call,))
-    if isinstance(condition, Test):
-        parts = [_Chain((text,)) for text in dialect.alternatives(condition, negated)]
-    else:
-        parts = [_chain(operand, dialect, negated) for operand in condition.operands]
-    if len(parts) == 1:
-        return parts[0]
-    all_hold = isinstance(condition, AllOf) != negated
-    operator = dialect.conjunction if all_hold else dialect.disjunction
-    terms: list[str] = []
-    for part in parts:
-        terms += part.terms if part.operator in ("", operator) else [f"({part})"]
-    return _Chain(tuple(terms), operator)
+    def lines(self, width: int) -> list[str]:
+        if not self.terms or len(str(self)) <= width:
+            return [str(self)]
+        if not self.operator:
+            inner = "\n".join(self.terms[0].lines(width - 4))
+            first, *rest, last = f"{self.opening}{inner}{self.closing}".split("\n")
+            return [first, *(f"    {line}" for line in rest), last]
+        lines = self.terms[0].lines(width)
+        for term in self.terms[1:]:
+            first, *rest = term.lines(width - len(self.operator) - 1)
+            lines += [f"{self.operator} {first}", *rest]
+        return lines

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..runtime import Error
 from ..spec.model import Spec
-from . import manifest, pages, plan
+from . import manifest, plan
+from .backend import MARK, Files
 from .manifest import Entry, Manifest
-from .render import MARK
 
 _MADE_WHOLE = ("runtime", "readers", "docs")
 
@@ -24,7 +24,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Run:
-    files: plan.Files
+    files: Files
     before: Manifest
     after: Manifest
 
@@ -54,22 +54,20 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
     """`loaded` is every spec that the run read, selected or not."""
     before = Manifest.read(request.folder)
     after = Manifest(request.folder, _surviving(before, loaded))
-    files: plan.Files = {}
+    files: Files = {}
     for spec in selected:
         part = plan.target_part(spec, request)
         key = f"{request.package}/{spec.name}"
         entry = after.entries.get(key, Entry("", []))
-        summary = dict(part.summary) if part.summary else entry.summary
+        summary = part.summary or entry.summary
         paths = sorted({*_kept(entry, part.files), *part.files})
         after.entries[key] = Entry(
             after.refer(spec.files[0]), paths, summary, [*spec.detect.triple]
         )
         _add(files, part.files)
 
-    shared = plan.shared_files(request)
-    if request.wants("docs") or pages.COMPARISON in before.files():
-        summaries = {k.split("/")[-1]: e.summary for k, e in after.entries.items() if e.summary}
-        shared |= pages.comparison_files(summaries)
+    summaries = {k.split("/")[-1]: e.summary for k, e in after.entries.items() if e.summary}
+    shared = plan.shared_files(request, summaries, before.files())
     _add(files, shared)
     kept = _kept(before.entries.get(request.package, Entry("", [])), shared)
     after.entries[request.package] = Entry("", sorted({*kept, *shared}))
@@ -88,13 +86,13 @@ def _surviving(before: Manifest, loaded: Sequence[Spec]) -> dict[str, Entry]:
     return entries
 
 
-def _kept(entry: Entry, planned: plan.Files) -> Iterable[str]:
+def _kept(entry: Entry, planned: Files) -> Iterable[str]:
     """Earlier files stay, since this run may have selected others, unless it makes them all."""
     rebuilt = {up for path in planned for up in Path(path).parents if up.name in _MADE_WHOLE}
     return (path for path in entry.files if rebuilt.isdisjoint(Path(path).parents))
 
 
-def _add(files: plan.Files, more: plan.Files) -> None:
+def _add(files: Files, more: Files) -> None:
     if clash := files.keys() & more.keys():
         raise Error(f"two outputs would be written to {min(clash)}")
     files |= more

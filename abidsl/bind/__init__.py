@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..backends.render import render
+from ..backends.cpp.files import render as render_c
+from ..backends.python.files import render
 from ..runtime import Kernel
 from .c import Header
 from .python import Packers
@@ -10,7 +11,7 @@ from .python import Packers
 
 def c_header(kernels: Sequence[Kernel], banner: str) -> str:
     context = {"header": Header(kernels), "banner": banner, "title": _title}
-    return render("bind/header.h.j2", context)
+    return render_c("bind/header.h.j2", context)
 
 
 def python_module(kernels: Sequence[Kernel], banner: str) -> str:

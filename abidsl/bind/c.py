@@ -1,10 +1,12 @@
 """The view behind a header that compiles as C11 and as C++17."""
 
+import keyword
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
+from ..backends.cpp.names import KEYWORDS
 from ..runtime import DataLayout, Extension, Kernel, Source
 from ..runtime.model.types import (
     Array,
@@ -21,7 +23,6 @@ from ..runtime.model.types import (
 )
 from ..runtime.packing.slot_encoding import is_address
 from ..runtime.packing.slots import Place, in_order, takes_block
-from ..spec.names import KEYWORDS
 from .roles import Roles, roles_of, summary
 from .scope import Scope
 
@@ -83,7 +84,7 @@ class KernelView:
 
 
 def _is_reserved(name: str) -> bool:
-    return name in KEYWORDS or bool(_DEFINED.fullmatch(name))
+    return name in KEYWORDS or keyword.iskeyword(name) or bool(_DEFINED.fullmatch(name))
 
 
 class Header:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inspect import getsource
 from typing import NamedTuple
 
-from ..backends.text import python_string
+from ..backends.python.literals import string as python_string
 from ..runtime import DataLayout, Extension, Kernel, Source
 from ..runtime.model.types import Array, Float, Integer, Pointer, Struct, Type, Vector, i1
 from ..runtime.packing import floats, host_values

@@ -2,25 +2,24 @@
 
 import argparse
 import difflib
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .. import locations
 from ..backends import plan, writer
+from ..backends.backend import DEFAULT_PACKAGE, SECTIONS
 from ..backends.depfile import make_rule
 from ..backends.generate import Change, prepare
-from ..backends.render import DEFAULT_PACKAGE
 from ..backends.selection import select
 from ..files import write_output
 from ..runtime import Error
-from ..spec.checks.identifiers import PACKAGE_NAMES
 from ..spec.load import load_specs
 from ..spec.model import Spec
-from ..spec.names import is_identifier
 from ._output import add_json_flag, print_json
 
-_TAKEN_PACKAGES = {"llvmlite", *PACKAGE_NAMES, *sys.stdlib_module_names} - {DEFAULT_PACKAGE}
+_IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,12 +43,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="only this target, from PATH or shipped",
     )
     add("--shipped", action="store_true", help="add all the shipped specs to PATH")
-    add("--only", action="append", choices=(*plan.OUTPUTS, "templates"), help="only this output")
+    add(
+        "--only",
+        action="append",
+        choices=(*plan.outputs(), "templates"),
+        help=f"only this output (default: {', '.join(plan.Request.outputs)})",
+    )
     add(
         "--section",
         action="append",
         default=[],
-        choices=plan.SECTIONS,
+        choices=SECTIONS,
         help="only this section, as a snippet",
     )
     add("--templates", type=Path, metavar="DIR", help="also render the *.j2 files in this folder")
@@ -60,13 +64,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if not is_identifier(options.package) or options.package in _TAKEN_PACKAGES:
-        options.usage_error(f"'{options.package}' cannot name a Python package and a C++ namespace")
     if "templates" in (options.only or ()) and not options.templates:
         options.usage_error("--only templates needs --templates")
     folder: Path = options.output
-    outputs = options.only or plan.OUTPUTS
+    outputs = options.only or plan.Request.outputs
     request = plan.Request(folder, options.package, outputs, options.section, options.templates)
+    if not _IDENTIFIER.fullmatch(options.package):
+        options.usage_error(f"'{options.package}' cannot name a package: it is no plain identifier")
+    for name, backend, _ in request.jobs():
+        if backend.reserves_package(options.package):
+            options.usage_error(f"'{options.package}' cannot name a package: {name} reserves it")
     loaded = _load(options)
     selected = select(loaded, options.target)
 

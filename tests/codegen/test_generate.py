@@ -240,11 +240,6 @@ def test_the_depfile_names_parents_and_templates(capsys):
     assert {f"listed/{name}" for name in snapshot("listed") if name[0] != "."} == set(listed)
 
 
-def test_a_target_cannot_have_the_package_s_name(capsys):
-    assert main(["generate", "--package", "one"]) == 1
-    assert "choose another --package" in capsys.readouterr().err
-
-
 def test_a_target_is_selected_however_it_is_spelled():
     assert main(["generate", "--target", "TWO_B", "--target", "Intel_VC", "--only", "docs"]) == 0
     assert "docs/intel-vc.md" in snapshot()

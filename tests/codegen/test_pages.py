@@ -10,8 +10,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from abidsl.backends import markdown, pages, prose
-from abidsl.backends.render import MARK, target_context
+from abidsl.backends.backend import MARK, Job
+from abidsl.backends.docs import conditions as prose
+from abidsl.backends.docs import files as pages
+from abidsl.backends.docs import literals as markdown
+from abidsl.backends.tables import Tables
 from abidsl.columns import printable
 from abidsl.spec import model
 from abidsl.spec.conditions import Key, Not
@@ -32,14 +35,14 @@ def specs():
 
 
 def files_of(spec):
-    made = pages.target_files(spec, target_context(spec, banner=BANNER))
+    made = pages.target_files(Tables(spec), Job(banner=BANNER))
     return {path: make() for path, make in made.items()}
 
 
 @cache
 def files():
     summaries = {name: pages.summary(spec) for name, spec in specs().items()}
-    made = {path: make() for path, make in pages.comparison_files(summaries).items()}
+    made = {"README.md": pages.comparison(summaries)}
     return made | {p: text for spec in specs().values() for p, text in files_of(spec).items()}
 
 
@@ -48,7 +51,7 @@ def rendered(text):
 
 
 def rows(name):
-    table_rows = rendered(files()[f"docs/{name}.md"]).iter("tr")
+    table_rows = rendered(files()[f"{name}.md"]).iter("tr")
     return [["".join(cell.itertext()) for cell in row] for row in table_rows]
 
 
@@ -60,7 +63,7 @@ def test_every_file_has_its_banner_and_every_link_leads_somewhere():
         if path.endswith(".md"):
             assert text.count("-->") == 1
             page = rendered(text)
-            linked |= {f"docs/{e.get('href') or e.get('src')}" for e in page.iter() if e.attrib}
+            linked |= {f"{e.get('href') or e.get('src')}" for e in page.iter() if e.attrib}
             assert not any("|" in "".join(paragraph.itertext()) for paragraph in page.iter("p"))
         else:
             assert_legible(text)
@@ -69,7 +72,7 @@ def test_every_file_has_its_banner_and_every_link_leads_somewhere():
 
 def test_every_named_entry_is_on_its_page():
     for name, spec in specs().items():
-        shown = {e.text for e in rendered(files()[f"docs/{name}.md"]).iter("code")}
+        shown = {e.text for e in rendered(files()[f"{name}.md"]).iter("code")}
         blocks = (spec.placement.header, spec.implicit_arguments, *spec.records)
         entries = (
             *(*spec.address_spaces, *spec.images, *spec.arguments, *spec.placement.slots),
@@ -112,12 +115,12 @@ def test_rows(page, row):
 
 
 def test_byte_maps():
-    v4 = files()["docs/amdhsa-v4.implicit-arguments.svg"]
+    v4 = files()["amdhsa-v4.implicit-arguments.svg"]
     assert boxes(v4)["printf_buffer"] == boxes(v4)["hostcall_buffer"] == (24, 32)
     assert {"printf_buffer or hostcall_buffer", "only in some kernels"} < set(texts(v4))
-    v5 = boxes(files()["docs/amdhsa-v5.implicit-arguments.svg"])
+    v5 = boxes(files()["amdhsa-v5.implicit-arguments.svg"])
     assert (v5["remainder_y"], v5["queue_ptr"]) == ((20, 22), (200, 208))
-    table = boxes(files()["docs/intel-neo-v0.record.local_ids_simd32.svg"])
+    table = boxes(files()["intel-neo-v0.record.local_ids_simd32.svg"])
     assert table == {"ids_x": (0, 64), "ids_y": (64, 128), "ids_z": (128, 192)}
 
 
@@ -140,7 +143,7 @@ def with_hostile_text(value):
 
 @pytest.mark.parametrize("name", ["amdhsa-v5", "clover-r600", "intel-vc", "nvptx-opencl"])
 def test_a_specs_words_change_nothing_but_text(name):
-    path = f"docs/{name}.md"
+    path = f"{name}.md"
     hostile = rendered(files_of(with_hostile_text(specs()[name]))[path])
 
     def structure(page):

@@ -7,7 +7,8 @@ import pytest
 
 from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.backends import text
+from abidsl.backends.cpp import literals as cpp
+from abidsl.backends.python import literals as python
 from abidsl.runtime.model import types as t
 from tests import tools
 from tests.codegen import driver
@@ -28,15 +29,14 @@ EVERYTHING = " ".join(AWKWARD) + " \\"
 
 @pytest.mark.parametrize("words", AWKWARD)
 def test_python_reads_back_the_same_text(words):
-    assert ast.literal_eval(text.python_string(words)) == words
-    assert ast.parse((text.python_comment(words) + "x = 1\n").encode()).body[0].value.value == 1
-    assert len(ast.parse(text.python_docstring(words)).body) == 1
+    assert ast.literal_eval(python.string(words)) == words
+    assert ast.parse((python.comment(words) + "x = 1\n").encode()).body[0].value.value == 1
+    assert len(ast.parse(python.docstring(words)).body) == 1
 
 
 def test_cpp_reads_back_the_same_text(tmp_path):
     body = "".join(
-        f"{text.cpp_comment(words)}std::fputs({text.cpp_string(words)}, stdout);\n"
-        for words in AWKWARD
+        f"{cpp.comment(words)}std::fputs({cpp.string(words)}, stdout);\n" for words in AWKWARD
     )
     source = f"#include <cstdio>\nint main() {{\n{body}}}\n"
     tools.run("g++", *tools.WARNINGS, "-xc++", "-", "-o", tmp_path / "print", input=source)

@@ -126,7 +126,7 @@ def test_init_extends_a_path(abidsl, write):
     assert load_spec("out/null.yaml").files[1] == parent.resolve()
 
 
-@pytest.mark.parametrize("words", [["taken"], ["class"], ["../up"], ["a", "--extends", "absent"]])
+@pytest.mark.parametrize("words", [["taken"], ["a__b"], ["../up"], ["a", "--extends", "absent"]])
 def test_a_failed_init_changes_nothing(abidsl, words):
     Path("taken.yaml").write_text("mine")
     status, out, err = abidsl("init", *words)

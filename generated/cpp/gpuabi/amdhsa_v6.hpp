@@ -615,7 +615,9 @@ constexpr bool is_listed([[maybe_unused]] const Field &field, [[maybe_unused]] c
   if (field.name == "completion_action")
     return !k.function.attributes.contains("amdgpu-no-completion-action");
   if (field.name == "dynamic_lds_size")
-    return k.any_parameter([&]([[maybe_unused]] const Passed &p) { return p.points_to(AddressSpace::Local) && !p.has_attribute("byref"); })
+    return k.any_parameter([&]([[maybe_unused]] const Passed &p) {
+               return p.points_to(AddressSpace::Local) && !p.has_attribute("byref");
+           })
            || k.function.uses_dynamic_local;
   if (field.name == "private_base")
     return k.family == "no_aperture_registers";

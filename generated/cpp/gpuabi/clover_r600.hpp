@@ -188,7 +188,11 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
     return {"image", Kind::Image};
   }
   // Clover took an image of any other type or access for a buffer, or crashed on it.
-  if ((matches(p.type_name, "image1d*_t") || matches(p.type_name, "image2d*_t") || matches(p.type_name, "image3d*_t"))
+  if ((
+          matches(p.type_name, "image1d*_t")
+          || matches(p.type_name, "image2d*_t")
+          || matches(p.type_name, "image3d*_t")
+      )
       && (p.type.kind == TypeKind::Pointer || p.type.kind == TypeKind::Opaque)) {
     Verdict verdict{"other-image"};
     verdict.refuse = "the target lacks this image type or access";

@@ -252,7 +252,20 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // A pointer, or a scalar of a common width, has a PTX type of its own and ignores every alignment
   // attribute.
   if (!p.has_attribute("byval")
-      && (p.type.kind == TypeKind::Pointer || (p.type.kind == TypeKind::Integer && (p.bits() == 1 || p.bits() == 8 || p.bits() == 16 || p.bits() == 32 || p.bits() == 64)) || (p.type.kind == TypeKind::Float && (p.bits() == 32 || p.bits() == 64)))) {
+      && (
+          p.type.kind == TypeKind::Pointer
+          || (
+              p.type.kind == TypeKind::Integer
+              && (
+                  p.bits() == 1
+                  || p.bits() == 8
+                  || p.bits() == 16
+                  || p.bits() == 32
+                  || p.bits() == 64
+              )
+          )
+          || (p.type.kind == TypeKind::Float && (p.bits() == 32 || p.bits() == 64))
+      )) {
     return {"scalar"};
   }
   // For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas

@@ -236,8 +236,20 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
   // A handle that a texture or surface instruction uses becomes a bare reference, which the driver
   // binds. It has no slot, yet what follows it is aligned to 4.
-  if ((p.parameter.annotations.contains("sampler") || p.parameter.annotations.contains("read_only_image") || p.parameter.annotations.contains("write_only_image") || p.parameter.annotations.contains("read_write_image"))
-      && (p.is_passed_to("llvm.nvvm.tex.*") || p.is_passed_to("llvm.nvvm.tld4.*") || p.is_passed_to("llvm.nvvm.suld.*") || p.is_passed_to("llvm.nvvm.sust.*") || p.is_passed_to("llvm.nvvm.txq.*") || p.is_passed_to("llvm.nvvm.suq.*"))) {
+  if ((
+          p.parameter.annotations.contains("sampler")
+          || p.parameter.annotations.contains("read_only_image")
+          || p.parameter.annotations.contains("write_only_image")
+          || p.parameter.annotations.contains("read_write_image")
+      )
+      && (
+          p.is_passed_to("llvm.nvvm.tex.*")
+          || p.is_passed_to("llvm.nvvm.tld4.*")
+          || p.is_passed_to("llvm.nvvm.suld.*")
+          || p.is_passed_to("llvm.nvvm.sust.*")
+          || p.is_passed_to("llvm.nvvm.txq.*")
+          || p.is_passed_to("llvm.nvvm.suq.*")
+      )) {
     Slot slot{"reference"};
     slot.align = Amount<Alignment>(4);
     slot.bound = true;
@@ -261,7 +273,20 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   // A pointer, or a scalar of a common width, has a PTX type of its own and ignores every alignment
   // attribute.
   if (!p.has_attribute("byval")
-      && (p.type.kind == TypeKind::Pointer || (p.type.kind == TypeKind::Integer && (p.bits() == 1 || p.bits() == 8 || p.bits() == 16 || p.bits() == 32 || p.bits() == 64)) || (p.type.kind == TypeKind::Float && (p.bits() == 32 || p.bits() == 64)))) {
+      && (
+          p.type.kind == TypeKind::Pointer
+          || (
+              p.type.kind == TypeKind::Integer
+              && (
+                  p.bits() == 1
+                  || p.bits() == 8
+                  || p.bits() == 16
+                  || p.bits() == 32
+                  || p.bits() == 64
+              )
+          )
+          || (p.type.kind == TypeKind::Float && (p.bits() == 32 || p.bits() == 64))
+      )) {
     return {"scalar"};
   }
   // For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas

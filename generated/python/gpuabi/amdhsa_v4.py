@@ -461,7 +461,10 @@ def _has_implicit(k: rt.Context) -> bool:
 
 def _is_listed(field: rt.Field, k: rt.Context) -> bool:
     if field.name == "printf_buffer":
-        return "llvm.printf.fmts" in k.function.named_metadata or "printf" in k.function.module_calls
+        return (
+            "llvm.printf.fmts" in k.function.named_metadata
+            or "printf" in k.function.module_calls
+        )
     if field.name == "hostcall_buffer":
         return (
             "llvm.printf.fmts" not in k.function.named_metadata

@@ -499,7 +499,10 @@ def _has_implicit(k: rt.Context) -> bool:
 
 def _is_listed(field: rt.Field, k: rt.Context) -> bool:
     if field.name == "printf_buffer":
-        return "llvm.printf.fmts" in k.function.named_metadata or "printf" in k.function.module_calls
+        return (
+            "llvm.printf.fmts" in k.function.named_metadata
+            or "printf" in k.function.module_calls
+        )
     if field.name == "hostcall_buffer":
         return "amdgpu-no-hostcall-ptr" not in k.function.attributes
     if field.name == "multigrid_sync_arg":
@@ -512,7 +515,10 @@ def _is_listed(field: rt.Field, k: rt.Context) -> bool:
         return "amdgpu-no-completion-action" not in k.function.attributes
     if field.name == "dynamic_lds_size":
         return (
-            any(p.points_to(AddressSpace.LOCAL) and not p.has_attribute("byref") for p in k.parameters)
+            any(
+                p.points_to(AddressSpace.LOCAL) and not p.has_attribute("byref")
+                for p in k.parameters
+            )
             or k.function.uses_dynamic_local
         )
     if field.name == "private_base":

@@ -261,7 +261,11 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # alignment attribute.
     if (
         not p.has_attribute("byval")
-        and (isinstance(p.type, rt.types.Pointer) or (isinstance(p.type, rt.types.Integer) and p.bits in (1, 8, 16, 32, 64)) or (isinstance(p.type, rt.types.Float) and p.bits in (32, 64)))
+        and (
+            isinstance(p.type, rt.types.Pointer)
+            or (isinstance(p.type, rt.types.Integer) and p.bits in (1, 8, 16, 32, 64))
+            or (isinstance(p.type, rt.types.Float) and p.bits in (32, 64))
+        )
     ):
         return rt.Slot(rule="scalar")
     # For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas

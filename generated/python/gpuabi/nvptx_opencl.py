@@ -249,7 +249,12 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # A handle that a texture or surface instruction uses becomes a bare reference, which the driver
     # binds. It has no slot, yet what follows it is aligned to 4.
     if (
-        ("sampler" in p.annotations or "read_only_image" in p.annotations or "write_only_image" in p.annotations or "read_write_image" in p.annotations)
+        (
+            "sampler" in p.annotations
+            or "read_only_image" in p.annotations
+            or "write_only_image" in p.annotations
+            or "read_write_image" in p.annotations
+        )
         and p.is_passed_to("llvm.nvvm.tex.*", "llvm.nvvm.tld4.*", "llvm.nvvm.suld.*", "llvm.nvvm.sust.*", "llvm.nvvm.txq.*", "llvm.nvvm.suq.*")
     ):
         return rt.Slot(rule="reference", align=4, bound=True)
@@ -268,7 +273,11 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # alignment attribute.
     if (
         not p.has_attribute("byval")
-        and (isinstance(p.type, rt.types.Pointer) or (isinstance(p.type, rt.types.Integer) and p.bits in (1, 8, 16, 32, 64)) or (isinstance(p.type, rt.types.Float) and p.bits in (32, 64)))
+        and (
+            isinstance(p.type, rt.types.Pointer)
+            or (isinstance(p.type, rt.types.Integer) and p.bits in (1, 8, 16, 32, 64))
+            or (isinstance(p.type, rt.types.Float) and p.bits in (32, 64))
+        )
     ):
         return rt.Slot(rule="scalar")
     # For a scalar of an unusual width, llc crashes or prints a type such as .u24, which ptxas

@@ -58,7 +58,7 @@ public:
 
     result.arguments.resize(target_->capacity(parameters.size()));
     static_cast<Kernel &>(result) =
-        gpuabi::layout(*target_, parameters, result.arguments, function);
+        ::gpuabi::layout(*target_, parameters, result.arguments, function);
     if (result.refusal) return detail::failure(explain(result.refusal, parameters, function));
     result.arguments.resize(result.count);
     result.arguments.shrink_to_fit();
@@ -98,13 +98,13 @@ private:
   // A refusal gives only the parameter, but it may be a companion's lane that crosses a limit.
   std::string name_at_fault(const Refusal &refusal, const std::vector<Parameter> &parameters,
                             const Function &function) const {
-    const Family family = gpuabi::detail::family_or_default(*target_, function.cpu);
+    const Family family = ::gpuabi::detail::family_or_default(*target_, function.cpu);
     std::vector<Argument> accepted;
-    gpuabi::detail::visit_declared({*target_, function, family.name, parameters},
+    ::gpuabi::detail::visit_declared({*target_, function, family.name, parameters},
                                    [&](const Argument &argument) { accepted.push_back(argument); });
     detail::Storage storage;
     name_arguments(accepted, parameters, storage);
-    gpuabi::detail::Cursor cursor{*target_};
+    ::gpuabi::detail::Cursor cursor{*target_};
     std::size_t index = 0;
     for (const Argument &argument : accepted) {
       cursor.advance(argument);

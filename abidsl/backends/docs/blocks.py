@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..byte_map import ByteMap, Group, Span, draw
-from ..runtime import Source
-from ..spec import model
-from .markdown import code, codes, table
+from ...byte_map import ByteMap, Group, Span, draw
+from ...runtime import Source
+from ...spec import model
+from .literals import code, codes, table
 from .page import bullets, condition, notes, remark
 
 _VALUES: dict[object, str] = {

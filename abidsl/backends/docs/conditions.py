@@ -1,16 +1,18 @@
 """A spec's conditions and verdicts in English, for the reference pages and for `diff`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 
-from ..spec.conditions import Condition, Key, Test
-from ..spec.model import Slot, Verdict
-from .conditions import Dialect, translate
+from ...spec.conditions import Condition, Key, Test
+from ...spec.model import Slot, Verdict
+from ..conditions import Dialect
 
 Quote = Callable[[object], str]
 """Sets a word from the spec apart from the sentence around it."""
 
 # How each test reads when it holds, and when it does not.
-_TESTS = {
+_ROWS = {
     Key.TYPE: ("its type is {}", "its type is not {}"),
     Key.POINTER_TO: ("it points to {}", "it does not point to {}"),
     Key.BITS: ("it has {} bits", "it does not have {} bits"),
@@ -54,14 +56,24 @@ def series(words: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
-def condition(when: Condition | None, quote: Quote) -> str:
-    def alternatives(test: Test, negated: bool) -> list[str]:
-        words = (str(value) if isinstance(value, int) else quote(value) for value in test.values)
-        last = "and" if test.key is Key.LISTED_WITH else "or"
-        return [_TESTS[test.key][negated].format(series(words, last))]
+def _spell(row: tuple[str, str], test: Test, negated: bool, quote: Quote = str) -> list[str]:
+    words = (str(value) if isinstance(value, int) else quote(value) for value in test.values)
+    return [row[negated].format(series(words, "and" if test.key is Key.LISTED_WITH else "or"))]
 
-    dialect = Dialect("and", "or", "never, ", "for some parameter ({})", alternatives)
-    return " ".join(translate(when, dialect)) if when else "always"
+
+DIALECT = Dialect(
+    language="English",
+    rows=_ROWS,
+    spell=_spell,
+    conjunction="and",
+    disjunction="or",
+    negation="never, ",
+    any_parameter=("for some parameter (\n", "\n)"),
+)
+
+
+def condition(when: Condition | None, quote: Quote) -> str:
+    return replace(DIALECT, spell=partial(_spell, quote=quote)).line(when) if when else "always"
 
 
 def verdict(then: Verdict, quote: Quote) -> str:

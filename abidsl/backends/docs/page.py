@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from ..spec import model
-from ..spec.conditions import Condition
-from . import prose
-from .markdown import code, codes, table, text
-from .tables import Tables
+from ...spec import model
+from ...spec.conditions import Condition
+from ..tables import Tables
+from . import conditions as prose
+from .literals import code, codes, table, text
 
 EVIDENCE = {
     "hardware": "checked by launching kernels",

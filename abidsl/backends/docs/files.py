@@ -1,17 +1,16 @@
 """The reference pages: one per target, with its pictures, and one that compares them all."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 
-from ..runtime import DataLayout
-from ..spec.model import Spec
-from . import markdown, page, page_blocks
-from .markdown import code, table, text
-from .render import MARK, render
+from ...runtime import DataLayout
+from ...spec.model import Spec
+from ..backend import MARK, Files, Job, Summaries
+from ..render import Templates
+from ..tables import Tables
+from . import blocks, literals, names, page
+from .literals import code, table, text
 
-COMPARISON = "docs/README.md"
-
-_Summaries = Mapping[str, Mapping[str, str]]
+render = Templates({}).render
 
 _COLUMNS = {
     "evidence": "Evidence",
@@ -27,21 +26,15 @@ _COLUMNS = {
 _LOW_SPACES = ("0", "1", "2", "3", "4", "5")
 
 
-def target_files(spec: Spec, context: Mapping[str, object]) -> dict[str, Callable[[], str]]:
-    header, implicit = page_blocks.header(spec), page_blocks.implicit_arguments(spec)
-    records = page_blocks.records(spec)
-    view = {
-        "page": page,
-        "md": markdown,
-        "header": header,
-        "implicit": implicit,
-        "records": records,
-    }
-    files: dict[str, Callable[[], str]] = {
-        f"docs/{spec.name}.md": partial(render, "docs/target.md.j2", {**context, **view})
-    }
+def target_files(tables: Tables, job: Job) -> Files:
+    spec = tables.spec
+    header, implicit = blocks.header(spec), blocks.implicit_arguments(spec)
+    records = blocks.records(spec)
+    context = job.context(spec=spec, tables=tables, page=page, md=literals)
+    context |= {"header": header, "implicit": implicit, "records": records}
+    files: Files = {names.page(spec.name): partial(render, "docs/target.md.j2", context)}
     for block in filter(None, (header, implicit, *records)):
-        files[f"docs/{block.file}"] = partial(block.picture, spec.name, str(context["banner"]))
+        files[block.file] = partial(block.picture, spec.name, job.banner)
     return files
 
 
@@ -65,11 +58,8 @@ def summary(spec: Spec) -> dict[str, str]:
     return {key: str(value) for key, value in facts.items() if value}
 
 
-def comparison_files(summaries: _Summaries) -> dict[str, Callable[[], str]]:
-    return {COMPARISON: partial(_comparison, dict(sorted(summaries.items())))}
-
-
-def _comparison(summaries: _Summaries) -> str:
+def comparison(summaries: Summaries) -> str:
+    summaries = dict(sorted(summaries.items()))
     targets = (
         (
             _link(name),
@@ -83,7 +73,7 @@ def _comparison(summaries: _Summaries) -> str:
         for name, facts in summaries.items()
     )
     context = {
-        "banner": markdown.comment(f"{MARK}. Do not edit; run `abidsl generate -o DIR`."),
+        "banner": literals.comment(f"{MARK}. Do not edit; run `abidsl generate -o DIR`."),
         "targets": table(("Target", "What it is", "Triple"), targets),
         "layouts": table(("Target", *_COLUMNS.values()), layouts),
         "address_spaces": _address_spaces(summaries),
@@ -93,10 +83,10 @@ def _comparison(summaries: _Summaries) -> str:
 
 
 def _link(name: str) -> str:
-    return f"[{text(name)}]({name}.md)"
+    return f"[{text(name)}]({names.page(name)})"
 
 
-def _address_spaces(summaries: _Summaries) -> str:
+def _address_spaces(summaries: Summaries) -> str:
     """By number, since one name can mean different memories on different targets."""
     rows = []
     for name, facts in summaries.items():

@@ -1,0 +1,47 @@
+"""The C++ headers."""
+
+from functools import partial
+
+from ... import locations
+from ...spec.names import snake
+from ..backend import Files, Job
+from ..copies import copies
+from ..render import Filters, Templates
+from ..tables import Tables
+from . import conditions, literals, names
+
+FILTERS: Filters = {
+    "cpp": literals.literal,
+    "cpp_bits": literals.bits,
+    "cpp_changes": literals.changes,
+    "cpp_comment": literals.comment,
+    "cpp_condition": conditions.condition,
+    "cpp_initializer": literals.initializer,
+    "cpp_scalar_type": literals.scalar_type,
+    "cpp_words": literals.words,
+}
+render = Templates(FILTERS).render
+
+
+def target_files(tables: Tables, job: Job) -> Files:
+    spec, stem = tables.spec, snake(tables.spec.name)
+    context = job.context(spec=spec, tables=tables, names=names, module=names.namespace(spec.name))
+    files: Files = {
+        f"{job.package}/sections/{stem}_{section}.hpp": partial(
+            render, "cpp/snippet.hpp.j2", context | {"section": section}
+        )
+        for section in job.sections
+    }
+    if not job.sections:
+        files[f"{job.package}/{stem}.hpp"] = partial(render, "cpp/target.hpp.j2", context)
+    if job.extras:
+        files[f"{job.package}/llvm/{stem}.hpp"] = partial(render, "llvm/target.hpp.j2", context)
+    return files
+
+
+def shared_files(job: Job) -> Files:
+    copy = partial(copies, job=job, comment=literals.comment)
+    files = copy((locations.TEMPLATES / "cpp/runtime").glob("*.hpp"), locations.TEMPLATES / "cpp")
+    if job.extras:
+        files |= copy((locations.TEMPLATES / "llvm/runtime").glob("*.hpp"), locations.TEMPLATES)
+    return files

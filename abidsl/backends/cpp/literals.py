@@ -1,0 +1,101 @@
+"""How C++ spells values, and a user's text so that it stays text."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
+
+from ... import runtime as rt
+from ...runtime.model import types
+from ...spec.names import camel
+from ..text import WIDTH, wrapped
+
+_SLOT_WAYS = {"size": "Measure", "api_size": "Measure", "align": "Alignment"}
+
+
+@lru_cache(maxsize=4096)
+def string(text: str) -> str:
+    # Octal escapes end after three digits, where hexadecimal ones would swallow what follows.
+    body = "".join(
+        "\\" + chr(byte) if byte in b'"\\' else chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
+        for byte in text.encode("utf-8", "surrogateescape")
+    )
+    return '"' + re.sub(r"(?<=\?)\?", r"\\?", body) + '"'  # No trigraphs.
+
+
+@lru_cache(maxsize=4096)
+def comment(text: str, indent: int = 0) -> str:
+    """Whole lines, each with its newline. Empty text gives none."""
+    lines = wrapped(text, WIDTH - indent - 3)
+    # A backslash at the end, or the trigraph for one, would continue the comment.
+    ended = (line + "." if line.endswith(("\\", "??/")) else line for line in lines)
+    return "".join(f"{' ' * indent}// {line}\n" for line in ended)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def literal(value: object) -> str:
+    """An expression for a scalar. None is an empty optional, view or enumerator."""
+    match value:
+        case None:
+            return "{}"
+        case Enum():
+            return f"{type(value).__name__}::{camel(value.value)}"
+        case str():
+            return string(value)
+        case bool():
+            return str(value).lower()
+        case int():
+            return _integer(value)
+        case types.Integer():
+            return (
+                f"types::{value}" if hasattr(types, str(value)) else f"types::integer({value.bits})"
+            )
+        case types.Pointer():
+            return f"types::pointer({value.address_space})"
+        case types.Vector():
+            return f"types::vector({literal(value.element)}, {value.count})"
+        case types.Array():
+            return f"types::array({literal(value.element)}, {value.count})"
+    raise TypeError(f"C++ has no literal for {value!r}")
+
+
+def _integer(value: int) -> str:
+    if value < 0:
+        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
+    return hex(value) if value >> 16 else str(value)
+
+
+def bits(value: int) -> str:
+    """The lowest 64 bits of any integer."""
+    return _integer(value % (1 << 64))
+
+
+def words(values: Iterable[str]) -> str:
+    return string(" ".join(values))
+
+
+def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
+    """The members, after `rule`, that differ from their defaults, each with its expression."""
+    changed = []
+    for name, value in list(answer._asdict().items())[1:]:
+        if value == answer._field_defaults[name]:
+            continue
+        text = literal(value)
+        if way := _SLOT_WAYS.get(name):
+            text = f"{way}::{camel(value)}" if isinstance(value, str) else f"Amount<{way}>({text})"
+        changed.append((name, text))
+    return changed
+
+
+def scalar_type(field: rt.Field) -> str:
+    return f"std::{'' if field.signed else 'u'}int{8 * field.size}_t"
+
+
+def initializer(field: rt.Field) -> str:
+    """What follows a record member's name."""
+    spare = 1 << 8 * field.size
+    value = field.constant % spare
+    text = _integer(value - spare if field.signed and value >= spare // 2 else value)
+    if field.length is None:
+        return f" = {text}"
+    return f"[{field.length}] = {{{', '.join([text] * field.length if value else [])}}}"

@@ -1,0 +1,79 @@
+"""A spec's names in C++. A reserved one gains an underscore, which no spec's name ends with."""
+
+import errno
+import re
+
+from ...spec.names import camel, snake
+
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+    constinit continue contract_assert decltype default delete do double dynamic_cast else enum
+    explicit export extern false float for friend goto if inline int long mutable namespace new
+    noexcept not not_eq nullptr operator or or_eq private protected public register
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct
+    switch template this thread_local throw true try typedef typeid typename typeof union unsigned
+    using virtual void volatile wchar_t while xor xor_eq
+"""
+# What compilers predefine outside strict mode, and what the standard headers define.
+_MACROS = """
+    linux unix i386 mips sparc sun vax WIN32 WIN64 errno assert offsetof NULL EOF stdin stdout
+    stderr setjmp va_arg va_copy va_end va_start alloca math_errhandling NAN INFINITY
+    BUFSIZ WEOF NDEBUG L_tmpnam P_tmpdir sched_priority llvm_unreachable strdupa strndupa
+"""
+KEYWORDS = frozenset([*_KEYWORDS.split(), *_MACROS.split(), *errno.errorcode.values()])
+
+# Headers define too many macros to list: LLVM's bring in some 900, nearly all of these shapes.
+_MACRO = re.compile(r"[A-Z0-9]+_[A-Z0-9_]*|(PRI|SCN)[diouxX][A-Z0-9]+|hto[bl]e\d+|[bl]e\d+toh")
+_PADDING = re.compile("padding_[0-9]+")
+
+# The runtime's types, which a target must not hide and a target's header uses unqualified.
+_TYPES = """
+    Access AddressSpaceInfo Alignment Amount AnnotationKey Argument ArgumentMetadata BitField Block
+    CallingConvention Classification Companion Context DataLayout Destination Encoding Error
+    Extension Extent Family Field Found Function Image Kernel KernelMarks Kind Launch Layout
+    Limit Link Optional Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin
+    PipeCall PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span
+    Spelling Supplied Target Type TypeKind Verdict WidthAlignment Words
+"""
+_BESIDE_TARGETS = f"""
+    {_TYPES} std llvm detail types ir sections index layout classify members pack pack_into unpack
+    matches name_of round_up power_of_two_ceiling find_named find_image find_address_space
+    to_argument
+"""
+_BESIDE_RECORDS = f"{_TYPES} RECORD AddressSpace ImplicitArgument Annotations"
+
+
+def is_reserved(name: str) -> bool:
+    return name in KEYWORDS or _MACRO.fullmatch(name) is not None
+
+
+def _escaped(name: str, taken: str = "") -> str:
+    return name + "_" * (is_reserved(name) or name in taken.split())
+
+
+def namespace(target: str) -> str:
+    return _escaped(snake(target), _BESIDE_TARGETS)
+
+
+def enumerator(name: str) -> str:
+    return _escaped(camel(name))
+
+
+def record(name: str) -> str:
+    return _escaped(camel(name), _BESIDE_RECORDS)
+
+
+def member(name: str, of_record: str) -> str:
+    padding = snake(name) if _PADDING.fullmatch(snake(name)) else ""
+    escaped = _escaped(snake(name), f"Field Route RECORD {camel(of_record)} {padding}")
+    # A record that is escaped too would have its member's name again.
+    return escaped + "field" * (escaped == record(of_record))
+
+
+def query(name: str) -> str:
+    return _escaped(snake(name), "of Annotations")
+
+
+def reserves_package(name: str) -> bool:
+    return namespace(name) != name

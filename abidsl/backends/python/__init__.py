@@ -1,0 +1,15 @@
+"""Python 3.11: a package with one module for each target."""
+
+from ..backend import Backend
+from . import conditions, files, names
+
+BACKEND = Backend(
+    target_files=files.target_files,
+    shared_files=files.shared_files,
+    dialect=conditions.DIALECT,
+    filters=files.FILTERS,
+    reserves_package=names.reserves_package,
+    is_default=True,
+    extras=("llvm",),
+    has_sections=True,
+)
