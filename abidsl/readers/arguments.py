@@ -1,10 +1,11 @@
 """What the readers share in turning a format's words into kernels and their arguments."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
-from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target
+from ..runtime import Argument, DataLayout, Error, Kind, Refusal, Source, Target
 from ..runtime.model import types
 from ..runtime.packing.slots import takes_block
 
@@ -48,22 +49,32 @@ def implicit(name: str, offset: int, size: int, source: Source, lane: int = 0) -
     )
 
 
-def check_slots(kernel: Kernel) -> Kernel:
+@contextmanager
+def naming(kernel: str) -> Iterator[None]:
+    """Put the kernel's name in an error. A refusal is already listed under it."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except Error as error:
+        raise Error(f"kernel {kernel!r}: {error}") from None
+
+
+def check_slots(arguments: Iterable[Argument], buffer_size: int) -> None:
     """No compiler gives one byte to two arguments, or leaves a declared one out of the buffer."""
     slots = [
-        (slot.offset, slot.size, argument)
-        for argument in kernel.arguments
+        (offset, slot.size, argument)
+        for argument in arguments
         for slot in argument.pieces or (argument,)
-        if slot.offset is not None and slot.size is not None
+        if (offset := slot.offset) is not None and slot.size is not None
     ]
     end = 0
     for offset, size, argument in sorted(slots, key=lambda slot: slot[0]):
-        outside = argument.index is not None and offset + size > (kernel.size or 0)
+        outside = argument.index is not None and offset + size > buffer_size
         if outside or (size and offset < end):
             fault = "lies outside the buffer" if outside else "overlaps another"
-            raise Error(f"corrupt: argument {argument.name!r} of kernel {kernel.name!r} {fault}")
+            raise Error(f"corrupt: argument {argument.name!r} {fault}")
         end = max(end, offset + size)
-    return kernel
 
 
 def first_local_offset(

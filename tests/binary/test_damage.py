@@ -106,7 +106,7 @@ def test_impossible_slots(offset, size, message):
     data = cubin(ptx(".entry k(.param .u32 a, .param .u32 b) { ret; }"))
     good, bad = (struct.pack("<HHI", 1, o, s << 18 | 0x1F000) for o, s in ((4, 4), (offset, size)))
     records = section(data, ".nv.info.k").replace(good, bad)
-    with pytest.raises(Error, match=f"argument 'arg1' of kernel 'k' {message}"):
+    with pytest.raises(Error, match=f"kernel 'k': corrupt: argument 'arg1' {message}"):
         read(with_section(data, sections(data)[".nv.info.k"][0], records), "k")
 
 

@@ -8,7 +8,7 @@ from ...deferred import deferred
 from ...module import Module
 from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Refusal, Source, Target
 from ...runtime.placement.bounds import limits_from
-from ..arguments import check_slots, implicit, opencl_type, pointer_type, wrong_cpu
+from ..arguments import check_slots, implicit, naming, opencl_type, pointer_type, wrong_cpu
 from ..elf.metadata import Entry, from_msgpack
 from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents
@@ -116,9 +116,12 @@ def _kernel(
     end = max(((argument.offset or 0) + (argument.size or 0) for argument in declared), default=0)
     if described.size < end <= (entry.optional_number(".kernarg_segment_size") or 0):
         raise Refusal(f"its arguments take {end} bytes, but its descriptor allows {described.size}")
-    kernel = Kernel(
+    arguments = (*declared, *sorted(appended, key=lambda argument: argument.offset or 0))
+    with naming(entry.text(".name")):
+        check_slots(arguments, described.size)
+    return Kernel(
         entry.text(".name"),
-        (*declared, *sorted(appended, key=lambda argument: argument.offset or 0)),
+        arguments,
         described.size,
         align,
         target.data_layout,
@@ -130,7 +133,6 @@ def _kernel(
         dispatch=described.dispatch,
         warnings=described.warnings,
     )
-    return check_slots(kernel)
 
 
 def _declared(item: Entry, index: int, target: Target) -> Argument:

@@ -1,19 +1,19 @@
 """A cubin's kernels and variables."""
 
-import struct
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 from ...catalog import target as target_named
 from ...deferred import deferred
 from ...module import Module, Variable
-from ...runtime import Argument, Error, Kernel, Kind, Refusal, Target
+from ...runtime import Error, Kernel, Target
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.placement.bounds import limits_from
-from ..arguments import check_slots, first_local_offset, pointer_type, wrong_cpu
+from ..arguments import first_local_offset, naming, wrong_cpu
 from ..elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
 from ..elf.variables import Patch, contents
 from ..variables import Symbol
+from .parameters import PARAMETER_ATTRIBUTES, parameters
 from .records import number, records
 
 _ENTRY, _MANAGED = 0x10, 0x04
@@ -22,7 +22,7 @@ _REFERENCES = {10: "texture", 11: "sampler", 12: "surface"}
 _RELOCATABLE_OBJECT = 13
 """Symbol types."""
 
-_PARAMETER, _WIDE_PARAMETER, _TOTAL_SIZE, _BANK = 0x17, 0x45, 0x19, 0x0A
+_TOTAL_SIZE, _BANK = 0x19, 0x0A
 _REGISTERS, _STACK_SIZE, _UNKNOWN_SIZE = 0x2F, 0x12, 0xFFFFFFFF
 _BOUNDS = {
     0x05: "max_threads",
@@ -32,10 +32,7 @@ _BOUNDS = {
 }
 _MAX_REGISTERS, _ANY_REGISTERS = 0x1B, 255
 _ARCHITECTURE_SPECIFIC = 0x09
-_NO_SLOT = 0xFFFF
-_SPACES = {1: "local", 2: "shared", 3: "constant", 4: "global", 5: "generic"}
 _RESERVED_SHARED_BYTES = 1024
-_LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named like a kernel"
 
 _DATA_SECTIONS = (".nv.global", ".nv.global.init", ".nv.constant3")
 # R_CUDA_ 32, G32, FUNC_DESC_32 and UNIFIED_32; their 64-bit forms; and those for single bytes.
@@ -121,12 +118,10 @@ def _kernel(
     name = symbol.name
     if (info := elf.named.get(f".nv.info.{name}")) is None:
         raise corrupt(f"kernel {name!r} has no .nv.info section")
-    arguments, size, bank_offset, bounds = [], 0, None, {}
+    described, size, bank_offset, bounds = [], 0, None, {}
     for attribute, value in records(elf, info):
-        if attribute in (_PARAMETER, _WIDE_PARAMETER):
-            if len(value) != 12:
-                raise corrupt(f"kernel {name!r} has a parameter record of {len(value)} bytes")
-            arguments.append(_argument(attribute, value, sm, target))
+        if attribute in PARAMETER_ATTRIBUTES:
+            described.append((attribute, value))
         elif attribute == _TOTAL_SIZE:
             size = number(value[:4])
         elif attribute == _BANK:
@@ -136,17 +131,16 @@ def _kernel(
             bounds[_BOUNDS[attribute]] = tuple(number(value[at : at + 4]) for at in lanes)
         elif attribute == _MAX_REGISTERS and number(value) < _ANY_REGISTERS:
             bounds["max_registers"] = (number(value),)
-    arguments.sort(key=lambda argument: argument.index or 0)
-    if any(a.index != index for index, a in enumerate(arguments)) or (size and not arguments):
-        raise corrupt(f"the records of kernel {name!r} do not describe each parameter once")
+    with naming(name):
+        arguments = parameters(tuple(described), size, sm, target)
     reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
     shared = _shared_size(elf, elf.named.get(f".nv.shared.{name}"), reserved)
     # The linker adds the needs of the functions that the kernel calls.
     needs = resources() if elf.linked else {}
     stack = needs.get((symbol.number, _STACK_SIZE))
-    kernel = Kernel(
+    return Kernel(
         name,
-        tuple(arguments),
+        arguments,
         size,
         None,
         target.data_layout,
@@ -162,35 +156,6 @@ def _kernel(
             registers=needs.get((symbol.number, _REGISTERS)),
             constant_bank_offset=bank_offset,
         ),
-    )
-    check_slots(kernel)
-    if any(not argument.size and not argument.bound for argument in arguments):
-        raise Refusal(_LOST_PARAMETER)
-    return kernel
-
-
-@lru_cache(maxsize=4096)
-def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argument:
-    """A library's kernels have most of their records in common, so they share the arguments."""
-    _, index, offset, word = struct.unpack("<IHHI", record)
-    if attribute == _PARAMETER:
-        size, log2_align, code = word >> 18, word & 0xFF, word >> 8 & 0xF
-    else:
-        size, log2_align, code = word & 0xFFFF, word >> 16 & 0xFF, word >> 24 & 0xF
-    space = _SPACES.get(code)
-    if space == "global" and sm >= 90:
-        space = None  # From here on, a pointer to constant memory has the same code.
-    return Argument(
-        f"arg{index}",
-        index,
-        Kind.UNKNOWN,
-        None if offset == _NO_SLOT else offset,
-        size,
-        None,
-        type=pointer_type(target, space, size, target.data_layout),
-        address_space=space,
-        pointee_align=1 << log2_align if space == "shared" else None,
-        bound=offset == _NO_SLOT,
     )
 
 

@@ -1,7 +1,7 @@
 """An ELF file's tables, checked before they are used. Sections' bytes are never copied.
 
 pyelftools is too slow for a library's worth of modules. It takes 1.6 s to list the sections and
-symbols of cuSPARSE's 121 cubins for sm_90, which cuobjdump extracts in 0.8 s and this reads in 0.1.
+symbols of cuSPARSE's 121 cubins for sm_90, which cuobjdump extracts in 0.8 s and this reads in 0.2.
 """
 
 import mmap

@@ -10,7 +10,7 @@ from ...runtime.model.data_layout import round_up
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.packing.slots import takes_block
 from ...runtime.placement.bounds import limits_from
-from ..arguments import check_slots, wrong_cpu
+from ..arguments import check_slots, naming, wrong_cpu
 from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
 from ..variables import Symbol
@@ -92,23 +92,24 @@ def _kernel(
     entry: Entry, declared: list[Entry], target: Target, layout: DataLayout, cpu: str | None
 ) -> Kernel:
     name, payload = entry.text("name"), entry.optional_entries("payload_arguments")
-    try:
+    with naming(name):
         found = arguments(payload, declared, target, layout)
-    except Error as error:
-        raise Error(f"kernel {name!r}: {error}") from None
     ends = (
         (slot.offset or 0) + (slot.size or 0)
         for argument in found
         for slot in argument.pieces or (argument,)
         if slot.offset is not None
     )
+    size = round_up(max(ends, default=0), _PAYLOAD_MULTIPLE)
+    with naming(name):
+        check_slots(found, size)
     environment = entry.optional_entry("execution_env")
     required = environment.optional_numbers("required_work_group_size")
     bounds = {"required_threads": required} if any(required) else {}
-    kernel = Kernel(
+    return Kernel(
         name,
         found,
-        round_up(max(ends, default=0), _PAYLOAD_MULTIPLE),
+        size,
         None,
         layout,
         cpu=cpu,
@@ -121,7 +122,6 @@ def _kernel(
         buffer_align=target.buffer_align(None),
         dispatch=Dispatch(wavefront_size=environment.optional_number("simd_size")),
     )
-    return check_slots(kernel)
 
 
 def _first_local_offset(environment: Entry) -> int | None:

@@ -1,0 +1,55 @@
+"""A cubin kernel's arguments, from its parameter records.
+
+A library's kernels have most of their records in common, so they share the results.
+"""
+
+import struct
+from functools import lru_cache
+
+from ...runtime import Argument, Kind, Refusal, Target
+from ..arguments import check_slots, pointer_type
+from ..elf.tables import corrupt
+
+_PARAMETER, _WIDE_PARAMETER = PARAMETER_ATTRIBUTES = 0x17, 0x45
+_NO_SLOT = 0xFFFF
+_SPACES = {1: "local", 2: "shared", 3: "constant", 4: "global", 5: "generic"}
+_LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named like a kernel"
+
+
+@lru_cache(maxsize=1024)
+def parameters(
+    records: tuple[tuple[int, bytes], ...], size: int, sm: int, target: Target
+) -> tuple[Argument, ...]:
+    found = sorted((_argument(*r, sm, target) for r in records), key=lambda a: a.index or 0)
+    if any(a.index != index for index, a in enumerate(found)) or (size and not found):
+        raise corrupt("its records do not describe each parameter once")
+    check_slots(found, size)
+    if any(not argument.size and not argument.bound for argument in found):
+        raise Refusal(_LOST_PARAMETER)
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argument:
+    if len(record) != 12:
+        raise corrupt(f"it has a parameter record of {len(record)} bytes")
+    _, index, offset, word = struct.unpack("<IHHI", record)
+    if attribute == _PARAMETER:
+        size, log2_align, code = word >> 18, word & 0xFF, word >> 8 & 0xF
+    else:
+        size, log2_align, code = word & 0xFFFF, word >> 16 & 0xFF, word >> 24 & 0xF
+    space = _SPACES.get(code)
+    if space == "global" and sm >= 90:
+        space = None  # From here on, a pointer to constant memory has the same code.
+    return Argument(
+        f"arg{index}",
+        index,
+        Kind.UNKNOWN,
+        None if offset == _NO_SLOT else offset,
+        size,
+        None,
+        type=pointer_type(target, space, size, target.data_layout),
+        address_space=space,
+        pointee_align=1 << log2_align if space == "shared" else None,
+        bound=offset == _NO_SLOT,
+    )
