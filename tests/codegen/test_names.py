@@ -8,10 +8,9 @@ import pytest
 
 from abidsl.backends.cpp import names
 from abidsl.cli import main
-from abidsl.locations import TEMPLATES
 from tests import tools
 
-HEADERS = sorted((TEMPLATES / "cpp" / "runtime").glob("*.hpp"))
+HEADERS = sorted((tools.ROOT / "generated/cpp/gpuabi/runtime").glob("*.hpp"))
 RESERVED = "class lambda none linux EIO PAGE_SIZE of int str self Field padding_0 target".split()  # noqa: SIM905
 
 

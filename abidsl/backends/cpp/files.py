@@ -3,6 +3,7 @@
 from functools import partial
 
 from ... import locations
+from ...runtime.model.launch import FORMULAS
 from ...spec.names import snake
 from ..backend import Files, Job
 from ..copies import copies
@@ -42,6 +43,8 @@ def target_files(tables: Tables, job: Job) -> Files:
 def shared_files(job: Job) -> Files:
     copy = partial(copies, job=job, comment=literals.comment)
     files = copy((locations.TEMPLATES / "cpp/runtime").glob("*.hpp"), locations.TEMPLATES / "cpp")
+    formulas = partial(render, "cpp/formulas.hpp.j2", job.context(formulas=FORMULAS))
+    files[f"{job.package}/runtime/formulas.hpp"] = formulas
     if job.extras:
         files |= copy((locations.TEMPLATES / "llvm/runtime").glob("*.hpp"), locations.TEMPLATES)
     return files

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "fields.hpp"
+#include "formulas.hpp"
 
 namespace gpuabi {
 
@@ -73,16 +73,10 @@ struct Launch {
     const bool used = lane < global_size.count;
     const std::uint64_t size = used ? global_size.lanes[lane] : 1;
     const std::uint64_t local = used ? local_size.lanes[lane] : 1;
-    if (source == Source::GlobalSize) return size;
-    if (source == Source::GlobalOffset) return global_offset.lanes[lane];
-    if (source == Source::LocalSize) return local;
-    if (source == Source::FullGroups) return size / local;
-    if (source == Source::Remainder) return size % local;
     if (source == Source::Dimensions) return global_size.count;
-    const std::uint64_t groups = (size - 1) / local + 1;
-    if (source == Source::Groups) return groups;
-    if (source == Source::PaddedGlobalSize && groups * local >= size) return groups * local;
-    return {};
+    const auto derived = detail::formula(source, size, local, global_offset.lanes[lane]);
+    const bool wrapped = source == Source::PaddedGlobalSize && *derived < size;
+    return wrapped ? Optional<std::uint64_t>() : derived;
   }
 };
 
