@@ -67,7 +67,8 @@ def target_part(spec: Spec, request: Request) -> Part:
         part.files.update(_under(name, backend.target_files(tables, job)))
         part.summary.update(backend.overview.summary(spec) if backend.overview else {})
     if request.own_templates:
-        job = Job(request.package, request.banner(origin))
+        folder = _relative_path(request.own_templates.resolve(), request.folder)
+        job = Job(request.package, request.banner(origin, "--templates", folder))
         part.files.update(own_templates.files(request.own_templates, tables, job))
     return part
 
