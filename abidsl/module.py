@@ -1,15 +1,11 @@
 """The kernels of one file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from .runtime import Error, Kernel
-from .runtime.model.errors import did_you_mean
-
-
-class _NoSuchKernel(Error, KeyError):
-    def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would quote it.
+from .deferred import Deferred
+from .names import NoSuchKernel, find, named, select
+from .runtime import Kernel
 
 
 @dataclass(frozen=True)
@@ -31,31 +27,39 @@ class Module(Mapping[str, Kernel]):
     warnings: tuple[str, ...] = ()
     variables: tuple[Variable, ...] = ()
 
+    @property
+    def names(self) -> Collection[str]:
+        """Every kernel's mangled name, refused or not. Asking builds none of them."""
+        if isinstance(self.kernels, Deferred):
+            return self.kernels.builders.keys()
+        return dict.fromkeys((*self.kernels, *self.errors)).keys()
+
     def __getitem__(self, name: str) -> Kernel:
-        if name in self.kernels:
-            return self.kernels[name]
-        if name in self.errors:
-            raise _NoSuchKernel(f"kernel '{name}': {self.errors[name]}")
-        names = [*self.kernels, *self.errors]
-        listed = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
-        hint = did_you_mean(str(name), names) or (f"; there is {listed}" if names else "")
-        raise _NoSuchKernel(f"no kernel is named '{name}'{hint}")
+        """By its mangled name, its demangled one, or a short one such as `fill<float>`."""
+        found = name if name in self.kernels else find(str(name), self.names)
+        if found in self.kernels:
+            return self.kernels[found]
+        raise NoSuchKernel(f"kernel '{name}': {self.errors[found]}")
 
     def built(self) -> "Module":
         """The same module with every kernel built, so that it no longer needs its file."""
-        kernels = dict(self.kernels)
-        lines = (*self.warnings, *(line for kernel in kernels.values() for line in kernel.warnings))
-        warnings = tuple(dict.fromkeys(lines))
-        return replace(self, kernels=kernels, errors=dict(self.errors), warnings=warnings)
+        return self._with(self.names)
 
     def only(self, name: str) -> "Module":
-        """The same module with just this kernel, or just its refusal."""
-        if name in self.errors:
-            return replace(self, kernels={}, errors={name: self.errors[name]})
-        return replace(self, kernels={name: self[name]}, errors={})
+        """The same module with just this kernel, or those that match a pattern such as `fill*`."""
+        return self._with(select(name, self.names))
+
+    def _with(self, names: Collection[str]) -> "Module":
+        kernels = {name: self.kernels[name] for name in names if name in self.kernels}
+        errors = {name: self.errors[name] for name in names if name not in kernels}
+        lines = (*self.warnings, *(line for kernel in kernels.values() for line in kernel.warnings))
+        return replace(self, kernels=kernels, errors=errors, warnings=tuple(dict.fromkeys(lines)))
 
     def __contains__(self, name: object) -> bool:
-        return name in self.kernels
+        if name in self.kernels or not isinstance(name, str):
+            return name in self.kernels
+        found = named(name, self.names)
+        return len(found) == 1 and found[0] in self.kernels
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernels)

@@ -1,0 +1,104 @@
+"""The mangled names come from clang, and are asked for as the source spells them."""
+
+from functools import cache
+
+import pytest
+
+from abidsl import Error
+from abidsl.names import MAX_MANGLED, demangle
+from abidsl.readers.formats import read
+from tests.binary.compilers import cuda_ptx
+
+SOURCE = """
+#define KERNEL __attribute__((global)) void
+template <class T> KERNEL fill(T *out, T level) {}
+template KERNEL fill<float>(float *, float);
+template KERNEL fill<unsigned char>(unsigned char *, unsigned char);
+template <class A, class B> struct Pair {};
+namespace outer { namespace inner {
+KERNEL scale(short) {}
+template <class T> KERNEL pairs(long, long, long) {}
+template KERNEL pairs<Pair<int, Pair<int, char>>>(long, long, long);
+} }
+KERNEL scale(double) {}
+extern "C" KERNEL plain(int) {}
+"""
+
+
+@cache
+def module():
+    return read(cuda_ptx(SOURCE), "k.ptx")
+
+
+def nested(depth):
+    """A kernel whose type doubles in length `depth` times."""
+    source = "template <class A, class B> struct P {}; using T0 = int;"
+    source += "".join(f"using T{n + 1} = P<T{n}, T{n}>;" for n in range(depth))
+    (name,) = read(cuda_ptx(f"{source} __attribute__((global)) void k(T{depth} *) {{}}"), "k")
+    return name
+
+
+@pytest.mark.parametrize(
+    ("asked", "size"),
+    [
+        ("_Z4fillIfEvPT_S0_", 12),
+        ("void fill<float>(float*, float)", 12),
+        ("fill<float>(float *,float)", 12),
+        ("fill<float>", 12),
+        (" fill< unsigned  char >", 9),
+        ("inner::scale", 2),
+        ("outer::inner::scale(short)", 2),
+        ("scale(double)", 8),
+        ("pairs", 24),
+        ("pairs<Pair<int, Pair<int, char> > >", 24),
+        ("plain", 4),
+    ],
+)
+def test_each_spelling_finds_its_kernel(asked, size):
+    assert module()[asked].size == size
+    assert asked in module()
+    assert len(module().only(asked)) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ("fill", r"any of 2 kernels: void fill<float>\(float\*, float\); void fill<unsigned"),
+        ("scale", r"any of 2 kernels: outer::inner::scale\(short\); scale\(double\)"),
+        ("pair", "did you mean 'pairs'"),
+        ("Pair", "no kernel is named"),
+        ("outer", "no kernel is named"),
+        ("fill*", "no kernel is named"),
+    ],
+)
+def test_a_name_that_means_several_or_none(asked, message):
+    with pytest.raises(Error, match=message):
+        module()[asked]
+    assert asked not in module()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"), [("fill*", 2), ("outer::*", 2), ("_Z*", 5), ("*", 6), ("p?ain", 1)]
+)
+def test_patterns(pattern, count):
+    assert len(module().only(pattern)) == count
+
+
+def test_a_pattern_must_match():
+    with pytest.raises(Error, match="no kernel matches 'x\\*'"):
+        module().only("x*")
+
+
+def test_a_name_that_cannot_be_demangled_stays():
+    for name in ("f", "_Z", "_Z9short", "_Z1f\0", "_Z1f\udcff", f"_Z1f{'P' * MAX_MANGLED}i"):
+        assert demangle(name) == name
+    assert demangle(f"_Z1f{'P' * (MAX_MANGLED - 5)}i").startswith("f(int***")
+
+
+def test_a_name_that_would_fill_memory_stays_mangled():
+    assert demangle(nested(10)).count("int") == 2**10
+    # The same pattern as clang's, 34 deep.
+    digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    assert nested(3) == "_Z1kP1PIS_IS_IiiES0_ES1_E"
+    huge = f"_Z1kP1PI{'S_I' * 34}iiE" + "".join(f"S{digit}_E" for digit in digits[:34])
+    assert demangle(huge) == huge
