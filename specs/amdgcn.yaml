@@ -66,7 +66,7 @@ placement:
         The metadata puts a buffer fat pointer at a multiple of 16, but the code of LLVM 19 and 22
         reads it at a multiple of 32.
       when: {pointer_to: buffer_fat_pointer, not: {attribute: byref}}
-      then: {align: 16}
+      then: {align: 16, read_align: 32}
     - name: nested-fat-pointer
       doc: >-
         The back end rewrites a buffer fat pointer inside another type, and that moves the members

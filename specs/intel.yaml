@@ -6,6 +6,17 @@ abstract: true
 doc: Intel GPUs under the compute runtime, whose compilers order and split arguments themselves.
 source: shared/source/kernel/implicit_args_base.h and implicit_args_helper.cpp (intel/compute-runtime e37c60bf2a)
 
+arguments:
+  - name: generic-pointer
+    before: buffer
+    doc: The compiler rejects a parameter that points to the generic space, unless the kernel is a vector one.
+    source: ocloc 22.43
+    when:
+      type: pointer
+      holds: ptr addrspace(4)
+      not: {any: [{attribute: [byval, byref]}, {function_attribute: [VCFunction, CMGenxMain]}]}
+    then: {refuse: "a kernel cannot take a generic pointer; point to global, constant or local memory"}
+
 records:
   implicit_args:
     doc: What a function that is not inlined reads in place of its kernel's payload.

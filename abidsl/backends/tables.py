@@ -166,7 +166,22 @@ class Tables:
         if not (local := self.spec.local_memory):
             return None
         number = self.space_numbers[local.address_space]
-        return rt.LocalMemory(number, local.raise_align_up_to, local.predictable)
+        reserved = local.reserved
+        return rt.LocalMemory(
+            number, local.raise_align_up_to, local.allocator, reserved.size, reserved.cpus
+        )
+
+    @cached_property
+    def launch_bounds(self) -> list[Row[rt.LaunchBound]]:
+        return [
+            Row(
+                rt.LaunchBound(
+                    b.name, b.annotation, b.metadata, b.flag_attribute, b.range_attribute, b.default
+                ),
+                b.doc,
+            )
+            for b in self.spec.every_launch_bound()
+        ]
 
     @cached_property
     def constant_spaces(self) -> tuple[int, ...]:

@@ -282,10 +282,6 @@ class LocalMemory(Documented):
     allocator: str = "least_padding"
     reserved: Reservation = Reservation()
 
-    @property
-    def predictable(self) -> bool:
-        return self.allocator != "unknown"
-
 
 @dataclass(frozen=True, kw_only=True)
 class LaunchBound(Entry):

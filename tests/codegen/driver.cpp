@@ -69,6 +69,8 @@ public:
     f.named_metadata = text();
     f.module_calls = text();
     f.listed_with = text();
+    f.launch_bounds = text();
+    f.metadata = text();
     f.uses_dynamic_local = number();
     return f;
   }
@@ -109,7 +111,10 @@ void answer(const Target &target, std::string_view question, Reader &in) {
     std::vector<Argument> out(target.capacity(parameters.size()));
     const Kernel kernel = layout(target, parameters, out, function);
     if (!kernel) return print(kernel.refusal);
-    std::cout << show(kernel.size) << '/' << show(kernel.align) << ' ' << kernel.cpu << ' '
+    std::cout << show(kernel.size) << '/' << show(kernel.align) << ' ' << show(kernel.buffer_align)
+              << ' ' << show(kernel.first_local_offset) << ' ' << kernel.group.most << ',';
+    for (const std::uint64_t lane : kernel.group.required) std::cout << lane << ',';
+    std::cout << kernel.group.uniform << ' ' << kernel.cpu << ' '
               << (kernel.assumed_cpu || kernel.assumed_limit);
     for (const Field &field : kernel.header) print(to_argument(field, 0));
     for (std::size_t n = 0; n < kernel.count; ++n) print(out[n]);

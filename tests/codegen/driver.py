@@ -63,6 +63,10 @@ def _parts(v):
         case rt.Function():
             attributes = " ".join(f"{k}={x}" if x else k for k, x in v.attributes.items())
             lists = [" ".join(w) for w in (v.named_metadata, v.module_calls, v.listed_with)]
+            lists += [
+                " ".join(f"{key}={','.join(map(str, lanes))}" for key, lanes in numbers.items())
+                for numbers in (v.launch_bounds, v.metadata)
+            ]
             return [
                 v.cpu or "",
                 attributes,
@@ -98,7 +102,10 @@ def _argument(a):
 def _layout(target, function, parameters):
     k = rt.layout(target, parameters, function)
     arguments = "".join(map(_argument, (*k.header, *k.arguments)))
-    return f"{k.size}/{k.align} {k.cpu or ''} {bool(k.warnings):d}{arguments}"
+    required = (*k.group.required, 1, 1)[:3] if k.group.required else (0, 0, 0)
+    group = f"{k.group.most or 0},{','.join(map(str, required))},{k.group.uniform:d}"
+    launch = f"{k.buffer_align} {k.first_local_offset} {group}"
+    return f"{k.size}/{k.align} {launch} {k.cpu or ''} {bool(k.warnings):d}{arguments}"
 
 
 def _gep(target, type, indices):

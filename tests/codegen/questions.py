@@ -87,7 +87,19 @@ class Questions:
         ]
         attributes["target-features"] = ",".join(["+other", *self.some(versions, 0.4)])
         listed = [test.values for test in self.tests if test.key is Key.LISTED_WITH]
+        numbers = [(64,), (8, 2), (8, 2, 3), (0,), (4, 0, 1), (1, 2, 3, 4)]
+        texts = ["", "true", "false", "1,128", "64,64", "0,8", "9,8", "1,4096", "1,2,3", "x", "1,"]
+        counts, metadata = {}, {}
+        for bound in self.some(target.launch_bounds, 0.5):
+            for found, key, values in (
+                (counts, bound.annotation, numbers),
+                (metadata, bound.metadata, numbers),
+                (attributes, bound.flag_attribute or bound.range_attribute, texts),
+            ):
+                found |= {key: self.random.choice(values) for key in self.some([key], 0.7) if key}
         return rt.Function(
+            launch_bounds=counts,
+            metadata=metadata,
             cpu=self.sometimes(0.85, [*cpus, *cpus, "strange"]),
             attributes=attributes,
             linkage=self.sometimes(0.3, ["internal", "private", "weak"], "external"),

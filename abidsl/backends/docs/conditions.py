@@ -107,6 +107,8 @@ def _slot_facts(then: Slot, quote: Quote) -> Iterator[str]:
         yield f"the type's alignment counts up to {then.max_align}"
     if then.min_align != Slot.min_align:
         yield f"aligned to at least {then.min_align}"
+    if then.read_align != Slot.read_align:
+        yield f"refused unless it lies at a multiple of {then.read_align}"
     if then.api_size is not None:
         yield f"the API takes {size(then.api_size)}"
     if then.extension:

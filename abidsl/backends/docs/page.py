@@ -52,7 +52,8 @@ def overview(spec: model.Spec) -> str:
     return _facts(
         [
             ("Evidence", EVIDENCE.get(spec.evidence or "")),
-            ("Extends", spec.extends and code(spec.files[1].stem)),
+            ("Extends", spec.extends and code(spec.files[2 if spec.include else 1].stem)),
+            ("Includes", spec.include and code(spec.files[1].stem)),
             ("Triple", spec.triple and code(spec.triple)),
             ("Detected by", found or "nothing; name it with `--target`"),
             ("Data layout", code(spec.data_layout)),
@@ -78,15 +79,29 @@ def memory(spec: model.Spec) -> str:
         if local.raise_align_up_to > 1:
             shared += [f"Variables are aligned to their size, up to {local.raise_align_up_to}."]
         shared += [notes(local)]
-        if not local.predictable:
+        if local.reserved.size:
+            where = prose.series(map(code, local.reserved.cpus))
+            shared += [f"On {where}, the first {local.reserved.size} bytes are reserved."]
+        if local.allocator == "unknown":
             shared += ["Only a compiled binary tells how much a kernel uses."]
     pooled = constants.address_spaces and f"lie in {codes(constants.address_spaces)}."
     return _facts(
         [
             ("Work-group memory", " ".join(filter(None, shared))),
             ("Constants", pooled and f"{pooled} {notes(constants)}".strip()),
+            *((f"Launch bound {code(b.name)}", _bound(b)) for b in spec.every_launch_bound()),
         ]
     )
+
+
+def _bound(bound: model.LaunchBound) -> str:
+    places = (
+        bound.annotation and f"the annotation {code(bound.annotation)}",
+        bound.metadata and f"the metadata {code('!' + bound.metadata)}",
+        *(a and f"the attribute {code(a)}" for a in (bound.flag_attribute, bound.range_attribute)),
+        bound.default and str(bound.default),
+    )
+    return f"{', else '.join(place for place in places if place)}. {notes(bound)}".strip()
 
 
 def kernel_marks(spec: model.Spec) -> str:
@@ -143,6 +158,8 @@ def _placement(place: model.Placement) -> Iterator[str]:
             yield "On some processors, alignment counts from the base that is listed below."
         if place.min_align > 1:
             yield f"The buffer is aligned to at least {place.min_align}."
+        if place.buffer_align:
+            yield f"A launcher must align it to at least {place.buffer_align}."
         if place.size_multiple > 1:
             yield f"The buffer's size is rounded up to a multiple of {place.size_multiple}."
     else:

@@ -21,9 +21,11 @@ from .target import Companion, Family, Limit, Target, matches
 
 _Result = TypeVar("_Result")
 
+_LARGEST_SHOWN = 12
 _NEEDS_CPU = (
     "an offset or size depends on the processor; name a known one with --cpu, or cpu in code"
 )
+_READ_ELSEWHERE = "the back end reads it from elsewhere than its slot; pass it first"
 _BAD_SIZE = "the attribute that gives the size of the implicit arguments is not a decimal number"
 
 
@@ -64,12 +66,14 @@ def layout(
     return replace(kernel, warnings=warnings + kernel.warnings) if warnings else kernel
 
 
-def place(target: Target, slots: Sequence[tuple[int, int]], function: Function) -> Placed:
-    """Offsets for slots whose size and alignment are already known."""
+def place(
+    target: Target, slots: Sequence[tuple[int, int]], function: Function, names: Sequence[str] = ()
+) -> Placed:
+    """Offsets for slots whose size and alignment are already known. `names` serve a refusal."""
     placed, warnings = _for_processor(
         target,
         function.cpu,
-        lambda family: _place(target, slots, function, family),
+        lambda family: _place(target, slots, function, family, names),
         lambda placed: placed.offsets,
     )
     return placed._replace(warnings=warnings + placed.warnings)
@@ -120,12 +124,16 @@ def _layout(
     context = Context(function, family.name if family else None, passed)
     declared = list(_declared(target, context))
     slots = [(argument.size or 0, argument.align or 1) for _, argument in declared]
-    try:
-        placed = _place(target, slots, function, family)
-    except Refusal as refusal:
-        position, argument = declared[refusal.position or 0]
+
+    def refusal(reason: str, at: int, detail: str = "") -> Refusal:
+        position, argument = declared[at]
         name = classification.describe(argument.name, passed[position])
-        raise Refusal(refusal.reason, position, name) from None
+        return Refusal(reason, position, name, detail)
+
+    try:
+        placed = _place(target, slots, function, family, (a.name for _, a in declared))
+    except Refusal as large:
+        raise refusal(large.reason, large.position or 0, large.detail) from None
 
     fixed = target.fixed_offsets
     arguments = [
@@ -134,7 +142,14 @@ def _layout(
     ]
     end, align = placed.end, max([target.min_align, *(align for _, align in slots)])
     block = target.implicit
-    if size := _implicit_size(target, context):
+    size = _implicit_size(target, context)
+    for at, ((position, _), argument) in enumerate(zip(declared, arguments, strict=True)):
+        if argument.slot_rule and argument.offset:
+            read_align = target.slot_of(passed[position], context).read_align
+            if argument.offset % read_align:
+                detail = f"its slot is at {argument.offset}, which is no multiple of {read_align}"
+                raise refusal(_READ_ELSEWHERE, at, detail)
+    if size:
         start = target.header.size + round_up(end - target.header.size, block.align)
         arguments += [
             _implicit(field, start if fixed else None, block.extension)
@@ -212,18 +227,34 @@ def _implicit_size(target: Target, context: Context) -> int:
 
 
 def _place(
-    target: Target, slots: Sequence[tuple[int, int]], function: Function, family: Family | None
+    target: Target,
+    slots: Sequence[tuple[int, int]],
+    function: Function,
+    family: Family | None,
+    names: Iterable[str],
 ) -> Placed:
     if not target.fixed_offsets:
         # The consumer may reorder them, so only their sizes are sure to count against a limit.
         slots = [(size, 1) for size, _ in slots]
     ends = _ends(slots, 0)
-    warnings = _check_limits(target, ends, function, family)
+    try:
+        warnings = _check_limits(target, ends, function, family)
+    except Refusal as large:
+        sizes = zip(names, (size for size, _ in slots), strict=False)
+        raise Refusal(large.reason, large.position, detail=_sizes(ends[-1], sizes)) from None
     if family and family.base and (family.base_up_to is None or ends[-1] <= family.base_up_to):
         ends = _ends(slots, family.base)
     start = target.header.size
     offsets = (start + end - size for end, (size, _) in zip(ends[1:], slots, strict=True))
     return Placed(tuple(offsets), start + ends[-1], warnings)
+
+
+def _sizes(total: int, sizes: Iterable[tuple[str, int]]) -> str:
+    """What a refusal for size says, so that its reader knows what to shrink."""
+    words = [f"{name} {size}" for name, size in sorted(sizes, key=lambda pair: -pair[1])]
+    if more := words[_LARGEST_SHOWN:]:
+        words[_LARGEST_SHOWN:] = [f"and {len(more)} more"]
+    return f"they take {total} bytes{': ' * bool(words)}{', '.join(words)}"
 
 
 def _ends(slots: Sequence[tuple[int, int]], base: int) -> list[int]:

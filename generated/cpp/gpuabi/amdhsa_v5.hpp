@@ -577,6 +577,7 @@ constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const 
   if (p.points_to(AddressSpace::BufferFatPointer) && !p.has_attribute("byref")) {
     Slot slot{"fat-pointer"};
     slot.align = Amount<Alignment>(16);
+    slot.read_align = 32;
     return slot;
   }
   // The back end rewrites a buffer fat pointer inside another type, and that moves the members
@@ -789,10 +790,23 @@ inline constexpr Route routes[] = {
      {}},
 };
 
+inline constexpr std::string_view reserved_on[] = {
+    "*",
+};
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
     /*raise_align_up_to=*/16,
-    /*predictable=*/true,
+    /*allocator=*/"least_padding",
+    /*reserved=*/0,
+    reserved_on,
+};
+
+inline constexpr LaunchBound launch_bounds[] = {
+    // The back end budgets registers for a group of this size.
+    {"max_threads", {}, {}, {}, "amdgpu-flat-work-group-size", /*otherwise=*/1024},
+    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
+    // The compiler drops the code that finds the size of a partial group.
+    {"uniform_groups", {}, {}, "uniform-work-group-size", {}, /*otherwise=*/0},
 };
 
 inline constexpr std::uint32_t constant_spaces[] = {
@@ -841,6 +855,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
+    /*min_buffer_align=*/16,
     /*size_multiple=*/4,
     detail::limits,
     Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
@@ -855,6 +870,7 @@ inline constexpr Target target{
     },
     detail::companions,
     detail::local_memory,
+    detail::launch_bounds,
     detail::constant_spaces,
     pipes,
     records,

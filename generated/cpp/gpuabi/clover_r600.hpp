@@ -387,10 +387,19 @@ inline constexpr Companion companions[] = {
 
 inline constexpr Span<const Route> routes;
 
+inline constexpr std::string_view reserved_on[] = {
+    "*",
+};
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
     /*raise_align_up_to=*/1,
-    /*predictable=*/false,
+    /*allocator=*/"unknown",
+    /*reserved=*/0,
+    reserved_on,
+};
+
+inline constexpr LaunchBound launch_bounds[] = {
+    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
 };
 
 inline constexpr std::uint32_t constant_spaces[] = {
@@ -439,6 +448,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
+    /*min_buffer_align=*/1,
     /*size_multiple=*/1,
     detail::limits,
     Block{/*size=*/36, 1, header, {}, false, Extension::None, {}},
@@ -453,6 +463,7 @@ inline constexpr Target target{
     },
     detail::companions,
     detail::local_memory,
+    detail::launch_bounds,
     detail::constant_spaces,
     pipes,
     records,

@@ -519,6 +519,18 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if (p.points_to(AddressSpace::Local)) {
     return {"local-pointer", Kind::LocalBuffer};
   }
+  // The compiler rejects a parameter that points to the generic space, unless the kernel is a
+  // vector one.
+  if (p.type.kind == TypeKind::Pointer
+      && p.holds("ptr addrspace(4)")
+      && !p.has_attribute("byval")
+      && !p.has_attribute("byref")
+      && !k.function.attributes.contains("VCFunction")
+      && !k.function.attributes.contains("CMGenxMain")) {
+    Verdict verdict{"generic-pointer"};
+    verdict.refuse = "a kernel cannot take a generic pointer; point to global, constant or local memory";
+    return verdict;
+  }
   // The slot of a pointer holds an address.
   if (p.type.kind == TypeKind::Pointer) {
     return {"buffer", Kind::Buffer};
@@ -752,10 +764,19 @@ inline constexpr Span<const Companion> companions;
 
 inline constexpr Span<const Route> routes;
 
+inline constexpr std::string_view reserved_on[] = {
+    "*",
+};
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
     /*raise_align_up_to=*/1,
-    /*predictable=*/false,
+    /*allocator=*/"unknown",
+    /*reserved=*/0,
+    reserved_on,
+};
+
+inline constexpr LaunchBound launch_bounds[] = {
+    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
 };
 
 inline constexpr std::uint32_t constant_spaces[] = {
@@ -803,6 +824,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/false,
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
+    /*min_buffer_align=*/1,
     /*size_multiple=*/1,
     detail::limits,
     Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
@@ -817,6 +839,7 @@ inline constexpr Target target{
     },
     detail::companions,
     detail::local_memory,
+    detail::launch_bounds,
     detail::constant_spaces,
     pipes,
     records,

@@ -460,10 +460,27 @@ inline constexpr Span<const Companion> companions;
 
 inline constexpr Span<const Route> routes;
 
+inline constexpr std::string_view reserved_on[] = {
+    "sm_9?",
+    "sm_9?\?",
+    "sm_1?\?",
+    "sm_1?\?\?",
+};
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,
     /*raise_align_up_to=*/1,
-    /*predictable=*/false,
+    /*allocator=*/"unknown",
+    /*reserved=*/1024,
+    reserved_on,
+};
+
+inline constexpr LaunchBound launch_bounds[] = {
+    {"max_threads", "max_threads", {}, {}, {}, /*otherwise=*/0},
+    {"required_threads", "required_threads", "reqd_work_group_size", {}, {}, /*otherwise=*/0},
+    {"cluster_size", "cluster_size", {}, {}, {}, /*otherwise=*/0},
+    {"max_cluster_rank", "max_cluster_rank", {}, {}, {}, /*otherwise=*/0},
+    {"min_blocks", "min_blocks", {}, {}, {}, /*otherwise=*/0},
+    {"max_registers", "max_registers", {}, {}, {}, /*otherwise=*/0},
 };
 
 inline constexpr std::uint32_t constant_spaces[] = {
@@ -512,6 +529,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byval",
     /*min_align=*/1,
+    /*min_buffer_align=*/1,
     /*size_multiple=*/1,
     detail::limits,
     Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
@@ -526,6 +544,7 @@ inline constexpr Target target{
     },
     detail::companions,
     detail::local_memory,
+    detail::launch_bounds,
     detail::constant_spaces,
     pipes,
     records,

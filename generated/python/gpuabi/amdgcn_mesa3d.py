@@ -411,9 +411,17 @@ TARGET = rt.Target(
             extension=rt.Extension.ZERO,
         ),
     ),
+    launch_bounds=(
+        # The back end budgets registers for a group of this size.
+        rt.LaunchBound("max_threads", range_attribute="amdgpu-flat-work-group-size", default=1024),
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+        # The compiler drops the code that finds the size of a partial group.
+        rt.LaunchBound("uniform_groups", flag_attribute="uniform-work-group-size"),
+    ),
     fixed_offsets=True,
     inline=("byref",),
     min_align=16,
+    min_buffer_align=None,
     size_multiple=4,
     header=rt.Block(size=0, fields=HEADER),
     implicit=rt.Block(

@@ -477,7 +477,7 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # The metadata puts a buffer fat pointer at a multiple of 16, but the code of LLVM 19 and 22
     # reads it at a multiple of 32.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
-        return rt.Slot(rule="fat-pointer", align=16)
+        return rt.Slot(rule="fat-pointer", align=16, read_align=32)
     # The back end rewrites a buffer fat pointer inside another type, and that moves the members
     # around it.
     if p.holds("ptr addrspace(7)"):
@@ -650,10 +650,18 @@ TARGET = rt.Target(
     ),
     limits=(),
     companions=(),
+    launch_bounds=(
+        # The back end budgets registers for a group of this size.
+        rt.LaunchBound("max_threads", range_attribute="amdgpu-flat-work-group-size", default=1024),
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+        # The compiler drops the code that finds the size of a partial group.
+        rt.LaunchBound("uniform_groups", flag_attribute="uniform-work-group-size"),
+    ),
     # The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
     fixed_offsets=True,
     inline=("byref",),
     min_align=4,
+    min_buffer_align=16,
     size_multiple=4,
     header=rt.Block(size=0, fields=HEADER),
     implicit=rt.Block(

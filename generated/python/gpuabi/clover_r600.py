@@ -325,10 +325,14 @@ TARGET = rt.Target(
             extension=rt.Extension.ZERO,
         ),
     ),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     # Arguments are aligned from 0 and then moved past the header, so a long can lie at 44.
     fixed_offsets=True,
     inline=("byref",),
     min_align=4,
+    min_buffer_align=None,
     size_multiple=1,
     header=rt.Block(size=36, fields=HEADER),
     implicit=rt.Block(
@@ -341,7 +345,7 @@ TARGET = rt.Target(
         route=None,
     ),
     implicit_since_llvm=None,
-    local_memory=rt.LocalMemory(3, predictable=False),
+    local_memory=rt.LocalMemory(3, allocator="unknown"),
     constant_spaces=(4,),
     pipes=PIPES,
     records=RECORDS,

@@ -339,6 +339,20 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # The slot of a pointer to local memory holds an offset into the work-group's local memory.
     if p.points_to(AddressSpace.LOCAL):
         return rt.Verdict("local-pointer", kind=rt.Kind.LOCAL_BUFFER)
+    # The compiler rejects a parameter that points to the generic space, unless the kernel is a
+    # vector one.
+    if (
+        isinstance(p.type, rt.types.Pointer)
+        and p.holds("ptr addrspace(4)")
+        and not p.has_attribute("byval")
+        and not p.has_attribute("byref")
+        and "VCFunction" not in k.function.attributes
+        and "CMGenxMain" not in k.function.attributes
+    ):
+        return rt.Verdict(
+            "generic-pointer",
+            refuse="a kernel cannot take a generic pointer; point to global, constant or local memory",
+        )
     # The slot of a pointer holds an address.
     if isinstance(p.type, rt.types.Pointer):
         return rt.Verdict("buffer", kind=rt.Kind.BUFFER)
@@ -544,9 +558,13 @@ TARGET = rt.Target(
         rt.Limit(2048, reason="it takes the arguments past the limit of 2048 bytes"),
     ),
     companions=(),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     fixed_offsets=False,
     inline=("byval", "byref"),
     min_align=1,
+    min_buffer_align=None,
     size_multiple=1,
     header=rt.Block(size=0, fields=HEADER),
     implicit=rt.Block(
@@ -559,7 +577,7 @@ TARGET = rt.Target(
         route=None,
     ),
     implicit_since_llvm=None,
-    local_memory=rt.LocalMemory(3, predictable=False),
+    local_memory=rt.LocalMemory(3, allocator="unknown"),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

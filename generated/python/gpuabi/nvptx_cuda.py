@@ -419,10 +419,23 @@ TARGET = rt.Target(
         rt.Limit(32764, reason="it takes the arguments past the limit of 32764 bytes"),
     ),
     companions=(),
+    launch_bounds=(
+        rt.LaunchBound("max_threads", annotation="max_threads"),
+        rt.LaunchBound(
+            "required_threads",
+            annotation="required_threads",
+            metadata="reqd_work_group_size",
+        ),
+        rt.LaunchBound("cluster_size", annotation="cluster_size"),
+        rt.LaunchBound("max_cluster_rank", annotation="max_cluster_rank"),
+        rt.LaunchBound("min_blocks", annotation="min_blocks"),
+        rt.LaunchBound("max_registers", annotation="max_registers"),
+    ),
     # byref is ignored, so such a parameter is a plain pointer.
     fixed_offsets=True,
     inline=("byval",),
     min_align=1,
+    min_buffer_align=None,
     size_multiple=1,
     header=rt.Block(size=0, fields=HEADER),
     implicit=rt.Block(
@@ -435,7 +448,12 @@ TARGET = rt.Target(
         route=None,
     ),
     implicit_since_llvm=None,
-    local_memory=rt.LocalMemory(3, predictable=False),
+    local_memory=rt.LocalMemory(
+        3,
+        allocator="unknown",
+        reserved=1024,
+        reserved_on=("sm_9?", "sm_9??", "sm_1??", "sm_1???"),
+    ),
     constant_spaces=(4,),
     pipes=PIPES,
     records=RECORDS,

@@ -350,9 +350,13 @@ TARGET = rt.Target(
     families=(),
     limits=(),
     companions=(),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     fixed_offsets=False,
     inline=("byval", "byref"),
     min_align=1,
+    min_buffer_align=None,
     size_multiple=1,
     header=rt.Block(size=0, fields=HEADER),
     implicit=rt.Block(
@@ -365,7 +369,7 @@ TARGET = rt.Target(
         route=None,
     ),
     implicit_since_llvm=None,
-    local_memory=rt.LocalMemory(3, predictable=False),
+    local_memory=rt.LocalMemory(3, allocator="unknown"),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

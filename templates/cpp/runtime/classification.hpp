@@ -107,6 +107,7 @@ constexpr std::string_view apply_slot(const DataLayout &layout, const Slot &slot
   if (slot.api_size.way != Measure::None)
     argument.api_size = measurer.size(given, slot.api_size);
   argument.slot_rule = slot.rule;
+  argument.read_align = slot.read_align;
   argument.extension = slot.extension;
   argument.bound = slot.bound;
   return measurer.fault;

@@ -69,6 +69,8 @@ struct Function {
   Words named_metadata;  // The names of the module's named metadata, without their `!`.
   Words module_calls;    // Declared functions that the module calls as builtins.
   Words listed_with;     // The keys, in order, of its node in the metadata that lists kernels.
+  Words launch_bounds;   // Its annotations that are counts, as `max_threads=64,2`.
+  Words metadata;        // Its metadata that holds numbers, as `reqd_work_group_size=8,2,1`.
   bool uses_dynamic_local = false;  // It, or a callee, uses an unsized variable in local memory.
   Optional<std::uint64_t> static_local_size = 0;  // Nothing when only a compiler can tell.
 

@@ -111,7 +111,19 @@ struct Companion {
 struct LocalMemory {
   std::uint32_t address_space;
   std::uint32_t raise_align_up_to;
-  bool predictable;
+  std::string_view allocator;  // With `unknown`, only a compiler's output tells the static size.
+  std::uint32_t reserved;      // Bytes that the system keeps at the start,
+  Span<const std::string_view> reserved_on;  // on the processors that fit these patterns.
+};
+
+// Where IR states one bound. The first place that a kernel has counts.
+struct LaunchBound {
+  std::string_view name;
+  std::string_view annotation;
+  std::string_view metadata;
+  std::string_view flag_attribute;   // Turns the bound on, unless its value is `false`.
+  std::string_view range_attribute;  // Holds `least,most`.
+  std::uint32_t otherwise;           // For a kernel that states none; 0 is no bound.
 };
 
 class Passed;
@@ -137,12 +149,14 @@ struct Target {
   bool fixed_offsets;  // False where the consumer of the IR chooses them.
   Words inline_attributes;  // Which of byval and byref put the pointee in the buffer.
   std::uint32_t min_align;
+  std::uint32_t min_buffer_align;
   std::uint32_t size_multiple;
   Span<const Limit> limits;
   Block header;
   Block implicit;
   Span<const Companion> companions;
   Found<LocalMemory> local_memory;
+  Span<const LaunchBound> launch_bounds;
 
   Span<const std::uint32_t> constant_spaces;
   Span<const PipeBuiltin> pipes;

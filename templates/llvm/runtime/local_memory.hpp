@@ -45,7 +45,7 @@ public:
   // 0 or unknown: placing local variables is left to the back end.
   Optional<std::uint64_t> static_size(const llvm::Function &kernel) const {
     if (users_.contains(&kernel)) return {};
-    if (!memory_ || !memory_->predictable || kernel.hasOptNone()) return 0;
+    if (!memory_ || memory_->allocator != "least_padding" || kernel.hasOptNone()) return 0;
     // An optimising back end may move stack slots to local memory, if all of it is static.
     for (const llvm::Argument &parameter : kernel.args())
       if (parameter.getType() ==

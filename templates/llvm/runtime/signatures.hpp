@@ -19,6 +19,12 @@ public:
     for (const char letter : value) text_ += letter == ' ' ? unmatched : letter;
   }
 
+  void add(std::string_view name, const Lanes &lanes) {
+    std::string value;
+    for (const std::uint64_t lane : lanes) value += (value.empty() ? "" : ",") + std::to_string(lane);
+    if (!lanes.empty()) add(name, value);
+  }
+
   Words keep(Storage &storage) const { return storage.keep(text_); }
 
 private:
@@ -66,6 +72,11 @@ public:
     for (const llvm::MDOperand &list : listed_.lookup(&kernel))
       if (const llvm::MDString *key = string_at(operands_of(list), 0))
         listed_with.add(key->getString());
+    WordList counts, metadata;
+    for (const LaunchBound &bound : target_->launch_bounds) {
+      counts.add(bound.annotation, annotations_.of(kernel, bound.annotation));
+      metadata.add(bound.metadata, numbers(column(kernel, bound.metadata)));
+    }
 
     Function described(storage.keep(kernel.getFnAttribute("target-cpu").getValueAsString()),
                        attributes(kernel, storage));
@@ -74,6 +85,8 @@ public:
     described.named_metadata = named_metadata.keep(storage);
     described.module_calls = module_calls_.keep(storage);
     described.listed_with = listed_with.keep(storage);
+    described.launch_bounds = counts.keep(storage);
+    described.metadata = metadata.keep(storage);
     described.uses_dynamic_local = local.is_dynamic(kernel);
     described.static_local_size = local.static_size(kernel);
     return described;
@@ -164,24 +177,36 @@ private:
     return words.keep(storage);
   }
 
-  // A parameter's string under the first of the keys that its kernel has.
-  llvm::StringRef entry(const llvm::Argument &argument, Words keys) const {
-    const llvm::Function *kernel = argument.getParent();
-    Operands column;
+  // Nothing, unless all of them are numbers.
+  static Lanes numbers(Operands operands) {
+    Lanes lanes;
+    for (const llvm::MDOperand &operand : operands)
+      if (const auto *number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(operand))
+        lanes.push_back(number->getLimitedValue());
+    return lanes.size() == operands.size() ? lanes : Lanes();
+  }
+
+  // The metadata under the first of the keys that the kernel has.
+  Operands column(const llvm::Function &kernel, Words keys) const {
+    Operands found;
     keys.any([&](llvm::StringRef key) {
-      if (const llvm::MDNode *attached = kernel->getMetadata(key)) {
-        column = operands_of(attached);
+      if (const llvm::MDNode *attached = kernel.getMetadata(key)) {
+        found = operands_of(attached);
         return true;
       }
-      for (const llvm::MDOperand &list : llvm::reverse(listed_.lookup(kernel)))
+      for (const llvm::MDOperand &list : llvm::reverse(listed_.lookup(&kernel)))
         if (const auto *first = string_at(operands_of(list), 0);
             first && first->getString() == key) {
-          column = operands_of(list).drop_front();
+          found = operands_of(list).drop_front();
           return true;
         }
       return false;
     });
-    const llvm::MDString *text = string_at(column, argument.getArgNo());
+    return found;
+  }
+
+  llvm::StringRef entry(const llvm::Argument &argument, Words keys) const {
+    const llvm::MDString *text = string_at(column(*argument.getParent(), keys), argument.getArgNo());
     return text ? text->getString() : "";
   }
 

@@ -57,6 +57,7 @@ struct Argument {
   std::string_view image;
   Access access = Access::None;
   std::uint64_t pointee_align = 0;        // Of the block that a local buffer stands for.
+  std::uint64_t read_align = 1;           // The kernel is refused unless this divides `offset`.
   Optional<std::uint64_t> api_size;  // What the runtime's API expects from its caller.
   Extension extension = Extension::None;
   Source source = Source::None;  // With `lane` and `constant`: an implicit argument's value.
@@ -69,16 +70,27 @@ struct Classification : Argument {
   Refusal refusal;
 };
 
+// The work-groups that a kernel was compiled for. `pack` refuses any other launch.
+struct GroupLimits {
+  std::uint64_t most = 0;          // Work-items in one group, over all dimensions. 0 is no limit.
+  std::uint64_t required[3] = {};  // The only local size, unless these are 0.
+  bool uniform = false;            // The kernel assumes that the local size divides the global one.
+};
+
 // All of a layout but its arguments. When `refusal` is true, there are none and no size.
 struct Kernel {
   Refusal refusal;
   std::size_t count = 0;               // Of arguments.
   Optional<std::uint64_t> size;   // The bytes that a launcher must supply.
   Optional<std::uint64_t> align;  // Both are none where the consumer chooses the offsets.
+  Optional<std::uint64_t> buffer_align;  // What a launcher must give, which can exceed `align`.
   const DataLayout *data_layout = nullptr;
   std::string_view cpu;
   Span<const Field> header;  // What a runtime puts before the arguments.
   Optional<std::uint64_t> static_local_size;
+  // What a local buffer's slot holds for the first free byte, if not `static_local_size`.
+  Optional<std::uint64_t> first_local_offset;
+  GroupLimits group;
   bool assumed_cpu = false;    // No known processor was named, so the default was taken.
   bool assumed_limit = false;  // It fits only under a version that was not named.
 

@@ -2,6 +2,7 @@
 // Giving classified arguments their offsets, and appending the implicit ones.
 #pragma once
 
+#include "bounds.hpp"
 #include "classification.hpp"
 
 namespace gpuabi {
@@ -131,6 +132,14 @@ constexpr Optional<std::uint32_t> implicit_size(const Context &context) {
   return decimal(*text);
 }
 
+// The bytes of local memory that lie before a kernel's own variables.
+constexpr std::uint64_t reserved_local(const Target &target, std::string_view cpu) {
+  if (target.local_memory)
+    for (const std::string_view pattern : target.local_memory->reserved_on)
+      if (matches(cpu, pattern)) return target.local_memory->reserved;
+  return 0;
+}
+
 constexpr Kernel refused(Refusal refusal) {
   Kernel kernel;
   kernel.refusal = refusal;
@@ -158,9 +167,13 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
   visit_declared(context, [&](Argument argument) {
     const std::uint64_t offset = target.header.size + cursor.advance(argument);
     if (target.fixed_offsets && !argument.bound) argument.offset = offset;
+    if (argument.offset.value_or(0) % argument.read_align && kernel)
+      kernel.refusal = {"the back end reads it from elsewhere than its slot; pass it first",
+                        argument.position};
     align = larger(align, argument.align);
     visit(argument);
   });
+  if (!kernel) return refused(kernel.refusal);
 
   std::uint64_t end = target.header.size + cursor.end;
   if (*block_size) {
@@ -176,6 +189,7 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
   if (target.fixed_offsets) {
     kernel.size = round_up(end, target.size_multiple);
     kernel.align = align;
+    kernel.buffer_align = larger(align, target.min_buffer_align);
   }
   return kernel;
 }
@@ -230,6 +244,11 @@ constexpr Kernel layout(const Target &target, Span<const Parameter> parameters, 
   kernel.cpu = function.cpu.empty() ? target.default_cpu : function.cpu;
   kernel.header = target.header.fields;
   kernel.static_local_size = function.static_local_size;
+  if (const std::uint64_t reserved = detail::reserved_local(target, kernel.cpu))
+    for (std::size_t at = 0; at < count && kernel.static_local_size; ++at)
+      if (out[at].kind == Kind::LocalBuffer)
+        kernel.first_local_offset = reserved + *kernel.static_local_size;
+  kernel.group = detail::group_limits(target, function);
   return kernel;
 }
 

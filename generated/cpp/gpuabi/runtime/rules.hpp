@@ -162,6 +162,7 @@ struct Slot {
   Amount<Alignment> align = Alignment::Natural;
   std::uint64_t max_align = 0;
   std::uint64_t min_align = 1;
+  std::uint64_t read_align = 1;
   Amount<Measure> api_size = Measure::None;
   Extension extension = Extension::None;
   bool bound = false;

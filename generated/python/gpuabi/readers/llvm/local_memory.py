@@ -99,7 +99,7 @@ class LocalUse:
 
     def static_size(self, kernel: PrintedFunction, parameters: Iterable[types.Type]) -> int | None:
         used = self._used.get(kernel.symbol, set())
-        if self._memory is None or not self._memory.predictable:
+        if self._memory is None or self._memory.allocator != "least_padding":
             return None if used else 0
         takes_block = types.Pointer(self._memory.address_space) in parameters
         if (

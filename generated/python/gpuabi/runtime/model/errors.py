@@ -12,9 +12,14 @@ class Error(Exception):
 class Refusal(Error):
     """The target cannot pass a signature, or its layout cannot be known."""
 
-    def __init__(self, reason: str, position: int | None = None, argument: str = "") -> None:
-        super().__init__(f"argument {argument}: {reason}" if argument else reason)
+    def __init__(
+        self, reason: str, position: int | None = None, argument: str = "", detail: str = ""
+    ) -> None:
+        text = f"{reason} ({detail})" if detail else reason
+        super().__init__(f"argument {argument}: {text}" if argument else text)
         self.reason = reason
+        self.detail = detail
+        """The figures behind the reason."""
         self.position = position
         """The parameter at fault, or None when it is the whole kernel."""
 

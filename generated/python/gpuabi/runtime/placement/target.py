@@ -137,8 +137,8 @@ class LocalMemory(NamedTuple):
     address_space: int
     raise_align_up_to: int = 1
     """The compiler aligns a variable to its size, rounded up to a power of two, up to this."""
-    predictable: bool = True
-    """Whether a kernel's variables tell its static size, or only the compiler's output does."""
+    allocator: str = "least_padding"
+    """How the compiler places variables. With `unknown`, only its output tells the static size."""
     reserved: int = 0
     """Bytes that the system keeps at the start, on the processors that fit `reserved_on`."""
     reserved_on: tuple[str, ...] = ("*",)
@@ -182,7 +182,7 @@ class Target:
     inline: tuple[str, ...]
     """Which of `byval` and `byref` put the pointee in the buffer."""
     min_align: int
-    min_buffer_align: int | None = None
+    min_buffer_align: int | None
     size_multiple: int
     limits: tuple[Limit, ...]
     header: Block
@@ -191,7 +191,7 @@ class Target:
     """IR from an older clang does not predict its implicit arguments."""
     companions: tuple[Companion, ...]
     local_memory: LocalMemory | None
-    launch_bounds: tuple[LaunchBound, ...] = ()
+    launch_bounds: tuple[LaunchBound, ...]
 
     constant_spaces: tuple[int, ...]
     pipes: Mapping[str, PipeBuiltin]
