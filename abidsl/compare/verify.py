@@ -27,7 +27,7 @@ _Path = str | os.PathLike[str]
 
 
 @dataclass
-class Verdict:
+class Verification:
     target: str
     against: str
     """The binary's name, or the compilers'."""
@@ -60,7 +60,7 @@ def verify(
     target: _Path | None = None,
     cpu: str | None = None,
     kernel: str | None = None,
-) -> Verdict:
+) -> Verification:
     """With `kernel`, only that one is compared, and no variable."""
     name, data = display_name(ir), read_input(ir)
     if identify(data):
@@ -72,33 +72,33 @@ def verify(
     try:
         choice = _choose(module, named, given)
         found = signatures.kernels(module, choice.target)
-        verdict = Verdict(choice.target.name, against, warnings=list(choice.warnings))
-        theirs = given or _compile(module, choice.target, found, cpu, toolchain, verdict)
+        result = Verification(choice.target.name, against, warnings=list(choice.warnings))
+        theirs = given or _compile(module, choice.target, found, cpu, toolchain, result)
     except Error as error:
         raise Error(f"{name}: {error}") from None
 
     if warning := data_layout_warning(module, choice.target):
-        verdict.warnings.append(warning)
+        result.warnings.append(warning)
     if theirs.failure:
-        verdict.errors.append(f"the PTX does not assemble: {theirs.failure}")
+        result.errors.append(f"the PTX does not assemble: {theirs.failure}")
     if theirs.ptx_only:
-        verdict.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
+        result.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
 
     names = [*(signature.name for signature in found), *theirs.module, *theirs.module.errors]
     if kernel is not None:
-        Module(verdict.target, {}, dict.fromkeys(names, "")).only(kernel)  # It names a near miss.
-    scope = _scope(module, choice.target, theirs, verdict)
+        Module(result.target, {}, dict.fromkeys(names, "")).only(kernel)  # It names a near miss.
+    scope = _scope(module, choice.target, theirs, result)
     by_name = {signature.name: signature for signature in found}
     for each in [kernel] if kernel is not None else dict.fromkeys(names):
-        _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, verdict)
+        _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, result)
     if kernel is None and theirs.files:
-        _compare_variables(module, choice.target, theirs, verdict)
-    if not verdict.compared:
-        verdict.errors.append("nothing was compared")
-    elif found and not verdict.kernels.compared:
-        verdict.errors.append("no fact of a kernel was compared")
-    verdict.warnings = list(dict.fromkeys(verdict.warnings))
-    return verdict
+        _compare_variables(module, choice.target, theirs, result)
+    if not result.compared:
+        result.errors.append("nothing was compared")
+    elif found and not result.kernels.compared:
+        result.errors.append("no fact of a kernel was compared")
+    result.warnings = list(dict.fromkeys(result.warnings))
+    return result
 
 
 def _read_binary(path: _Path, toolchain: Toolchain, cpu: str | None) -> Answers:
@@ -139,27 +139,27 @@ def _compile(
     found: Sequence[Signature],
     cpu: str | None,
     toolchain: Toolchain,
-    verdict: Verdict,
+    result: Verification,
 ) -> Answers:
     triple, functions = triple_for(module, target), [signature.function for signature in found]
     named = sorted({function.cpu for function in functions if function.cpu})
     if not cpu and len(named) > 1:
         raise Error(f"its kernels are for {' and '.join(named)}; choose one with --cpu")
     if not cpu and not named and target.default_cpu:
-        verdict.warnings.append(f"no processor is named; assuming {target.default_cpu}")
+        result.warnings.append(f"no processor is named; assuming {target.default_cpu}")
     cpu = cpu or next(iter(named), target.default_cpu) or ""
     try:
-        output = _output(module, target, functions, cpu, toolchain, verdict)
+        output = _output(module, target, functions, cpu, toolchain, result)
     except Rejection as rejection:
-        verdict.errors.append(str(rejection))
+        result.errors.append(str(rejection))
         return Answers(Module(target.name, {}), (), cpu, lists_kernels=False)
     if not answers.lists_arguments(triple):
-        verdict.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
+        result.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
         return Answers(Module(target.name, {}), (output,), cpu, lists_kernels=False)
     if not answers.emits_ptx(triple):
         return answers.of_binary(output, OUTPUT)
     theirs = answers.of_ptx(output, OUTPUT, toolchain)
-    verdict.against += "" if theirs.ptx_only else f" and {toolchain.ptxas_version()}"
+    result.against += "" if theirs.ptx_only else f" and {toolchain.ptxas_version()}"
     return theirs
 
 
@@ -169,7 +169,7 @@ def _output(
     functions: Sequence[Function],
     cpu: str,
     toolchain: Toolchain,
-    verdict: Verdict,
+    result: Verification,
 ) -> bytes:
     """llvmlite's LLVM has assertions on, and stops at some kernels that a released llc compiles."""
     try:
@@ -182,20 +182,20 @@ def _output(
         raise Rejection(said)
     if not (released := toolchain.with_llvmlites_llc()):
         raise Rejection(f"{said}; an llc without assertions may pass, so give --llc or a BINARY")
-    verdict.warnings.append(f"{verdict.against} {said}; using {released.llc} instead")
-    verdict.against = released.back_end_version()
+    result.warnings.append(f"{result.against} {said}; using {released.llc} instead")
+    result.against = released.back_end_version()
     return compile_module(module, target, functions, cpu, released)
 
 
-def _scope(module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict) -> Scope:
+def _scope(module: PrintedModule, target: Target, theirs: Answers, result: Verification) -> Scope:
     scope = Scope.of(target, source_kinds=not theirs.has("ptx", "cubin"))
     if not theirs.has("ptx"):
         scope = replace(scope, bounds=())  # ptxas drops some, and adjusts others.
     since, version = target.implicit_since_llvm, module.clang_version
     if not target.fixed_offsets:
-        verdict.limits.append(f"{target.name} leaves offsets and sizes to the consumer")
+        result.limits.append(f"{target.name} leaves offsets and sizes to the consumer")
     elif since and version and version < since:
-        verdict.limits.append(
+        result.limits.append(
             f"the back end of clang {version} chose the implicit arguments itself, so the IR"
             " predicts neither them nor the totals"
         )
@@ -209,26 +209,26 @@ def _compare_kernel(
     target: Target,
     theirs: Answers,
     scope: Scope,
-    verdict: Verdict,
+    result: Verification,
 ) -> None:
     built = theirs.module.kernels.get(name)
     if signature is None:
-        verdict.errors.append(f"kernel '{name}' is only in the compiler's output")
+        result.errors.append(f"kernel '{name}' is only in the compiler's output")
         return
     try:
         ours = _lay_out(signature, target, built.cpu if built else theirs.cpu, theirs.features)
     except Error as error:
         taken = ", yet the compiler took it" if built and not theirs.ptx_only else ""
-        verdict.errors.append(f"kernel '{name}': {target.name} refuses it{taken}: {error}")
+        result.errors.append(f"kernel '{name}': {target.name} refuses it{taken}: {error}")
         return
-    verdict.warnings += ours.warnings if built else ()
+    result.warnings += ours.warnings if built else ()
     if built:
-        compare_kernels(ours, built, scope, verdict.kernels)
-        verdict.compared_kernels.append(name)
+        compare_kernels(ours, built, scope, result.kernels)
+        result.compared_kernels.append(name)
     elif name in theirs.module.errors:
-        verdict.errors.append(f"kernel '{name}' in the output: {theirs.module.errors[name]}")
+        result.errors.append(f"kernel '{name}' in the output: {theirs.module.errors[name]}")
     elif theirs.lists_kernels:
-        verdict.errors.append(f"kernel '{name}' is only in the IR")
+        result.errors.append(f"kernel '{name}' is only in the IR")
 
 
 def _lay_out(signature: Signature, target: Target, cpu: str | None, features: str) -> Kernel:
@@ -243,23 +243,23 @@ def _lay_out(signature: Signature, target: Target, cpu: str | None, features: st
 
 
 def _compare_variables(
-    module: PrintedModule, target: Target, theirs: Answers, verdict: Verdict
+    module: PrintedModule, target: Target, theirs: Answers, result: Verification
 ) -> None:
     pool = constants(module, target, everything=True)
     local = target.local_memory.address_space if target.local_memory else None
     wanted = [constant for constant in pool.constants if constant.address_space != local]
-    verdict.limits += (f"constant '{name}': {reason}" for name, reason in pool.errors.items())
+    result.limits += (f"constant '{name}': {reason}" for name, reason in pool.errors.items())
     try:
-        symbols = theirs.symbols(verdict.against) if wanted else {}
+        symbols = theirs.symbols(result.against) if wanted else {}
     except Error as error:
         symbols = {}
-        verdict.limits.append(str(error))
+        result.limits.append(str(error))
     # Unless its output is relocatable, ptxas writes a function's index in place of its address.
     numbered = {f.name for f in module.functions.values()} if theirs.has("cubin") else set()
     for constant in wanted:
-        compare_constant(constant, symbols, numbered, verdict.variables)
+        compare_constant(constant, symbols, numbered, result.variables)
     for difference in _annotations(module, target, theirs) if theirs.has("ptx", "cubin") else ():
-        verdict.variables.add(difference)
+        result.variables.add(difference)
 
 
 def _annotations(module: PrintedModule, target: Target, theirs: Answers) -> Iterator[Difference]:

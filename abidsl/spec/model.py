@@ -115,8 +115,8 @@ class Processors(Documented):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
-    """Exactly one of `kind` and `refuse`."""
+class Ruling:
+    """The `then` of an argument rule, as written: exactly one of `kind` and `refuse`."""
 
     kind: str | None = None
     access: str | None = None
@@ -127,7 +127,7 @@ class Verdict:
 @dataclass(frozen=True, kw_only=True)
 class Rule(Entry):
     when: Condition | None = None
-    then: Verdict
+    then: Ruling
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,7 +39,7 @@ def test_every_mapping_is_closed_and_described():
 
 @pytest.mark.parametrize("name", [name for name in MAPPINGS if "condition" not in name])
 def test_keys_and_defaults_are_the_models(name):
-    shared = {"argument_rule": "Rule", "implicit_route": "Route"}
+    shared = {"argument_rule": "Rule", "verdict": "Ruling", "implicit_route": "Route"}
     shared |= dict.fromkeys(["header_field", "implicit_field", "record_field"], "Field")
     defaults = {
         f.name: f.default for f in dataclasses.fields(getattr(model, shared.get(name, camel(name))))

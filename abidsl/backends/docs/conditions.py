@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...spec.conditions import Condition, Key, Test
-from ...spec.model import Slot, Verdict
+from ...spec.model import Ruling, Slot
 from ..conditions import Dialect
 
 Quote = Callable[[object], str]
@@ -76,7 +76,7 @@ def condition(when: Condition | None, quote: Quote) -> str:
     return replace(DIALECT, spell=partial(_spell, quote=quote)).line(when) if when else "always"
 
 
-def verdict(then: Verdict, quote: Quote) -> str:
+def verdict(then: Ruling, quote: Quote) -> str:
     """It must not be a refusal."""
     words = [quote(word) for word in (then.kind, then.access) if word]
     if then.pointee_align:

@@ -139,10 +139,10 @@ def rules(listed: Iterable[model.Rule | model.SlotRule], outcome: str) -> str:
     return table(("Rule", "When", outcome, "Notes"), rows)
 
 
-def _outcome(then: model.Verdict | model.Slot) -> str:
+def _outcome(then: model.Ruling | model.Slot) -> str:
     if then.refuse:
         return f"**refused:** {text(then.refuse)}"
-    return prose.verdict(then, code) if isinstance(then, model.Verdict) else prose.slot(then, code)
+    return prose.verdict(then, code) if isinstance(then, model.Ruling) else prose.slot(then, code)
 
 
 def placement(spec: model.Spec) -> str:

@@ -8,7 +8,7 @@ from ...backends.docs import conditions as prose
 from ...runtime import matches
 from ...spec.checks.logic import Solver
 from ...spec.conditions import AllOf, Condition, Not
-from ...spec.model import Limit, Processors, Rule, Slot, SlotRule, Verdict
+from ...spec.model import Limit, Processors, Rule, Ruling, Slot, SlotRule
 from .changes import Change, Code, quote, was
 
 MAX_RULES = 64
@@ -33,7 +33,7 @@ def compare_conditions(
 
 
 def compare_arguments(old: Sequence[Rule], new: Sequence[Rule], place: str) -> Iterator[Change]:
-    otherwise = Rule(name="", then=Verdict(refuse="no rule matches it"))
+    otherwise = Rule(name="", then=Ruling(refuse="no rule matches it"))
     return _compare([*old, otherwise], [*new, otherwise], place)
 
 
@@ -84,7 +84,7 @@ def _decision(rule: Rule | SlotRule) -> str:
     then, by = rule.then, f"by {quote(rule.name)}" if rule.name else "by default"
     if then.refuse:
         return f"refused {by}"
-    if isinstance(then, Verdict):
+    if isinstance(then, Ruling):
         return f"classified {by} ({prose.verdict(then, str)})"
     return f"placed {by} ({prose.slot(then, quote)})"
 
