@@ -1,8 +1,9 @@
 """GPU kernel ABIs, stated once in YAML. `load` lays out the kernels of a file."""
 
 from .module import Module
+from .readers.llvm_process.child import stop_llvm
 from .readers.load import load
 from .runtime import Argument, Error, Kernel, Launch, Local
 
 __version__ = "0.1.0"
-__all__ = ["Argument", "Error", "Kernel", "Launch", "Local", "Module", "load"]
+__all__ = ["Argument", "Error", "Kernel", "Launch", "Local", "Module", "load", "stop_llvm"]

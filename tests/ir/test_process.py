@@ -7,10 +7,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import llvmlite
 import pytest
 
+import abidsl
 from abidsl import Error, catalog
-from abidsl.readers import llvm_process as process
 from abidsl.readers.llvm.signatures import kernels
 from abidsl.readers.llvm_process import canonical, child, emit, read_module
 from tests.tools import CASES, clang_opencl, require, run
@@ -94,15 +95,52 @@ def test_the_suggested_command_compiles_opencl(tmp_path):
     assert "@k(" in canonical((tmp_path / "kernels.ll").read_bytes(), "kernels.ll")
 
 
-def test_endless_work_is_stopped(monkeypatch):
-    monkeypatch.setattr(process, "READ_SECONDS", (0.2, 0))
-    assert refusal(ENDLESS) == "k.ll: LLVM passed its limit of processor time"
+def test_endless_work_is_stopped_at_the_limit_that_the_user_sets(monkeypatch):
+    monkeypatch.setenv("ABIDSL_LLVM_SECONDS", "0.2")
+    assert refusal(ENDLESS) == (
+        "k.ll: LLVM passed its limit of processor time, 0.2 s; set ABIDSL_LLVM_SECONDS to raise it"
+    )
 
 
 @linux_only
 def test_memory_is_limited():
-    lanes = b"@g = global <1000000000 x i64> splat (i64 1)"
-    assert refusal(lanes) == "k.ll: LLVM passed its limit of memory"
+    assert refusal(b"@g = global <1000000000 x i64> splat (i64 1)") == (
+        "k.ll: LLVM passed its limit of memory, 2048 MiB; set ABIDSL_LLVM_MIB to raise it"
+    )
+
+
+@pytest.mark.parametrize("variable", ["ABIDSL_LLVM_SECONDS", "ABIDSL_LLVM_MIB"])
+def test_a_limit_is_any_positive_number(monkeypatch, variable):
+    for text in ("inf", " 4096 ", ""):
+        monkeypatch.setenv(variable, text)
+        assert "@k" in canonical(KERNEL, "k.ll")
+    for text in ("0", "-1", "nan", "1 GiB"):
+        monkeypatch.setenv(variable, text)
+        with pytest.raises(Error, match=f"{variable} must be a positive number, not '{text}'"):
+            canonical(KERNEL, "k.ll")
+
+
+def test_a_table_of_tiny_doubles_is_read():
+    # LLVM prints each of these slowly. A quarter of a real table already takes 2 s.
+    table = ", ".join(["double 0x01A56E1FC2F8F359"] * 32768)
+    text = canonical(f"@t = constant [32768 x double] [{table}]".encode(), "k.ll")
+    assert text.count("double ") == 32768
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "ulimit -s 1048576",
+        "export ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$(g++ -print-file-name=libasan.so)",
+    ],
+    ids=["stack", "sanitizer"],
+)
+def test_what_was_mapped_before_does_not_count(setting):
+    require("g++")
+    body = "print(process.canonical(b'@g = global [9000000 x i8] zeroinitializer', 'k.ll'))"
+    command = f'{setting}; ABIDSL_LLVM_MIB=200 exec "$@"'
+    assert "@g" in run("sh", "-c", command, "sh", *script(body)).stdout
 
 
 def test_damaged_bitcode_is_read_or_refused(bitcode):
@@ -139,7 +177,6 @@ ENDLESS = b"@g = global i8000000 " + b"9" * 2_000_000
 def test_a_fork_gets_its_own_llvm_while_a_thread_is_reading():
     body = """
 import threading, time
-process.READ_SECONDS = (60, 0)
 threading.Thread(target=process.canonical, args=(ENDLESS, "a.ll"), daemon=True).start()
 time.sleep(0.1)
 if child := os.fork():
@@ -177,6 +214,34 @@ except KeyboardInterrupt:
     assert "@after" in run(*script(body), timeout=60).stdout
 
 
+def test_llvmlite_may_be_on_a_relative_path(tmp_path):
+    root, packages = Path(abidsl.__file__).parents[1], Path(llvmlite.__file__).parents[1]
+    (tmp_path / "vendored").symlink_to(packages)
+    body = f"""
+import os, sys
+sys.path += ["vendored", {str(root)!r}]
+from abidsl.readers.llvm_process import canonical
+os.chdir("/")
+print(canonical(b"@g = global i8 0", "k.ll"))
+"""
+    assert "@g" in run(sys.executable, "-S", "-E", "-c", body, cwd=tmp_path).stdout
+
+
+def test_a_host_can_stop_llvm_and_wait_for_all_its_children():
+    body = """
+import abidsl
+abidsl.stop_llvm()
+for _ in range(2):
+    process.canonical(b";", "a.ll")
+    abidsl.stop_llvm()
+    try:
+        os.wait()
+    except ChildProcessError:
+        print("none")
+"""
+    assert run(*script(body), timeout=60).stdout.split() == ["none", "none"]
+
+
 def is_alive(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
@@ -190,7 +255,6 @@ def test_a_busy_child_ends_with_its_parent(number):
     body = """
 import signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
-process.READ_SECONDS = (60, 0)
 process.canonical(b";", "a.ll")
 pid = process.child.start().process.pid
 threading.Timer(0.1, lambda: print(pid, flush=True)).start()

@@ -6,14 +6,9 @@ from ...runtime import Error
 from ..llvm import pointees
 from ..llvm.module import PrintedModule
 from . import child, diagnosis
+from .limits import BITCODE_SECONDS, EMIT_SECONDS, TEXT_SECONDS, limits
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-
-READ_SECONDS = (1.0, 1.0)
-"""Processor time for reading one module's text: a base, and more for each MiB of input."""
-READ_BITCODE_SECONDS = (1.0, 5.0)
-EMIT_SECONDS = (60.0, 300.0)
-MEMORY_MIB = (1024, 400)
 
 _KERNEL_CALL = "calling convention does not permit calls"  # Until 21, clang wrote such calls.
 _UNKNOWN_PROCESSOR = b"is not a recognized processor"  # LLVM only warns, and compiles for another.
@@ -41,15 +36,15 @@ def canonical(data: bytes, name: str, strict: bool = False) -> str:
         if not data or data.isspace() or b"\0" in data:  # LLVM would stop at a NUL.
             raise diagnosis.not_text(data, name)
     source = data if is_bitcode else _text(data)
-    seconds = READ_BITCODE_SECONDS if is_bitcode else READ_SECONDS
-    reply = _ask(seconds, "read", source)
+    allowed = limits(BITCODE_SECONDS if is_bitcode else TEXT_SECONDS, len(data))
+    reply = child.ask(allowed, "read", source)
     if not reply.done and not strict and _KERNEL_CALL.encode() in reply.data + reply.log:
-        reply = _ask(seconds, "read", source, _KERNEL_CALL)
+        reply = child.ask(allowed, "read", source, _KERNEL_CALL)
     if reply.done:
         return reply.data.decode(errors="surrogateescape")
     if not is_bitcode and (mended := diagnosis.respelled(data)) != data:
         return canonical(mended, name, strict)
-    raise diagnosis.unread(data, name, is_bitcode, reply)
+    raise diagnosis.unread(data, name, is_bitcode, reply, allowed)
 
 
 def emit(
@@ -57,11 +52,12 @@ def emit(
 ) -> bytes:
     """Compile a module to an object, or to assembly, under the back end's own data layout."""
     text = _text(text.encode(errors="surrogateescape"))
-    reply = _ask(EMIT_SECONDS, "emit", text, triple, cpu, features, assembly, optimize)
+    allowed = limits(EMIT_SECONDS, len(text))
+    reply = child.ask(allowed, "emit", text, triple, cpu, features, assembly, optimize)
     if reply.status is None and _UNKNOWN_PROCESSOR in reply.log:
         reply = child.Reply(False, reply.log.partition(b" (ignoring")[0])
     if not reply.done:
-        raise diagnosis.uncompiled(triple, reply)
+        raise diagnosis.uncompiled(triple, reply, allowed)
     return reply.data
 
 
@@ -72,10 +68,3 @@ def _text(data: bytes) -> str:
     except UnicodeDecodeError:
         text = data.decode(errors="surrogateescape")
         return _NOT_UTF8.sub(lambda byte: f"\\{ord(byte[0]) & 0xFF:02X}", text)
-
-
-def _ask(
-    seconds: tuple[float, float], job: str, data: str | bytes, *options: object
-) -> child.Reply:
-    time, memory = (base + rate * len(data) / 2**20 for base, rate in (seconds, MEMORY_MIB))
-    return child.ask(time, int(memory) << 20, job, data, *options)

@@ -17,6 +17,8 @@ from typing import NamedTuple
 
 import llvmlite
 
+from .limits import Limits
+
 _WORKER = Path(__file__).with_name("worker.py")
 _LLVMLITE_FOLDER = Path(llvmlite.__file__).absolute().parents[1]
 _LOG_BYTES = 1 << 16
@@ -79,11 +81,11 @@ def start() -> _Child:
         return _child
 
 
-def ask(*request: object) -> Reply:
+def ask(limits: Limits, job: str, *operands: object) -> Reply:
     """Run one job of worker.py's."""
     with _lock:
         try:
-            return start().ask(request)
+            return start().ask((*limits, job, *operands))
         except BaseException:  # After Ctrl-C, half a message may be left in the socket.
             stop_llvm()
             raise

@@ -7,6 +7,7 @@ import signal
 from ...columns import printable
 from ...runtime.model.errors import Error
 from .child import Reply
+from .limits import MIB_VARIABLE, SECONDS_VARIABLE, Limits
 
 _SHOWN_LINES = 4
 _SHOWN_COLUMNS = 200
@@ -61,13 +62,13 @@ def not_text(data: bytes, name: str) -> Error:
     return Error(f"{name}:{line}: a NUL byte: this is neither LLVM IR text nor bitcode")
 
 
-def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply) -> Error:
+def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply, limits: Limits) -> Error:
     said, version, status = reply.data or reply.log, reply.version, reply.status
     message = said.decode(errors="replace").removeprefix("LLVM bitcode parsing error\n")
     if status is not None:
         damaged = "; the bitcode may be damaged" if is_bitcode else ""
         place = name if is_bitcode else _place_of_quote(data, name, said)
-        return Error(f"{place}: {_last_words(message, status)}{damaged}")
+        return Error(f"{place}: {_last_words(message, status, limits)}{damaged}")
     if is_bitcode:
         newer = _newer([int(major) for major in _PRODUCER.findall(message)], version)
         return Error(f"{name}: invalid bitcode: {_excerpt(message)}{newer}")
@@ -83,17 +84,20 @@ def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply) -> Error:
     return Error(f"{name}:{line}:{column}: {_shorten(cause)}{hint}\n  {_shorten(source)}".rstrip())
 
 
-def uncompiled(triple: str, reply: Reply) -> Error:
+def uncompiled(triple: str, reply: Reply, limits: Limits) -> Error:
     message, status = (reply.data or reply.log).decode(errors="replace"), reply.status
-    cause = _excerpt(message) if status is None else _last_words(message, status)
+    cause = _excerpt(message) if status is None else _last_words(message, status, limits)
     return Error(f"cannot compile for {triple}: {cause}")
 
 
-def _last_words(message: str, status: int) -> str:
+def _last_words(message: str, status: int, limits: Limits) -> str:
     if status == -signal.SIGPROF:
-        return "LLVM passed its limit of processor time"
+        return (
+            f"LLVM passed its limit of processor time, {limits.seconds:g} s;"
+            f" set {SECONDS_VARIABLE} to raise it"
+        )
     if any(word in message for word in ("out of memory", "bad_alloc", "MemoryError")):
-        return "LLVM passed its limit of memory"
+        return f"LLVM passed its limit of memory, {limits.mib} MiB; set {MIB_VARIABLE} to raise it"
     if message.startswith("Traceback"):
         return f"llvmlite failed: {_shorten(message.splitlines()[-1])}"
     if assertion := _ASSERTION.search(message):

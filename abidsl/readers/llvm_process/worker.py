@@ -53,12 +53,12 @@ def emit(text: str, triple: str, cpu: str, features: str, assembly: bool, optimi
 _JOBS: dict[str, Callable[..., bytes]] = {"read": read, "emit": emit}
 
 
-def _run(seconds: float, memory: int, job: str, *operands: object) -> tuple[bool, bytes]:
+def _run(seconds: float, mib: int, job: str, *operands: object) -> tuple[bool, bytes]:
     allowed, hard = resource.getrlimit(resource.RLIMIT_AS)
     if os.path.exists("/proc/self/statm"):  # Other systems refuse or ignore the limit.
         with open("/proc/self/statm") as sizes:
             # Large stacks and sanitizers map gigabytes before LLVM has done anything.
-            memory += int(sizes.read().split()[0]) * resource.getpagesize()
+            memory = (mib << 20) + int(sizes.read().split()[0]) * resource.getpagesize()
         memory = memory if allowed == resource.RLIM_INFINITY else min(memory, allowed)
         resource.setrlimit(resource.RLIMIT_AS, (memory, hard))
     signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -81,6 +81,7 @@ def _exit_with_parent() -> None:
 
 
 def main() -> None:
+    threading.stack_size(1 << 20)  # By default it is as large as `ulimit -s`.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
