@@ -7,6 +7,7 @@ from .. import columns
 from ..files import STDIN, write_output
 from ..readers.llvm.pipes import CallSite, call_sites, specialize
 from ..readers.llvm_process import canonical
+from ..runtime import Error
 from ._ir import add_subject, read_subject
 from ._output import add_json_flag, print_json, warn
 
@@ -26,6 +27,8 @@ def run(options: argparse.Namespace) -> int:
     warn(subject.warnings)
     sites = call_sites(subject.module, subject.target)
     if options.output is not None:
+        if subject.module.warnings:
+            raise Error(f"{subject.name}: writing it out would lose what is new; upgrade llvmlite")
         text = specialize(subject.module, subject.target).encode(errors="surrogateescape")
         verified = canonical(text, f"{subject.name} (specialised)", strict=True)
         write_output(options.output, verified.encode(errors="surrogateescape"))

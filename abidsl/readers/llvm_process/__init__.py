@@ -5,10 +5,13 @@ import re
 from ...runtime import Error
 from ..llvm import pointees
 from ..llvm.module import PrintedModule
-from . import child, diagnosis
+from . import child, diagnosis, newer
 from .limits import BITCODE_SECONDS, EMIT_SECONDS, TEXT_SECONDS, limits
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+MAX_REWRITES = 16
+"""LLVM reads the text again after each."""
 
 _KERNEL_CALL = "calling convention does not permit calls"  # Until 21, clang wrote such calls.
 _UNKNOWN_PROCESSOR = b"is not a recognized processor"  # LLVM only warns, and compiles for another.
@@ -17,10 +20,10 @@ _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 def read_module(data: bytes, name: str) -> PrintedModule:
     """Read text or bitcode. `name` is for messages."""
-    text = canonical(data, name)
+    text, warnings = _read(data, name, strict=False)
     find_pointees = pointees.in_bitcode if data.startswith(BITCODE_MAGICS) else pointees.in_text
     try:
-        return PrintedModule(text, find_pointees(data))
+        return PrintedModule(text, find_pointees(data), warnings)
     except Error as error:
         raise Error(f"{name}: {error}") from None
 
@@ -28,23 +31,42 @@ def read_module(data: bytes, name: str) -> PrintedModule:
 def canonical(data: bytes, name: str, strict: bool = False) -> str:
     """Parse text or bitcode, verify it, and return it as LLVM prints it.
 
-    Unless `strict`, a kernel may be called, which OpenCL allows and today's verifier does not.
+    Unless `strict`, newer text is rewritten, and a kernel may be called, which OpenCL allows and
+    today's verifier does not.
     """
+    return _read(data, name, strict)[0]
+
+
+def _read(data: bytes, name: str, strict: bool) -> tuple[str, list[str]]:
+    """The printed module, and warnings."""
     is_bitcode = data.startswith(BITCODE_MAGICS)
     if not is_bitcode:
         data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
         if not data or data.isspace() or b"\0" in data:  # LLVM would stop at a NUL.
             raise diagnosis.not_text(data, name)
-    source = data if is_bitcode else _text(data)
+    source = data if is_bitcode else _text(diagnosis.respelled(data))
     allowed = limits(BITCODE_SECONDS if is_bitcode else TEXT_SECONDS, len(data))
-    reply = child.ask(allowed, "read", source)
-    if not reply.done and not strict and _KERNEL_CALL.encode() in reply.data + reply.log:
-        reply = child.ask(allowed, "read", source, _KERNEL_CALL)
-    if reply.done:
-        return reply.data.decode(errors="surrogateescape")
-    if not is_bitcode and (mended := diagnosis.respelled(data)) != data:
-        return canonical(mended, name, strict)
-    raise diagnosis.unread(data, name, is_bitcode, reply, allowed)
+    excused, news = "", list[str]()
+    while not (reply := child.ask(allowed, "read", source, excused)).done:
+        complaint = (reply.data or reply.log).decode(errors="replace")
+        if not strict and not excused and _KERNEL_CALL in complaint:
+            excused = _KERNEL_CALL
+        elif (
+            not strict
+            and isinstance(source, str)
+            and len(news) < MAX_REWRITES
+            and (rewrite := newer.rewritten(source, complaint))
+        ):
+            source, news = rewrite.text, [*news, rewrite.what]
+        else:
+            raise diagnosis.unread(data, name, is_bitcode, reply, allowed, bool(news))
+    text = reply.data.decode(errors="surrogateescape")
+    if not news:
+        return text, []
+    return text.replace(newer.RENAMED, "@llvm."), [
+        f"the text is newer than the LLVM {reply.version} in llvmlite, and was read all the same,"
+        f" since what is new changes no layout: {', '.join(news)}"
+    ]
 
 
 def emit(

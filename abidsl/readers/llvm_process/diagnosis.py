@@ -13,7 +13,7 @@ _SHOWN_LINES = 4
 _SHOWN_COLUMNS = 200
 _SNIFFED_BYTES = 1 << 18
 
-_PARSER_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)(?:\n(.*))?", re.MULTILINE)
+PARSER_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)(?:\n(.*))?", re.MULTILINE)
 _ASSERTION = re.compile(r"Assertion [`'](.*)' failed")
 _PRODUCER = re.compile(r"Producer: '[A-Za-z_ ]{0,20}(\d{1,4})\.")
 _CLANG = re.compile(rb"clang version (\d{1,4})\.")
@@ -62,7 +62,10 @@ def not_text(data: bytes, name: str) -> Error:
     return Error(f"{name}:{line}: a NUL byte: this is neither LLVM IR text nor bitcode")
 
 
-def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply, limits: Limits) -> Error:
+def unread(
+    data: bytes, name: str, is_bitcode: bool, reply: Reply, limits: Limits, is_newer: bool
+) -> Error:
+    """`is_newer` tells that the text has syntax that this LLVM lacks."""
     said, version, status = reply.data or reply.log, reply.version, reply.status
     message = said.decode(errors="replace").removeprefix("LLVM bitcode parsing error\n")
     if status is not None:
@@ -72,7 +75,7 @@ def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply, limits: Limit
     if is_bitcode:
         newer = _newer([int(major) for major in _PRODUCER.findall(message)], version)
         return Error(f"{name}: invalid bitcode: {_excerpt(message)}{newer}")
-    if not (found := _PARSER_ERROR.search(message)):
+    if not (found := PARSER_ERROR.search(message)):
         return Error(f"{_place_of_quote(data, name, said)}: invalid IR: {_excerpt(message)}")
     if len(parts := _BUNDLED.findall(data)) > 1:
         return Error(f"{name}: this is a bundle of {len(parts)} modules; compile for one device")
@@ -80,7 +83,8 @@ def unread(data: bytes, name: str, is_bitcode: bool, reply: Reply, limits: Limit
         return Error(f"{name}: {advice}")
     line, column, cause, source = found.groups("")
     producers = [int(major) for major in _CLANG.findall(data)]
-    hint = _newer(producers, version) or _older(producers, version)
+    ahead = f"; this IR is newer than the LLVM {version} in llvmlite: upgrade llvmlite"
+    hint = _newer(producers, version) or (ahead if is_newer else _older(producers, version))
     return Error(f"{name}:{line}:{column}: {_shorten(cause)}{hint}\n  {_shorten(source)}".rstrip())
 
 

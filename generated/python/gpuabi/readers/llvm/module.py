@@ -19,9 +19,13 @@ _CLANG_VERSION = re.compile(r"clang version (\d{1,4})", re.ASCII)
 class PrintedModule:
     """`text` must be LLVM's own print of a verified module, not any text that it would accept."""
 
-    def __init__(self, text: str, pointees: Sequence[Mapping[int, str]] = ()) -> None:
+    def __init__(
+        self, text: str, pointees: Sequence[Mapping[int, str]] = (), warnings: Sequence[str] = ()
+    ) -> None:
         """`pointees` has, for each function definition, the structs behind its typed pointers."""
         self.text = text
+        self.warnings = tuple(warnings)
+        """About how the text was read. With any, `text` may lack some of the original."""
         self.triple = ""
         self.data_layout = ""
         self.functions: dict[str, PrintedFunction] = {}
