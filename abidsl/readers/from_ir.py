@@ -11,6 +11,8 @@ from ..runtime.model import types
 from .growth import check_growth
 from .llvm import doubts, signatures
 from .llvm.module import PrintedModule
+from .source_types.finder import Finder
+from .source_types.ir_metadata import metadata_of
 
 # Layout strings differ between LLVM releases in ways that no kernel sees. These types tell
 # whether a difference is one that matters.
@@ -34,6 +36,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
 
     kernels, errors = {}, {}
     namesakes = Counter(signature.name for signature in found)
+    debug = metadata_of(module, namesakes)
     for signature in found:
         try:
             if namesakes[signature.name] > 1:
@@ -44,8 +47,9 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         except Error as error:
             errors[signature.name] = str(error)
         else:
-            kernels[kernel.name] = (
-                replace(kernel, assumed_version=True) if assumed_version else kernel
+            finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
+            kernels[kernel.name] = replace(
+                kernel, assumed_version=assumed_version, find_prototype=finder
             )
     return Module(
         target.name,

@@ -14,6 +14,7 @@ from ..report.document import FORMAT
 from ..runtime import Access, Argument, DataLayout, Error, Extension, Kernel, Kind, Piece, Source
 from ..runtime.model.dispatch import Dispatch
 from .llvm.types import parse_type
+from .source_types.finder import Finder
 
 _Value = TypeVar("_Value")
 _Word = TypeVar("_Word", bound=StrEnum)
@@ -125,6 +126,7 @@ def _kernel(node: _Node, target: str) -> Kernel:
             for key in bounds.maybe(dict) or ()
         },
         dispatch=Dispatch() if node["dispatch"].value is None else _dispatch(node["dispatch"]),
+        find_prototype=Finder(),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
     )
     for position, argument in enumerate(kernel.explicit):

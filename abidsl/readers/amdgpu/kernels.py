@@ -12,6 +12,7 @@ from ..arguments import check_slots, implicit, naming, opencl_type, pointer_type
 from ..elf.metadata import Entry, from_msgpack
 from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents
+from ..source_types.finder import DebugInformation, Finder, dwarf_of
 from ..variables import Symbol
 from .descriptors import SUFFIX, Descriptors, describe
 from .processors import processor
@@ -38,7 +39,7 @@ def read(data: Bytes, cpu: str | None) -> Module:
     elf = Elf(data)
     target = _target(elf)
     fields = {field.name: field for field in target.implicit.fields}
-    descriptors = Descriptors(elf)
+    descriptors, debug = Descriptors(elf), dwarf_of(elf, data)
     # A linker keeps the note of each object that it joins.
     notes = [note for type, note in elf.notes(b"AMDGPU") if type == _METADATA_NOTE]
     if not notes:
@@ -53,7 +54,7 @@ def read(data: Bytes, cpu: str | None) -> Module:
             raise wrong_cpu(actual, cpu)
         for entry in metadata.optional_entries("amdhsa.kernels"):
             build = partial(
-                _kernel, elf, descriptors.take(entry), entry, actual or cpu, target, fields
+                _kernel, elf, descriptors.take(entry), entry, actual or cpu, target, fields, debug
             )
             builders.append((entry.text(".name"), build))
     return Module(target.name, *deferred(builders))
@@ -92,13 +93,15 @@ def _kernel(
     cpu: str | None,
     target: Target,
     fields: Mapping[str, Field],
+    debug: DebugInformation | None,
 ) -> Kernel:
     declared: list[Argument] = []
-    appended = []
+    appended, type_names = [], []
     for item in entry.optional_entries(".args"):
         kind = item.text(".value_kind")
         if not kind.startswith(_HIDDEN):
             declared.append(_declared(item, len(declared), target))
+            type_names.append(item.optional_text(".type_name"))
         elif (name := kind.removeprefix(_HIDDEN)) != "none":
             field = fields.get(name)
             source, lane = (field.source, field.lane) if field else (Source.SUPPLIED, 0)
@@ -131,6 +134,7 @@ def _kernel(
         group=limits_from(bounds | {"uniform_groups": (uniform,)}),
         buffer_align=target.buffer_align(align),
         dispatch=described.dispatch,
+        find_prototype=Finder(debug, tuple(type_names)),
         warnings=described.warnings,
     )
 

@@ -12,6 +12,7 @@ from ...runtime.placement.bounds import limits_from
 from ..arguments import first_local_offset, naming, wrong_cpu
 from ..elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
 from ..elf.variables import Patch, contents
+from ..source_types.finder import Finder, dwarf_of
 from ..variables import Symbol
 from .parameters import PARAMETER_ATTRIBUTES, parameters
 from .records import number, records
@@ -52,8 +53,9 @@ def read(data: Bytes, cpu: str | None) -> Module:
         raise wrong_cpu(actual, cpu)
     target = target_named("nvptx-cuda")
     resources = cache(partial(_resources, elf))
+    finder = Finder(dwarf_of(elf, data))
     kernels, errors = deferred(
-        (symbol.name, partial(_kernel, elf, symbol, resources, sm, actual, target))
+        (symbol.name, partial(_kernel, elf, symbol, resources, sm, actual, target, finder))
         for symbol in elf.symbols()
         if symbol.type == FUNCTION and symbol.other & _ENTRY
         # ptxas does not escape section number 0xfff2, which ELF reserves for common symbols.
@@ -114,6 +116,7 @@ def _kernel(
     sm: int,
     cpu: str,
     target: Target,
+    finder: Finder,
 ) -> Kernel:
     name = symbol.name
     if (info := elf.named.get(f".nv.info.{name}")) is None:
@@ -150,6 +153,7 @@ def _kernel(
         launch_bounds=bounds,
         group=limits_from(bounds),
         buffer_align=target.buffer_align(None),
+        find_prototype=finder,
         dispatch=Dispatch(
             private_segment_size=None if stack == _UNKNOWN_SIZE else stack,
             dynamic_stack=None if stack is None else stack == _UNKNOWN_SIZE,

@@ -16,6 +16,7 @@ from ...runtime.placement.bounds import limits_from
 from ...runtime.placement.offsets import Placed, place
 from ..arguments import first_local_offset, pointer_type, wrong_cpu
 from ..elf.tables import Bytes
+from ..source_types.finder import Finder
 from ..variables import Symbol
 from .declarations import WIDTHS, Declaration, Entry, Unit, parse
 from .variables import contents
@@ -158,6 +159,7 @@ def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[st
         launch_bounds=bounds,
         group=limits_from(bounds),
         buffer_align=target.buffer_align(align),
+        find_prototype=Finder(),
         warnings=tuple(warnings),
     )
 

@@ -1,7 +1,10 @@
 """OpenCL's entry points, as the signatures that their LLVM IR had."""
 
+from dataclasses import replace
+
 from ...runtime import Error, Function, Kernel, Parameter, Refusal, Target, layout
 from ...runtime.model import types
+from ..source_types.finder import Finder
 from .constants import Constants
 from .grammar import Decoration, Op, Storage
 from .parsing import EntryPoint, Parsed, TooLarge
@@ -53,7 +56,8 @@ class OpenCL:
             static_local_size=None if Storage.WORKGROUP in storage else 0,
             launch_bounds={"required_threads": group} if group else {},
         )
-        return layout(self._target, parameters, function, self._cpu)
+        kernel = layout(self._target, parameters, function, self._cpu)
+        return replace(kernel, find_prototype=Finder())
 
     def _parameter(self, type: int, id: int) -> Parameter:
         decorations = self._module.decorations(id)

@@ -13,6 +13,7 @@ from ...runtime.placement.bounds import limits_from
 from ..arguments import check_slots, naming, wrong_cpu
 from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
+from ..source_types.finder import Finder
 from ..variables import Symbol
 from .payload import arguments
 
@@ -106,6 +107,9 @@ def _kernel(
     environment = entry.optional_entry("execution_env")
     required = environment.optional_numbers("required_work_group_size")
     bounds = {"required_threads": required} if any(required) else {}
+    type_names = {
+        info.number("index"): info.optional_text("type_name").partition(";")[0] for info in declared
+    }
     return Kernel(
         name,
         found,
@@ -120,6 +124,8 @@ def _kernel(
         launch_bounds=bounds,
         group=limits_from(bounds),
         buffer_align=target.buffer_align(None),
+        # IGC's DWARF leaves parameters out, so it is not used.
+        find_prototype=Finder(None, tuple(text for _, text in sorted(type_names.items()))),
         dispatch=Dispatch(wavefront_size=environment.optional_number("simd_size")),
     )
 

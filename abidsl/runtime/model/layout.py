@@ -1,6 +1,6 @@
 """What is known about a kernel: the output of a classifier, and of every reader."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from .arguments import Argument
 from .data_layout import DataLayout
 from .dispatch import Dispatch
 from .launch import GroupLimits
+from .prototype import Prototype
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Layout:
     dispatch: Dispatch = field(default_factory=Dispatch)
     is_typed: bool = False
     """Whether the arguments have the source's names and shapes."""
+    find_prototype: "Callable[[Layout], Prototype | None] | None" = field(
+        default=None, compare=False, repr=False
+    )
+    """From the kernel's reader. It looks for the source's types only when it is called."""
     assumed_version: bool = False
     """Whether the input left the target's version open, so the implicit arguments are a guess."""
     warnings: tuple[str, ...] = field(default=(), compare=False)

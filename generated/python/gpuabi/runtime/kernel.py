@@ -10,6 +10,7 @@ from .model.layout import Layout
 from .packing import checking, decoding, packing
 from .packing.fast_pack import Pack, compile_pack
 from .packing.host_values import captured
+from .source_types.typed import with_types
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Kernel(Layout):
         It takes a ctypes type or a NumPy dtype for each argument, or one struct for them all.
         """
         checking.check(self, host_types)
+
+    def typed(self, *declaration: object) -> "Kernel":
+        """The same kernel with the source's names and types, which must fit the compiler's slots.
+
+        They come from its file, or from a declaration: C parameters as text, ctypes types and
+        NumPy dtypes, in any mixture.
+        """
+        return with_types(self, declaration)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "pack"}

@@ -25,7 +25,8 @@ Operand = str | int | Node | Global | None
 
 class Metadata:
     def __init__(self, nodes: Mapping[str, str], named: Mapping[str, str]) -> None:
-        self._nodes = nodes
+        self.nodes = nodes
+        """The text of each, by key."""
         self._named = named
         self._read: dict[str, tuple[Operand, ...]] = {}
 
@@ -34,7 +35,7 @@ class Metadata:
         if not isinstance(node, Node):
             return ()
         if node.key not in self._read:
-            self._read[node.key] = _tuple(self._nodes.get(node.key, ""))
+            self._read[node.key] = _tuple(self.nodes.get(node.key, ""))
         return self._read[node.key]
 
     def named(self, name: str | None) -> list[tuple[Operand, ...]]:

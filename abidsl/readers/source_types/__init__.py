@@ -1,0 +1,1 @@
+"""Where a file keeps its kernels' source types. Nothing is read until `Kernel.typed` asks."""

@@ -1,0 +1,291 @@
+"""The types of debug information as shapes. DWARF and LLVM's metadata describe the same tree."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...runtime import Error
+from ...runtime.model.prototype import Declared, Prototype
+from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from ...runtime.model.types import MAX_MEMBERS
+from ...runtime.source_types.c_types import complex_of, number
+from ...runtime.source_types.matching import distinct
+from .library_types import library_type
+
+MAX_DEPTH = 64
+"""Of structs, arrays and typedefs inside one another."""
+_LONGEST_NAME = 1024
+
+_ALIASES = {"typedef": "", "template_alias": "", "restrict_type": "", "atomic_type": ""}
+_ALIASES |= {"const_type": "const", "volatile_type": "volatile", "immutable_type": ""}
+_POINTERS = {"pointer_type": "*", "reference_type": "&", "rvalue_reference_type": "&&"}
+_RECORDS = ("structure_type", "class_type", "union_type")
+_ENCODINGS = {
+    **dict.fromkeys(("signed", "signed_char"), Encoding.SIGNED),
+    **dict.fromkeys(("unsigned", "unsigned_char", "UTF"), Encoding.UNSIGNED),
+    "boolean": Encoding.BOOL,
+    "address": Encoding.ADDRESS,
+}
+_FLOATS = {2: Encoding.HALF, 4: Encoding.FLOAT, 8: Encoding.DOUBLE}
+_BIT_INT = re.compile(r"_(?:Bit|Ext)Int(?:\((\d{1,7})\))?")
+
+
+class Entry(NamedTuple):
+    """A node of the tree. Tags and encodings are DWARF's, without their prefixes."""
+
+    tag: str
+    name: str = ""
+    size: int | None = None
+    """In bits, like `offset`. A member has one only if it is a bit field."""
+    type: Hashable = None
+    """The key of the entry that it refers to. None is `void`."""
+    children: Sequence[Hashable] = ()
+    offset: int | None = None
+    """Of a member or a base. None if it is computed at run time."""
+    value: int | None = None
+    """An enumerator's, or the length of a dimension."""
+    encoding: str = ""
+    is_vector: bool = False
+    is_declaration: bool = False
+    """A struct without its members, or a static member."""
+
+
+class _Undescribed(Error):
+    """The debug information does not say what a struct holds. The message is its name."""
+
+
+class DebugTypes:
+    """Each type of a module is converted once."""
+
+    def __init__(self, entry: Callable[[Hashable], Entry], pointer_size: int) -> None:
+        self._entry = entry
+        self._pointer_size = pointer_size
+        self._made: dict[Hashable, tuple[Shape, int, int]] = {}
+        """With its depth, and the number of members that it has when written out."""
+        self._failed: dict[Hashable, Error] = {}
+        self._open: list[list[int]] = []
+
+    def prototype(self, parameters: Sequence[tuple[str | None, Hashable]]) -> Prototype:
+        declared, warnings = [], []
+        for name, key in parameters:
+            try:
+                shape = self._shape(key)
+            except _Undescribed as missing:
+                shape = Scalar(self._name(key), 0, Encoding.BYTES)
+                warnings.append(
+                    f"'{shape.name}' stays bytes, since the debug information does not lay out"
+                    f" '{missing}'; with clang, -fstandalone-debug may help"
+                )
+            declared.append(Declared(name or None, shape))
+        return Prototype("its debug information", declared, True, warnings=tuple(warnings))
+
+    def _shape(self, key: Hashable) -> Shape:
+        if key in self._failed:
+            raise self._failed[key].with_traceback(None)
+        if key not in self._made and len(self._open) < MAX_DEPTH:
+            self._open.append(totals := [0, 1])
+            try:
+                self._made[key] = self._convert(key), totals[0] + 1, totals[1]
+            except Error as error:
+                if isinstance(error, _Undescribed) or len(self._open) == 1:
+                    self._failed[key] = error
+                raise
+            finally:
+                self._open.pop()
+        if key not in self._made or self._made[key][1] > MAX_DEPTH:
+            raise Error(f"a type is nested deeper than the limit of {MAX_DEPTH}")
+        shape, depth, members = self._made[key]
+        if members > MAX_MEMBERS:
+            raise Error(f"a type has more members than the limit of {MAX_MEMBERS}")
+        for totals in self._open[-1:]:
+            totals[:] = max(totals[0], depth), totals[1] + members
+        return shape
+
+    def _convert(self, key: Hashable) -> Shape:
+        entry, name = self._entry(key), self._name(key)
+        size = (entry.size or 0) // 8
+        if entry.tag in _ALIASES:
+            shape = self._shape(entry.type)
+            return replace(shape, name=name) if entry.tag == "typedef" else shape
+        if entry.tag in _POINTERS or entry.name in ("decltype(nullptr)", "std::nullptr_t"):
+            pointee = self._pointee(entry.type) if entry.tag in _POINTERS else None
+            return Scalar(name, size or self._pointer_size, Encoding.ADDRESS, pointee=pointee)
+        if entry.tag == "base_type":
+            return _base(entry)
+        if entry.tag == "enumeration_type":
+            return self._enumeration(entry, name)
+        if entry.tag == "array_type":
+            return self._array(entry, name)
+        if entry.tag == "ptr_to_member_type" and not size:
+            # The Itanium C++ ABI: an offset, or a function's address and an adjustment.
+            words = 1 + (self._entry(entry.type).tag == "subroutine_type")
+            return Scalar(name, words * self._pointer_size, Encoding.BYTES)
+        if entry.tag in _RECORDS and not entry.is_declaration:
+            known = library_type(entry.name)
+            return known if known and known.size == size else self._record(entry, name)
+        if entry.is_declaration or not size:
+            raise _Undescribed(name)
+        return Scalar(name, size, Encoding.BYTES)
+
+    def _pointee(self, key: Hashable) -> Shape | None:
+        """No struct is opened, since it could point to itself."""
+        name = self._name(key).removeprefix("const ")
+        for _ in range(MAX_DEPTH):
+            if key is None:
+                return None
+            if (entry := self._entry(key)).tag not in _ALIASES:
+                break
+            key = entry.type
+        size = (entry.size or 0) // 8
+        if entry.tag in _POINTERS:
+            return Scalar(name, size or self._pointer_size, Encoding.ADDRESS)
+        if entry.tag == "base_type" or entry.is_vector:
+            return replace(self._shape(key), name=name)
+        if entry.tag == "unspecified_type":
+            return None
+        known = library_type(entry.name)
+        return known if known and known.size == size else Scalar(name, size, Encoding.BYTES)
+
+    def _name(self, key: Hashable) -> str:
+        before = after = ""
+        for _ in range(MAX_DEPTH):
+            entry = Entry("", "void") if key is None else self._entry(key)
+            if entry.name or entry.tag not in (*_ALIASES, *_POINTERS, "array_type"):
+                break
+            if entry.tag in _POINTERS:
+                before, after = "", f" {_POINTERS[entry.tag]}{after.removeprefix(' ')}"
+            elif entry.tag == "array_type":
+                after += "".join(f"[{count or ''}]" for count in self._dimensions(entry))
+            elif _ALIASES[entry.tag] and _ALIASES[entry.tag] not in before:
+                before += f"{_ALIASES[entry.tag]} "
+            key = entry.type
+        unnamed = "function" if entry.tag == "subroutine_type" else "(unnamed)"
+        return f"{before}{entry.name or unnamed}{after}"[:_LONGEST_NAME]
+
+    def _children(self, entry: Entry, *tags: str) -> list[Entry]:
+        return [child for child in map(self._entry, entry.children) if child.tag in tags]
+
+    def _dimensions(self, entry: Entry) -> list[int]:
+        dimensions = self._children(entry, "subrange_type")
+        if len(dimensions) > MAX_DEPTH:
+            raise Error(f"an array has more dimensions than the limit of {MAX_DEPTH}")
+        return [max(dimension.value or 0, 0) for dimension in dimensions]
+
+    def _array(self, entry: Entry, name: str) -> Shape:
+        shape, counts = self._shape(entry.type), self._dimensions(entry)
+        self._open[-1][0] += len(counts)
+        if entry.is_vector and isinstance(shape, Scalar) and len(counts) == 1:
+            size = (entry.size or 0) // 8 or shape.size * counts[0]
+            if not 0 < shape.size * counts[0] <= size or shape.encoding is Encoding.BOOL:
+                return Scalar(name, size, Encoding.BYTES)
+            return Vector(name, size, shape, counts[0])
+        element, suffix = shape.name, ""
+        for count in reversed(counts):
+            suffix = f"[{count}]{suffix}"
+            shape = Array(element + suffix, count * shape.size, shape, count, shape.size)
+        return shape
+
+    def _enumeration(self, entry: Entry, name: str) -> Scalar:
+        values = [(child.name, child.value or 0) for child in self._children(entry, "enumerator")]
+        base = None if entry.type is None else self._shape(entry.type)
+        if isinstance(base, Scalar):
+            size, encoding = (entry.size or 0) // 8 or base.size, base.encoding
+        else:
+            is_signed = any(value < 0 for _, value in values)
+            size, encoding = (entry.size or 0) // 8, _SIGN[is_signed]
+        if not 0 < size <= 16:
+            raise _Undescribed(name)
+        # A value may be stored with either sign.
+        bias = 1 << 8 * size - 1 if encoding is Encoding.SIGNED else 0
+        wrapped = tuple((word, (value + bias) % (1 << 8 * size) - bias) for word, value in values)
+        self._open[-1][1] += len(values)
+        return Scalar(name, size, encoding, enumerators=wrapped)
+
+    def _record(self, entry: Entry, name: str) -> Shape:
+        size, is_union = (entry.size or 0) // 8, entry.tag == "union_type"
+        if self._children(entry, "variant_part"):
+            return Scalar(name, size, Encoding.BYTES)  # A Rust enum that holds values.
+        parts = [
+            part
+            for c in self._children(entry, "member", "inheritance")
+            for part in self._parts(c, name)
+        ]
+        # A base's member is hidden by a namesake, and then C++ too needs the base's name.
+        uses = Counter(word for _, member in parts for word in _names(member))
+        names = [
+            "::".join(filter(None, (base, member.name)))
+            if base and any(uses[word] > 1 for word in _names(member))
+            else member.name
+            for base, member in parts
+        ]
+        named = zip(parts, distinct(names), strict=True)
+        struct = Struct(name, size, tuple(replace(m, name=n) for (_, m), n in named), is_union)
+        _check_members(struct)
+        return struct
+
+    def _parts(self, child: Entry, holder: str) -> Iterator[tuple[str, Member]]:
+        """Each member, with the base that it comes from."""
+        if child.is_declaration or (child.size is not None and not (child.name and child.size)):
+            return  # A static member, or a bit field that only pads.
+        if child.offset is None:
+            raise _Undescribed(holder)
+        shape, (offset, shift) = self._shape(child.type), divmod(child.offset, 8)
+        if child.tag == "inheritance" and isinstance(shape, Struct):
+            for member in shape.members:
+                yield shape.name, replace(member, offset=offset + member.offset)
+        elif child.size is not None and isinstance(shape, Scalar):
+            yield "", Member(child.name, offset, shape, min(child.size, shape.width), shift)
+        elif shift or child.size is not None:
+            raise Error(f"member '{child.name}' of '{holder}' is no bit field, yet lies in bits")
+        else:
+            is_anonymous = isinstance(shape, Struct)
+            yield "", Member(child.name or (None if is_anonymous else "unnamed"), offset, shape)
+
+
+_SIGN = {True: Encoding.SIGNED, False: Encoding.SIGNLESS}
+
+
+def _base(entry: Entry) -> Shape:
+    name, size = entry.name, -(-(entry.size or 0) // 8)
+    if not size:
+        return Struct(name, 0, ())  # Rust's `()`.
+    if entry.encoding == "complex_float" and size // 2 in _FLOATS:
+        part = _FLOATS[size // 2]
+        return complex_of(name, Scalar(part.value, size // 2, part))
+    if entry.encoding == "float":
+        known = number(name)
+        encoding = known.encoding if known and known.size == size else _FLOATS.get(size)
+        return Scalar(name, size, encoding or Encoding.BYTES)
+    encoding = _ENCODINGS.get(entry.encoding, Encoding.BYTES) if size <= 16 else Encoding.BYTES
+    if found := _BIT_INT.search(name):
+        if not 0 < int(found[1] or 0) <= 8 * size:
+            return Scalar(name, size, Encoding.BYTES)  # Older compilers leave the width out.
+        size = 1 << (size - 1).bit_length()
+        return Scalar(name, size, encoding, int(found[1]) if int(found[1]) < 8 * size else None)
+    return Scalar(name, size, encoding)
+
+
+def _names(member: Member) -> Iterator[str]:
+    if member.name:
+        yield member.name
+    elif isinstance(member.shape, Struct):
+        for inner in member.shape.members:
+            yield from _names(inner)
+
+
+def _check_members(struct: Struct) -> None:
+    """A struct member can lend its padding to the next, so only the others must lie apart."""
+    spans = []
+    for member in struct.members:
+        start = 8 * member.offset + member.shift
+        end = start + (member.width or 8 * member.shape.size)
+        if start < 0 or end > 8 * struct.size:
+            raise Error(f"member '{member.name}' lies outside '{struct.name}'")
+        if end > start and not isinstance(member.shape, Struct) and not struct.is_union:
+            spans.append((start, end, member.name or ""))
+    for (_, end, name), (start, _, following) in pairwise(sorted(spans)):
+        if start < end:
+            raise Error(f"members '{name}' and '{following}' of '{struct.name}' overlap")

@@ -1,0 +1,63 @@
+"""What a reader gives a kernel, so that `typed` can find its types later."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from ...runtime import Error
+from ...runtime.model.layout import Layout
+from ...runtime.model.prototype import Prototype
+from ..elf.tables import Bytes, Elf
+from . import mangled, opencl
+
+
+class _Reader(Protocol):
+    def prototype(self, kernel: Layout) -> Prototype | None: ...
+
+
+class DebugInformation:
+    """A module's kernels share one, so it is read once, when the first of them asks."""
+
+    def __init__(self, read: Callable[[], _Reader]) -> None:
+        self._read = read
+        self._outcome: _Reader | str | None = None
+
+    def prototype(self, kernel: Layout) -> Prototype | None:
+        if self._outcome is None:
+            try:
+                self._outcome = self._read()
+            except Error as error:
+                self._outcome = str(error)
+        if isinstance(self._outcome, str):
+            raise Error(self._outcome)
+        return self._outcome.prototype(kernel)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DebugInformation, (self._read,)
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    """It asks the best source first."""
+
+    debug: DebugInformation | None = None
+    opencl_types: tuple[str, ...] = ()
+
+    def __call__(self, kernel: Layout) -> Prototype | None:
+        found = self.debug.prototype(kernel) if self.debug else None
+        return found or mangled.prototype(kernel) or opencl.prototype(kernel, self.opencl_types)
+
+
+def dwarf_of(elf: Elf, data: Bytes) -> DebugInformation | None:
+    if ".debug_info" not in elf.named:
+        return None
+    return DebugInformation(partial(_read_dwarf, bytes(data)))
+
+
+def _read_dwarf(data: bytes) -> _Reader:
+    from .dwarf import Dwarf  # pyelftools takes longer to import than most files take to read.
+
+    return Dwarf(data)

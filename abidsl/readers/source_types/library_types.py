@@ -1,0 +1,29 @@
+"""The structs in which CUDA's and HIP's headers wrap halves and vectors, known by name."""
+
+import re
+
+from ...runtime.model.shapes import Member, Scalar, Shape, Struct, Vector
+from ...runtime.source_types.c_types import read_type
+
+_HALVES = re.compile(r"__half2?|__(?:nv|hip)_bfloat162?|hip_bfloat16")
+_HIP_VECTOR = re.compile(r"HIP_vector_type<([\w ]+), ([1-4])[uU]?>")
+_LANES = "xyzw"
+
+
+def library_type(name: str) -> Shape | None:
+    """Inside, they are integers and unions that say less than their names."""
+    if _HALVES.fullmatch(name):
+        return with_named_lanes(read_type(name, 0))
+    found = _HIP_VECTOR.fullmatch(name)
+    if found and isinstance(lane := read_type(found[1], 0), Scalar) and lane.size:
+        return with_named_lanes(Vector(name, lane.size * int(found[2]), lane, int(found[2])))
+    return None
+
+
+def with_named_lanes(shape: Shape) -> Shape:
+    """`float4` is a struct of x, y, z and w."""
+    if not isinstance(shape, Vector) or shape.count > len(_LANES):
+        return shape
+    lane = shape.element
+    members = (Member(_LANES[n], n * lane.size, lane) for n in range(shape.count))
+    return Struct(shape.name, shape.size, tuple(members))

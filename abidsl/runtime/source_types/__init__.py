@@ -1,0 +1,1 @@
+"""A kernel's parameters as its source declares them, held against the compiler's slots."""

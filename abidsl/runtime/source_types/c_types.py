@@ -1,0 +1,181 @@
+"""Types and parameters in C's spelling, as a caller, a demangler or OpenCL writes them."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+from ..model.errors import Error
+from ..model.prototype import Declared
+from ..model.shapes import Encoding, Member, Scalar, Shape, Struct, Vector
+
+_SIGNED, _UNSIGNED = Encoding.SIGNED, Encoding.UNSIGNED
+_INTEGERS = {"char": 1, "short": 2, "int": 4, "long": 8, "long long": 8, "__int128": 16}
+NUMBERS: dict[str, tuple[int, Encoding]] = {
+    **{name: (size, _SIGNED) for name, size in _INTEGERS.items()},
+    **{f"unsigned {name}": (size, _UNSIGNED) for name, size in _INTEGERS.items()},
+    **{f"u{name}": (_INTEGERS[name], _UNSIGNED) for name in ("char", "short", "int", "long")},
+    **{f"int{8 * size}_t": (size, _SIGNED) for size in (1, 2, 4, 8)},
+    **{f"uint{8 * size}_t": (size, _UNSIGNED) for size in (1, 2, 4, 8)},
+    **{f"char{8 * size}_t": (size, _UNSIGNED) for size in (1, 2, 4)},
+    **dict.fromkeys(("bool", "_Bool"), (1, Encoding.BOOL)),
+    **dict.fromkeys(("half", "_Float16", "__fp16", "__half"), (2, Encoding.HALF)),
+    **dict.fromkeys(
+        ("__bf16", "bfloat16_t", "__nv_bfloat16", "__hip_bfloat16", "hip_bfloat16"),
+        (2, Encoding.BFLOAT),
+    ),
+    "float": (4, Encoding.FLOAT),
+    "double": (8, Encoding.DOUBLE),
+    "__float128": (16, Encoding.FP128),
+}
+_POINTER_SIZED = {
+    **dict.fromkeys(("size_t", "uintptr_t"), _UNSIGNED),
+    **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t"), _SIGNED),
+}
+_KEYWORDS = frozenset("void bool char short int long signed unsigned float double __int128".split())  # noqa: SIM905
+_TAGS = ("struct", "class", "union", "enum")
+
+_QUALIFIER = re.compile(
+    r"\b(?<!:)(?:const|volatile|(?:__)?restrict(?:__)?|__grid_constant__|AS\d+|CL[a-z]+"
+    r"|(?:__)?(?:global|local|constant|generic|private|read_only|write_only|read_write))\b(?!:)"
+)
+_NOT_A_NAME = re.compile(r"const|volatile|(?:__)?restrict(?:__)?|_Complex")
+_BRACKET = re.compile(r" <[<=]? |->|[][(){}<>]")
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
+_LANES = r"([1-9]\d{0,2})"
+_VECTORS = (
+    re.compile(rf"(u?(?:char|short|int|long|longlong)|(?:__)?half|float|double){_LANES}"),
+    re.compile(r"(\w+bfloat16)(2)"),
+    re.compile(rf"([\w ]+) vector\[{_LANES}\]"),
+)
+_COMPLEX = re.compile(r"(float|double) (?:complex|_Complex)|complex<(float|double)>")
+_INNER_NAME = re.compile(r"[*&][*& ]*+(?:const )?(\w+) ?\)")
+
+
+def read_parameters(text: str, pointer_size: int) -> list[Declared]:
+    """From a list such as `const float *in, unsigned n`. A name can be left out."""
+    text = " ".join(_COMMENT.sub(" ", text).lstrip("\ufeff").split())
+    if re.fullmatch(r"\(#*\)", _outline(text)):
+        text = text[1:-1].strip()
+    return [_parameter(part, pointer_size) for part in split(text)]
+
+
+def split(text: str) -> list[str]:
+    """At the commas that no bracket holds."""
+    if text in ("", "void"):
+        return []
+    commas = [-1, *(found.start() for found in re.finditer(",", _outline(text))), len(text)]
+    parts = [text[start + 1 : end].strip() for start, end in pairwise(commas)]
+    return parts if parts[-1] else parts[:-1]
+
+
+def _outline(text: str) -> str:
+    """The text with `#` for whatever the outermost brackets hold."""
+    parts, awaited, done = [], list[str](), 0
+    for found in _BRACKET.finditer(text):
+        mark = found[0]
+        # Inside other brackets, an angle can be an operator.
+        if len(mark) > 1 or (mark in "<>" and awaited and awaited[-1] != ">"):
+            continue
+        if mark in _CLOSERS:
+            if not awaited:
+                parts.append(text[done : found.end()])
+                done = found.end()
+            awaited.append(_CLOSERS[mark])
+        elif not awaited or awaited.pop() != mark:
+            raise Error(f"the '{mark}' at character {found.end()} closes nothing")
+        elif not awaited:
+            parts.append("#" * (found.start() - done))
+            done = found.start()
+    if awaited:
+        raise Error(f"a '{awaited[-1]}' is missing")
+    return "".join(parts) + text[done:]
+
+
+def _parameter(text: str, pointer_size: int) -> Declared:
+    outline = _outline(text).partition("=")[0].rstrip()
+    text, name = text[: len(outline)], None
+    if stray := re.search(r"[^\w *&:#()<>\[\]]", outline):
+        raise Error(f"'{stray[0]}' cannot be part of a parameter, in {text[:80]!r}")
+    if _is_indirect(text, outline):
+        if inner := _INNER_NAME.match(text, outline.index("(") + 1):
+            name, text = inner[1], text[: inner.start(1)] + text[inner.end(1) :]
+        return Declared(name, read_type(text, pointer_size))
+    head, bracket, _ = outline.partition("[")
+    words = re.findall(r"\w+|\S", head)
+    before = [word for word in words[:-1] if word not in _TAGS and not _QUALIFIER.fullmatch(word)]
+    text = text[: len(head)].rstrip()
+    is_name = before and before[-1] != ":" and words[-1].isidentifier()
+    if is_name and words[-1] not in _KEYWORDS and not _NOT_A_NAME.fullmatch(words[-1]):
+        name, text = words[-1], text.removesuffix(words[-1]).rstrip()
+    if not text:
+        raise Error("a parameter has no type")
+    return Declared(name, read_type(text + " *" * bool(bracket), pointer_size))
+
+
+def _is_indirect(text: str, outline: str) -> bool:
+    """Whether it points to a function or an array, as in `void (*)(int)`."""
+    return any(text[found.end()] in "*&" for found in re.finditer(r"\(", outline))
+
+
+@lru_cache(maxsize=4096)
+def read_type(text: str, pointer_size: int) -> Shape:
+    """A name that C does not define gives UNKNOWN, or BYTES if it is surely a struct's."""
+    bare = _unqualified(text)
+    if _is_pointer(bare):
+        inner = _unqualified(bare.removesuffix("&&") if bare[-2:] == "&&" else bare[:-1])
+        pointee: Shape | None = None
+        if _is_pointer(inner):
+            pointee = Scalar(inner, pointer_size, Encoding.ADDRESS)
+        elif inner != "void":
+            pointee = _value(inner, inner, pointer_size)
+            if isinstance(pointee, Scalar) and not pointee.size:
+                pointee = replace(pointee, encoding=Encoding.BYTES)
+        return Scalar(text, pointer_size, Encoding.ADDRESS, pointee=pointee)
+    return _value(text, bare, pointer_size)
+
+
+def _is_pointer(bare: str) -> bool:
+    return bare.endswith(("*", "&")) and not bare.endswith("::*")
+
+
+def _unqualified(text: str) -> str:
+    cuts = [edge for found in _QUALIFIER.finditer(_outline(text)) for edge in found.span()]
+    edges = [0, *cuts, len(text)]
+    kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return " ".join("".join(kept).split())
+
+
+def _value(name: str, bare: str, pointer_size: int) -> Shape:
+    bare = bare.removeprefix("std::")
+    if _is_indirect(bare, _outline(bare)) or bare == "nullptr_t":
+        return Scalar(name, pointer_size, Encoding.ADDRESS)
+    if bare in _POINTER_SIZED:
+        return Scalar(name, pointer_size, _POINTER_SIZED[bare])
+    if scalar := number(bare):
+        return replace(scalar, name=name)
+    for found in (pattern.fullmatch(bare) for pattern in _VECTORS):
+        if found and (lane := number(found[1].replace("longlong", "long"))):
+            return Vector(name, lane.size * int(found[2]), lane, int(found[2]))
+    if (found := _COMPLEX.fullmatch(bare)) and (part := number(found[1] or found[2])):
+        return complex_of(name, part)
+    is_struct = bare.endswith((">", ")")) or bare.partition(" ")[0] in _TAGS[:3]
+    is_struct &= not bare.startswith("decltype")
+    return Scalar(name, 0, Encoding.BYTES if is_struct else Encoding.UNKNOWN)
+
+
+def number(name: str) -> Scalar | None:
+    """The words of an integer's name can come in any order."""
+    words, key = name.split(), name
+    if words and _KEYWORDS.issuperset(words):
+        sign = ["unsigned"] * words.count("unsigned")
+        rest = [word for word in words if word not in ("signed", "unsigned")]
+        if rest.count("int") == 1 and {"short", "long"} & {*rest}:
+            rest.remove("int")
+        key = " ".join([*sign, *(rest or ["int"])])
+    return Scalar(name, *NUMBERS[key]) if key in NUMBERS else None
+
+
+def complex_of(name: str, part: Scalar) -> Struct:
+    return Struct(name, 2 * part.size, (Member("real", 0, part), Member("imag", part.size, part)))

@@ -1,0 +1,80 @@
+"""`Kernel.typed`: choosing where the types come from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ..model.errors import Error, did_you_mean
+from ..model.layout import Layout
+from ..model.prototype import Declared, Prototype
+from ..model.shapes import Encoding, Scalar
+from .c_types import NUMBERS, read_parameters
+from .matching import typed_arguments
+
+_Kernel = TypeVar("_Kernel", bound=Layout)
+
+_LARGEST_NUMBER = 8
+_ADVICE = (
+    "nothing in its file gives the source's types. Compile it with -g (nvcc: -G; clang's CUDA"
+    ' mode: -g --cuda-noopt-device-debug), or declare them, as in typed("float *out, int n")'
+)
+
+
+class NoSourceTypes(Error):
+    """As opposed to types that are there, and cannot be used."""
+
+
+def with_types(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
+    if kernel.is_typed and not declaration:
+        return kernel
+    try:
+        prototype = _declared(kernel, declaration) if declaration else _found(kernel)
+    except Error as error:
+        raise type(error)(f"kernel '{kernel.name}': {error}") from None
+    try:
+        arguments = typed_arguments(kernel, prototype)
+    except Error as error:
+        raise Error(f"kernel '{kernel.name}': {prototype.source} does not fit: {error}") from None
+    warnings = (*kernel.warnings, *prototype.warnings)
+    return replace(kernel, arguments=arguments, is_typed=True, warnings=warnings)
+
+
+def _found(kernel: Layout) -> Prototype:
+    prototype = kernel.find_prototype and kernel.find_prototype(kernel)
+    if not prototype and kernel.explicit:
+        raise NoSourceTypes(_ADVICE)
+    return prototype or Prototype("", ())
+
+
+def _declared(kernel: Layout, declaration: Sequence[object]) -> Prototype:
+    try:
+        parameters = list(_parameters(kernel, declaration))
+        names: set[str] = set()
+        for name, _ in parameters:
+            if name and name in names:
+                raise Error(f"two parameters are named '{name}'")
+            names.add(name or "")
+        for (_, shape), slot in zip(parameters, kernel.explicit, strict=False):
+            is_unknown = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
+            is_number = 0 < (slot.size or 0) <= _LARGEST_NUMBER and not (slot.image or slot.access)
+            if is_unknown and is_number and not _is_surely_named(shape.name):
+                hint = did_you_mean(shape.name, NUMBERS) or (
+                    "; write the type that it stands for, or put 'struct' or 'enum' before it"
+                )
+                raise Error(f"the type '{shape.name[:80]}' is not known{hint}")
+    except Error as error:
+        raise Error(f"the declaration: {error}") from None
+    return Prototype("the declaration", parameters)
+
+
+def _is_surely_named(name: str) -> bool:
+    """A small slot with a misspelt type would take an integer where a float was meant."""
+    return not {"enum", "pipe", "sampler_t", "queue_t"}.isdisjoint(name.split())
+
+
+def _parameters(kernel: Layout, declaration: Sequence[object]) -> Iterator[Declared]:
+    for item in declaration:
+        if isinstance(item, str):
+            yield from read_parameters(item, kernel.data_layout.pointer(0).bits // 8)
+        else:
+            raise Error("give C parameters as text")
