@@ -46,6 +46,18 @@ def llc_object(source, triple=AMDHSA, cpu="gfx900"):
 
 
 @cache
+def assembled(source):
+    flags = f"-target {AMDHSA} -mcpu=gfx942 -mcode-object-version=5 -c"
+    return _tool(source, ".s", "clang-22", *flags.split())
+
+
+@cache
+def hip_object(source):
+    flags = "--offload-device-only --offload-arch=gfx942 --no-gpu-bundle-output -nogpuinc -nogpulib"
+    return _tool(source, ".hip", "clang-22", "-O2", "-c", *flags.split())
+
+
+@cache
 def linked(*objects):
     with tempfile.TemporaryDirectory() as folder:
         for number, data in enumerate(objects):

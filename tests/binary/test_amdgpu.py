@@ -4,7 +4,7 @@ import pytest
 
 from abidsl import Error, Launch, Local
 from abidsl.readers.formats import read
-from abidsl.runtime import Kind
+from abidsl.runtime import GroupLimits, Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, code_object, linked, llc_object, slots
 
@@ -81,6 +81,7 @@ def test_types_and_bounds():
     assert [a.type for a in kernel.explicit[:3]] == [None, types.vector(types.i8, 3), types.f64]
     assert [a.kind for a in kernel.explicit[3:]] == [Kind.PIPE, Kind.QUEUE]
     assert kernel.launch_bounds == {"max_threads": (16,), "required_threads": (8, 2, 1)}
+    assert kernel.group == GroupLimits(16, (8, 2, 1), uniform=False)
 
 
 def test_every_linked_object_counts():

@@ -4,11 +4,12 @@ import struct
 import pytest
 
 from abidsl import Error, Local
+from abidsl.readers.cubin import kernels
 from abidsl.readers.formats import read
-from abidsl.runtime import Kind
+from abidsl.runtime import GroupLimits, Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots
-from tests.binary.damage import sections
+from tests.binary.damage import sections, with_section
 from tests.tools import run
 
 SHARED = ptx("""
@@ -95,3 +96,63 @@ def test_processor():
     assert "none" in read(cubin(SHARED), "k.cubin", "SM_80")
     with pytest.raises(Error, match=r"^k\.cubin: it was compiled for sm_80, not for sm_90$"):
         read(cubin(SHARED), "k.cubin", "sm_90")
+
+
+def with_flags(data, flags):
+    return data[:48] + struct.pack("<I", flags) + data[52:]
+
+
+def test_cuda_12_marks_the_suffix_in_the_flags():
+    # These are the flags that ptxas 12.8 and 12.9 write for sm_100 and sm_100a.
+    data = cubin(SHARED, "sm_100")
+    found = [read(with_flags(data, f), "k")["none"].cpu for f in (0x6006402, 0x600640A)]
+    assert found == ["sm_100", "sm_100a"]
+
+
+def test_a_processor_that_the_spec_does_not_know():
+    data = with_flags(cubin(opencl_ptx(case("01")), "sm_120"), 0x6000002 | 210 << 8)
+    (kernel,) = read(data, "k", "sm_210").values()
+    assert (kernel.cpu, slots(kernel)) == ("sm_210", "0+1 8+16 24+1 32+8")
+
+
+@pytest.mark.parametrize("cpu", ["sm_80", "sm_90", "sm_100"])
+@pytest.mark.parametrize("size", [16, 20000])
+def test_the_dispatch_is_what_cuobjdump_reports(cpu, size, tmp_path):
+    data = cubin(
+        ptx(f""".entry k(.param .align 8 .b8 a[{size}]) {{
+        .local .align 4 .b8 l[400]; .reg .u32 r; .reg .u64 p, i;
+        ld.param.u64 i, [a]; mov.u64 p, l; add.u64 p, p, i; st.local.u32 [p], 1;
+        ld.local.u32 r, [l]; st.global.u32 [i], r; }}"""),
+        cpu,
+    )
+    (tmp_path / "k.cubin").write_bytes(data)
+    said = run("cuobjdump", "-res-usage", tmp_path / "k.cubin").stdout
+    found = read(data, "k")["k"].dispatch
+    assert f"REG:{found.registers} STACK:{found.private_segment_size} " in said
+    assert f"CONSTANT[0]:{found.constant_bank_offset + size} " in said
+
+
+def test_recursion_leaves_the_stack_to_the_launcher():
+    text = ptx(""".func f(.reg .b32 x) { .reg .pred p; setp.eq.u32 p, x, 0; @p ret;
+        sub.u32 x, x, 1; call f, (x); call f, (x); ret; }
+        .entry k(.param .b32 n) { .reg .b32 x; ld.param.b32 x, [n]; call f, (x); ret; }""")
+    found = read(cubin(text), "k")["k"].dispatch
+    assert (found.private_segment_size, found.dynamic_stack) == (None, True)
+
+
+@pytest.mark.parametrize("assemble", [bytes, cubin])
+def test_group_limits(assemble):
+    text = ptx(".entry most() .maxntid 64, 2 { ret; } .entry only() .reqntid 8, 4, 2 { ret; }")
+    module = read(assemble(text), "k")
+    assert module["most"].group == GroupLimits(most=128)
+    assert module["only"].group == GroupLimits(required=(8, 4, 2))
+
+
+@pytest.mark.parametrize("view", [bytearray, memoryview])
+def test_a_kernel_is_built_only_when_it_is_used(view):
+    data = cubin(SHARED)
+    data = with_section(data, sections(data)[".nv.info.some"][0], b"\xff" * 4)
+    module = kernels.read(view(data), None)
+    assert module["none"].size == 0
+    with pytest.raises(Error, match="broken record"):
+        module["some"]

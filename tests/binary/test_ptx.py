@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from abidsl import Error
+from abidsl import Error, Local
 from abidsl.module import Variable
 from abidsl.readers.formats import read
 from abidsl.runtime.model import types
@@ -185,3 +185,9 @@ def test_broken_text(text, message):
     with pytest.raises(Error) as error:
         read(text, "k.ptx")
     assert str(error.value).startswith(f"k.ptx: {message}")
+
+
+def test_a_shared_pointer_with_no_alignment_is_aligned_to_4():
+    # The PTX ISA says so under "Kernel Parameter Attribute: .ptr".
+    kernel = read(ptx(entry(".u64 .ptr .shared a", ".u64 .ptr .shared b")), "k")["k"]
+    assert kernel.unpack(kernel.pack(Local(5), Local(8))) == {"a": 0, "b": 8}

@@ -80,6 +80,26 @@ def test_the_kernel_adds_its_static_local_size_to_a_blocks_offset(tmp_path, monk
     assert kernel.local_memory(*values) == added + slots["wide"] + 64
 
 
+def test_the_runtime_adds_the_static_local_size_in_the_other_mode():
+    # No ocloc that Debian has writes the key. The second block is aligned to 64.
+    def with_mode(mode):
+        new = b"slm_alloc_mode: %d\n      slm_size:" % mode
+        return read(edited(zebin(case("16")), ".ze_info", b"slm_size:", new), "k")
+
+    for mode, offsets, total in ((0, (0, 64), 160), (1, (32, 128), 192)):
+        kernel = with_mode(mode)["lds"]
+        found = kernel.unpack(kernel.pack(Local(64), Local(64), 0, 0, launch=Launch(1, 1)))
+        assert kernel.static_local_size == 32
+        assert (found["bytes"], found["wide"]) == offsets
+        assert kernel.local_memory(Local(64), Local(64), 0, 0) == total
+    assert "slm_alloc_mode is 2" in with_mode(2).errors["lds"]
+
+
+def test_the_wavefront_is_the_sub_group():
+    source = "__attribute__((intel_reqd_sub_group_size(16))) kernel void k(global int *p) {}"
+    assert read(zebin(source), "k")["k"].dispatch.wavefront_size == 16
+
+
 def test_saved_json_keeps_where_local_blocks_start():
     module = read(zebin(case("16")), "k")
     assert read_layout(json.dumps(module_document(module)).encode(), "k")["lds"] == module["lds"]
@@ -102,6 +122,7 @@ def test_handles():
     assert (kernel.arguments[0].pointee_align, kernel.arguments[1].image) == (16, "image2d_t")
     assert (kernel.name, kernel.static_local_size) == ("null", 32)
     assert kernel.launch_bounds == {"required_threads": (8, 2, 1)}
+    assert kernel.group.required == (8, 2, 1)
     sources = {a.name: (a.source, a.lane) for a in kernel.arguments[5:]}
     assert len(sources) == len(kernel.arguments) - 5
     assert sources["im_image_width"] == ("supplied", 0)
