@@ -47,6 +47,30 @@ class Tables:
         }
 
     @cached_property
+    def block_layouts(self) -> list[Row[rt.BlockLayout]]:
+        return [
+            Row(
+                rt.BlockLayout(
+                    rule.name,
+                    rt.VectorAlign(rule.vector_align),
+                    rule.min_array_align,
+                    rule.min_matrix_align,
+                    rule.min_struct_align,
+                    rule.final_padding,
+                ),
+                rule.doc,
+            )
+            for rule in self.spec.block_layouts
+        ]
+
+    @cached_property
+    def device_limits(self) -> list[Row[rt.DeviceLimit]]:
+        return [
+            Row(rt.DeviceLimit(limit.name, limit.of, limit.most, limit.rules), limit.doc)
+            for limit in self.spec.device_limits
+        ]
+
+    @cached_property
     def detection(self) -> rt.Detection:
         detect = self.spec.detect
         flags = dict(detect.module_flag)

@@ -4,6 +4,7 @@ from .kernel import Kernel
 from .model import shapes, types
 from .model.annotations import AnnotationKey, Annotations, Attribute, Encoding, Mark
 from .model.arguments import Argument, Extension, Kind
+from .model.block_layout import BlockLayout, Footprint, VectorAlign, find_block_layout
 from .model.data_layout import DataLayout
 from .model.errors import Error, Refusal
 from .model.fields import BitField, Field
@@ -21,6 +22,7 @@ from .placement.target import (
     Block,
     Companion,
     Detection,
+    DeviceLimit,
     Family,
     Image,
     KernelMarks,
@@ -46,15 +48,18 @@ __all__ = [
     "Binding",
     "BitField",
     "Block",
+    "BlockLayout",
     "Companion",
     "Context",
     "DataLayout",
     "Detection",
+    "DeviceLimit",
     "Encoding",
     "Error",
     "Extension",
     "Family",
     "Field",
+    "Footprint",
     "Function",
     "GroupLimits",
     "Image",
@@ -82,9 +87,11 @@ __all__ = [
     "Source",
     "Spelling",
     "Target",
+    "VectorAlign",
     "Verdict",
     "classify",
     "find_address_space",
+    "find_block_layout",
     "find_image",
     "layout",
     "matches",

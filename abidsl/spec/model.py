@@ -71,6 +71,22 @@ class Spelling(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
+class BlockLayout(Entry):
+    vector_align: str = "power_of_two"
+    min_array_align: int = 1
+    min_matrix_align: int = 1
+    min_struct_align: int = 1
+    final_padding: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceLimit(Entry):
+    of: str
+    rules: tuple[str, ...] = ()
+    most: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kernels(Documented):
     calling_conventions: tuple[tuple[str, int], ...] = ()
     annotation: str | None = None
@@ -362,6 +378,8 @@ class Spec(Entry):
     address_spaces: tuple[AddressSpace, ...] = ()
     images: tuple[Image, ...] = ()
     spellings: tuple[Spelling, ...] = ()
+    block_layouts: tuple[BlockLayout, ...] = ()
+    device_limits: tuple[DeviceLimit, ...] = ()
     kernels: Kernels = Kernels()
     argument_metadata: ArgumentMetadata = ArgumentMetadata()
     annotations: Annotations = Annotations()

@@ -18,7 +18,7 @@ def test_it_states_its_evidence_and_cites_sources(name):
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in catalog.names() if name not in ("clover-r600-2016", "intel-vc")],
+    [name for name in catalog.names() if name not in ("clover-r600-2016", "intel-vc", "vulkan")],
 )
 def test_its_data_layout_is_clang_s(name):
     target = catalog.target(name)

@@ -33,7 +33,7 @@ FACTS = ("name", "kind", "size", "align", "address_space", "image", "access", "p
 def facts(module):
     return {
         kernel.name: (
-            kernel.static_local_size,
+            (kernel.static_local_size, kernel.launch_bounds, kernel.group.required),
             [[getattr(argument, fact) for fact in FACTS] for argument in kernel.arguments],
             [argument.type for argument in kernel.arguments if argument.kind == "value"],
         )
@@ -63,7 +63,7 @@ def test_equal_to_the_ir(tmp_path, source, bits, version):
     if source is SOURCE:
         assert kinds(spirv["k"]) == EXPECTED
     else:
-        assert spirv["values"].launch_bounds == {"required_threads": (4, 2, 1)}
+        assert spirv["values"].group.required == (4, 2, 1)
 
 
 def test_what_ocloc_writes(tmp_path):

@@ -35,6 +35,7 @@ _TYPES = """
     Limit Link Optional Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin
     PipeCall PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span
     Spelling Supplied Target Type TypeKind Verdict WidthAlignment Words
+    BlockLayout Footprint VectorAlign
 """
 _BESIDE_TARGETS = f"""
     {_TYPES} std llvm detail types ir sections index layout classify members pack pack_into unpack

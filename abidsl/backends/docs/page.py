@@ -10,7 +10,8 @@ from . import conditions as prose
 from .literals import code, codes, table, text
 
 EVIDENCE = {
-    "hardware": "checked by launching kernels",
+    "hardware": "checked by launching kernels on a GPU",
+    "driver": "checked by launching kernels through a real driver, without a GPU",
     "compiler": "checked against a real compiler's output",
     "source": "read from source code, with no compiler to check it against",
 }
@@ -194,6 +195,30 @@ def limits(spec: model.Spec) -> str:
 def images(spec: model.Spec) -> str:
     rows = ((code(i.name), i.dimensions, codes(i.access), notes(i)) for i in spec.images)
     return table(("Type", "Dimensions", "Access", "Notes"), rows)
+
+
+def block_layouts(spec: model.Spec) -> str:
+    vectors = {"power_of_two": "its size, rounded up to a power of two", "element": "its element"}
+    rows = (
+        (
+            code(rule.name),
+            vectors[rule.vector_align],
+            f"{rule.min_array_align}, {rule.min_matrix_align}, {rule.min_struct_align}",
+            "yes" if rule.final_padding else "no",
+            notes(rule),
+        )
+        for rule in spec.block_layouts
+    )
+    least = "Least alignment of an array, a matrix, a struct"
+    return table(("Rule", "A vector is aligned to", least, "Final padding", "Notes"), rows)
+
+
+def device_limits(spec: model.Spec) -> str:
+    rows = (
+        (code(limit.name), limit.most, code(limit.of), codes(limit.rules), notes(limit))
+        for limit in spec.device_limits
+    )
+    return table(("Limit", "Most", "Of", "For the rules", "Notes"), rows)
 
 
 def spellings(spec: model.Spec) -> str:

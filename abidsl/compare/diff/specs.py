@@ -204,6 +204,10 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "address_spaces"): _entries,
     (model.Spec, "images"): _entries,
     (model.Spec, "spellings"): _spellings,
+    (model.Spec, "block_layouts"): _entries,
+    (model.Spec, "device_limits"): lambda a, b, at: [
+        Change(Code.DESCRIPTION_CHANGED, at, "other kernels get a warning")
+    ],
     (model.Spec, "processors"): compare_processors,
     (model.Spec, "arguments"): compare_arguments,
     (model.Spec, "companions"): _companions,

@@ -54,7 +54,7 @@ class OpenCL:
         function = Function(
             entry.name,
             static_local_size=None if Storage.WORKGROUP in storage else 0,
-            launch_bounds={"required_threads": group} if group else {},
+            metadata={"reqd_work_group_size": group},
         )
         kernel = layout(self._target, parameters, function, self._cpu)
         return replace(kernel, find_prototype=Finder())

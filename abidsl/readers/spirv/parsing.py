@@ -67,7 +67,9 @@ class Parsed:
         self._functions: dict[int, Body] = {}
         self._steps_left = MAX_STEPS + len(data) // 4
 
-        instructions = _instructions(data)
+        words = _words(data)
+        self.generator = words[2] >> 16
+        instructions = _instructions(words)
         for op, operands in instructions:
             if op == Op.FUNCTION:
                 self._functions[operands[1]] = self._skim(instructions)
@@ -170,7 +172,7 @@ class TooLarge(Error):
     """It stops the whole module, where another error refuses one kernel."""
 
 
-def _instructions(data: bytes) -> Iterator[tuple[int, Sequence[int]]]:
+def _words(data: bytes) -> Sequence[int]:
     if len(data) % 4 or len(data) < 4 * _HEADER_WORDS:
         raise corrupt(f"its {len(data)} bytes are not a header and whole words")
     words = array("I")
@@ -179,6 +181,10 @@ def _instructions(data: bytes) -> Iterator[tuple[int, Sequence[int]]]:
         words.byteswap()
     if words[0] != MAGIC or words[1] >> 16 != 1:
         raise corrupt("its header is not that of version 1")
+    return words
+
+
+def _instructions(words: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
     at, end = _HEADER_WORDS, len(words)
     while at < end:
         count, op = divmod(words[at], 1 << 16)

@@ -108,6 +108,16 @@ class Array(_Nested):
 
 
 @dataclass(frozen=True, slots=True)
+class Matrix(Array):
+    """An array of column vectors. Only a block layout tells it from any other such array."""
+
+    row_major: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+@dataclass(frozen=True, slots=True)
 class Struct(_Nested):
     members: tuple[Type, ...]
     packed: bool = False
@@ -145,6 +155,11 @@ def vector(element: Integer | Float | Pointer, count: int) -> Vector:
 
 def array(element: Type, count: int) -> Array:
     return Array(element, count)
+
+
+def matrix(element: Integer | Float, columns: int, rows: int, row_major: bool = False) -> Matrix:
+    _check_number("a matrix's number of columns", columns, 1)
+    return Matrix(Vector(element, rows), columns, row_major)
 
 
 def structure(members: Iterable[Type], packed: bool = False) -> Struct:

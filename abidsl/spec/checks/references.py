@@ -1,7 +1,7 @@
 """Every name that a spec uses is one that it defines."""
 
 from ..conditions import Key, Test
-from ..diagnostics import Code
+from ..diagnostics import Code, quote, suggest
 from ..model import Annotation, Limit, Origin, Route, Slot
 from ..nodes import Node
 from .findings import Findings
@@ -41,6 +41,17 @@ def check(found: Findings) -> None:
     for origin in built.every(Origin):
         found.refer(Node(origin.name, origin.at, origin.at), *_FAMILY)
     _marks(found)
+    _limited_rules(found)
+
+
+def _limited_rules(found: Findings) -> None:
+    known = [rule.name for rule in found.spec.arguments]
+    for limit in found.spec.device_limits if found.complete else ():
+        for word in found.node(limit, "rules").items if limit.rules else ():
+            if (name := str(word.value)) not in known:
+                found.add(
+                    Code.UNKNOWN_NAME, f"unknown rule {quote(name)}{suggest(name, known)}", word
+                )
 
 
 def _marks(found: Findings) -> None:

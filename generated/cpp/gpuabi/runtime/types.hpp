@@ -27,10 +27,13 @@ struct Type {
   std::uint64_t count = 0;          // A vector's or an array's elements, or a struct's members.
   const Type *members = nullptr;    // A struct's members, or an array's one element type.
   std::string_view name;            // LLVM's spelling of a float or of an opaque type.
+  std::uint32_t rows = 0;           // Of a matrix, which is an array of column vectors.
+  bool row_major = false;
 
   // The type of a vector's or an array's elements, or of a struct's member.
   constexpr Type member(std::uint64_t index = 0) const {
     if (kind == TypeKind::Struct) return members[index];
+    if (rows) return {TypeKind::Vector, lane_kind, false, bits, address_space, rows, nullptr, name};
     if (kind == TypeKind::Array) return *members;
     return {lane_kind, lane_kind, false, bits, address_space, 0, nullptr, name};
   }
@@ -64,6 +67,16 @@ constexpr Type array(const Type &element, std::uint64_t count) {
   return {TypeKind::Array, TypeKind::Array, false, 0, 0, count, &element, {}};
 }
 Type array(const Type &&, std::uint64_t) = delete;  // It would dangle: name the element type.
+
+// Only a block layout tells it from any other array of vectors.
+constexpr Type matrix(Type element, std::uint32_t columns, std::uint32_t rows,
+                      bool row_major = false) {
+  element = vector(element, rows ? columns : 0);  // With no rows it stays a vector of no size.
+  if (rows) element.kind = TypeKind::Array;
+  element.rows = rows;
+  element.row_major = row_major;
+  return element;
+}
 
 constexpr Type structure(Span<const Type> members, bool packed = false) {
   return {TypeKind::Struct, TypeKind::Struct, packed, 0, 0, members.size(), members.data(), {}};

@@ -61,6 +61,14 @@ class _Facts:
     """Where an implicit argument's value comes from, with `lane` and `constant`."""
     lane: int = 0
     constant: int = 0
+    count: int | None = None
+    """The descriptors in its binding, if there is an array of them. With 0, the host chooses."""
+    is_used: bool | None = None
+    """Whether the kernel, or a function that it calls, names a descriptor or a block."""
+    image_format: str | None = None
+    constant_id: int | None = None
+    """Of a specialisation constant, which has the value `default` unless the host gives another."""
+    default: int | float | None = None
 
 
 class Argument(_Facts):
@@ -105,6 +113,14 @@ class Argument(_Facts):
     @property
     def pieces(self) -> tuple[Piece, ...]:
         return self.location.pieces if isinstance(self.location, InBuffer) else ()
+
+    @property
+    def set(self) -> int | None:
+        return self.location.set if isinstance(self.location, Binding) else None
+
+    @property
+    def binding(self) -> int | None:
+        return self.location.number if isinstance(self.location, Binding) else None
 
     @property
     def bound(self) -> bool:

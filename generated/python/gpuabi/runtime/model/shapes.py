@@ -64,6 +64,7 @@ class Array:
     """None when the length is chosen at run time. Then `size` is 0."""
     stride: int
     """It can be less than the element's size: the columns of a row-major matrix interleave."""
+    is_matrix: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from types import MappingProxyType
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.annotations import AnnotationKey
 from ..model.arguments import Extension
+from ..model.block_layout import BlockLayout
 from ..model.data_layout import DataLayout
 from ..model.errors import Error, did_you_mean
 from ..model.fields import Field
@@ -110,6 +111,16 @@ class Limit(NamedTuple):
     below: int = 0
 
 
+class DeviceLimit(NamedTuple):
+    """What every device offers. A kernel that needs more gets a warning."""
+
+    name: str
+    of: str
+    most: int
+    rules: tuple[str, ...] = ()
+    """If there are any, only the arguments that they classify count."""
+
+
 class Block(NamedTuple):
     """A header, or the implicit arguments that follow the declared ones."""
 
@@ -192,6 +203,8 @@ class Target:
     companions: tuple[Companion, ...]
     local_memory: LocalMemory | None
     launch_bounds: tuple[LaunchBound, ...]
+    block_layouts: Mapping[str, BlockLayout] = field(default_factory=dict)
+    device_limits: tuple[DeviceLimit, ...] = ()
 
     constant_spaces: tuple[int, ...]
     pipes: Mapping[str, PipeBuiltin]
