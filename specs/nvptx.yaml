@@ -157,4 +157,4 @@ local_memory:
   reserved:
     doc: From sm_90 on, a block's own shared memory starts at address 1024.
     size: 1024
-    cpus: ["sm_9?", "sm_9??", "sm_1??", "sm_1???"]
+    cpus: ["sm_9?", "sm_???", "sm_????"]

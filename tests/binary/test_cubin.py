@@ -113,6 +113,8 @@ def test_a_processor_that_the_spec_does_not_know():
     data = with_flags(cubin(opencl_ptx(case("01")), "sm_120"), 0x6000002 | 210 << 8)
     (kernel,) = read(data, "k", "sm_210").values()
     assert (kernel.cpu, slots(kernel)) == ("sm_210", "0+1 8+16 24+1 32+8")
+    data = with_flags(cubin(SHARED, "sm_120"), 0x6000002 | 210 << 8)
+    assert read(data, "k")["some"].static_local_size == 6
 
 
 @pytest.mark.parametrize("cpu", ["sm_80", "sm_90", "sm_100"])

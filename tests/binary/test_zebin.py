@@ -151,6 +151,16 @@ def test_the_version_of_the_implicit_arguments():
         read(with_version(9), "k")
 
 
+@pytest.mark.parametrize("name", ["ats-m150", "ats-m75", "dg2-g12", "12.55.8", "0x56c0"])
+def test_the_name_that_it_was_compiled_with(name):
+    assert "k" in read(zebin("kernel void k() {}", name), "k", name)
+
+
+def test_a_local_buffer_with_no_alignment():
+    data = edited(zebin(case("16")), ".ze_info", b"slm_alignment", b"other")
+    assert read(data, "k")["lds"].arguments[0].pointee_align == 16
+
+
 def test_device():
     assert read(zebin(case("27"), "dg2"), "k", "ACM-G10")["split"].cpu == "acm-g10"
     with pytest.raises(Error, match=r"^k: it was compiled for tgllp, not for pvc$"):

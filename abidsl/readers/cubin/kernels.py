@@ -33,7 +33,6 @@ _BOUNDS = {
 }
 _MAX_REGISTERS, _ANY_REGISTERS = 0x1B, 255
 _ARCHITECTURE_SPECIFIC = 0x09
-_RESERVED_SHARED_BYTES = 1024
 
 _DATA_SECTIONS = (".nv.global", ".nv.global.init", ".nv.constant3")
 # R_CUDA_ 32, G32, FUNC_DESC_32 and UNIFIED_32; their 64-bit forms; and those for single bytes.
@@ -136,7 +135,7 @@ def _kernel(
             bounds["max_registers"] = (number(value),)
     with naming(name):
         arguments = parameters(tuple(described), size, sm, target)
-    reserved = _RESERVED_SHARED_BYTES if sm >= 90 else 0
+    reserved = target.reserved_local(cpu)
     shared = _shared_size(elf, elf.named.get(f".nv.shared.{name}"), reserved)
     # The linker adds the needs of the functions that the kernel calls.
     needs = resources() if elf.linked else {}

@@ -44,7 +44,17 @@ _DEVICES = {
     33: ("adl-n",),
     1210: ("dg1",),
     1250: ("xe_hp_sdv",),
-    1270: ("dg2", "acm-g10", "acm-g11", "acm-g12"),
+    1270: (
+        "dg2",
+        "acm-g10",
+        "acm-g11",
+        "acm-g12",
+        "ats-m150",
+        "ats-m75",
+        "dg2-g10",
+        "dg2-g11",
+        "dg2-g12",
+    ),
     1271: ("pvc", "pvc-sdv"),
 }
 
@@ -84,9 +94,12 @@ def _device(family: int, cpu: str | None) -> str | None:
     names = _DEVICES.get(family)
     if names is None:
         return cpu
-    if cpu and cpu.lower() not in names:
+    # ocloc also takes a version (12.55.8) or a PCI ID (0x56c0), which the file does not keep.
+    if not cpu or cpu[0].isdigit():
+        return names[0]
+    if cpu.lower() not in names:
         raise wrong_cpu(" or ".join(names), cpu)
-    return cpu.lower() if cpu else names[0]
+    return cpu.lower()
 
 
 def _kernel(

@@ -23,6 +23,8 @@ _PER_DIMENSION = {
     "region_group_size": Source.SUPPLIED,
 }
 _LANE_SIZE = 4
+_LOCAL_ALIGN = 16
+"""What compute-runtime takes for a missing slm_alignment, which came with version 1.14."""
 _KINDS = {
     "global": Kind.BUFFER,
     "constant": Kind.BUFFER,
@@ -86,11 +88,9 @@ def _explicit(
     elif type_name == "queue_t":
         kind = Kind.QUEUE
     if kind in (Kind.BUFFER, Kind.LOCAL_BUFFER):
-        argument = replace(
-            argument,
-            address_space=space,
-            pointee_align=pointer.optional_number("slm_alignment") or None,
-        )
+        unstated = _LOCAL_ALIGN if kind is Kind.LOCAL_BUFFER else None
+        align = pointer.optional_number("slm_alignment") or unstated
+        argument = replace(argument, address_space=space, pointee_align=align)
     elif kind is Kind.IMAGE:
         image = pointer.optional_text("image_type").replace("image_", "image") + "_t"
         argument = replace(

@@ -483,9 +483,8 @@ inline constexpr Span<const Route> routes;
 
 inline constexpr std::string_view reserved_on[] = {
     "sm_9?",
-    "sm_9?\?",
-    "sm_1?\?",
-    "sm_1?\?\?",
+    "sm_?\?\?",
+    "sm_?\?\?\?",
 };
 inline constexpr LocalMemory local_memory{
     /*address_space=*/3,

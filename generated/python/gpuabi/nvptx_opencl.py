@@ -471,7 +471,7 @@ TARGET = rt.Target(
         3,
         allocator="unknown",
         reserved=1024,
-        reserved_on=("sm_9?", "sm_9??", "sm_1??", "sm_1???"),
+        reserved_on=("sm_9?", "sm_???", "sm_????"),
     ),
     constant_spaces=(4,),
     pipes=PIPES,
