@@ -1,8 +1,11 @@
-"""Reading a user's file within a limit, and writing one whole or not at all."""
+"""Reading a user's file within a limit, and writing files whole or not at all."""
 
 import os
-import stat
+import shutil
+import signal
 import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from .runtime import Error
@@ -38,13 +41,6 @@ def display_name(path: str | os.PathLike[str]) -> str:
     return "<stdin>" if path == STDIN else os.fspath(path)
 
 
-def _mode(path: str | os.PathLike[str]) -> int | None:
-    try:
-        return os.stat(path).st_mode
-    except FileNotFoundError:
-        return None
-
-
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file in one step. `-` is standard output."""
     if path == STDIN:
@@ -52,18 +48,36 @@ def write_output(path: str | os.PathLike[str], data: bytes) -> None:
         sys.stdout.buffer.write(data)
         return
     try:
-        mode = _mode(path)
-        if mode is not None and not stat.S_ISREG(mode):
+        if not os.path.exists(path) or os.path.isfile(path):
+            is_link = os.path.islink(path)
+            replace_files({Path(os.path.realpath(path) if is_link else path): data})
+        else:
             Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
-            return
-        final = Path(os.path.realpath(path))
-        staged = final.with_name(f".{final.name}.{os.getpid()}.tmp")
-        try:
-            staged.write_bytes(data)
-            if mode is not None:
-                staged.chmod(stat.S_IMODE(mode))
-            staged.replace(final)
-        finally:
-            staged.unlink(missing_ok=True)
     except OSError as error:
         raise _fault(path, f"cannot write: {error.strerror}") from None
+
+
+def replace_files(files: Mapping[Path, bytes | None], suffix: str = ".tmp") -> None:
+    """Write each file in full beside its place, and then move them all, in order. None removes."""
+    staged = {}
+    with ExitStack() as undo:
+        try:
+            for path, data in files.items():
+                if data is not None:
+                    staged[path] = path.parent / f".{os.urandom(8).hex()}{suffix}"
+                    with staged[path].open("xb") as stream:
+                        undo.callback(staged[path].unlink, missing_ok=True)
+                        stream.write(data)
+                    if path.exists():
+                        shutil.copymode(path, staged[path])
+            if sys.platform != "win32":
+                stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+                earlier = signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+                undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, earlier)
+            for path in files:
+                if path in staged:
+                    staged[path].replace(path)
+                else:
+                    path.unlink()
+        except OSError as error:
+            raise _fault(path, f"cannot write: {error.strerror}") from None

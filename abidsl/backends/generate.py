@@ -10,6 +10,8 @@ from . import manifest, plan
 from .backend import MARK, Files
 from .manifest import Entry, Manifest
 
+STAGED = ".abidsl-tmp"
+"""The suffix of a file that waits to take its place."""
 _MADE_WHOLE = ("runtime", "readers", "docs")
 
 

@@ -1,5 +1,6 @@
 """What a run of `abidsl generate` does to its output folder."""
 
+import itertools
 import json
 import os
 import resource
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from abidsl.backends import writer
 from abidsl.cli import main
 from tests import tools
 
@@ -133,15 +133,14 @@ def test_a_full_disk_leaves_the_old_output_whole():
 
 
 def test_an_interrupt_leaves_no_new_folder(monkeypatch):
-    stage, staged = writer._stage, []
+    count = itertools.count()
 
-    def interrupted(path, data, undo):
-        stage(path, data, undo)
-        staged.append(path)
-        if len(staged) == 20:
+    def interrupted(size):
+        if (number := next(count)) == 20:
             raise KeyboardInterrupt
+        return number.to_bytes(size)
 
-    monkeypatch.setattr(writer, "_stage", interrupted)
+    monkeypatch.setattr(os, "urandom", interrupted)  # It names each staged file.
     assert main(["generate", "-o", "new/deep"]) == 130
     assert not Path("new").exists()
 
