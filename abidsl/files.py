@@ -5,7 +5,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from .runtime import Error
@@ -68,7 +68,7 @@ def replace_files(files: Mapping[Path, bytes | None], suffix: str = ".tmp") -> N
                     with staged[path].open("xb") as stream:
                         undo.callback(staged[path].unlink, missing_ok=True)
                         stream.write(data)
-                    if path.exists():
+                    with suppress(FileNotFoundError):
                         shutil.copymode(path, staged[path])
             if sys.platform != "win32":
                 stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

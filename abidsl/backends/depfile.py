@@ -1,31 +1,61 @@
-"""The Make rule that tells a build system when to generate again."""
+"""The rule that tells a build system when to generate again."""
 
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import locations
 from ..spec.model import Spec
+from .plan import Request
 
 
-def make_rule(targets: Iterable[str], specs: Sequence[Spec], own_templates: Path | None) -> bytes:
-    prerequisites = "".join(f" \\\n  {_escaped(path)}" for path in _inputs(specs, own_templates))
-    return f"{' '.join(map(_escaped, targets))}:{prerequisites}\n".encode(errors="surrogateescape")
-
-
-def _escaped(path: object) -> str:
-    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
-
-
-def _inputs(specs: Sequence[Spec], own_templates: Path | None) -> list[Path]:
-    """Every file whose change can change the output."""
+def inputs(given: Sequence[Path], specs: Sequence[Spec], request: Request) -> list[str]:
+    """Every file whose change can change the output, and every folder where a new file can."""
+    output = request.folder.resolve()
     found = {file for spec in specs for file in spec.files}
-    for folder in filter(None, [locations.TEMPLATES, own_templates]):
-        found.update(file for file in folder.resolve().rglob("*") if _is_source(file))
-    for package in ("runtime", "ir", "codegen"):
-        found.update((locations.PACKAGE / package).glob("*.py"))
-    return sorted(found)
+    # A new file beside a spec can take its parent's place. A build changes the folders above its
+    # output all the time, so those are left out.
+    found |= {file.parent for file in found if not output.is_relative_to(file.parent)}
+    for path in given:
+        found.add(Path(os.path.abspath(path)))  # Not resolved, since a link can be redirected.
+        found.update(folder for folder, _ in _walk(path, output))
+    for folder, files in _walk(request.own_templates, output) if request.own_templates else ():
+        found.update([folder, *files])
+    for root in (locations.TEMPLATES, locations.PACKAGE):
+        found.update(file for _, files in _walk(root, output) for file in files)
+    return sorted(path.as_posix() for path in found if path.exists())
 
 
-def _is_source(file: Path) -> bool:
-    return file.is_file() and file.parent.name != "__pycache__"
+def _walk(root: Path, output: Path) -> Iterator[tuple[Path, list[Path]]]:
+    for name, folders, files in os.walk(root.resolve()):
+        folder = Path(name)
+        skipped = ("__pycache__", output.name if output.parent == folder else "")
+        folders[:] = (n for n in folders if n not in skipped and not n.startswith("."))
+        yield folder, [folder / n for n in files if not n.startswith(".")]
+
+
+def for_ninja(targets: Sequence[str], prerequisites: Sequence[str]) -> bytes:
+    """One rule in GCC's syntax, which CMake reads too."""
+    lines = "".join(f" \\\n  {_escaped(path)}" for path in prerequisites)
+    return os.fsencode(f"{' '.join(map(_escaped, targets))}:{lines}\n")
+
+
+def for_make(targets: Sequence[str], prerequisites: Sequence[str]) -> bytes:
+    """Each prerequisite also gets an empty rule, or Make would stop when the file is gone."""
+    words = list(map(_matched, prerequisites))
+    empty_rules = "".join(f"{_escaped(word)}:\n" for word in words)
+    return for_ninja(list(map(_matched, targets)), words) + os.fsencode(empty_rules)
+
+
+FORMATS = {"make": for_make, "ninja": for_ninja}
+
+
+def _matched(path: str) -> str:
+    """Make has no escape for some characters, but it expands wildcards, so `?` stands for them."""
+    drive, rest = os.path.splitdrive(path)
+    return drive + re.sub(r"[][:;=%|*\\\t\n\r]|[)&]$", "?", rest)
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"([ #])", r"\\\1", path).replace("$", "$$")

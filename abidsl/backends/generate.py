@@ -1,18 +1,17 @@
 """One run of the generator: from specs and what is on disk to the changes that are due."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..runtime import Error
 from ..spec.model import Spec
 from . import manifest, plan
-from .backend import MARK, Files
+from .backend import MARK, SECTIONS, Files
 from .manifest import Entry, Manifest
 
 STAGED = ".abidsl-tmp"
 """The suffix of a file that waits to take its place."""
-_MADE_WHOLE = ("runtime", "readers", "docs")
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,23 @@ class Run:
             if old is not None and path not in owned and MARK.encode() not in old[:400]:
                 raise Error(f"{folder / path}: abidsl did not write this file; move it away")
             changes.append(Change(path, old, new))
-        for path in sorted(owned - self.after.files()):
+        for path in sorted({*owned, *self._abandoned()} - self.after.files()):
             if (old := _read(folder / path)) is not None:
                 changes.append(Change(path, old, None))
         return changes
 
-    def manifest_changes(self) -> list[Change]:
+    def _abandoned(self) -> list[str]:
+        """What a killed run had staged."""
+        folder = self.before.folder
+        places = {Path(path).parent for path in (manifest.NAME, *self.before.files(), *self.files)}
+        found = (file for place in places for file in (folder / place).glob(f".*{STAGED}"))
+        return [file.relative_to(folder).as_posix() for file in found]
+
+    def with_manifest(self, changes: Sequence[Change]) -> list[Change]:
+        """In an order that keeps every output listed, wherever a run is killed."""
         old, new = _read(self.before.folder / manifest.NAME), self.after.text().encode()
-        return [] if old == new else [Change(manifest.NAME, old, new)]
+        own = [] if old == new else [Change(manifest.NAME, old, new)]
+        return sorted([*own, *changes], key=lambda change: change.new is not None)
 
 
 def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Request) -> Run:
@@ -61,17 +69,24 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
         part = plan.target_part(spec, request)
         key = f"{request.package}/{spec.name}"
         entry = after.entries.get(key, Entry("", []))
-        summary = part.summary or entry.summary
-        paths = sorted({*_kept(entry, part.files), *part.files})
+        templates = dict(entry.templates)
+        if request.own_templates:
+            own = plan.target_part(spec, replace(request, outputs=())).files
+            templates[after.refer(request.own_templates.resolve())] = sorted(own)
+        paths = sorted({*_kept_of_target(entry, templates.values(), request), *part.files})
         after.entries[key] = Entry(
-            after.refer(spec.files[0]), paths, summary, [*spec.detect.triple]
+            after.refer(spec.files[0]),
+            paths,
+            part.summary or entry.summary,
+            [*spec.detect.triple],
+            templates,
         )
         _add(files, part.files)
 
     summaries = {k.split("/")[-1]: e.summary for k, e in after.entries.items() if e.summary}
     shared = plan.shared_files(request, summaries, before.files())
     _add(files, shared)
-    kept = _kept(before.entries.get(request.package, Entry("", [])), shared)
+    kept = _kept_of_shared(after, files, request)
     after.entries[request.package] = Entry("", sorted({*kept, *shared}))
     return Run(files, before, after)
 
@@ -88,10 +103,32 @@ def _surviving(before: Manifest, loaded: Sequence[Spec]) -> dict[str, Entry]:
     return entries
 
 
-def _kept(entry: Entry, planned: Files) -> Iterable[str]:
-    """Earlier files stay, since this run may have selected others, unless it makes them all."""
-    rebuilt = {up for path in planned for up in Path(path).parents if up.name in _MADE_WHOLE}
-    return (path for path in entry.files if rebuilt.isdisjoint(Path(path).parents))
+def _kept_of_target(entry: Entry, own: Collection[list[str]], request: plan.Request) -> set[str]:
+    """Earlier files stay, since this run may select less, but for those of a spec's old contents.
+
+    Those are the output of templates that are gone, and the pictures beside a page.
+    """
+    rewritten = {name for name, backend, _ in request.jobs() if backend.overview}
+    templated = {path for paths in entry.templates.values() for path in paths}
+    kept = {path for path in entry.files if _top(path) not in rewritten} - templated
+    return kept.union(*own)
+
+
+def _kept_of_shared(after: Manifest, planned: Files, request: plan.Request) -> set[str]:
+    """In a folder that this run writes to, only what the targets' other files there may need."""
+    earlier = after.entries.pop(request.package, Entry("", [])).files
+    mine = (e for key, e in after.entries.items() if key.startswith(f"{request.package}/"))
+    in_use = {_top(path) for entry in mine for path in entry.files if path not in planned}
+    known: Files = {}
+    for sections in ((), SECTIONS):
+        widest = replace(request, outputs=plan.outputs(), sections=sections)
+        known |= plan.shared_files(widest, {}, ())
+    written = {name for name, _, _ in request.jobs()}
+    return {p for p in earlier if _top(p) not in written or (_top(p) in in_use and p in known)}
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0]
 
 
 def _add(files: Files, more: Files) -> None:

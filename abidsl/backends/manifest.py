@@ -20,6 +20,8 @@ class Entry:
     summary: dict[str, str] | None = None
     triples: list[str] = field(default_factory=list)
     """What it is detected by, so that the catalogue loads only the targets that might fit."""
+    templates: dict[str, list[str]] = field(default_factory=dict)
+    """Which of the files came from which folder of a user's templates."""
 
 
 @dataclass
@@ -46,6 +48,9 @@ class Manifest:
 
     def text(self) -> str:
         entries = {key: asdict(self.entries[key]) for key in sorted(self.entries)}
+        for entry in entries.values():
+            if not entry["templates"]:
+                del entry["templates"]  # An older abidsl refuses a key that it does not know.
         return json.dumps({"format": 1, "entries": entries}, indent=1) + "\n"
 
     def files(self) -> set[str]:
@@ -72,6 +77,8 @@ def _check(entry: Entry) -> None:
     words = [entry.spec, *entry.files, *(entry.summary or {}).values()]
     if not isinstance(entry.files, list) or not all(isinstance(word, str) for word in words):
         raise ValueError("an entry is not made of text")
+    if not all(path in entry.files for paths in entry.templates.values() for path in paths):
+        raise ValueError("a template's output is not among the files")
     for file in map(PurePosixPath, entry.files):
         if file.is_absolute() or ".." in file.parts or not file.parts:
             raise ValueError(f"{file} is outside the folder")

@@ -4,19 +4,17 @@ import argparse
 import difflib
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from .. import locations
-from ..backends import plan, writer
+from ..backends import depfile, plan, writer
 from ..backends.backend import DEFAULT_PACKAGE, SECTIONS
-from ..backends.depfile import make_rule
 from ..backends.generate import Change, prepare
 from ..backends.selection import select
 from ..files import write_output
 from ..runtime import Error
 from ..spec.load import load_specs
-from ..spec.model import Spec
 from ._output import add_json_flag, print_json
 
 _IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
@@ -59,6 +57,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--templates", type=Path, metavar="DIR", help="also render the *.j2 files in this folder")
     add("--depfile", metavar="FILE", help="write a Make rule that names every input")
     add("--depfile-target", metavar="NAME", help="that rule's target (default: every output)")
+    add(
+        "--depfile-format",
+        choices=depfile.FORMATS,
+        default="make",
+        help="the program that reads the rule (default: make)",
+    )
+    add(
+        "--depfile-outputs",
+        action="store_true",
+        help="let that target depend on the outputs too, so that a deleted one is made again",
+    )
     add("--list-outputs", action="store_true", help="write nothing; print each output's path")
     add_json_flag(parser)
 
@@ -66,6 +75,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if "templates" in (options.only or ()) and not options.templates:
         options.usage_error("--only templates needs --templates")
+    if options.depfile_outputs and not options.depfile_target:
+        options.usage_error("--depfile-outputs needs --depfile-target")
     folder: Path = options.output
     outputs = options.only or plan.Request.outputs
     request = plan.Request(folder, options.package, outputs, options.section, options.templates)
@@ -74,7 +85,8 @@ def run(options: argparse.Namespace) -> int:
     for name, backend, _ in request.jobs():
         if backend.reserves_package(options.package):
             options.usage_error(f"'{options.package}' cannot name a package: {name} reserves it")
-    loaded = _load(options)
+    given = _spec_paths(options)
+    loaded = load_specs(given) if given else ()
     selected = select(loaded, options.target)
 
     if options.list_outputs or options.check:
@@ -84,22 +96,24 @@ def run(options: argparse.Namespace) -> int:
         with writer.claim(folder):
             planned = prepare(selected, loaded, request)
             changes = planned.changes()
-            writer.apply(folder, [*planned.manifest_changes(), *changes])
+            writer.apply(folder, planned.with_manifest(changes))
     paths = [(folder / path).as_posix() for path in sorted(planned.files)]
     if options.depfile and not options.check:
         targets = [options.depfile_target] if options.depfile_target else paths
-        write_output(options.depfile, make_rule(targets, selected, options.templates))
+        inputs = depfile.inputs(given, [*loaded, *selected], request)
+        inputs += paths if options.depfile_outputs else []
+        write_output(options.depfile, depfile.FORMATS[options.depfile_format](targets, inputs))
     _report(options, paths, changes)
     return 1 if options.check and changes else 0
 
 
-def _load(options: argparse.Namespace) -> Sequence[Spec]:
+def _spec_paths(options: argparse.Namespace) -> list[Path]:
     paths = options.paths or (["specs"] if Path("specs").exists() else [])
     if options.shipped:
-        return load_specs([*paths, locations.SPECS])
+        paths = [*paths, locations.SPECS]
     if not paths and not options.target:
         raise Error("there is no folder 'specs' here; give a PATH, --target or --shipped")
-    return load_specs(paths) if paths else ()
+    return list(map(Path, paths))
 
 
 def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]) -> None:

@@ -19,6 +19,14 @@ if(NOT ABIDSL_EXECUTABLE)
   return()
 endif()
 
+# Lists the files under a folder, and reruns CMake when the list changes.
+function(_abidsl_glob result folder)
+  string(REGEX REPLACE "[][*]" "?" folder "${folder}") # A glob has no escape for these.
+  list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
 function(abidsl_generate name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE;TEMPLATES;OUTPUT_DIR"
                         "SPECS;TARGETS;OUTPUTS;SECTIONS")
@@ -36,13 +44,13 @@ function(abidsl_generate name)
   set(command "${ABIDSL_EXECUTABLE}" generate -o "${folder}")
   set(includes "${folder}/cpp")
 
-  # The depfile names the inputs that exist. A glob notices the ones that are added.
+  # A new spec or template brings new outputs, which CMake has to know.
   set(inputs "")
   foreach(spec IN LISTS arg_SPECS)
     get_filename_component(spec "${spec}" ABSOLUTE)
     list(APPEND command "${spec}")
     if(IS_DIRECTORY "${spec}")
-      file(GLOB_RECURSE spec CONFIGURE_DEPENDS "${spec}/*.[yY][aA][mM][lL]" "${spec}/*.[yY][mM][lL]")
+      _abidsl_glob(spec "${spec}" "*.[yY][aA][mM][lL]" "*.[yY][mM][lL]")
     endif()
     list(APPEND inputs ${spec})
   endforeach()
@@ -55,7 +63,7 @@ function(abidsl_generate name)
   endif()
   if(DEFINED arg_TEMPLATES)
     get_filename_component(templates "${arg_TEMPLATES}" ABSOLUTE)
-    file(GLOB_RECURSE found CONFIGURE_DEPENDS "${templates}/*.j2")
+    _abidsl_glob(found "${templates}" "*.j2")
     list(APPEND inputs ${found})
     list(APPEND command --templates "${templates}")
     list(APPEND includes "${folder}")
@@ -84,30 +92,26 @@ function(abidsl_generate name)
   set(request "${command};${inputs};${outputs}")
   file(CONFIGURE OUTPUT "${work}/request" CONTENT "@request@" @ONLY)
 
-  set(depfile "${work}/inputs.d")
+  # CMake reads the depfile itself, and some versions keep only the last rule for a target.
+  list(APPEND command --depfile inputs.d --depfile-format ninja --depfile-target "${work}/stamp")
   set(for_make "")
   if(CMAKE_GENERATOR MATCHES "Makefiles")
     # Make would not miss a byproduct that was deleted, so the stamp depends on them too.
-    set(rule "${work}/stamp:" ${outputs})
-    list(TRANSFORM rule REPLACE "([ #])" "\\\\\\1")
-    list(JOIN rule " " rule)
-    file(CONFIGURE OUTPUT "${work}/outputs.d" CONTENT "@rule@\n" @ONLY)
-    set(depfile "${work}/all.d")
+    list(APPEND command --depfile-outputs)
     # CMake only ever adds to its copy of a depfile, so a deleted spec would rerun every build.
     set(copy "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}_generate.dir/compiler_depend.internal")
-    set(for_make COMMAND "${CMAKE_COMMAND}" -E cat inputs.d outputs.d > all.d
-                 COMMAND "${CMAKE_COMMAND}" -E rm -f "${copy}")
+    set(for_make COMMAND "${CMAKE_COMMAND}" -E rm -f "${copy}")
   endif()
 
   # The headers are byproducts of a stamp, so one that does not change recompiles nothing.
   add_custom_command(
     OUTPUT "${work}/stamp"
     BYPRODUCTS ${outputs}
-    COMMAND ${command} --depfile inputs.d --depfile-target "${work}/stamp"
+    COMMAND ${command}
     ${for_make}
     COMMAND "${CMAKE_COMMAND}" -E touch "${work}/stamp"
     DEPENDS "${work}/request"
-    DEPFILE "${depfile}"
+    DEPFILE "${work}/inputs.d"
     WORKING_DIRECTORY "${work}"
     COMMENT "Generating ${name} with abidsl"
     VERBATIM)

@@ -1,4 +1,4 @@
-"""abidsl_generate, in a project whose paths hold spaces."""
+"""abidsl_generate, in a project whose paths hold spaces and other odd characters."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tools import ROOT, abidsl, require, run
+from tests.tools import ROOT, abidsl, missing, require, run
 
 PARENT = """\
 abidsl: 1
@@ -41,8 +41,9 @@ int main() { std::printf("%s %u", NAME, static_cast<unsigned>(acme::chip::Addres
 
 
 class Project:
-    def __init__(self, folder, arguments, program=False, version=""):
-        self.source, self.binary = folder / "the source", folder / "the build"
+    def __init__(self, folder, arguments, program=False, version="", cmake="cmake"):
+        self.source, self.binary = folder / "the source=[1]", folder / "the build"
+        self.cmake = cmake
         text = PROJECT.format(
             languages="CXX" if program else "NONE", version=version, arguments=arguments
         )
@@ -59,10 +60,10 @@ class Project:
         (self.source / name).write_text(text)
 
     def configure(self, *flags, **options):
-        return run("cmake", "-S", self.source, "-B", self.binary, *flags, **options)
+        return run(self.cmake, "-S", self.source, "-B", self.binary, *flags, **options)
 
     def build(self, check=True):
-        done = run("cmake", "--build", self.binary, check=check)
+        done = run(self.cmake, "--build", self.binary, check=check)
         self.log = done.stdout + done.stderr
         assert bool(done.returncode) != check
         steps = {"configure": "Configuring done", "generate": "with abidsl", "compile": "Building"}
@@ -86,9 +87,16 @@ def generator(request):
     return f"-G{name}"
 
 
-def test_only_what_changed_is_rebuilt(package, generator, tmp_path):
+@pytest.fixture(params=["oldest", "newest"])
+def cmake(request):
+    """.ci/run installs these two from PyPI."""
+    path = Path(sys.prefix, f"cmake-{request.param}", "cmake/data/bin/cmake")
+    return path if path.exists() else missing(f"the {request.param} CMake")
+
+
+def test_only_what_changed_is_rebuilt(package, cmake, generator, tmp_path):
     arguments = 'SPECS "my specs/chip.yaml" TARGETS chip PACKAGE acme TEMPLATES "my templates"'
-    project = Project(tmp_path, arguments, program=True)
+    project = Project(tmp_path, arguments, program=True, cmake=cmake)
     project.configure(generator, *package)
     assert project.build() == {"generate", "compile"}
     assert project.output() == "chip 40"
@@ -113,8 +121,8 @@ def test_only_what_changed_is_rebuilt(package, generator, tmp_path):
     assert project.build() == set()
 
 
-def test_specs_come_and_go(package, generator, tmp_path):
-    project = Project(tmp_path, 'SPECS "my specs" OUTPUT_DIR "made here"')
+def test_specs_come_and_go(package, cmake, generator, tmp_path):
+    project = Project(tmp_path, 'SPECS "my specs" OUTPUT_DIR "made here"', cmake=cmake)
     project.configure(generator, *package)
 
     def headers():
@@ -159,7 +167,7 @@ def test_an_installed_wheel_is_found(tmp_path):
     run(sys.executable, "-m", "pip", "--python", python, *install)
     # The environment of these tests lends the dependencies.
     (packages,) = home.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "dependencies.pth").write_text(str(Path(pytest.__file__).parent.parent))
 
     folder = run(home / "bin" / "abidsl", "cmake-dir").stdout.strip()
     on_path = os.environ | {"PATH": f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}"}

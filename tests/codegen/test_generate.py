@@ -93,7 +93,14 @@ def test_a_renamed_target_loses_its_old_outputs():
 
 
 @pytest.mark.parametrize(
-    "selection", [["--target", "one"], ["specs/one.yaml"], ["--only", "cpp"], ["--only", "docs"]]
+    "selection",
+    [
+        ["--target", "one"],
+        ["specs/one.yaml"],
+        ["--only", "cpp"],
+        ["--only", "docs"],
+        ["--only", "python"],
+    ],
 )
 def test_selecting_less_removes_nothing(selection):
     before = snapshot()
@@ -143,6 +150,32 @@ def test_an_interrupt_leaves_no_new_folder(monkeypatch):
     monkeypatch.setattr(os, "urandom", interrupted)  # It names each staged file.
     assert main(["generate", "-o", "new/deep"]) == 130
     assert not Path("new").exists()
+
+
+KILLED = """
+import os, sys
+from abidsl.cli import main
+
+def kill(event, arguments):
+    if event == sys.argv[1] and sys.argv[2] in os.fsdecode(arguments[event == "os.rename"]):
+        os.kill(os.getpid(), 9)
+
+sys.addaudithook(kill)
+main(["generate", "--only", "cpp"])
+"""
+
+
+@pytest.mark.parametrize(
+    "moment", [("os.remove", "two_b.py"), ("os.rename", "manifest"), ("os.rename", "three.hpp")]
+)
+def test_a_killed_run_is_noticed_and_then_completed(moment):
+    Path("specs/two-b.yaml").unlink()
+    write_spec("three")
+    assert tools.run(sys.executable, "-c", KILLED, *moment, check=False).returncode == -9
+    Path("specs/three.yaml").unlink()
+    assert main(["generate", "--check"]) == 1
+    assert main(["generate"]) == main(["generate", "-o", "fresh"]) == 0
+    assert snapshot() == snapshot("fresh")
 
 
 def test_an_output_folder_that_cannot_be_made_is_named(capsys):
@@ -222,6 +255,23 @@ def test_a_user_s_templates_are_rendered_for_each_target(capsys):
     template.write_text("\n{{ spec.nothing }}")
     assert main(["generate", "--templates", "mine"]) == 1
     assert "{target}.rs.j2:2: " in capsys.readouterr().err
+
+
+def test_snippets_leave_what_whole_modules_need():
+    before = snapshot()
+    assert main(["generate", "--section", "images"]) == 0
+    assert before.keys() < snapshot().keys()
+
+
+def test_a_removed_template_loses_its_output_and_another_folder_s_stays():
+    for name in ("mine/kept", "mine/gone", "other/apart"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(f"{name}.j2").write_text("")
+    words = ["generate", "--target", "one", "--only", "templates", "-o", "own", "--templates"]
+    assert main([*words, "mine"]) == main([*words, "other"]) == 0
+    Path("mine/gone.j2").unlink()
+    assert main([*words, "mine"]) == 0
+    assert snapshot("own").keys() == {".abidsl-manifest.json", "one_kept", "one_apart"}
 
 
 def test_the_depfile_names_parents_and_templates(capsys):

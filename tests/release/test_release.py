@@ -170,7 +170,6 @@ def test_cpp_that_links_llvm():
 @pytest.mark.parametrize(
     ("name", "flags"), [("whole", []), ("snippet", ["--section=address_spaces"])]
 )
-@pytest.mark.xfail(reason="the manifest does not yet say which files a run replaces")
 def test_generating_over_the_old_output_leaves_no_orphan(command, name, flags):
     manifest = saved(f"manifest-{name}")
     for file in (file for entry in manifest["entries"].values() for file in entry["files"]):
