@@ -2,8 +2,18 @@
 
 from .module import Module
 from .readers.llvm_process.child import stop_llvm
-from .readers.load import load
+from .readers.load import load, modules
 from .runtime import Argument, Error, Kernel, Launch, Local
 
 __version__ = "0.1.0"
-__all__ = ["Argument", "Error", "Kernel", "Launch", "Local", "Module", "load", "stop_llvm"]
+__all__ = [
+    "Argument",
+    "Error",
+    "Kernel",
+    "Launch",
+    "Local",
+    "Module",
+    "load",
+    "modules",
+    "stop_llvm",
+]

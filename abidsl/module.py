@@ -45,9 +45,10 @@ class Module(Mapping[str, Kernel]):
         """The same module with every kernel built, so that it no longer needs its file."""
         return self._with(self.names)
 
-    def only(self, name: str) -> "Module":
-        """The same module with just this kernel, or those that match a pattern such as `fill*`."""
-        return self._with(select(name, self.names))
+    def only(self, name: str, *more: str) -> "Module":
+        """The same module with just these kernels. A name may be a pattern such as `fill*`."""
+        names = self.names
+        return self._with([found for asked in (name, *more) for found in select(asked, names)])
 
     def _with(self, names: Collection[str]) -> "Module":
         kernels = {name: self.kernels[name] for name in names if name in self.kernels}

@@ -18,6 +18,7 @@ _REFERENCES_AT_ONCE = 15
 _PUNCTUATION = re.compile(r"->|::|[<>() ]")
 _OPTIONAL_SPACE = re.compile(r"(?<!\w) | (?!\w)")
 _LAST_WORD = re.compile(r"(?:[\w ]++::|\w++ )*+(\w++)")
+_WILDCARD = re.compile(r"[*?[]")
 _LISTED = 10
 
 
@@ -69,15 +70,21 @@ def find(asked: str, names: Collection[str]) -> str:
     return found[0]
 
 
-def select(asked: str, names: Collection[str]) -> list[str]:
-    """As `find`, but what names no kernel may be a pattern with `*`, `?` or `[...]`."""
-    if not re.search(r"[*?[]", asked) or named(asked, names):
-        return [find(asked, names)]
+def matching(asked: str, names: Collection[str]) -> list[str]:
+    """As `named`, but what names no kernel may be a pattern with `*`, `?` or `[...]`."""
+    if (found := named(asked, names)) or not _WILDCARD.search(asked):
+        return found
     pattern = _squeezed(asked)
-    found = [n for n in names if any(fnmatchcase(s, pattern) for s in (n, *_spellings(n)))]
-    if not found:
-        raise NoSuchKernel(f"no kernel matches '{asked}'")
-    return found
+    return [n for n in names if any(fnmatchcase(s, pattern) for s in (n, *_spellings(n)))]
+
+
+def select(asked: str, names: Collection[str]) -> list[str]:
+    """The one name that it means, or all that match it as a pattern."""
+    if not _WILDCARD.search(asked) or named(asked, names):
+        return [find(asked, names)]
+    if found := matching(asked, names):
+        return found
+    raise NoSuchKernel(f"no kernel matches '{asked}'")
 
 
 def listing(names: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from ..runtime import Error
 
 _COMMANDS = {
     "layout": "classify and place the arguments of every kernel in a file",
+    "modules": "list the modules in a library, fat binary, bundle or archive",
     "constants": "list a module's constants as bytes and relocations",
     "pipes": "list a module's pipe calls, or specialise them",
     "decode": "show a captured buffer as named values",

@@ -4,11 +4,12 @@ import argparse
 from dataclasses import dataclass
 
 from .. import catalog
-from ..files import display_name, read_input
 from ..readers.formats import identify
 from ..readers.llvm.module import PrintedModule
 from ..readers.llvm_process import read_module
+from ..readers.load import read_one
 from ..runtime import Error, Target
+from ._input import add_module_flag
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,14 @@ class Subject:
 def add_subject(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="LLVM IR or bitcode, or - for stdin")
     parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
+    parser.add_argument("--cpu", metavar="C", help="which bitcode of a bundle or an object to read")
+    add_module_flag(parser)
 
 
 def read_subject(options: argparse.Namespace) -> Subject:
-    data, name = read_input(options.file), display_name(options.file)
+    data, name = read_one(options.file, options.cpu, options.module, {})
     if identify(data):
-        raise Error(f"{name}: this is compiled code or a bundle; give one device's IR or bitcode")
+        raise Error(f"{name}: this is compiled code; give LLVM IR or bitcode")
     module = read_module(data, name)
     try:
         choice = catalog.choose(options.target, module.triple, module.flags)

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from ..columns import align, printable
 from ..compare.diff.builds import compare_builds
@@ -12,17 +13,20 @@ from ..compare.diff.changes import Impact, Report
 from ..compare.diff.specs import compare_specs
 from ..files import STDIN, display_name
 from ..module import Module
-from ..readers.load import load
+from ..names import find, matching
+from ..readers.load import read_kernels
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, shipped_specs
+from ._input import CPU_HELP, KERNEL_HELP, MODULE_HELP, progress
 from ._output import add_json_flag, print_json, warn
 
 _SIDES = ("old", "new")
 _FLAGS = {
     "target": ("T", "a target's name or a spec's path (default: detected)"),
-    "cpu": ("C", "the processor (default: the one that the file names)"),
-    "kernel": ("K", "only this kernel"),
+    "cpu": ("C", CPU_HELP),
+    "kernel": ("K", KERNEL_HELP),
+    "module": ("N", MODULE_HELP),
 }
 
 
@@ -34,10 +38,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_flag(parser)
     group = parser.add_argument_group("for builds")
     for flag, (metavar, summary) in _FLAGS.items():
-        group.add_argument(f"--{flag}", metavar=metavar, help=summary)
+        type = int if flag == "module" else str
+        group.add_argument(f"--{flag}", type=type, metavar=metavar, help=summary)
         for side in _SIDES:
             summary = f"the same, for {side.upper()} alone"
-            group.add_argument(f"--{side}-{flag}", metavar=metavar, help=summary)
+            group.add_argument(f"--{side}-{flag}", type=type, metavar=metavar, help=summary)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -45,8 +50,8 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one side can come from stdin")
     old, new = _spec(options.old), _spec(options.new)
     if old and new:
-        if any(_flag(options, side, flag) for side in _SIDES for flag in _FLAGS):
-            options.usage_error("--target, --cpu and --kernel are for builds, and these are specs")
+        if given := [f for f in _FLAGS for side in _SIDES if _flag(options, side, f) is not None]:
+            options.usage_error(f"--{given[0]} is for builds, and these are specs")
         specs = load_spec(old), load_spec(new)
         report, targets = compare_specs(*specs), [spec.name for spec in specs]
     elif old or new:
@@ -87,27 +92,32 @@ def _starts_like_a_spec(path: str) -> bool:
         return re.search(rb"(?m)^(?:\xef\xbb\xbf)?abidsl:\s", file.read(4096)) is not None
 
 
-def _flag(options: argparse.Namespace, side: str, flag: str) -> str | None:
-    value: str | None = getattr(options, f"{side}_{flag}") or getattr(options, flag)
-    return value
+def _flag(options: argparse.Namespace, side: str, flag: str) -> Any:
+    own = getattr(options, f"{side}_{flag}")
+    return getattr(options, flag) if own in (None, "") else own
 
 
 def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
-    old, new = (
-        load(getattr(options, side), _flag(options, side, "target"), _flag(options, side, "cpu"))
-        for side in _SIDES
-    )
     first, second = (_flag(options, side, "kernel") for side in _SIDES)
-    if not (name := first or second):
-        return old, new
-    old = old.only(name)
-    later = second or name
+    asked = first or second
+    old, new = (_build(options, side, eager=not asked) for side in _SIDES)
+    if not asked:
+        return old.built(), new.built()
+    if (second or asked) == asked:
+        # A kernel that the new build lacks was removed.
+        same = matching(asked, new.names)
+        return old.only(asked), new.only(*same) if same else replace(new, kernels={}, errors={})
     # The two are compared under the old name.
-    kernels = {name: new[later]} if later in new else {}
+    name, later = find(asked, old.names), find(second or asked, new.names)
+    new = new.only(later)
+    kernels = {name: new[later]} if later in new.kernels else {}
     errors = {name: new.errors[later]} if later in new.errors else {}
-    if later != name:
-        new.only(later)  # A mistyped name is an error, and not a removed kernel.
-    return old, replace(new, kernels=kernels, errors=errors)
+    return old.only(name), replace(new, kernels=kernels, errors=errors)
+
+
+def _build(options: argparse.Namespace, side: str, eager: bool) -> Module:
+    target, cpu, index = (_flag(options, side, flag) for flag in ("target", "cpu", "module"))
+    return read_kernels(getattr(options, side), target, cpu, index, progress, eager)
 
 
 def _document(report: Report, targets: list[str]) -> dict[str, object]:

@@ -3,10 +3,10 @@
 import argparse
 
 from ..files import write_output
-from ..readers.load import load
 from ..report.document import module_document
 from ..report.picture import module_svg
 from ..report.table import module_text
+from ._input import CPU_HELP, KERNEL_HELP, add_module_flag, chosen_kernels
 from ._output import add_json_flag, print_json, report_errors, warn
 
 
@@ -15,11 +15,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "file",
         metavar="FILE",
-        help="LLVM IR, bitcode, a GPU binary, PTX or layout JSON; - for stdin",
+        help="LLVM IR, a GPU binary, PTX, SPIR-V, a library or layout JSON; - for stdin",
     )
     add("--target", metavar="T", help="a target's name or a spec's path (default: detected)")
-    add("--cpu", metavar="C", help="the processor (default: the one that the file names)")
-    add("--kernel", metavar="K", help="only this kernel")
+    add("--cpu", metavar="C", help=CPU_HELP)
+    add("--kernel", metavar="K", help=KERNEL_HELP)
+    add_module_flag(parser)
     add(
         "--svg", metavar="OUT", help="also draw the buffers in this file; - prints only the picture"
     )
@@ -29,9 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.svg == "-" and options.json:
         options.usage_error("--json and --svg - cannot share stdout")
-    module = load(options.file, options.target, options.cpu)
-    if options.kernel is not None:
-        module = module.only(options.kernel)
+    names = None if options.kernel is None else [options.kernel]
+    module = chosen_kernels(options.file, options, names)
     if options.svg:
         write_output(options.svg, module_svg(module).encode())
     if options.svg != "-":

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..columns import align, printable
 from ..compare.verify import Verification, verify
-from ..readers.load import processor_name
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
+from ._input import KERNEL_HELP, add_module_flag
 from ._output import add_json_flag, print_json, report_errors, warn
 
 
@@ -21,11 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "binary",
         metavar="BINARY",
         nargs="?",
-        help="a code object, cubin, PTX or zebin made from it (default: compile it now)",
+        help="a code object, cubin, PTX, zebin or library made from it (default: compile it now)",
     )
     add("--target", metavar="T", help="a target's name or a spec's path (default: detected)")
     add("--cpu", metavar="C", help="the processor (default: the binary's, or else the IR's)")
-    add("--kernel", metavar="K", help="only this kernel, and no constants")
+    add("--kernel", metavar="K", help=f"{KERNEL_HELP}; no constants are then compared")
+    add_module_flag(parser)
     add_toolchain_flags(parser)
     add_json_flag(parser)
 
@@ -35,8 +36,10 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one file can come from stdin")
     if options.llc and options.binary:
         options.usage_error("--llc compiles the IR, so it cannot go with a BINARY")
-    cpu, toolchain = processor_name(options.cpu), toolchain_of(options)
-    result = verify(options.ir, options.binary, toolchain, options.target, cpu, options.kernel)
+    if options.module is not None and not options.binary:
+        options.usage_error("--module chooses in a BINARY, and there is none")
+    choices = options.target, options.cpu, options.kernel, options.module
+    result = verify(options.ir, options.binary, toolchain_of(options), *choices)
     if options.json:
         print_json(_document(result))
     else:

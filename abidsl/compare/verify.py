@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from .. import catalog
 from ..files import display_name, read_input
 from ..module import Module
+from ..names import select
 from ..readers.formats import identify
 from ..readers.from_ir import data_layout_warning
 from ..readers.llvm import signatures
@@ -15,6 +16,7 @@ from ..readers.llvm.constants import constants
 from ..readers.llvm.module import PrintedModule
 from ..readers.llvm.signatures import Signature
 from ..readers.llvm_process import read_module
+from ..readers.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
 from . import answers
 from .answers import OUTPUT, Answers
@@ -60,14 +62,17 @@ def verify(
     target: _Path | None = None,
     cpu: str | None = None,
     kernel: str | None = None,
+    index: int | None = None,
 ) -> Verification:
-    """With `kernel`, only that one is compared, and no variable."""
+    """With `kernel`, only what it names is compared, and no variable. `index` chooses a module."""
     name, data = display_name(ir), read_input(ir)
     if identify(data):
         raise Error(f"{name}: this is a compiler's output; give the LLVM IR first, then the binary")
     module = read_module(data, name)
-    given = None if compiled is None else _read_binary(compiled, toolchain, cpu)
     named = None if target is None else catalog.target(target)
+    binary = None if compiled is None else read_one(compiled, cpu, index, _kernels(module, named))
+    cpu = processor_name(cpu)
+    given = None if binary is None else _read_binary(*binary, toolchain, cpu)
     against = toolchain.back_end_version() if compiled is None else display_name(compiled)
     try:
         choice = _choose(module, named, given)
@@ -84,12 +89,10 @@ def verify(
     if theirs.ptx_only:
         result.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
 
-    names = [*(signature.name for signature in found), *theirs.module, *theirs.module.errors]
-    if kernel is not None:
-        Module(result.target, {}, dict.fromkeys(names, "")).only(kernel)  # It names a near miss.
+    names = dict.fromkeys([*(signature.name for signature in found), *theirs.module.names])
     scope = _scope(module, choice.target, theirs, result)
     by_name = {signature.name: signature for signature in found}
-    for each in [kernel] if kernel is not None else dict.fromkeys(names):
+    for each in names if kernel is None else select(kernel, names):
         _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, result)
     if kernel is None and theirs.files:
         _compare_variables(module, choice.target, theirs, result)
@@ -101,8 +104,16 @@ def verify(
     return result
 
 
-def _read_binary(path: _Path, toolchain: Toolchain, cpu: str | None) -> Answers:
-    name, data = display_name(path), read_input(path)
+def _kernels(module: PrintedModule, named: Target | None) -> dict[str, str | None]:
+    """Each kernel's processor. They tell which of a library's modules the IR became."""
+    try:
+        target = catalog.choose(named, module.triple, module.flags).target
+        return {found.name: found.function.cpu for found in signatures.kernels(module, target)}
+    except Error:  # The binary may settle the target. If not, the fault is reported later.
+        return {}
+
+
+def _read_binary(data: bytes, name: str, toolchain: Toolchain, cpu: str | None) -> Answers:
     if identify(data) is None:
         raise Error(f"{name}: this is no code object, cubin, PTX or zebin")
     if identify(data) == "ptx":

@@ -60,8 +60,12 @@ class ElfRelocation(NamedTuple):
     """None where the relocated bytes hold it."""
 
 
+class Corrupt(Error):
+    """Damage, as opposed to a version or a feature that is not read."""
+
+
 def corrupt(detail: str) -> Error:
-    return Error(f"truncated or corrupt: {detail}")
+    return Corrupt(f"truncated or corrupt: {detail}")
 
 
 class Elf:

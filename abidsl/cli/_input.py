@@ -1,0 +1,42 @@
+"""What the commands that read kernels share: choosing modules and kernels, and showing progress."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from ..module import Module
+from ..readers.load import read_kernels
+
+CPU_HELP = "the processor (default: the one that the file names)"
+KERNEL_HELP = "a name, mangled or not or as short as fill<float>, or a pattern such as 'fill*'"
+MODULE_HELP = "only this module of a library, by its index in `abidsl modules`"
+
+_QUIET_SECONDS, _UPDATE_SECONDS = 1.0, 0.1
+_Item = TypeVar("_Item")
+
+
+def add_module_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--module", metavar="N", type=int, help=MODULE_HELP)
+
+
+def chosen_kernels(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
+    """By `--target`, `--cpu` and `--module`. With no names, every kernel."""
+    module = read_kernels(file, options.target, options.cpu, options.module, progress, not names)
+    return module.only(*names) if names else module.built()
+
+
+def progress(items: Sequence[_Item]) -> Iterator[_Item]:
+    """Counts modules on a terminal, once the wait is long enough to notice."""
+    due, line = time.monotonic() + _QUIET_SECONDS, ""
+    try:
+        for number, item in enumerate(items, 1):
+            if time.monotonic() >= due and sys.stderr.isatty():
+                due = time.monotonic() + _UPDATE_SECONDS
+                line = f"reading module {number} of {len(items)}"
+                print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            yield item
+    finally:
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)

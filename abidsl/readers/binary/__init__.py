@@ -1,1 +1,0 @@
-"""What compilers wrote into their output: kernels' layouts, and variables' bytes."""

@@ -1,0 +1,40 @@
+"""`ar` archives: static libraries, and what Intel's ocloc writes for several devices."""
+
+import re
+from collections.abc import Iterator
+
+from ..elf.tables import corrupt
+from .parts import Allowance, Groups, Part, cut, fields, text
+
+_LONGEST_NAME = 4096
+_INDEXES = ("", "/SYM64", "__.SYMDEF", "__.SYMDEF SORTED")
+_INTEL_MEMBER = re.compile(r"(?:32|64)\.([\w.-]+)|generic_ir")
+
+
+def groups(data: memoryview, allowance: Allowance) -> Groups:
+    members = list(_members(data))
+    if not any(name == "pad_0" for name, _ in members):
+        yield from ([Part(content, origin=name)] for name, content in members)
+        return
+    named = ((_INTEL_MEMBER.fullmatch(name), content) for name, content in members)
+    yield [Part(content, name[1], origin=name[0]) for name, content in named if name]
+
+
+def _members(data: memoryview) -> Iterator[tuple[str, memoryview]]:
+    at, long_names = 8, memoryview(b"")
+    while at < len(data):
+        what = f"the archive's member at byte {at}"
+        label, size, end = fields("16s32x10s2s", data, at, what)
+        if end != b"`\n" or not size.strip().isdigit():
+            raise corrupt(f"{what} has no header")
+        content, name = cut(data, at + 60, int(size), what), text(label).rstrip()
+        at += 60 + len(content) + len(content) % 2
+        if name == "//":
+            long_names = content
+            continue
+        if found := re.fullmatch(r"/([0-9]+)", name):  # GNU's long names.
+            name = text(long_names[int(found[1]) :][:_LONGEST_NAME]).partition("\n")[0]
+        elif found := re.fullmatch(r"#1/([0-9]+)", name):  # BSD's.
+            name, content = text(content[: int(found[1])]).rstrip("\0"), content[int(found[1]) :]
+        if (name := name.removesuffix("/")) not in _INDEXES:
+            yield name, content

@@ -1,0 +1,77 @@
+"""Decompressing one module's range of bytes, and no more than is needed to reach it."""
+
+import zlib
+from collections.abc import Callable, Iterator
+
+import lz4.block
+import zstandard
+
+from ..elf.tables import corrupt
+from .parts import Allowance, Packed
+
+_CHUNK = 1 << 17
+
+Method = Callable[[memoryview, int], Iterator[bytes]]
+"""From compressed data and the size that its container promises, to chunks of plain bytes."""
+
+
+def zstd(data: memoryview, size: int) -> Iterator[bytes]:
+    return zstandard.ZstdDecompressor().read_to_iter(data, write_size=_CHUNK)
+
+
+def deflate(data: memoryview, size: int) -> Iterator[bytes]:
+    stream = zlib.decompressobj()
+    for at in range(0, len(data), _CHUNK):
+        waiting: bytes | memoryview = data[at : at + _CHUNK]
+        while chunk := stream.decompress(waiting, _CHUNK):
+            yield chunk
+            waiting = stream.unconsumed_tail
+
+
+def lz4_block(data: memoryview, size: int) -> Iterator[bytes]:
+    if size > min(255 * len(data), 2**31 - 1):  # One byte of LZ4 adds at most 255.
+        raise corrupt(f"{len(data)} bytes of LZ4 cannot hold {size}")
+    yield lz4.block.decompress(data, uncompressed_size=size)
+
+
+class Stream:
+    """Reading it in order takes one pass."""
+
+    def __init__(self, method: Method, data: memoryview, size: int, allowance: Allowance) -> None:
+        self._method, self._data, self._size, self._allowance = method, data, size, allowance
+        self._chunks: Iterator[bytes] = iter(())
+        self._at, self._chunk = 0, memoryview(b"")
+        """The chunk that was decompressed last, and where it starts."""
+
+    def packed(self, start: int, size: int) -> Packed:
+        if start + size > self._size:
+            raise corrupt(f"a module ends at byte {start + size}, of {self._size} decompressed")
+        return Packed(size, lambda count: self.read(start, count))
+
+    def read(self, start: int, size: int) -> memoryview:
+        self._allowance.check_module(size)
+        if self._allowance.stream is not self or start < self._at:
+            if self._allowance.stream:
+                self._allowance.stream._close()
+            self._allowance.stream, self._chunks = self, self._method(self._data, self._size)
+        plain = bytearray()
+        while True:
+            skip = max(start - self._at, 0)
+            plain += self._chunk[skip : skip + size - len(plain)]
+            if len(plain) == size:
+                return memoryview(plain)
+            self._at += len(self._chunk)
+            self._chunk = memoryview(self._next())
+
+    def _next(self) -> bytes:
+        try:
+            chunk = next(self._chunks, None)
+        except (zstandard.ZstdError, zlib.error, lz4.block.LZ4BlockError) as error:
+            raise corrupt(f"it does not decompress: {error}") from None
+        if chunk is None or self._at + len(chunk) > self._size:
+            raise corrupt(f"it does not decompress to the {self._size} bytes that its header gives")
+        self._allowance.spend(len(chunk))
+        return chunk
+
+    def _close(self) -> None:
+        self._chunks, self._at, self._chunk = iter(()), 0, memoryview(b"")

@@ -1,0 +1,115 @@
+"""The modules of a file, through any nesting of containers."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from itertools import count
+
+from ...runtime import Error
+from .. import formats
+from ..llvm_process import BITCODE_MAGICS
+from .parts import Allowance, Packed, Part
+
+MAX_NESTING = 6
+MAX_OVERLAP = 8
+"""Parts can share bytes. At each level of nesting they may add up to this many times the file."""
+
+_PEEK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One module of a file."""
+
+    index: int
+    group: int
+    part: Part
+
+    @property
+    def size(self) -> int:
+        content = self.part.content
+        return content.size if isinstance(content, Packed) else len(content)
+
+    @cached_property
+    def kind(self) -> str:
+        content = self.part.content
+        return self.part.kind or _kind(
+            content.read(min(content.size, _PEEK)) if isinstance(content, Packed) else content
+        )
+
+    @cached_property
+    def cpu(self) -> str | None:
+        """An archive does not label its members, or not as people name them, so they are asked."""
+        if self.part.origin and self.is_laid_out:
+            with suppress(Error):
+                module = formats.read_lazily(self.data(), "")
+                for name in module.names:
+                    if name in module.kernels:
+                        return module.kernels[name].cpu or self.part.cpu
+        return self.part.cpu
+
+    @property
+    def is_laid_out(self) -> bool:
+        format = formats.BY_KIND.get(self.kind)
+        return bool(format and format.reader and not format.takes_target)
+
+    def data(self) -> memoryview:
+        content = self.part.content
+        data = content.read(content.size) if isinstance(content, Packed) else content
+        if self.part.kind == "ptx":  # A fat binary pads it.
+            return data[: max(len(data) - 64, 0) + len(bytes(data[-64:]).rstrip(b"\0"))]
+        return data
+
+    def __str__(self) -> str:
+        facts = ", ".join(filter(None, (self.part.cpu, self.part.origin)))
+        return f"module {self.index}" + (f" ({facts})" if facts else "")
+
+
+def is_container(data: memoryview | bytes) -> bool:
+    format = formats.BY_KIND.get(formats.identify(data) or "")
+    return bool(format and format.container)
+
+
+def members(data: memoryview | bytes, name: str) -> list[Member]:
+    """In the file's order. A file that is no container is its own only module."""
+    with formats.naming(name):
+        walk = _Walk(len(data))
+        parts = walk.parts(Part(memoryview(data)), 0, 0)
+        return [Member(index, group, part) for index, (group, part) in enumerate(parts)]
+
+
+class _Walk:
+    def __init__(self, size: int) -> None:
+        self._allowance, self._groups = Allowance(size), count(1)
+        self._left = [MAX_OVERLAP * size] * (MAX_NESTING + 1)
+
+    def parts(self, part: Part, group: int, depth: int) -> Iterator[tuple[int, Part]]:
+        if isinstance(part.content, Packed):
+            yield group, part
+            return
+        self._left[depth] -= len(part.content)
+        if self._left[depth] < 0:
+            raise Error(f"its parts overlap past the limit of {MAX_OVERLAP} times its size")
+        kind = part.kind or _kind(part.content)
+        format = formats.BY_KIND.get(kind)
+        if not format or not format.container:
+            # An archive holds files of all sorts.
+            if kind != "unknown" or not part.origin or part.cpu:
+                yield group, part._replace(kind=kind)
+            return
+        if depth == MAX_NESTING:
+            raise Error(f"its containers nest deeper than the limit of {MAX_NESTING}")
+        reader = import_module(format.container, formats.__package__)
+        with formats.naming(part.origin) if part.origin else nullcontext():
+            for inner in reader.groups(part.content, self._allowance):
+                number = next(self._groups)
+                for each in inner:
+                    origin = each.origin or part.origin
+                    for found in self.parts(each, number, depth + 1):
+                        yield found[0], found[1]._replace(origin=found[1].origin or origin)
+
+
+def _kind(data: memoryview) -> str:
+    return formats.identify(data) or ("bitcode" if data[:4] in BITCODE_MAGICS else "unknown")
