@@ -67,30 +67,39 @@ images:
 # A descriptor's rule has the name of its VkDescriptorType.
 arguments:
   - name: uniform-buffer
+    doc: A block that the shader only reads.
     when: {pointer_to: uniform}
     then: {kind: buffer}
   - name: storage-buffer
+    doc: A block that the shader may write, and that may end in an array of run-time length.
     when: {pointer_to: storage_buffer}
     then: {kind: buffer}
   - name: uniform-texel-buffer
+    doc: A buffer of formatted texels that the shader only reads.
     when: {type_name: [textureBuffer, samplerBuffer]}
     then: {kind: image}
   - name: storage-texel-buffer
+    doc: A buffer of formatted texels that the shader may write.
     when: {type_name: imageBuffer}
     then: {kind: image}
   - name: storage-image
+    doc: An image that the shader loads and stores without a sampler.
     when: {image: true, type_name: image*}
     then: {kind: image}
   - name: sampled-image
+    doc: An image that the shader reads, with a sampler from another binding or without one.
     when: {image: true, type_name: texture*}
     then: {kind: image}
   - name: combined-image-sampler
+    doc: An image and its sampler, in one descriptor.
     when: {image: true}
     then: {kind: image}
   - name: sampler
+    doc: A sampler that has a descriptor of its own.
     when: {type_name: sampler}
     then: {kind: sampler}
   - name: acceleration-structure
+    doc: The geometry that a ray query searches.
     when: {type_name: accelerationStructureEXT}
     then: {kind: buffer}
   - name: push-constants
@@ -106,6 +115,7 @@ arguments:
     when: {type: [integer, float]}
     then: {kind: value}
   - name: other
+    doc: Input attachments and the like belong to graphics, which this target leaves out.
     then: {refuse: Vulkan has no descriptor for this type}
 
 placement:
@@ -113,6 +123,7 @@ placement:
   offsets: consumer
   slots:
     - name: bound
+      doc: The host binds every argument by itself, so none has a slot.
       then: {bound: true}
 
 device_limits:

@@ -5,12 +5,14 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
+from ..catalog import compile_spec
 from ..columns import align, printable
 from ..compare.conform.run import Mismatch, Report, Run
 from ..compare.conform.trials import Result
 from ..files import write_output
 from ..readers.load import processor_name
 from ..spec.load import load_spec
+from ._blocks import conform_blocks
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
 from ._output import add_json_flag, print_json, report_errors, warn
 
@@ -26,7 +28,13 @@ _LABELS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("target", metavar="TARGET", help="a target's name or a spec's path")
-    add("--kernels", metavar="N", type=int, default=1000, help="how many (default: 1000)")
+    add(
+        "--kernels",
+        metavar="N",
+        type=int,
+        default=1000,
+        help="how many, or how many blocks (default: 1000)",
+    )
     add("--seed", metavar="S", type=int, default=0, help="which ones (default: 0)")
     add(
         "--cpu",
@@ -56,9 +64,10 @@ def run(options: argparse.Namespace) -> int:
     if options.output == "-":
         options.usage_error("the shrunk mismatch is printed anyway; give -o a file")
     cpus = list(dict.fromkeys(filter(None, map(processor_name, options.cpu))))
-    trial = Run(
-        load_spec(options.target), toolchain_of(options), options.seed, cpus, options.strict
-    )
+    spec = load_spec(options.target)
+    if spec.block_layouts:
+        return conform_blocks(compile_spec(spec), options)
+    trial = Run(spec, toolchain_of(options), options.seed, cpus, options.strict)
     report = trial.finish(options.kernels, lambda report: _progress(report, options.kernels))
     if options.json:
         print_json(_document(report))

@@ -56,10 +56,10 @@ class Toolchain:
     def back_end_version(self) -> str:
         if self.llc is None:
             return f"llvmlite {metadata.version('llvmlite')}"
-        return _version("llc", self.llc, r"LLVM version (\S+)")
+        return tool_version("llc", self.llc, r"LLVM version (\S+)")
 
     def ptxas_version(self) -> str:
-        return _version("ptxas", self.ptxas or "ptxas", r", V([0-9.]+)")
+        return tool_version("ptxas", self.ptxas or "ptxas", r", V([0-9.]+)")
 
     def compile(self, text: str, triple: str, cpu: str, features: str, assembly: bool) -> bytes:
         """Without optimisation, which changes no layout."""
@@ -74,7 +74,7 @@ class Toolchain:
     def run_llc(self, text: str, triple: str, cpu: str, *options: str) -> bytes:
         assert self.llc is not None
         command = [self.llc, f"-mtriple={triple}", f"-mcpu={cpu}", *options, "-o", "-"]
-        return _run("llc", command, text.encode(errors="replace"))
+        return run_tool("llc", command, text.encode(errors="replace"))
 
     def assemble(self, ptx: bytes, cpu: str, relocatable: bool = False) -> bytes:
         assert self.ptxas is not None
@@ -82,7 +82,7 @@ class Toolchain:
             source, cubin = Path(folder, "kernels.ptx"), Path(folder, "kernels.cubin")
             source.write_bytes(ptx.removeprefix(b"\xef\xbb\xbf"))
             options = ["-O0", f"-arch={cpu}", *["-c"] * relocatable]
-            _run("ptxas", [self.ptxas, *options, str(source), "-o", str(cubin)])
+            run_tool("ptxas", [self.ptxas, *options, str(source), "-o", str(cubin)])
             if not cubin.exists():
                 raise Error(f"{self.ptxas} wrote no cubin; is it ptxas?")
             return cubin.read_bytes()
@@ -113,9 +113,9 @@ def _wheel_ptxas() -> str | None:
     return next((str(file.locate()) for file in files if file.name == "ptxas"), None)
 
 
-def _version(role: str, program: str, pattern: str) -> str:
+def tool_version(role: str, program: str, pattern: str) -> str:
     try:
-        said = _run(role, [program, "--version"]).decode(errors="replace")
+        said = run_tool(role, [program, "--version"]).decode(errors="replace")
     except Rejection as rejection:
         raise Error(f"{program} --version fails: {rejection}") from None
     if found := re.search(pattern, said):
@@ -123,7 +123,7 @@ def _version(role: str, program: str, pattern: str) -> str:
     raise Error(f"{program} does not tell its version as {role} does")
 
 
-def _run(role: str, command: Sequence[str], given: bytes = b"") -> bytes:
+def run_tool(role: str, command: Sequence[str], given: bytes = b"") -> bytes:
     # Naming the frames of a crash takes LLVM far longer than compiling.
     environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"}
     try:

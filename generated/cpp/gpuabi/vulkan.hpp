@@ -127,30 +127,39 @@ inline constexpr Span<const AnnotationKey> annotation_keys;
 namespace detail {
 
 constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
+  // A block that the shader only reads.
   if (p.points_to(AddressSpace::Uniform)) {
     return {"uniform-buffer", Kind::Buffer};
   }
+  // A block that the shader may write, and that may end in an array of run-time length.
   if (p.points_to(AddressSpace::StorageBuffer)) {
     return {"storage-buffer", Kind::Buffer};
   }
+  // A buffer of formatted texels that the shader only reads.
   if (matches(p.type_name, "textureBuffer") || matches(p.type_name, "samplerBuffer")) {
     return {"uniform-texel-buffer", Kind::Image};
   }
+  // A buffer of formatted texels that the shader may write.
   if (matches(p.type_name, "imageBuffer")) {
     return {"storage-texel-buffer", Kind::Image};
   }
+  // An image that the shader loads and stores without a sampler.
   if (p.is_image() && matches(p.type_name, "image*")) {
     return {"storage-image", Kind::Image};
   }
+  // An image that the shader reads, with a sampler from another binding or without one.
   if (p.is_image() && matches(p.type_name, "texture*")) {
     return {"sampled-image", Kind::Image};
   }
+  // An image and its sampler, in one descriptor.
   if (p.is_image()) {
     return {"combined-image-sampler", Kind::Image};
   }
+  // A sampler that has a descriptor of its own.
   if (matches(p.type_name, "sampler")) {
     return {"sampler", Kind::Sampler};
   }
+  // The geometry that a ray query searches.
   if (matches(p.type_name, "accelerationStructureEXT")) {
     return {"acceleration-structure", Kind::Buffer};
   }
@@ -166,12 +175,14 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
   if (p.type.kind == TypeKind::Integer || p.type.kind == TypeKind::Float) {
     return {"specialization-constant", Kind::Value};
   }
+  // Input attachments and the like belong to graphics, which this target leaves out.
   Verdict verdict{"other"};
   verdict.refuse = "Vulkan has no descriptor for this type";
   return verdict;
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
+  // The host binds every argument by itself, so none has a slot.
   Slot slot{"bound"};
   slot.bound = true;
   return slot;

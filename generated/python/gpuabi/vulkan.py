@@ -155,22 +155,31 @@ def offsets(rule: str, members: Iterable[rt.types.Type]) -> tuple[int, ...]:
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
+    # A block that the shader only reads.
     if p.points_to(AddressSpace.UNIFORM):
         return rt.Verdict("uniform-buffer", kind=rt.Kind.BUFFER)
+    # A block that the shader may write, and that may end in an array of run-time length.
     if p.points_to(AddressSpace.STORAGE_BUFFER):
         return rt.Verdict("storage-buffer", kind=rt.Kind.BUFFER)
+    # A buffer of formatted texels that the shader only reads.
     if rt.matches(p.type_name, "textureBuffer", "samplerBuffer"):
         return rt.Verdict("uniform-texel-buffer", kind=rt.Kind.IMAGE)
+    # A buffer of formatted texels that the shader may write.
     if rt.matches(p.type_name, "imageBuffer"):
         return rt.Verdict("storage-texel-buffer", kind=rt.Kind.IMAGE)
+    # An image that the shader loads and stores without a sampler.
     if p.is_image() and rt.matches(p.type_name, "image*"):
         return rt.Verdict("storage-image", kind=rt.Kind.IMAGE)
+    # An image that the shader reads, with a sampler from another binding or without one.
     if p.is_image() and rt.matches(p.type_name, "texture*"):
         return rt.Verdict("sampled-image", kind=rt.Kind.IMAGE)
+    # An image and its sampler, in one descriptor.
     if p.is_image():
         return rt.Verdict("combined-image-sampler", kind=rt.Kind.IMAGE)
+    # A sampler that has a descriptor of its own.
     if rt.matches(p.type_name, "sampler"):
         return rt.Verdict("sampler", kind=rt.Kind.SAMPLER)
+    # The geometry that a ray query searches.
     if rt.matches(p.type_name, "accelerationStructureEXT"):
         return rt.Verdict("acceleration-structure", kind=rt.Kind.BUFFER)
     # This block is the kernel's own buffer, which vkCmdPushConstants takes.
@@ -182,10 +191,12 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
     # The host gives its value when it creates the pipeline.
     if isinstance(p.type, rt.types.Integer | rt.types.Float):
         return rt.Verdict("specialization-constant", kind=rt.Kind.VALUE)
+    # Input attachments and the like belong to graphics, which this target leaves out.
     return rt.Verdict("other", refuse="Vulkan has no descriptor for this type")
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
+    # The host binds every argument by itself, so none has a slot.
     return rt.Slot(rule="bound", bound=True)
 
 

@@ -1,0 +1,1 @@
+"""`verify` and `conform` for targets whose kernels take blocks."""
