@@ -132,7 +132,7 @@ def _kernel(
             lanes = range(0, min(len(value), 12), 4)
             bounds[_BOUNDS[attribute]] = tuple(number(value[at : at + 4]) for at in lanes)
         elif attribute == _MAX_REGISTERS and number(value) < _ANY_REGISTERS:
-            bounds["max_registers"] = (number(value),)
+            bounds["max_registers"] = (number(value[:4]),)
     with naming(name):
         arguments = parameters(tuple(described), size, sm, target)
     reserved = target.reserved_local(cpu)

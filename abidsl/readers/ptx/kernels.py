@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cache, partial
 
 from ...catalog import target as target_named
 from ...deferred import deferred
 from ...module import Module, Variable
-from ...runtime import Access, Argument, Binding, Error, Function, Kernel, Kind, Refusal, Target
+from ...runtime import Access, Argument, Error, Function, Kernel, Kind, Refusal, Target
 from ...runtime.model import types
 from ...runtime.placement.bounds import limits_from
 from ...runtime.placement.offsets import Placed, place
@@ -88,12 +88,17 @@ def _processors(unit: Unit, cpu: str | None, target: Target) -> tuple[str, list[
         if not asked or int(asked[1]) not in _runs_on(int(own[1]), own[2]):
             raise wrong_cpu(name, cpu)
         return f"sm_{asked[1]}{asked[2]}", []
-    candidates = [f"sm_{number}" for number in _runs_on(int(own[1]), own[2])[1:]]
+    return name, _family_firsts(_runs_on(int(own[1]), own[2])[1:], target)
+
+
+@cache
+def _family_firsts(numbers: range, target: Target) -> list[str]:
+    candidates = [f"sm_{number}" for number in numbers]
     firsts = (
         next((c for c in candidates if any(fnmatchcase(c, p) for p in family.patterns)), None)
         for family in target.families
     )
-    return name, [first for first in firsts if first]
+    return [first for first in firsts if first]
 
 
 def _runs_on(number: int, suffix: str) -> range:
@@ -214,26 +219,21 @@ def _fault(parameter: Declaration) -> str | None:
 def _argument(
     parameter: Declaration, index: int, offset: int, size: int, align: int, target: Target
 ) -> Argument:
-    value = Argument(parameter.name, index, Kind.VALUE, offset if size else None, size, align)
+    slot = partial(
+        Argument, parameter.name, index, offset=offset if size else None, size=size, align=align
+    )
     if parameter.lengths:
-        return value
+        return slot(Kind.VALUE)
     last = (parameter.type, *parameter.attributes)[-1]
     if last in _REFERENCES:
         kind = Kind.SAMPLER if last == ".samplerref" else Kind.IMAGE
         # A surface may be write-only or read-write.
         access = Access.READ_ONLY if last == ".texref" else None
-        return replace(
-            value,
-            kind=kind,
-            access=access,
-            type=_scalar(parameter.type),
-            location=value.location if size else Binding(),
-        )
+        return slot(kind, access=access, type=_scalar(parameter.type), bound=not size)
     if parameter.attributes:
         space = _SPACES.get(last, "generic")
-        return replace(
-            value,
-            kind=Kind.LOCAL_BUFFER if space == "shared" else Kind.BUFFER,
+        return slot(
+            Kind.LOCAL_BUFFER if space == "shared" else Kind.BUFFER,
             type=pointer_type(target, space, size, target.data_layout) or _scalar(parameter.type),
             address_space=space,
             pointee_align=(parameter.pointee_align or _POINTEE_ALIGN)
@@ -242,7 +242,7 @@ def _argument(
         )
     # Compilers may leave `.ptr` off a pointer.
     kind = Kind.UNKNOWN if parameter.type in (".u64", ".b64") else Kind.VALUE
-    return replace(value, kind=kind, type=_scalar(parameter.type))
+    return slot(kind, type=_scalar(parameter.type))
 
 
 def _scalar(type: str) -> types.Type | None:

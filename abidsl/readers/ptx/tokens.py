@@ -12,7 +12,8 @@ _TOKEN = re.compile(
     rf"|({_STRING}|(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?|[.%]?[\w$]+|.)",
     re.ASCII,
 )
-_IN_BLOCK = re.compile(rf"[{{}}]|{_COMMENT}|{_STRING}")
+_TO_BRACE = re.compile(rf'(?:[^{{}}/"]++|{{[^{{}}/"]*+}}|{_COMMENT}|{_STRING}|/)*+([{{}}])')
+"""It passes over vector operands, which are most of the braces in a function."""
 _NAME = re.compile(r"[A-Za-z_$%][\w$]*", re.ASCII)
 _INTEGER = re.compile(r"(?:0[xX]([\da-fA-F]+)|0[bB]([01]+)|(0[0-7]*)|([1-9]\d*))U?", re.ASCII)
 _MAX_INTEGER_LENGTH = 70
@@ -73,11 +74,11 @@ class Tokens:
 
     def skip_block(self) -> None:
         """From an opening brace to just past the one that closes it."""
-        depth = 0
-        for found in _IN_BLOCK.finditer(self.text, self.start):
-            depth += (found[0] == "{") - (found[0] == "}")
+        depth, at = 1, self._end
+        while found := _TO_BRACE.match(self.text, at):
+            depth, at = depth + (1 if found[1] == "{" else -1), found.end()
             if not depth:
-                self._end = found.end()
+                self._end = at
                 self.take()
                 return
         raise self.error("this '{' is never closed; is the file truncated?")
