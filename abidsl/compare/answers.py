@@ -34,7 +34,9 @@ class Answers:
     ptx_only: str | None = None
     """Why PTX was not assembled, if it was not."""
     failure: str | None = None
-    """What ptxas said against it."""
+    """What the back end or ptxas said against it."""
+    stubs: frozenset[str] = frozenset()
+    """The kernels that were emptied, so that the rest would compile."""
 
     def has(self, *kinds: str) -> bool:
         return any(formats.identify(data) in kinds for data in self.files)
@@ -120,6 +122,7 @@ def _merged(declared: Kernel | None, placed: Kernel) -> Kernel:
         arguments=tuple(map(_placed, declared.arguments, placed.arguments)),
         size=placed.size,
         static_local_size=placed.static_local_size,
+        first_local_offset=placed.first_local_offset,
     )
 
 

@@ -1,9 +1,10 @@
 """Compiling a user's module, to see what the back end makes of it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ..readers.llvm.module import PrintedModule
+from ..readers.llvm_process import read_module
 from ..runtime import Error, Function, Target, matches
 from .answers import emits_ptx
 from .ir_strings import quoted
@@ -21,6 +22,16 @@ def triple_for(module: PrintedModule, target: Target) -> str:
     if not (emits_ptx(triple) or matches(triple, "amdgcn-*", "r600", "r600-*")):
         raise Error(f"no back end here compiles for {triple or target.name}; give a BINARY")
     return triple
+
+
+def with_stubs(module: PrintedModule, kernels: Collection[str]) -> PrintedModule:
+    """These kernels lose their parameters and bodies. They stay, since the rest may name them."""
+    text, parts, end = module.text, [], 0
+    for kernel in (function for function in module.definitions if function.name in kernels):
+        start = text.rfind("\n", 0, kernel.body_start)
+        parts += [text[end:start], f"\n{kernel.lead} {kernel.symbol}() {{\n  ret void"]
+        end = text.find("\n}", kernel.body_start)
+    return read_module("".join([*parts, text[end:]]).encode(), "the rest of the module")
 
 
 def compile_module(

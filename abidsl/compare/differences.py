@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..runtime import Argument, Encoding, Kernel, Kind, Target
+from ..runtime import Argument, Kernel, Kind, LaunchBound, Target
+from ..runtime.packing.slots import local_start
+from ..runtime.placement.bounds import bounds_from
 
 Value = int | str | None
 
@@ -29,6 +31,8 @@ class Comparison:
     """How often each fact was compared."""
     unknown: Counter[str] = field(default_factory=Counter)
     """How often the spec stated a fact, and the compiler's output did not."""
+    unstated: set[str] = field(default_factory=set)
+    """The keys that the spec would need for facts that the compiler's output has."""
 
     def add(self, pair: Difference) -> None:
         if pair.spec is None:
@@ -46,13 +50,17 @@ class Scope:
     """Whether it vouches for sizes and alignments."""
     source_kinds: bool = True
     """Whether the output tells an OpenCL image, sampler, pipe or queue from a plain pointer."""
-    bounds: tuple[str, ...] = ()
+    bounds: tuple[LaunchBound, ...] = ()
     """The launch bounds that the spec reads."""
+    annotations: bool = True
+    """Whether the output repeats every bound that an annotation states, unchanged."""
+    buffer_align: bool = False
+    """Whether the spec says how a launcher must align the buffer."""
 
     @classmethod
     def of(cls, target: Target, source_kinds: bool) -> "Scope":
-        bounds = (key.name for key in target.annotation_keys if key.encoding is Encoding.COUNT)
-        return cls(target.fixed_offsets, target.fixed_offsets, source_kinds, tuple(bounds))
+        fixed, aligns = target.fixed_offsets, target.min_buffer_align is not None
+        return cls(fixed, fixed, source_kinds, target.launch_bounds, buffer_align=aligns)
 
 
 def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison) -> None:
@@ -75,10 +83,24 @@ def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison
             add(name, "implicit argument", *slots, "implicit_arguments")
         add(None, "total size", ours.size, theirs.size, None)
         add(None, "total alignment", ours.align, theirs.align, None)
+        if scope.buffer_align:
+            add(None, "buffer alignment", ours.buffer_align, theirs.buffer_align, None)
+        elif (theirs.buffer_align or 0) > (theirs.align or theirs.buffer_align or 0):
+            into.unstated.add("placement.buffer_align")
     add(None, "static local size", ours.static_local_size, theirs.static_local_size, None)
-    for name in scope.bounds:
-        if name in ours.launch_bounds or name in theirs.launch_bounds:
-            add(name, "launch bound", _bound(ours, name), _bound(theirs, name), "annotations")
+    if scope.geometry and (ours.first_local_offset, theirs.first_local_offset) != (None, None):
+        add(None, "first local offset", _local_start(ours), _local_start(theirs), "local_memory")
+    limits, kept = bounds_from(ours.group), bounds_from(theirs.group)
+    for bound in scope.bounds:
+        name, marked = bound.name, ours.launch_bounds.get(bound.annotation or "")
+        if scope.annotations and bound.annotation and (marked or name in theirs.launch_bounds):
+            pair = _bound(marked), _bound(theirs.launch_bounds.get(name))
+            add(name, "launch bound", *pair, "annotations")
+        elif name in limits or name in kept:
+            # Some formats have no place for a limit, so their silence says nothing.
+            compiler = _bound(kept[name]) if name in kept else None
+            add(name, "launch bound", _bound(limits.get(name)), compiler, "launch_bounds")
+    into.unstated |= {f"launch_bounds.{n}" for n in kept.keys() - {b.name for b in scope.bounds}}
 
 
 def _meaning(ours: Argument, theirs: Argument, scope: Scope) -> Iterator[tuple[str, Value, Value]]:
@@ -106,8 +128,10 @@ def _implicit(kernel: Kernel) -> dict[str, str]:
     return {a.name: f"{a.offset}" if a.size is None else f"{a.offset}+{a.size}" for a in found}
 
 
-def _bound(kernel: Kernel, name: str) -> str:
+def _local_start(kernel: Kernel) -> int | None:
+    return None if kernel.static_local_size is None else local_start(kernel)
+
+
+def _bound(lanes: tuple[int, ...] | None) -> str:
     """Lanes that are left out count as 1."""
-    if name not in kernel.launch_bounds:
-        return "absent"
-    return ",".join(map(str, kernel.launch_bounds[name])).removesuffix(",1").removesuffix(",1")
+    return ",".join(map(str, lanes)).removesuffix(",1").removesuffix(",1") if lanes else "absent"

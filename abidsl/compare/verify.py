@@ -20,7 +20,7 @@ from ..readers.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
 from . import answers
 from .answers import OUTPUT, Answers
-from .compiling import compile_module, triple_for
+from .compiling import compile_module, triple_for, with_stubs
 from .differences import Comparison, Difference, Scope, compare_kernels
 from .toolchain import Rejection, Toolchain, llvmlite_major
 from .variables import compare_constant
@@ -85,7 +85,7 @@ def verify(
     if warning := data_layout_warning(module, choice.target):
         result.warnings.append(warning)
     if theirs.failure:
-        result.errors.append(f"the PTX does not assemble: {theirs.failure}")
+        result.errors.append("the PTX does not assemble: " * bool(theirs.files) + theirs.failure)
     if theirs.ptx_only:
         result.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
 
@@ -94,6 +94,7 @@ def verify(
     by_name = {signature.name: signature for signature in found}
     for each in names if kernel is None else select(kernel, names):
         _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, result)
+    result.limits += (f"the spec has no `{key}`" for key in sorted(result.kernels.unstated))
     if kernel is None and theirs.files:
         _compare_variables(module, choice.target, theirs, result)
     if not result.compared:
@@ -159,19 +160,36 @@ def _compile(
     if not cpu and not named and target.default_cpu:
         result.warnings.append(f"no processor is named; assuming {target.default_cpu}")
     cpu = cpu or next(iter(named), target.default_cpu) or ""
-    try:
-        output = _output(module, target, functions, cpu, toolchain, result)
-    except Rejection as rejection:
-        result.errors.append(str(rejection))
-        return Answers(Module(target.name, {}), (), cpu, lists_kernels=False)
-    if not answers.lists_arguments(triple):
-        result.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
-        return Answers(Module(target.name, {}), (output,), cpu, lists_kernels=False)
-    if not answers.emits_ptx(triple):
+
+    def ask(module: PrintedModule) -> Answers:
+        try:
+            output = _output(module, target, functions, cpu, toolchain, result)
+        except Rejection as rejection:
+            return Answers(Module(target.name, {}), (), cpu, "", False, failure=str(rejection))
+        if not answers.lists_arguments(triple):
+            return Answers(Module(target.name, {}), (output,), cpu, lists_kernels=False)
+        if answers.emits_ptx(triple):
+            return answers.of_ptx(output, OUTPUT, toolchain)
         return answers.of_binary(output, OUTPUT)
-    theirs = answers.of_ptx(output, OUTPUT, toolchain)
-    result.against += "" if theirs.ptx_only else f" and {toolchain.ptxas_version()}"
+
+    theirs = ask(module)
+    refused = {s.name for s in found if theirs.failure and _is_refused(s, target, cpu)}
+    if 0 < len(refused) < len(found):
+        result.limits.append(f"the refused kernels were left out, after this: {theirs.failure}")
+        theirs = replace(ask(with_stubs(module, refused)), stubs=frozenset(refused))
+    if theirs.files and not theirs.lists_kernels:
+        result.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
+    if theirs.has("cubin"):
+        result.against += f" and {toolchain.ptxas_version()}"
     return theirs
+
+
+def _is_refused(signature: Signature, target: Target, cpu: str) -> bool:
+    try:
+        _lay_out(signature, target, cpu or None, "")
+    except Error:
+        return True
+    return False
 
 
 def _output(
@@ -201,7 +219,7 @@ def _output(
 def _scope(module: PrintedModule, target: Target, theirs: Answers, result: Verification) -> Scope:
     scope = Scope.of(target, source_kinds=not theirs.has("ptx", "cubin"))
     if not theirs.has("ptx"):
-        scope = replace(scope, bounds=())  # ptxas drops some, and adjusts others.
+        scope = replace(scope, annotations=False)  # ptxas drops some, and adjusts others.
     since, version = target.implicit_since_llvm, module.clang_version
     if not target.fixed_offsets:
         result.limits.append(f"{target.name} leaves offsets and sizes to the consumer")
@@ -222,7 +240,7 @@ def _compare_kernel(
     scope: Scope,
     result: Verification,
 ) -> None:
-    built = theirs.module.kernels.get(name)
+    built = None if name in theirs.stubs else theirs.module.kernels.get(name)
     if signature is None:
         result.errors.append(f"kernel '{name}' is only in the compiler's output")
         return

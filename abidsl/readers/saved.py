@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import TypeVar
@@ -11,8 +12,22 @@ from typing import TypeVar
 from .. import catalog
 from ..module import Module, Variable
 from ..report.document import FORMAT
-from ..runtime import Access, Argument, DataLayout, Error, Extension, Kernel, Kind, Piece, Source
+from ..runtime import (
+    Access,
+    Argument,
+    DataLayout,
+    Error,
+    Extension,
+    GroupLimits,
+    Kernel,
+    Kind,
+    Piece,
+    Source,
+    Target,
+)
 from ..runtime.model.dispatch import Dispatch
+from ..runtime.packing.slots import takes_block
+from ..runtime.placement.bounds import limits_from
 from .llvm.types import parse_type
 from .source_types.finder import Finder
 
@@ -107,7 +122,8 @@ def _module(root: _Node) -> Module:
 
 
 def _kernel(node: _Node, target: str) -> Kernel:
-    bounds = node["launch_bounds"]
+    listed = node["launch_bounds"]
+    bounds = {k: tuple(n.number() for n in listed[k].items()) for k in listed.maybe(dict) or ()}
     layout = node["data_layout"].parsed(_data_layout)
     if not layout and target not in catalog.names():
         raise node.fault("it has no data_layout")
@@ -121,10 +137,10 @@ def _kernel(node: _Node, target: str) -> Kernel:
         header=tuple(map(_argument, node["header"].items())),
         static_local_size=node["static_local_size"].maybe_number(),
         first_local_offset=node["first_local_offset"].maybe_number(),
-        launch_bounds={
-            key: tuple(lane.number() for lane in bounds[key].items())
-            for key in bounds.maybe(dict) or ()
-        },
+        launch_bounds=bounds,
+        group=limits_from(bounds) if node["group"].value is None else _group(node["group"]),
+        knows_group=node["group"].value is not None,
+        buffer_align=node["buffer_align"].maybe_number(1),
         dispatch=Dispatch() if node["dispatch"].value is None else _dispatch(node["dispatch"]),
         find_prototype=Finder(),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
@@ -136,7 +152,26 @@ def _kernel(node: _Node, target: str) -> Kernel:
         end = max(ends, default=(argument.offset or 0) + (argument.size or 0))
         if kernel.size is not None and argument.offset is not None and end > kernel.size:
             raise node.fault(f"'{argument.name}' ends at {end}, past the size of {kernel.size}")
+    if "buffer_align" not in node.of(dict) and target in catalog.names():
+        return _with_later_facts(kernel, catalog.target(target))
     return kernel
+
+
+def _with_later_facts(kernel: Kernel, target: Target) -> Kernel:
+    """JSON from before `buffer_align` also left out reserved local memory, except for a binary."""
+    first, static = kernel.first_local_offset, kernel.static_local_size
+    reserved = any(map(takes_block, kernel.explicit)) and target.reserved_local(kernel.cpu)
+    if first is None and reserved and static is not None:
+        first = reserved + static
+    return replace(kernel, buffer_align=target.buffer_align(kernel.align), first_local_offset=first)
+
+
+def _group(node: _Node) -> GroupLimits:
+    required = tuple(lane.number(1) for lane in node["required"].items())
+    if len(required) > 3:
+        raise node["required"].fault("a group has at most 3 dimensions")
+    most = node["most"].maybe_number(1, _MAX_NUMBER**3)
+    return GroupLimits(most, required or None, bool(node["uniform"].maybe(bool)))
 
 
 def _dispatch(node: _Node) -> Dispatch:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..module import Module
-from ..runtime import Argument, DataLayout, Kernel, Source
+from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
 
 FORMAT = 1
@@ -44,6 +44,7 @@ def module_document(module: Module) -> Json:
             "cpu": kernel.cpu,
             "size": kernel.size,
             "align": kernel.align,
+            "buffer_align": kernel.buffer_align,
             "header": arguments(kernel, kernel.header),
             "arguments": arguments(kernel, kernel.arguments),
             "static_local_size": kernel.static_local_size,
@@ -52,6 +53,7 @@ def module_document(module: Module) -> Json:
             "data_layout": kernel.data_layout.text,
         }
         | _first_local_offset(kernel)
+        | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})
         for kernel in module.values()
     ]
@@ -68,6 +70,11 @@ def module_document(module: Module) -> Json:
 def _first_local_offset(kernel: Kernel) -> Json:
     first = kernel.first_local_offset
     return {} if first is None else {"first_local_offset": first}
+
+
+def _group(group: GroupLimits) -> Json:
+    required = list(group.required) if group.required else None
+    return {"most": group.most, "required": required, "uniform": group.uniform}
 
 
 def _argument(argument: Argument) -> Json:

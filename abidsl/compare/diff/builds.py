@@ -8,12 +8,13 @@ from math import prod
 from ...module import Module
 from ...runtime import Error, Kernel
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
+from ...runtime.placement.bounds import bounds_from
 from .arguments import compare_arguments
 from .changes import Change, Code, Report, was
 from .dispatch import compare_dispatch
 
 # The launch bounds that a launch has to keep to. The others only steer the compiler.
-_EXACT_BOUNDS = ("required_threads", "cluster_size")
+_EXACT_BOUNDS = ("required_threads", "cluster_size", "uniform_groups")
 _UPPER_BOUNDS = ("max_threads", "max_cluster_rank")
 
 
@@ -58,11 +59,20 @@ def compare_builds(old: Module, new: Module) -> Report:
         )
     if any(old[name].size is None or new[name].size is None for name in shared):
         warnings.append("offsets are not compared, since the consumer of the IR chooses them")
+    if any(_hides_limits(old[n], new[n]) or _hides_limits(new[n], old[n]) for n in shared):
+        warnings.append(
+            "some limits on work-groups are not compared, since the JSON was saved without them;"
+            " save it again"
+        )
     report = Report(changes, tuple(warnings), len(shared))
     if not shared and not report.breaks:
         refusals = (f"kernel '{n}': {why}" for side in (old, new) for n, why in side.errors.items())
         raise Error(f"nothing was compared: {next(refusals, 'the old build has no kernels')}")
     return report
+
+
+def _hides_limits(saved: Kernel, other: Kernel) -> bool:
+    return not saved.knows_group and not bounds_from(other.group).keys() <= {*other.launch_bounds}
 
 
 def _unpaired(name: str, old: Module, new: Module) -> Iterator[Change]:
@@ -94,21 +104,36 @@ def _buffer(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
     if old.align and new.align and old.align != new.align:
         code = Code.ALIGNMENT_CHANGED if new.align > old.align else Code.ALIGNMENT_STILL_MET
         yield code, was(old.align, new.align, subject="the buffer's alignment")
+    elif old.buffer_align and new.buffer_align and old.buffer_align != new.buffer_align:
+        grew = new.buffer_align > old.buffer_align
+        text = was(old.buffer_align, new.buffer_align, subject="buffer_align")
+        yield Code.ALIGNMENT_CHANGED if grew else Code.ALIGNMENT_STILL_MET, text
 
 
 def _local_memory(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
     before, after = old.static_local_size, new.static_local_size
-    if before is not None and after is not None and before != after:
-        # A launcher puts each local buffer's block after the kernel's own variables.
-        collides = local_start(new) > local_start(old) and any(map(takes_block, new.explicit))
-        code = Code.LOCAL_BLOCKS_MOVED if collides else Code.RESOURCES_CHANGED
+    if before is None or after is None:
+        return
+    # A launcher puts each local buffer's block after the kernel's own variables.
+    starts, has_blocks = (local_start(old), local_start(new)), any(map(takes_block, new.explicit))
+    code = (
+        Code.LOCAL_BLOCKS_MOVED if has_blocks and starts[1] > starts[0] else Code.RESOURCES_CHANGED
+    )
+    if before != after:
         yield code, was(before, after, subject="its static local size")
+    elif starts[0] != starts[1] and has_blocks and any(map(takes_block, old.explicit)):
+        # The old offset counts memory that is no longer reserved, or lies in memory that now is.
+        yield Code.LOCAL_BLOCKS_MOVED, was(*starts, subject="the offset of its first local block")
 
 
 def _launch_bounds(old: Kernel, new: Kernel, are_alike: bool) -> Iterator[tuple[Code, str]]:
     """Forms do not list the same bounds, so between two a missing one is no change."""
-    for name in {**old.launch_bounds, **new.launch_bounds}:
-        before, after = (_lanes(side.launch_bounds.get(name)) for side in (old, new))
+    with_groups = old.knows_group and new.knows_group
+    sides = [
+        {**(bounds_from(k.group) if with_groups else {}), **k.launch_bounds} for k in (old, new)
+    ]
+    for name in sides[0] | sides[1]:
+        before, after = (_lanes(side.get(name)) for side in sides)
         if before == after or not (are_alike or (before and after)):
             continue
         if name not in (*_EXACT_BOUNDS, *_UPPER_BOUNDS):
@@ -117,7 +142,7 @@ def _launch_bounds(old: Kernel, new: Kernel, are_alike: bool) -> Iterator[tuple[
             code = Code.LIMIT_LOOSENED
         else:
             code = Code.LIMIT_TIGHTENED
-        yield code, was(old.launch_bounds.get(name), new.launch_bounds.get(name), subject=name)
+        yield code, was(sides[0].get(name), sides[1].get(name), subject=name)
 
 
 def _lanes(bound: tuple[int, ...] | None) -> tuple[int, ...]:

@@ -213,6 +213,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "companions"): _companions,
     (model.Spec, "pipes"): _pipes,
     (model.Spec, "records"): _entries,
+    (model.Spec, "launch_bounds"): _entries,
     (model.AddressSpace, "number"): Code.ADDRESS_SPACE_CHANGED,
     (model.AddressSpace, "null_value"): Code.ADDRESS_SPACE_CHANGED,
     (model.Image, "access"): lambda a, b, at: compare_tables(
@@ -224,6 +225,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.ArgumentMetadata, "name"): Code.RENAMED,
     (model.Annotations, "keys"): _entries,
     (model.Placement, "min_align"): Code.ALIGNMENT_CHANGED,
+    (model.Placement, "buffer_align"): Code.ALIGNMENT_CHANGED,
     (model.Placement, "size_multiple"): Code.SIZE_CHANGED,
     (model.Placement, "slots"): compare_slots,
     (model.Placement, "origins"): _origins,

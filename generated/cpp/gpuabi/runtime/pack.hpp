@@ -23,6 +23,21 @@ constexpr std::string_view unpackable(const Kernel &kernel) {
   return kernel.size ? "" : "its offsets are left to whoever compiles it";
 }
 
+// For a launch without a fault.
+GPUABI_INLINE Unfit unfit_group(const GroupLimits &group, const Launch &launch) {
+  std::uint64_t room = group.most;  // Dividing cannot overflow, as multiplying could.
+  for (std::uint32_t lane = 0; lane < 3; ++lane) {
+    const bool used = lane < launch.global_size.count;
+    const std::uint64_t local = used ? launch.local_size.lanes[lane] : 1;
+    if (group.required[lane] && local != group.required[lane])
+      return "the local size is not the one that the kernel requires";
+    if (group.most && !(room /= local)) return "the work-group is larger than the kernel allows";
+    if (group.uniform && used && launch.global_size.lanes[lane] % local)
+      return "the kernel assumes whole work-groups, so the local size must divide the global size";
+  }
+  return nullptr;
+}
+
 constexpr std::size_t count_passed(Span<const Argument> arguments) {
   std::size_t count = 0;
   for (const Argument &argument : arguments) count += argument.index.has_value();
@@ -66,7 +81,7 @@ struct Pass {
   unsigned char *buffer;
   std::uint64_t size;
   bool knows_static_size;
-  std::uint64_t static_size;
+  std::uint64_t local_start;
   std::uint64_t local_end;
   bool knows_local_end;
   Packed &result;
@@ -101,7 +116,7 @@ struct Pass {
     if (argument.source == Source::Constant) {
       bits = to_wide(static_cast<std::int64_t>(argument.constant));
     } else if (argument.source == Source::DynamicLocalSize) {
-      bits.low = local_end - static_size;
+      bits.low = local_end - local_start;
     } else if (argument.source == Source::Supplied) {
       const Supplied *given = launch ? find_owned(launch->supplied, owner, argument.name) : nullptr;
       if (!given) return "only the caller knows it; give it in Launch::supplied, or 0 to waive it";
@@ -132,19 +147,21 @@ GPUABI_INLINE Packed in_two_passes(const Kernel &kernel, Destination out, const 
   const std::uint64_t size = *kernel.size, start = kernel.static_local_size.value_or(0);
   if (out.size < size) return {too_small};
   if (launch && !launch->fault().empty()) return {launch->fault()};
-  const std::uint64_t end = start + (launch ? launch->dynamic_local_size : 0);
-  if (end < start) return {out_of_range};
+  if (const Unfit unfit = launch ? unfit_group(kernel.group, *launch) : nullptr) return {unfit};
+  const std::uint64_t first = kernel.first_local_offset.value_or(start);
+  const std::uint64_t end = first + (launch ? launch->dynamic_local_size : 0);
+  if (end < first) return {out_of_range};
 
   Packed result;
   const bool known = kernel.static_local_size.has_value();
-  Pass check{*kernel.data_layout, launch, nullptr, size, known, start, end, known, result};
+  Pass check{*kernel.data_layout, launch, nullptr, size, known, first, end, known, result};
   Pass write = check;
   if (!visit(check)) return result;
   if (size) {
     write.buffer = static_cast<unsigned char *>(std::memset(out.data, 0, size));
     visit(write);
   }
-  if (check.knows_local_end) result.local_memory = check.local_end;
+  if (check.knows_local_end) result.local_memory = check.local_end - first + start;
   return result;
 }
 

@@ -32,6 +32,16 @@ def limits_from(stated: Mapping[str, tuple[int, ...]]) -> GroupLimits:
     )
 
 
+def bounds_from(limits: GroupLimits) -> dict[str, tuple[int, ...]]:
+    """The reverse of `limits_from`."""
+    bounds = {
+        "max_threads": (limits.most,) if limits.most else (),
+        "required_threads": limits.required or (),
+        "uniform_groups": (1,) if limits.uniform else (),
+    }
+    return {name: lanes for name, lanes in bounds.items() if lanes}
+
+
 def _value(bound: LaunchBound, function: Function) -> tuple[int, ...]:
     if lanes := function.launch_bounds.get(bound.annotation or ""):
         return lanes
