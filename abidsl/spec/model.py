@@ -298,6 +298,11 @@ class LocalMemory(Documented):
     allocator: str = "least_padding"
     reserved: Reservation = Reservation()
 
+    @property
+    def predictable(self) -> bool:
+        """The old spelling of `allocator`, which users' templates read."""
+        return self.allocator != "unknown"
+
 
 @dataclass(frozen=True, kw_only=True)
 class LaunchBound(Entry):

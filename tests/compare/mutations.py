@@ -13,11 +13,14 @@ NO_LAYOUT = {
     "value",  # What a launcher writes there.
     "route",  # How a kernel reaches the block.
     "since_llvm",  # When to warn.
+    # No metadata states these. tests/specs/test_launches.py finds them in the compilers' code.
+    *("read_align", "buffer_align", "reserved"),
 }
 POWERS_OF_TWO = {"align", "min_align", "max_align", "size_multiple", "raise_align_up_to"}
 WORDS = {
     "align": ["natural", "attribute", "larger", "stack_attribute"],
     "type": ["u16", "u32", "u64"],
+    "allocator": ["least_padding", "unknown"],
     "as_pointer_to": ["tensor"],
     "address_space": ["generic"],
     "processor": ["volta_to_ada"],

@@ -41,6 +41,8 @@ class Vocabulary:
     function_attributes: tuple[str, ...] = ()
     kernel_attribute: str | None = None
     size_attributes: tuple[str, ...] = ()
+    valued_attributes: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Function attributes, each with the values to try."""
     bounds: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Launch bounds: an attribute, and the annotation key of each of its lanes."""
     linkages: tuple[str, ...] = ("internal", "private", "weak", "linkonce_odr")
@@ -102,6 +104,10 @@ _AMD = Vocabulary(
     parameter_attributes=(*Vocabulary.parameter_attributes, "amdgpu-hidden-argument"),
     function_attributes=tuple(f"amdgpu-no-{name}" for name in _AMD_UNUSED.split()),
     size_attributes=("amdgpu-implicitarg-num-bytes",),
+    valued_attributes=(
+        ("amdgpu-flat-work-group-size", ("1,256", "64,64", "1,1024", "1,1025", "0,64", "128,64")),
+        ("uniform-work-group-size", ("true", "false")),
+    ),
     drops_unused=True,
     named_metadata=("llvm.printf.fmts",),
     builtins=("printf",),
