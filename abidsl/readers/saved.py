@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
-from enum import StrEnum
 from functools import lru_cache
-from typing import TypeVar
 
 from .. import catalog
 from ..module import Module, Variable
@@ -28,68 +25,19 @@ from ..runtime import (
 from ..runtime.model.dispatch import Dispatch
 from ..runtime.packing.slots import takes_block
 from ..runtime.placement.bounds import limits_from
+from ..runtime.source_types.slots import fitted
 from .llvm.types import parse_type
+from .saved_nodes import MAX_NUMBER, Node
+from .saved_shapes import read_shape
 from .source_types.finder import Finder
-
-_Value = TypeVar("_Value")
-_Word = TypeVar("_Word", bound=StrEnum)
-
-_MAX_NUMBER = 1 << 64
-_KINDS = {dict: "an object", list: "a list", str: "text", int: "an integer", bool: "true or false"}
 
 _parse_type = lru_cache(maxsize=1024)(parse_type)
 _data_layout = lru_cache(maxsize=16)(DataLayout)
 
 
-class _Node:
-    """A JSON value that knows where it is, for messages. A missing key is null."""
-
-    def __init__(self, value: object, place: str) -> None:
-        self.value, self.place = value, place
-
-    def __getitem__(self, key: str) -> _Node:
-        return _Node(self.of(dict).get(key), f"{self.place}.{key}".lstrip("."))
-
-    def fault(self, cause: object) -> Error:
-        return Error(f"{self.place}: {cause}")
-
-    def of(self, kind: type[_Value]) -> _Value:
-        if type(self.value) is not kind:
-            raise self.fault(
-                f"{'missing' if self.value is None else 'wrong'}; expected {_KINDS[kind]}"
-            )
-        return self.value
-
-    def maybe(self, kind: type[_Value]) -> _Value | None:
-        return None if self.value is None else self.of(kind)
-
-    def items(self) -> list[_Node]:
-        return [_Node(item, f"{self.place}[{n}]") for n, item in enumerate(self.maybe(list) or ())]
-
-    def number(self, least: int = 0, most: int = _MAX_NUMBER) -> int:
-        if not least <= self.of(int) <= most:
-            raise self.fault(f"{self.value} is out of range")
-        return self.of(int)
-
-    def maybe_number(self, least: int = 0, most: int = _MAX_NUMBER) -> int | None:
-        return None if self.value is None else self.number(least, most)
-
-    def word(self, words: type[_Word]) -> _Word | None:
-        if self.value is not None and self.value not in list(words):
-            raise self.fault(f"expected one of {', '.join(words)}")
-        return None if self.value is None else words(self.of(str))
-
-    def parsed(self, parse: Callable[[str], _Value]) -> _Value | None:
-        text = self.maybe(str)
-        try:
-            return None if text is None else parse(text)
-        except Error as error:
-            raise self.fault(error) from None
-
-
 def read_layout(data: bytes, name: str) -> Module:
     try:
-        return _module(_Node(json.loads(data.decode("utf-8-sig")), ""))
+        return _module(Node(json.loads(data.decode("utf-8-sig")), ""))
     except json.JSONDecodeError as error:
         raise Error(f"{name}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
     except RecursionError:
@@ -98,7 +46,7 @@ def read_layout(data: bytes, name: str) -> Module:
         raise Error(f"{name}: {error}") from None
 
 
-def _module(root: _Node) -> Module:
+def _module(root: Node) -> Module:
     if root["kernels"].value is None:
         raise Error("this JSON has no 'kernels'; it is not what `abidsl layout --json` writes")
     if (version := root["format"].of(int)) != FORMAT:
@@ -121,7 +69,7 @@ def _module(root: _Node) -> Module:
     )
 
 
-def _kernel(node: _Node, target: str) -> Kernel:
+def _kernel(node: Node, target: str) -> Kernel:
     listed = node["launch_bounds"]
     bounds = {k: tuple(n.number() for n in listed[k].items()) for k in listed.maybe(dict) or ()}
     layout = node["data_layout"].parsed(_data_layout)
@@ -142,6 +90,7 @@ def _kernel(node: _Node, target: str) -> Kernel:
         knows_group=node["group"].value is not None,
         buffer_align=node["buffer_align"].maybe_number(1),
         dispatch=Dispatch() if node["dispatch"].value is None else _dispatch(node["dispatch"]),
+        is_typed=bool(node["typed"].maybe(bool)),
         find_prototype=Finder(),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
     )
@@ -154,6 +103,11 @@ def _kernel(node: _Node, target: str) -> Kernel:
             raise node.fault(f"'{argument.name}' ends at {end}, past the size of {kernel.size}")
     if "buffer_align" not in node.of(dict) and target in catalog.names():
         return _with_later_facts(kernel, catalog.target(target))
+        if argument.shape and (argument.offset is not None or argument.pieces):
+            try:
+                fitted(argument.shape, argument, kernel.data_layout, is_laid_out=False)
+            except Error as error:
+                raise node.fault(f"the shape of '{argument.name}' does not fit: {error}") from None
     return kernel
 
 
@@ -166,15 +120,15 @@ def _with_later_facts(kernel: Kernel, target: Target) -> Kernel:
     return replace(kernel, buffer_align=target.buffer_align(kernel.align), first_local_offset=first)
 
 
-def _group(node: _Node) -> GroupLimits:
+def _group(node: Node) -> GroupLimits:
     required = tuple(lane.number(1) for lane in node["required"].items())
     if len(required) > 3:
         raise node["required"].fault("a group has at most 3 dimensions")
-    most = node["most"].maybe_number(1, _MAX_NUMBER**3)
+    most = node["most"].maybe_number(1, MAX_NUMBER**3)
     return GroupLimits(most, required or None, bool(node["uniform"].maybe(bool)))
 
 
-def _dispatch(node: _Node) -> Dispatch:
+def _dispatch(node: Node) -> Dispatch:
     return Dispatch(
         descriptor_symbol=node["descriptor_symbol"].maybe(str),
         private_segment_size=node["private_segment_size"].maybe_number(),
@@ -187,7 +141,7 @@ def _dispatch(node: _Node) -> Dispatch:
     )
 
 
-def _argument(node: _Node) -> Argument:
+def _argument(node: Node) -> Argument:
     kind = node["kind"].word(Kind) or Kind.UNKNOWN
     return Argument(
         node["name"].of(str),
@@ -197,6 +151,7 @@ def _argument(node: _Node) -> Argument:
         node["size"].maybe_number(),
         node["align"].maybe_number(1),
         type=node["type"].parsed(_parse_type),
+        shape=read_shape(node["shape"]),
         rule=node["rule"].maybe(str),
         slot_rule=node["slot_rule"].maybe(str),
         address_space=node["address_space"].maybe(str),
@@ -207,7 +162,7 @@ def _argument(node: _Node) -> Argument:
         extension=node["extension"].word(Extension),
         source=node["source"].word(Source) or (Source.SUPPLIED if kind is Kind.IMPLICIT else None),
         lane=node["lane"].maybe_number() or 0,
-        constant=node["constant"].maybe_number(-_MAX_NUMBER) or 0,
+        constant=node["constant"].maybe_number(-MAX_NUMBER) or 0,
         pieces=tuple(
             Piece(piece["offset"].number(), piece["size"].number(), piece["source_offset"].number())
             for piece in node["pieces"].items()

@@ -1,11 +1,16 @@
 """A shape as the flat list of the scalars inside it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from ..model.errors import Error
 from ..model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
 
+MAX_LEAVES = 1 << 18
+
 FLOATS = (Encoding.HALF, Encoding.BFLOAT, Encoding.FLOAT, Encoding.DOUBLE, Encoding.FP128)
+INTEGERS = (Encoding.SIGNED, Encoding.UNSIGNED, Encoding.SIGNLESS)
 OPAQUE = (Encoding.BYTES, Encoding.UNKNOWN)
 
 
@@ -52,6 +57,13 @@ def leaves(shape: Shape, start: int = 0, path: str = "", in_union: bool = False)
                 yield from leaves(shape.element, at, place, in_union)
     else:
         yield Leaf(path, start, 8 * shape.size, shape, in_union)
+
+
+def by_offset(shape: Shape) -> list[Leaf]:
+    found = list(islice(leaves(shape), MAX_LEAVES + 1))
+    if len(found) > MAX_LEAVES:
+        raise Error(f"it holds more scalars than the limit of {MAX_LEAVES}")
+    return sorted(found, key=lambda leaf: leaf.start)
 
 
 def is_anonymous(struct: Struct, position: int) -> bool:

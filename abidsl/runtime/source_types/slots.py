@@ -9,13 +9,11 @@ from ..model.arguments import Argument, Kind
 from ..model.data_layout import DataLayout, round_up
 from ..model.errors import Error
 from ..model.shapes import Encoding, Scalar, Shape, Vector
-from .leaves import FLOATS, OPAQUE, Leaf, leaves
+from .leaves import FLOATS, INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leaves
 
-MAX_VALUE_BYTES = 1 << 20
 _PIECE_GRANULE = 4
 _LARGEST_NUMBER = 8
 _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
-_INTEGERS = (Encoding.SIGNED, Encoding.UNSIGNED, Encoding.SIGNLESS)
 
 
 def shape_of(slot: Argument, layout: DataLayout) -> Shape:
@@ -42,8 +40,6 @@ def fitted(shape: Shape, slot: Argument, layout: DataLayout, is_laid_out: bool) 
 
     if sizes and shape.size not in sizes:
         raise Error(f"'{shape.name}' takes {shape.size} bytes, but its slot holds {sizes[0]}")
-    if shape.size > MAX_VALUE_BYTES:
-        raise Error(f"it is larger than the limit of {MAX_VALUE_BYTES >> 20} MiB")
     read = max((piece.source_offset + piece.size for piece in slot.pieces), default=0)
     if read > round_up(shape.size, _PIECE_GRANULE):
         raise Error(f"'{shape.name}' takes {shape.size} bytes, but the kernel reads {read}")
@@ -85,14 +81,14 @@ def _is_address(shape: Shape) -> bool:
 def _may_be_address(shape: Shape, is_laid_out: bool) -> bool:
     """A struct of one pointer is passed as that. rustc can pass a pointer to any other."""
     found = [leaf.scalar for leaf in islice(leaves(shape), 2) if leaf.scalar.size == shape.size]
-    allowed = (Encoding.ADDRESS, *(() if is_laid_out else (*_INTEGERS, *OPAQUE)))
+    allowed = (Encoding.ADDRESS, *(() if is_laid_out else (*INTEGERS, *OPAQUE)))
     return bool(found) and found[0].encoding in allowed
 
 
 def _compare_scalars(shape: Shape, type: types.Type, layout: DataLayout) -> None:
-    theirs = _scalars(type, layout, 0)
+    theirs = islice(_scalars(type, layout, 0), MAX_LEAVES)
     start, end, scalar = 0, 0, type
-    for leaf in sorted((leaf for leaf in leaves(shape) if leaf.is_plain), key=lambda x: x.start):
+    for leaf in (leaf for leaf in by_offset(shape) if leaf.is_plain):
         while end <= leaf.start:
             if not (following := next(theirs, None)):
                 return

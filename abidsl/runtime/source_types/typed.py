@@ -55,7 +55,7 @@ def _declared(kernel: Layout, declaration: Sequence[object]) -> Prototype:
                 raise Error(f"two parameters are named '{name}'")
             names.add(name or "")
         for (_, shape), slot in zip(parameters, kernel.explicit, strict=False):
-            is_unknown = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
+            is_unknown = shape == Scalar(shape.name, 0, Encoding.UNKNOWN)
             is_number = 0 < (slot.size or 0) <= _LARGEST_NUMBER and not (slot.image or slot.access)
             if is_unknown and is_number and not _is_surely_named(shape.name):
                 hint = did_you_mean(shape.name, NUMBERS) or (

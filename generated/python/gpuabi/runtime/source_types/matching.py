@@ -13,7 +13,7 @@ from ..model.layout import Layout
 from ..model.locations import InBuffer, Piece
 from ..model.prototype import Declared, Origin, Prototype
 from ..model.shapes import Encoding, Scalar, Shape
-from .leaves import leaves
+from .leaves import by_offset, leaves
 from .slots import fitted, is_open
 
 _Parts = list[tuple[Argument, int | None]]
@@ -117,8 +117,9 @@ def _argument(
             slot = parts[0][0]
             shape = fitted(shape, slot, kernel.data_layout, prototype.is_laid_out)
             if not declared.name and slot.name != f"arg{slot.index}":
-                name = slot.name
-            return replace(slot, name=name, index=index, kind=_kind(slot, shape), shape=shape)
+                name = slot.name.removesuffix(".coerce")  # clang's mark on what it converted.
+            kind = _kind(slot, declared.shape, shape)
+            return replace(slot, name=name, index=index, kind=kind, shape=shape)
         if not parts:
             return Argument(name, index, Kind.VALUE, None, 0, shape=shape)
         location = InBuffer(None, tuple(_pieces(kernel, shape, parts)))
@@ -131,7 +132,7 @@ def _argument(
 
 
 def _pieces(kernel: Layout, shape: Shape, parts: _Parts) -> Iterator[Piece]:
-    scalars = {leaf.start: leaf.scalar for leaf in leaves(shape) if leaf.is_plain}
+    scalars = {leaf.start: leaf.scalar for leaf in by_offset(shape) if leaf.is_plain}
     for slot, start in parts:
         if slot.offset is None or slot.size is None or slot.pieces:
             raise Error("it is split, and the offsets of its parts are not known")
@@ -141,12 +142,12 @@ def _pieces(kernel: Layout, shape: Shape, parts: _Parts) -> Iterator[Piece]:
         yield Piece(slot.offset, slot.size, start)
 
 
-def _kind(slot: Argument, shape: Shape) -> Kind:
+def _kind(slot: Argument, declared: Shape, shape: Shape) -> Kind:
     """Some binaries give no kinds. They may still mark a local buffer or a bound handle."""
     encoding = shape.encoding if isinstance(shape, Scalar) else None
     if slot.kind is not Kind.UNKNOWN or slot.pointee_align or slot.bound or not slot.size:
         return slot.kind
     if encoding is Encoding.ADDRESS:
-        return Kind.BUFFER
+        return Kind.UNKNOWN if is_open(declared) else Kind.BUFFER
     may_point = encoding is Encoding.UNKNOWN or isinstance(slot.type, types.Pointer)
     return Kind.UNKNOWN if may_point else Kind.VALUE
