@@ -53,7 +53,12 @@ class Module(Mapping[str, Kernel]):
     def _with(self, names: Collection[str]) -> "Module":
         kernels = {name: self.kernels[name] for name in names if name in self.kernels}
         errors = {name: self.errors[name] for name in names if name not in kernels}
-        lines = (*self.warnings, *(line for kernel in kernels.values() for line in kernel.warnings))
+        # A warning that belongs to a kernel goes with it.
+        built = () if isinstance(self.kernels, Deferred) else self.kernels.values()
+        owned = {line for kernel in built for line in kernel.warnings}
+        owned -= {line for kernel in kernels.values() for line in kernel.warnings}
+        general = (line for line in self.warnings if line not in owned)
+        lines = (*general, *(line for kernel in kernels.values() for line in kernel.warnings))
         return replace(self, kernels=kernels, errors=errors, warnings=tuple(dict.fromkeys(lines)))
 
     def __contains__(self, name: object) -> bool:

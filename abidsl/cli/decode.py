@@ -4,10 +4,11 @@ import argparse
 
 from ..catalog import target
 from ..files import STDIN, display_name, read_input
+from ..names import listing
 from ..readers import hex_dump
-from ..readers.load import load
 from ..report import decoded
 from ..runtime import Error, Kernel
+from ._input import CPU_HELP, add_module_flag, chosen_kernels
 from ._output import add_json_flag, print_json, warn
 
 MAX_CAPTURE_BYTES = 8 << 20
@@ -21,7 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     subject.add_argument("--record", metavar="R", help="a record of the target")
     parser.add_argument("--kernel", metavar="K", help="needed when FILE has several")
     parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
-    parser.add_argument("--cpu", metavar="C", help="the processor, when FILE names none")
+    parser.add_argument("--cpu", metavar="C", help=CPU_HELP)
+    add_module_flag(parser)
     add_json_flag(parser)
 
 
@@ -47,13 +49,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
-    module = load(options.layout, target=options.target, cpu=options.cpu)
-    names = [*module, *module.errors] if options.kernel is None else [options.kernel]
-    if not names:
+    asked = [] if options.kernel is None else [options.kernel]
+    module = chosen_kernels(options.layout, options, asked)
+    if not module.names:
         raise Error(f"{display_name(options.layout)}: it has no kernels")
-    if len(names) > 1:
-        listed = ", ".join(names[:10]) + ", ..." * (len(names) > 10)
-        options.usage_error(f"choose a kernel with --kernel: {listed}")
-    kernel = module[names[0]]
-    of_others = {line for other in module.values() for line in other.warnings} - {*kernel.warnings}
-    return kernel, [line for line in module.warnings if line not in of_others]
+    if len(module.names) > 1:
+        options.usage_error(f"choose a kernel with --kernel: {listing(module.names)}")
+    return module[next(iter(module.names))], list(module.warnings)

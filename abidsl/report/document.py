@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..module import Module
+from ..names import demangle
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
 
@@ -41,6 +42,7 @@ def module_document(module: Module) -> Json:
     kernels = [
         {
             "name": kernel.name,
+            "demangled": demangle(kernel.name),
             "cpu": kernel.cpu,
             "size": kernel.size,
             "align": kernel.align,

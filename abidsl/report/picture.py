@@ -5,6 +5,7 @@ from itertools import islice
 
 from ..byte_map import ByteMap, Group, Span, draw
 from ..module import Module
+from ..names import demangle
 from ..runtime import Argument, Kernel, Kind, Source
 
 MAX_KERNELS = 16
@@ -40,7 +41,7 @@ def _notes(module: Module) -> Iterator[str]:
 def _kernel_map(kernel: Kernel, target: str) -> ByteMap:
     facts = [target, kernel.cpu, None if kernel.size is None else f"{kernel.size} bytes"]
     return ByteMap(
-        f"{kernel.name}: {', '.join(filter(None, facts))}",
+        f"{demangle(kernel.name)}: {', '.join(filter(None, facts))}",
         kernel.size or 0,
         [span for argument in (*kernel.header, *kernel.arguments) for span in _spans(argument)],
         "the consumer chooses the offsets" if kernel.size is None else "not in the buffer",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..columns import align, printable
 from ..module import Module
+from ..names import demangle
 from ..runtime import Argument, Kernel, Source
 
 _Row = tuple[str, str, str, str, str, str, str]
@@ -32,7 +33,7 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     if kernel.static_local_size:
         facts.append(f"{kernel.static_local_size} bytes of static local memory")
     facts += [f"{name} {' x '.join(map(str, n))}" for name, n in kernel.launch_bounds.items()]
-    title = printable(f"{kernel.name}: {'; '.join(facts)}")
+    title = printable(f"{demangle(kernel.name)}: {'; '.join(facts)}")
     if dispatch := _dispatch(kernel):
         title += "\n  " + printable(dispatch)
     rows = list(_rows(kernel))

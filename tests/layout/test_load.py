@@ -129,6 +129,7 @@ def test_a_numbered_kernel_does_not_hide_one_of_that_name(tmp_path):
 
 
 def test_a_bundle_of_modules_is_named_as_one(tmp_path):
+    tools.require("clang-offload-bundler-22")
     flags = "-xhip -nogpulib -nogpuinc --cuda-device-only --gpu-bundle-output -S -emit-llvm"
     (tmp_path / "k.hip").write_text("__attribute__((global)) void k() {}")
     words = [*flags.split(), "--offload-arch=gfx900,gfx942", "k.hip", "-o", "k.ll"]
