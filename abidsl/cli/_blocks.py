@@ -3,16 +3,23 @@
 import argparse
 import sys
 
+from .. import catalog
 from ..columns import align, printable
 from ..compare.blocks.conform import Report, conform
 from ..compare.blocks.departures import Departure, findings
-from ..files import write_output
-from ..module import Module
-from ..runtime import Target
+from ..files import display_name, write_output
+from ..readers import formats
+from ..runtime import Error, Target
 from ._output import print_json, report_errors, warn
 
 
-def verify_blocks(module: Module, target: Target, options: argparse.Namespace) -> int:
+def verify_blocks(data: bytes, options: argparse.Namespace) -> int:
+    name, named = display_name(options.ir), options.target and catalog.target(options.target)
+    module = formats.read(data, name, None, named or None)
+    module = module.only(options.kernel) if options.kernel else module
+    target = named or catalog.target(module.target)
+    if not target.block_layouts:
+        raise Error(f"{name}: it holds no offsets to verify, since its consumer chooses them")
     found = findings(module, target)
     errors = [f"kernel '{name}': {reason}" for name, reason in module.errors.items()]
     errors += [] if found else ["nothing was compared, since no kernel has a block"]

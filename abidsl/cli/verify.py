@@ -9,6 +9,9 @@ from typing import Any
 
 from ..columns import align, printable
 from ..compare.verify import Verification, verify
+from ..files import read_input
+from ..readers.formats import identify
+from ._blocks import verify_blocks
 from ._compilers import add_toolchain_flags, differences_table, toolchain_of
 from ._input import KERNEL_HELP, add_module_flag
 from ._output import add_json_flag, print_json, report_errors, warn
@@ -16,7 +19,7 @@ from ._output import add_json_flag, print_json, report_errors, warn
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("ir", metavar="IR", help="LLVM IR or bitcode, or - for stdin")
+    add("ir", metavar="IR", help="LLVM IR, bitcode or a shader's SPIR-V, or - for stdin")
     add(
         "binary",
         metavar="BINARY",
@@ -38,7 +41,10 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("--llc compiles the IR, so it cannot go with a BINARY")
     if options.module is not None and not options.binary:
         options.usage_error("--module chooses in a BINARY, and there is none")
-    choices = options.target, options.cpu, options.kernel, options.module
+    data = read_input(options.ir)
+    if identify(data) == "spirv" and not options.binary:
+        return verify_blocks(data, options)
+    choices = options.target, options.cpu, options.kernel, options.module, data
     result = verify(options.ir, options.binary, toolchain_of(options), *choices)
     if options.json:
         print_json(_document(result))

@@ -63,9 +63,13 @@ def verify(
     cpu: str | None = None,
     kernel: str | None = None,
     index: int | None = None,
+    data: bytes | None = None,
 ) -> Verification:
-    """With `kernel`, only what it names is compared, and no variable. `index` chooses a module."""
-    name, data = display_name(ir), read_input(ir)
+    """With `kernel`, only what it names is compared, and no variable. `index` chooses a module.
+
+    `data` is the content of `ir`, if the caller has read it already.
+    """
+    name, data = display_name(ir), read_input(ir) if data is None else data
     if identify(data):
         raise Error(f"{name}: this is a compiler's output; give the LLVM IR first, then the binary")
     module = read_module(data, name)
