@@ -86,13 +86,14 @@ def test_a_processor_that_only_the_note_names():
 @pytest.mark.parametrize("version", [19, 22])
 def test_the_flags_of_every_processor(version, tmp_path):
     listed = run(f"llc-{version}", "-mtriple=amdgcn", "-mcpu=help", input="").stderr
-    cpus = re.findall(r"^  (gfx[\w-]+) +- Select", listed, re.MULTILINE)
+    cpus = re.findall(r"^  ([\w-]+) +- Select", listed, re.MULTILINE)
     assert len(cpus) > 40
     data, flags = bytearray(axpy(target="")), ["-triple=amdgcn-amd-amdhsa", "-filetype=obj"]
     for cpu in cpus if version == 22 else ("gfx940", "gfx941"):
         run(f"llvm-mc-{version}", *flags, f"-mcpu={cpu}", "-o", tmp_path / "empty.o", input="")
         data[48] = (tmp_path / "empty.o").read_bytes()[48]
-        assert read(bytes(data), "k")["axpy"].cpu == cpu
+        found = read(bytes(data), "k", cpu)["axpy"].cpu
+        assert found == cpu or not cpu.startswith("gfx")  # The others are older names, as fiji is.
 
 
 def test_preloaded_words():

@@ -20,6 +20,25 @@ _MACHINES = {
     for first, row in _ROWS.items()
     for number, name in enumerate(row.split(), first)
 }
+_OLDER_NAMES = {
+    "gfx600": "tahiti generic",
+    "gfx601": "pitcairn verde",
+    "gfx602": "hainan oland",
+    "gfx700": "kaveri generic-hsa",
+    "gfx701": "hawaii",
+    "gfx703": "kabini mullins",
+    "gfx704": "bonaire",
+    "gfx801": "carrizo",
+    "gfx802": "iceland tonga",
+    "gfx803": "fiji polaris10 polaris11",
+    "gfx805": "tongapro",
+    "gfx810": "stoney",
+}
+
+
+def answers_to(actual: str, asked: str) -> bool:
+    """Whether `-mcpu=asked` compiles for this processor."""
+    return asked.partition(":")[0].lower() in (actual, *_OLDER_NAMES.get(actual, "").split())
 
 
 def processor(flags: int, target_id: str) -> str | None:

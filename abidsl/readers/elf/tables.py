@@ -72,7 +72,7 @@ class Elf:
     def __init__(self, data: Bytes) -> None:
         self._data = memoryview(data)
         self._allowance = MAX_OVERLAP * len(data)
-        self._symbol_tables: dict[int, list[ElfSymbol]] = {}
+        self._symbol_tables: dict[tuple[int, int | None], list[ElfSymbol]] = {}
         width, order, _, self.os_abi, self.abi_version = self._slice(4, 5, "the ELF header")
         if width not in (1, 2) or order not in (1, 2):
             raise corrupt("the ELF header gives no word size or byte order")
@@ -132,10 +132,11 @@ class Elf:
                 at = start + round_up(size, 4)
 
     def symbols(self) -> list[ElfSymbol]:
+        """All but those that stand for sections, which are three in four of a cubin's."""
         tables = self.of_type(SYMTAB) or self.of_type(DYNSYM)
         if not tables:
             raise Error("this ELF file has no symbol table; give it as it was before stripping")
-        return self._symbols(tables[0])
+        return self._symbols(tables[0], SECTION)
 
     def relocations(self, section: Section) -> Iterator[ElfRelocation]:
         shape = "WWw" if section.type == RELA else "WW"
@@ -145,21 +146,23 @@ class Elf:
             symbol = _item(symbols, number, "symbol")
             yield ElfRelocation(offset, type, symbol, addend[0] if addend else None)
 
-    def _symbols(self, table: Section) -> list[ElfSymbol]:
-        if table.number not in self._symbol_tables:
-            self._symbol_tables[table.number] = list(self._read_symbols(table))
-        return self._symbol_tables[table.number]
+    def _symbols(self, table: Section, skipped: int | None = None) -> list[ElfSymbol]:
+        if (key := (table.number, skipped)) not in self._symbol_tables:
+            self._symbol_tables[key] = list(self._read_symbols(table, skipped))
+        return self._symbol_tables[key]
 
     @cached_property
     def _wide_indices(self) -> dict[int, list[tuple[int, ...]]]:
         tables = self.of_type(SYMTAB_SHNDX)
         return {s.link: list(self._rows("I", self.data(s), repr(s.name))) for s in tables}
 
-    def _read_symbols(self, table: Section) -> Iterator[ElfSymbol]:
+    def _read_symbols(self, table: Section, skipped: int | None) -> Iterator[ElfSymbol]:
         names, is_wide = bytes(self.data(self.section(table.link))), self.bits == 64
         rows = self._rows("IBBHWW" if is_wide else "IWWBBH", self.data(table), "the symbol table")
         for number, row in enumerate(rows):
             name, info, other, index, value, size = row if is_wide else row[:1] + row[3:] + row[1:3]
+            if info & 15 == skipped:
+                continue
             if index == _ESCAPED_INDEX:
                 (index,) = _item(self._wide_indices.get(table.number, []), number, "wide index")
             elif index >= _RESERVED_INDICES:
