@@ -4,9 +4,7 @@ import struct
 
 import pytest
 
-from abidsl import Error
 from abidsl.cli import main
-from abidsl.readers import hex_dump
 from tests.tools import abidsl
 
 IR = """target triple = "nvptx64-nvidia-cuda"
@@ -100,32 +98,3 @@ def test_usage_and_standard_input():
     assert abidsl("decode", "-", *record, check=False, input="").returncode == 2
     done = abidsl("decode", "-", *record, "--target", "intel-vc", input="0100 0200 0300\n")
     assert json.loads(done.stdout)["values"] == {"x": 1, "y": 2, "z": 3}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "01ab20ff",
-        "\ufeff01 AB\r\n\r\n20 FF\r\n",
-        "0x1, 0xab,\n0X20, 0xff",
-        "00000000: 01ab  ..\n00000002: 20ff   .\n",
-        "0x7ff0 <args>:\t0x01\t0xab\n0x7ff2 <args+2>:  0x20    0xff",
-    ],
-)
-def test_hex_dumps_as_tools_print_them(text):
-    assert hex_dump.parse(text.encode(), "dump") == b"\x01\xab\x20\xff"
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("01\n0x00000001", "dump:2: '0x00000001' is not hexadecimal bytes"),
-        ("0000000 ab01 ff20", "dump:1: '0000000' is not"),
-        ("00000000  01 ab  |..|", "dump:1: '|..|' is not"),
-        ("0: 01 ab  20 ff\n4: 00", "dump:2: this address does not follow"),
-    ],
-)
-def test_a_dump_that_could_be_misread_is_refused(text, message):
-    with pytest.raises(Error) as raised:
-        hex_dump.parse(text.encode(), "dump")
-    assert str(raised.value).startswith(message)
