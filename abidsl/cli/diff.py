@@ -139,6 +139,7 @@ def _document(report: Report, targets: list[str]) -> dict[str, object]:
         "kernels": report.kernels,
         "breaking": report.breaks,
         "changes": changes,
+        "sizes_only": report.sizes_only,
         "warnings": list(report.warnings),
     }
 
@@ -153,5 +154,7 @@ def _text(report: Report, targets: list[str]) -> str:
     subject = " to ".join(dict.fromkeys(targets))
     if report.kernels is not None:
         subject += f", {report.kernels} kernel{'s' * (report.kernels != 1)} compared"
+    if untyped := sum(map(len, report.sizes_only.values())):
+        subject += f" ({untyped} argument{'s' * (untyped != 1)} by size only)"
     summary = printable(f"{subject}: {verdict or 'no changes'}")
     return f"{align(rows)}\n{summary}" if rows else summary

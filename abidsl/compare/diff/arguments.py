@@ -37,6 +37,19 @@ def compare_arguments(old: Kernel, new: Kernel, with_implicit: bool) -> Iterator
         yield from _implicit(next(appended), next(appended), renames)
 
 
+def sizes_only(old: Kernel, new: Kernel) -> list[str]:
+    """The arguments that could hold something else of the same size, without a change showing."""
+    return [
+        after.name if _is_named(after, new) else before.name
+        for before, after in _pairs(old, new)
+        if before and after and after.size != 0 and (_is_untyped(before) or _is_untyped(after))
+    ]
+
+
+def _is_untyped(argument: Argument) -> bool:
+    return argument.kind is Kind.UNKNOWN or (argument.kind is Kind.VALUE and not argument.type)
+
+
 def _is_placed(kernel: Kernel) -> bool:
     return kernel.size is not None
 

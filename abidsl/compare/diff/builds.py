@@ -9,7 +9,7 @@ from ...module import Module
 from ...runtime import Error, Kernel
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from ...runtime.placement.bounds import bounds_from
-from .arguments import compare_arguments
+from .arguments import compare_arguments, sizes_only
 from .changes import Change, Code, Report, was
 from .dispatch import compare_dispatch
 
@@ -64,7 +64,14 @@ def compare_builds(old: Module, new: Module) -> Report:
             "some limits on work-groups are not compared, since the JSON was saved without them;"
             " save it again"
         )
-    report = Report(changes, tuple(warnings), len(shared))
+    untyped = {name: found for name in shared if (found := sizes_only(old[name], new[name]))}
+    if untyped:
+        kernel, (argument, *_) = next(iter(untyped.items()))
+        warnings.append(
+            f"only offsets and sizes are compared where a build gives no type, as for '{argument}'"
+            f" of '{kernel}': a float that became an integer of its size is not seen"
+        )
+    report = Report(changes, tuple(warnings), len(shared), untyped)
     if not shared and not report.breaks:
         refusals = (f"kernel '{n}': {why}" for side in (old, new) for n, why in side.errors.items())
         raise Error(f"nothing was compared: {next(refusals, 'the old build has no kernels')}")

@@ -1,6 +1,6 @@
 """The kinds of change. Each code has one impact for good; docs/diff.md explains them."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, StrEnum
 
 
@@ -78,6 +78,8 @@ class Report:
     warnings: tuple[str, ...] = ()
     kernels: int | None = None
     """How many were compared. None for specs."""
+    sizes_only: dict[str, list[str]] = field(default_factory=dict)
+    """By kernel, the arguments whose type one build or both do not state."""
 
     def __post_init__(self) -> None:
         self.changes.sort(key=lambda change: list(Impact).index(change.code.impact))

@@ -264,7 +264,7 @@ def test_ir_against_its_own_ptx_and_cubin(load, tmp_path, prefix):
 def test_ir_against_its_own_zebin(load, tmp_path):
     ir, zebin = load(opencl_ir(tmp_path, "spir64")), load(compilers.zebin(MIXED))
     assert_alike(ir, zebin)
-    assert "offsets are not compared" in compare_builds(ir, zebin).warnings[-1]
+    assert "offsets are not compared" in compare_builds(ir, zebin).warnings[-2]
     wider = load(compilers.zebin(MIXED.replace("short s;", "short s; long more;")))
     assert codes(ir, wider) == {"argument-resized"}
     assert "argument-resized" in codes(zebin, wider)

@@ -7,6 +7,7 @@ import pytest
 
 from abidsl.cli import main
 from abidsl.compare.diff.changes import Code
+from tests.binary.compilers import cubin, ptx
 from tests.compare.diff.test_builds import EDITS as BUILD_EDITS
 from tests.compare.diff.test_specs import EDITS as SPEC_EDITS
 from tests.tools import CASES, ROOT, abidsl
@@ -45,6 +46,25 @@ def test_a_spec_is_known_by_its_content(diff, tmp_path):
     assert diff(copy, "spir") == (0, "spir: no changes\n", "")
 
 
+def test_it_says_when_it_compared_sizes_only(diff, tmp_path):
+    files = {}
+    for side, (first, second) in {"old": ("f32", "u32"), "new": ("u32", "f32")}.items():
+        text = ptx(f".visible .entry k(.param .{first} a, .param .{second} b) {{ ret; }}")
+        for suffix, data in {"ptx": text, "cubin": cubin(text)}.items():
+            files[side, suffix] = tmp_path / f"{side}.{suffix}"
+            files[side, suffix].write_bytes(data)
+    status, out, err = diff(files["old", "cubin"], files["new", "cubin"])
+    assert (status, out) == (
+        0,
+        "nvptx-cuda, 1 kernel compared (2 arguments by size only): no changes\n",
+    )
+    assert "only offsets and sizes are compared" in err
+    status, out, _ = diff(files["old", "cubin"], files["new", "ptx"], "--json")
+    assert (status, json.loads(out)["sizes_only"]) == (0, {"k": ["a", "b"]})
+    status, out, _ = diff(files["old", "ptx"], files["new", "ptx"], "--json")
+    assert (status, json.loads(out)["sizes_only"]) == (1, {})
+
+
 def test_case_24_as_json(diff):
     status, out, _ = diff(
         APPENDED, APPENDED, "--old-kernel=before", "--new-kernel=after", "--cpu=sm_80", "--json"
@@ -58,6 +78,7 @@ def test_case_24_as_json(diff):
         "new_target": "nvptx-cuda",
         "kernels": 1,
         "breaking": True,
+        "sizes_only": {},
         "changes": [
             change
             | {
@@ -104,7 +125,7 @@ def test_saved_json_against_stdin_and_a_rename(tmp_path):
         ([APPENDED, APPENDED, "--kernel=befor"], 1, "did you mean 'before'"),
         ([APPENDED, APPENDED, "--kernel=before", "--new-kernel=aftr"], 1, "did you mean 'after'"),
         ([APPENDED, APPENDED, "--target=spir"], 1, "nothing was compared"),
-        (["spir", "spir", "--new-cpu=x"], 2, "are for builds"),
+        (["spir", "spir", "--new-cpu=x"], 2, "is for builds"),
         (["-", "-"], 2, "only one side"),
     ],
 )
