@@ -8,7 +8,7 @@ from .. import runtime as rt
 from ..runtime.model import types
 from ..runtime.model.data_layout import round_up
 from ..spec import model
-from .rows import Row, field_rows
+from .rows import Row, field_rows, like
 
 _SCALARS = re.compile(r"(?:<\s*(\d+)\s*x\s*)?i(\d+)")
 
@@ -30,6 +30,11 @@ class RecordView:
     fields: tuple[Row[rt.Field], ...]
     members: tuple[Member, ...]
     routes: dict[str, Row[rt.Route]]
+
+    @property
+    def commented(self) -> rt.Record:
+        """To be printed: its fields and routes are rows."""
+        return like(rt.Record, self.record, fields=self.fields, routes=self.routes)
 
 
 def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) -> RecordView:
@@ -97,15 +102,7 @@ def _members(fields: Iterable[Row[rt.Field]], size: int) -> Iterator[Member]:
 
 def _read(read: model.Read, space: int) -> rt.Read:
     view = _read_type(read.view, space) if read.view else None
-    return rt.Read(
-        read.call,
-        _read_type(read.returns, space),
-        read.variable,
-        read.variable_attribute,
-        read.operands,
-        view if isinstance(view, types.Vector) else None,
-        read.lane,
-    )
+    return like(rt.Read, read, returns=_read_type(read.returns, space), view=view)
 
 
 def _read_type(text: str, space: int) -> types.Integer | types.Pointer | types.Vector:

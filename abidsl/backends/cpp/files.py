@@ -10,10 +10,10 @@ from ..copies import copies
 from ..render import Filters, Templates
 from ..tables import Tables
 from . import conditions, literals, names
+from .definitions import Definitions
 
 FILTERS: Filters = {
     "cpp": literals.literal,
-    "cpp_bits": literals.bits,
     "cpp_changes": literals.changes,
     "cpp_comment": literals.comment,
     "cpp_condition": conditions.condition,
@@ -27,6 +27,7 @@ render = Templates(FILTERS).render
 def target_files(tables: Tables, job: Job) -> Files:
     spec, stem = tables.spec, snake(tables.spec.name)
     context = job.context(spec=spec, tables=tables, names=names, module=names.namespace(spec.name))
+    context["Definitions"] = Definitions
     files: Files = {
         f"{job.package}/sections/{stem}_{section}.hpp": partial(
             render, "cpp/snippet.hpp.j2", context | {"section": section}

@@ -65,11 +65,6 @@ def _integer(value: int) -> str:
     return hex(value) if value >> 16 else str(value)
 
 
-def bits(value: int) -> str:
-    """The lowest 64 bits of any integer."""
-    return _integer(value % (1 << 64))
-
-
 def words(values: Iterable[str]) -> str:
     return string(" ".join(values))
 

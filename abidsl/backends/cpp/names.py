@@ -4,6 +4,7 @@ import errno
 import re
 
 from ...spec.names import camel, snake
+from ..rows import RULES
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -35,9 +36,10 @@ _TYPES = """
     Limit Link Optional Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin
     PipeCall PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span
     Spelling Supplied Target Type TypeKind Verdict WidthAlignment Words
-    BlockLayout Footprint VectorAlign
 """
+TYPES = frozenset(_TYPES.split())
 _BESIDE_TARGETS = f"""
+    BlockLayout Footprint GroupLimits LaunchBound VectorAlign
     {_TYPES} std llvm detail types ir sections index layout classify members pack pack_into unpack
     matches name_of round_up power_of_two_ceiling find_named find_image find_address_space
     to_argument
@@ -74,6 +76,17 @@ def member(name: str, of_record: str) -> str:
 
 def query(name: str) -> str:
     return _escaped(snake(name), "of Annotations")
+
+
+def defined(name: str) -> str:
+    """A table or a function that the target's description refers to."""
+    return f"detail::{name}" if name in RULES else name
+
+
+def detail(what: str, owner: str) -> str:
+    """A constant in `detail`. The owner's name can hold any character."""
+    words = "_".join(re.findall("[A-Za-z0-9]+", owner))
+    return f"{what}{'_' if what == 'takes' else '_of_'}{words}" if words else what
 
 
 def reserves_package(name: str) -> bool:

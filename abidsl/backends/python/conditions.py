@@ -4,7 +4,7 @@ from ...spec.conditions import Condition, Key, Test
 from ...spec.names import camel, upper
 from ..conditions import Dialect
 from ..text import WIDTH
-from .literals import broken, literal
+from .literals import literal
 
 # A row with {each} is written once for each value. The others take all their values at once.
 _ROWS = {
@@ -63,4 +63,5 @@ DIALECT = Dialect(
 
 def condition(when: Condition, indent: int) -> str:
     lines = DIALECT.lines(when, WIDTH - indent - len("return "))
-    return broken("(", lines, ")", indent, separator="") if lines[1:] else lines[0]
+    body = "".join(f"{' ' * (indent + 4)}{line}\n" for line in lines)
+    return f"(\n{body}{' ' * indent})" if lines[1:] else lines[0]

@@ -12,6 +12,7 @@ from . import conditions, literals, names
 
 FILTERS: Filters = {
     "py": literals.literal,
+    "py_by_name": literals.by_name,
     "py_comment": literals.comment,
     "py_condition": conditions.condition,
     "py_docstring": literals.docstring,

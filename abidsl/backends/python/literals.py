@@ -1,15 +1,18 @@
 """How Python spells values, and a user's text so that it stays text."""
 
-import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
+from inspect import Parameter
 from typing import Any
 
 from ...columns import printable
+from ...runtime import Target
 from ...runtime.model import types
-from ..text import WIDTH, wrapped
+from ..rows import Named, Row, members
+from ..text import WIDTH, Group, Item, wrapped
+from . import names
 
 
 @lru_cache(maxsize=4096)
@@ -37,46 +40,47 @@ def docstring(text: str, indent: int = 0) -> str:
 
 def literal(value: object, indent: int | None = None) -> str:
     """An expression for a runtime value. Given an indent, long ones get one item per line."""
-    if isinstance(value, Enum):
-        return f"rt.{type(value).__name__}.{value.name}"
-    if isinstance(value, str):
-        return string(value)
-    if value is None or isinstance(value, int):
-        return hex(value) if value and value >= 1 << 16 else repr(value)
-    if isinstance(value, types.Integer) and hasattr(types, str(value)):
-        return f"rt.types.{value}"
-    opening, items, closing = _parts(value)
-    flat = ", ".join(label + literal(item) for label, item in items)
-    flat += "," if type(value) is tuple and len(items) == 1 else ""
-    if indent is None or indent + len(opening + flat) < WIDTH:
-        return opening + flat + closing
-    lines = [label + literal(item, indent + 4) for label, item in items]
-    return broken(opening, lines, closing, indent, separator=",")
+    spelled = _spell(value)
+    if isinstance(spelled, str) or indent is None:
+        return str(spelled)
+    return spelled.lines(indent, comment, WIDTH - indent - len("return "))
 
 
-def _parts(value: object) -> tuple[str, list[tuple[str, object]], str]:
-    """A container's brackets and labelled items. Fields at their defaults are left out."""
-    if type(value) is tuple:
-        return "(", [("", item) for item in value], ")"
-    if isinstance(value, Mapping):
-        return "{", [(f"{literal(key)}: ", item) for key, item in value.items()], "}"
-    kind: type = type(value)
-    labelled = ((label, getattr(value, name), default) for name, label, default in _keys(kind))
-    items = [(label, item) for label, item, default in labelled if item not in (default, {})]
+def by_name(rows: Iterable[Row[Any]]) -> str:
+    return literal({row.value.name: row for row in rows}, 0)
+
+
+def _spell(value: object) -> str | Group:
+    match value:
+        case Named():
+            return names.defined(value.name)
+        case Enum():
+            return f"rt.{type(value).__name__}.{value.name}"
+        case str():
+            return string(value)
+        case None | int():
+            return hex(value) if value and value >= 1 << 16 else repr(value)
+        case types.Integer() if hasattr(types, str(value)):
+            return f"rt.types.{value}"
+        case Mapping():
+            items = [_item(each, f"{_spell(key)}: ") for key, each in value.items()]
+            return Group("{", items, "}", _is_table(items))
+        case tuple() | list() if not hasattr(value, "_fields"):
+            items = [_item(each) for each in value]
+            return Group("(", items, ",)" if len(items) == 1 else ")", _is_table(items))
+    items = []
+    for position, (name, each, default) in enumerate(members(value)):
+        is_plain = position == 0 and default is Parameter.empty and not isinstance(value, Target)
+        if each != default and (each != {} or default is Parameter.empty):
+            items.append(_item(each, "" if is_plain else f"{name}="))
     module = "rt.types" if isinstance(value, types.Type) else "rt"
-    return f"{module}.{kind.__name__}(", items, ")"
+    return Group(f"{module}.{type(value).__name__}(", items, ")")
 
 
-@cache
-def _keys(kind: Any) -> list[tuple[str, str, object]]:
-    """A table's parameters, each with its label in a call and its default."""
-    keys: list[tuple[str, str, object]] = []
-    for name, parameter in inspect.signature(kind).parameters.items():
-        is_plain = not keys and parameter.default is parameter.empty
-        keys.append((name, "" if is_plain else f"{name}=", parameter.default))
-    return keys
+def _item(value: object, label: str = "") -> Item:
+    row = value if isinstance(value, Row) else Row(value)
+    return Item(_spell(row.value), label, row.doc)
 
 
-def broken(opening: str, lines: list[str], closing: str, indent: int, separator: str) -> str:
-    body = "".join(f"{' ' * (indent + 4)}{line}{separator}\n" for line in lines)
-    return f"{opening}\n{body}{' ' * indent}{closing}"
+def _is_table(items: list[Item]) -> bool:
+    return all(isinstance(item.value, Group) for item in items)

@@ -4,6 +4,7 @@ import sys
 from keyword import iskeyword
 
 from ...spec.names import snake, upper
+from ..rows import RULES
 
 # Files and folders beside a target's own. Some file systems ignore case.
 _FILES = ("runtime", "types", "llvm", "ir", "sections")
@@ -20,6 +21,13 @@ def module(target: str) -> str:
 
 def record(name: str) -> str:
     return upper(name) + "_" * (upper(name) in _BESIDE_RECORDS.split())
+
+
+def defined(name: str) -> str:
+    """A table or a function that the target's description refers to."""
+    if name in RULES:
+        return f"_{name}"
+    return "_ANNOTATION_KEYS" if name == "annotation_keys" else upper(name)
 
 
 def query(name: str) -> str:

@@ -24,21 +24,22 @@ enum class AddressSpace : unsigned {
   BufferStridedPointer = 9,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"generic", 0, 8, 0},
-    {"global", 1, 8, 0},
-    {"region", 2, 4, 0xffffffff},
-    {"local", 3, 4, 0xffffffff},
-    {"constant", 4, 8, 0},
-    {"private", 5, 4, 0xffffffff},
-    {"constant_32bit", 6, 4, 0},
-    {"buffer_fat_pointer", 7, 20, 0},
-    {"buffer_resource", 8, 16, 0},
-    {"buffer_strided_pointer", 9, 24, 0},
+    // AMD's documents call it flat.
+    {"generic", /*number=*/0, /*pointer_size=*/8, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/8, /*null=*/0},
+    {"region", /*number=*/2, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"local", /*number=*/3, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"constant", /*number=*/4, /*pointer_size=*/8, /*null=*/0},
+    {"private", /*number=*/5, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"constant_32bit", /*number=*/6, /*pointer_size=*/4, /*null=*/0},
+    {"buffer_fat_pointer", /*number=*/7, /*pointer_size=*/20, /*null=*/0},
+    {"buffer_resource", /*number=*/8, /*pointer_size=*/16, /*null=*/0},
+    {"buffer_strided_pointer", /*number=*/9, /*pointer_size=*/24, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -53,13 +54,13 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image2d_t", 2, "read_only write_only"},
-    {"image3d_t", 3, "read_only write_only"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -68,20 +69,20 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
     // The number of dimensions in the launch, from 1 to 3.
-    {"grid_dimension", 0, 4, Source::Dimensions, 0, 0, false, 0, 0},
+    {"grid_dimension", /*offset=*/0, /*size=*/4, Source::Dimensions},
     // The global ID of the first work-item.
-    {"grid_offset_x", 4, 4, Source::GlobalOffset, 0, 0, false, 0, 0},
-    {"grid_offset_y", 8, 4, Source::GlobalOffset, 1, 0, false, 0, 0},
-    {"grid_offset_z", 12, 4, Source::GlobalOffset, 2, 0, false, 0, 0},
+    {"grid_offset_x", /*offset=*/4, /*size=*/4, Source::GlobalOffset},
+    {"grid_offset_y", /*offset=*/8, /*size=*/4, Source::GlobalOffset, /*lane=*/1},
+    {"grid_offset_z", /*offset=*/12, /*size=*/4, Source::GlobalOffset, /*lane=*/2},
 };
 }  // namespace detail
+
 inline constexpr Span<const Field> implicit_arguments = detail::implicit_arguments;
 
 enum class ImplicitArgument : unsigned {
@@ -100,8 +101,8 @@ constexpr Found<Field> implicit_argument(std::string_view name) {
 }
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_0[] = {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr PipeSpecialization specialized_of_read_pipe_2[] = {
     {1, "__read_pipe_2_1"},
     {2, "__read_pipe_2_2"},
     {4, "__read_pipe_2_4"},
@@ -111,8 +112,7 @@ inline constexpr PipeSpecialization pipe_symbols_0[] = {
     {64, "__read_pipe_2_64"},
     {128, "__read_pipe_2_128"},
 };
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_1[] = {
+inline constexpr PipeSpecialization specialized_of_write_pipe_2[] = {
     {1, "__write_pipe_2_1"},
     {2, "__write_pipe_2_2"},
     {4, "__write_pipe_2_4"},
@@ -122,8 +122,15 @@ inline constexpr PipeSpecialization pipe_symbols_1[] = {
     {64, "__write_pipe_2_64"},
     {128, "__write_pipe_2_128"},
 };
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_2[] = {
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr PipeSpecialization specialized_of_read_pipe_4[] = {
     {1, "__read_pipe_4_1"},
     {2, "__read_pipe_4_2"},
     {4, "__read_pipe_4_4"},
@@ -133,8 +140,7 @@ inline constexpr PipeSpecialization pipe_symbols_2[] = {
     {64, "__read_pipe_4_64"},
     {128, "__read_pipe_4_128"},
 };
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_3[] = {
+inline constexpr PipeSpecialization specialized_of_write_pipe_4[] = {
     {1, "__write_pipe_4_1"},
     {2, "__write_pipe_4_2"},
     {4, "__write_pipe_4_4"},
@@ -144,53 +150,43 @@ inline constexpr PipeSpecialization pipe_symbols_3[] = {
     {64, "__write_pipe_4_64"},
     {128, "__write_pipe_4_128"},
 };
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", detail::pipe_symbols_0},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", detail::pipe_symbols_1},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", detail::pipe_symbols_2},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", detail::pipe_symbols_3},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32", detail::specialized_of_read_pipe_2},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32", detail::specialized_of_write_pipe_2},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32", detail::specialized_of_read_pipe_4},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32", detail::specialized_of_write_pipe_4},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -205,7 +201,6 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
 
 inline constexpr Span<const Record> records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -317,18 +312,23 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 64, 8, 64},
-    {1, 64, 8, 64},
-    {2, 32, 4, 32},
-    {3, 32, 4, 32},
-    {4, 64, 8, 64},
-    {5, 32, 4, 32},
-    {6, 32, 4, 32},
-    {7, 160, 32, 32},
-    {8, 128, 16, 48},
-    {9, 192, 32, 32},
+    {0, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {1, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {2, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {3, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {4, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {5, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {6, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {7, /*bits=*/160, /*align=*/32, /*index_bits=*/32},
+    {8, /*bits=*/128, /*align=*/16, /*index_bits=*/48},
+    {9, /*bits=*/192, /*align=*/32, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -356,75 +356,81 @@ inline constexpr WidthAlignment vectors[] = {
     {1024, 128},
     {2048, 256},
 };
-inline constexpr std::uint32_t legal_integers[] = {
-    32,
-    64,
+inline constexpr std::uint32_t legal_integers[] = {32, 64};
+}  // namespace detail
+
+inline constexpr DataLayout data_layout{
+    "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
+    /*big_endian=*/false,
+    detail::pointers,
+    detail::integers,
+    detail::floats,
+    detail::vectors,
+    /*aggregate_align=*/1,
+    detail::legal_integers,
 };
 
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
+namespace detail {
 inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
     {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
 };
-
 inline constexpr CallingConvention calling_conventions[] = {
     {"amdgpu_kernel", 91},
     {"spir_kernel", 76},
 };
-
-inline constexpr std::string_view processors_0[] = {
+inline constexpr std::string_view patterns_of_no_aperture_registers[] = {
     "gfx6?\?",
     "gfx7?\?",
     "gfx8?\?",
@@ -449,79 +455,44 @@ inline constexpr std::string_view processors_0[] = {
     "tongapro",
     "verde",
 };
-inline constexpr std::string_view processors_1[] = {
+inline constexpr std::string_view patterns_of_aperture_registers[] = {
     "gfx9?\?",
     "gfx1?\?\?",
     "gfx*-generic",
 };
 inline constexpr Family families[] = {
     // Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.
-    {"no_aperture_registers", processors_0, /*base=*/0, /*base_up_to=*/{}},
-    {"aperture_registers", processors_1, /*base=*/0, /*base_up_to=*/{}},
+    {"no_aperture_registers", detail::patterns_of_no_aperture_registers},
+    {"aperture_registers", detail::patterns_of_aperture_registers},
 };
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Field companion_0[] = {
-    {"image_size_x", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
-    {"image_size_y", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
-    {"image_size_z", 8, 4, Source::Supplied, 2, 0, false, 0, 0},
+inline constexpr Route routes[] = {
+    {"implicit", /*address_space=*/4, /*base=*/Read{"llvm.amdgcn.implicitarg.ptr", /*returns=*/types::pointer(4)}},
 };
-inline constexpr Field companion_1[] = {
-    {"image_format_data_type", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
-    {"image_format_order", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
+inline constexpr Field fields_of_image_size[] = {
+    {"image_size_x", /*offset=*/0, /*size=*/4, Source::Supplied},
+    {"image_size_y", /*offset=*/4, /*size=*/4, Source::Supplied, /*lane=*/1},
+    {"image_size_z", /*offset=*/8, /*size=*/4, Source::Supplied, /*lane=*/2},
+};
+inline constexpr Field fields_of_image_format[] = {
+    {"image_format_data_type", /*offset=*/0, /*size=*/4, Source::Supplied},
+    {"image_format_order", /*offset=*/4, /*size=*/4, Source::Supplied, /*lane=*/1},
 };
 inline constexpr Companion companions[] = {
     // The image's width, height and depth, in pixels.
-    {"image_size", "__llvm_image_size", companion_0, Extension::Zero},
+    {"image_size", /*type_name=*/"__llvm_image_size", detail::fields_of_image_size, Extension::Zero},
     // OpenCL's numbers for the image's channel data type and channel order.
-    {"image_format", "__llvm_image_format", companion_1, Extension::Zero},
+    {"image_format", /*type_name=*/"__llvm_image_format", detail::fields_of_image_format, Extension::Zero},
 };
-
-inline constexpr Route routes[] = {
-    {"route",
-     4,
-     {"llvm.amdgcn.implicitarg.ptr", types::pointer(4), {}, {}, {}, {}, {}},
-     {},
-     0,
-     {}},
-};
-
-inline constexpr std::string_view reserved_on[] = {
-    "*",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/16,
-    /*allocator=*/"least_padding",
-    /*reserved=*/0,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
+inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
     // The back end budgets registers for a group of this size.
-    {"max_threads", {}, {}, {}, "amdgpu-flat-work-group-size", /*otherwise=*/1024},
-    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
+    {"max_threads", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/{}, /*range_attribute=*/"amdgpu-flat-work-group-size", /*otherwise=*/1024},
+    {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
     // The compiler drops the code that finds the size of a partial group.
-    {"uniform_groups", {}, {}, "uniform-work-group-size", {}, /*otherwise=*/0},
+    {"uniform_groups", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/"uniform-work-group-size"},
 };
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    4,
-};
-
+inline constexpr std::uint32_t constant_spaces[] = {4};
 }  // namespace detail
-
-inline constexpr DataLayout data_layout{
-    "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
-    /*big_endian=*/false,
-    detail::pointers,
-    detail::integers,
-    detail::floats,
-    detail::vectors,
-    /*aggregate_align=*/1,
-    detail::legal_integers,
-};
 
 inline constexpr Target target{
     "amdgcn-mesa3d",
@@ -530,13 +501,8 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
-        detail::calling_conventions,
-        /*annotation=*/{},
-        /*named_metadata=*/{},
-        /*function_attribute=*/{},
-    },
-    ArgumentMetadata{
+    /*kernels=*/KernelMarks{detail::calling_conventions},
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type kernel_arg_type",
         /*declared_type=*/"kernel_arg_type",
@@ -545,27 +511,33 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/"gfx900",
     detail::families,
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byref",
     /*min_align=*/16,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/4,
-    detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{
         /*size=*/16,
         /*align=*/4,
         implicit_arguments,
         /*size_attribute=*/{},
         /*omit_past_size=*/false,
-        /*extension=*/Extension::Zero,
+        Extension::Zero,
         detail::routes,
     },
     detail::companions,
-    detail::local_memory,
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/16,
+        /*allocator=*/"least_padding",
+        /*reserved=*/0,
+        detail::reserved_on,
+    },
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

@@ -23,21 +23,22 @@ enum class AddressSpace : unsigned {
   BufferStridedPointer = 9,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"generic", 0, 8, 0},
-    {"global", 1, 8, 0},
-    {"region", 2, 4, 0xffffffff},
-    {"local", 3, 4, 0xffffffff},
-    {"constant", 4, 8, 0},
-    {"private", 5, 4, 0xffffffff},
-    {"constant_32bit", 6, 4, 0},
-    {"buffer_fat_pointer", 7, 20, 0},
-    {"buffer_resource", 8, 16, 0},
-    {"buffer_strided_pointer", 9, 24, 0},
+    // AMD's documents call it flat.
+    {"generic", /*number=*/0, /*pointer_size=*/8, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/8, /*null=*/0},
+    {"region", /*number=*/2, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"local", /*number=*/3, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"constant", /*number=*/4, /*pointer_size=*/8, /*null=*/0},
+    {"private", /*number=*/5, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"constant_32bit", /*number=*/6, /*pointer_size=*/4, /*null=*/0},
+    {"buffer_fat_pointer", /*number=*/7, /*pointer_size=*/20, /*null=*/0},
+    {"buffer_resource", /*number=*/8, /*pointer_size=*/16, /*null=*/0},
+    {"buffer_strided_pointer", /*number=*/9, /*pointer_size=*/24, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -52,23 +53,23 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image1d_t", 1, "read_only write_only read_write"},
-    {"image1d_array_t", 1, "read_only write_only read_write"},
-    {"image1d_buffer_t", 1, "read_only write_only read_write"},
-    {"image2d_t", 2, "read_only write_only read_write"},
-    {"image2d_array_t", 2, "read_only write_only read_write"},
-    {"image2d_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image3d_t", 3, "read_only write_only read_write"},
+    {"image1d_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_array_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_buffer_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only read_write"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -77,53 +78,53 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
     // The number of whole work-groups. A partial group at the edge is not counted.
-    {"block_count_x", 0, 4, Source::FullGroups, 0, 0, false, 0, 0},
-    {"block_count_y", 4, 4, Source::FullGroups, 1, 0, false, 0, 0},
-    {"block_count_z", 8, 4, Source::FullGroups, 2, 0, false, 0, 0},
+    {"block_count_x", /*offset=*/0, /*size=*/4, Source::FullGroups},
+    {"block_count_y", /*offset=*/4, /*size=*/4, Source::FullGroups, /*lane=*/1},
+    {"block_count_z", /*offset=*/8, /*size=*/4, Source::FullGroups, /*lane=*/2},
     // The number of work-items in a work-group.
-    {"group_size_x", 12, 2, Source::LocalSize, 0, 0, false, 0, 0},
-    {"group_size_y", 14, 2, Source::LocalSize, 1, 0, false, 0, 0},
-    {"group_size_z", 16, 2, Source::LocalSize, 2, 0, false, 0, 0},
+    {"group_size_x", /*offset=*/12, /*size=*/2, Source::LocalSize},
+    {"group_size_y", /*offset=*/14, /*size=*/2, Source::LocalSize, /*lane=*/1},
+    {"group_size_z", /*offset=*/16, /*size=*/2, Source::LocalSize, /*lane=*/2},
     // The number of work-items in the partial group at the edge, or 0 if there is none.
-    {"remainder_x", 18, 2, Source::Remainder, 0, 0, false, 0, 0},
-    {"remainder_y", 20, 2, Source::Remainder, 1, 0, false, 0, 0},
-    {"remainder_z", 22, 2, Source::Remainder, 2, 0, false, 0, 0},
+    {"remainder_x", /*offset=*/18, /*size=*/2, Source::Remainder},
+    {"remainder_y", /*offset=*/20, /*size=*/2, Source::Remainder, /*lane=*/1},
+    {"remainder_z", /*offset=*/22, /*size=*/2, Source::Remainder, /*lane=*/2},
     // The global ID of the first work-item.
-    {"global_offset_x", 40, 8, Source::GlobalOffset, 0, 0, false, 0, 0},
-    {"global_offset_y", 48, 8, Source::GlobalOffset, 1, 0, false, 0, 0},
-    {"global_offset_z", 56, 8, Source::GlobalOffset, 2, 0, false, 0, 0},
+    {"global_offset_x", /*offset=*/40, /*size=*/8, Source::GlobalOffset},
+    {"global_offset_y", /*offset=*/48, /*size=*/8, Source::GlobalOffset, /*lane=*/1},
+    {"global_offset_z", /*offset=*/56, /*size=*/8, Source::GlobalOffset, /*lane=*/2},
     // The number of dimensions in the launch, from 1 to 3.
-    {"grid_dims", 64, 2, Source::Dimensions, 0, 0, false, 0, 0},
+    {"grid_dims", /*offset=*/64, /*size=*/2, Source::Dimensions},
     // The address of the buffer that printf writes to. The back end also lists this field if it
     // finds calls to printf without the metadata, as it does after -flto.
-    {"printf_buffer", 72, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"printf_buffer", /*offset=*/72, /*size=*/8, Source::Supplied},
     // The address of the buffer through which the kernel calls services on the host.
-    {"hostcall_buffer", 80, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"hostcall_buffer", /*offset=*/80, /*size=*/8, Source::Supplied},
     // The address of the object with which grids on several devices synchronise.
-    {"multigrid_sync_arg", 88, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"multigrid_sync_arg", /*offset=*/88, /*size=*/8, Source::Supplied},
     // The address of the initialised heap that malloc uses on the device.
-    {"heap_v1", 96, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"heap_v1", /*offset=*/96, /*size=*/8, Source::Supplied},
     // The address of the default queue for kernels that this one enqueues.
-    {"default_queue", 104, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"default_queue", /*offset=*/104, /*size=*/8, Source::Supplied},
     // The address of the object that links an enqueued kernel to its parent.
-    {"completion_action", 112, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"completion_action", /*offset=*/112, /*size=*/8, Source::Supplied},
     // The bytes of local memory that the launch adds to the kernel's own.
-    {"dynamic_lds_size", 120, 4, Source::DynamicLocalSize, 0, 0, false, 0, 0},
+    {"dynamic_lds_size", /*offset=*/120, /*size=*/4, Source::DynamicLocalSize},
     // The upper 32 bits of the private aperture's address.
-    {"private_base", 192, 4, Source::Supplied, 0, 0, false, 0, 0},
+    {"private_base", /*offset=*/192, /*size=*/4, Source::Supplied},
     // The upper 32 bits of the local aperture's address.
-    {"shared_base", 196, 4, Source::Supplied, 0, 0, false, 0, 0},
+    {"shared_base", /*offset=*/196, /*size=*/4, Source::Supplied},
     // The address of the amd_queue_t that the kernel was dispatched on.
-    {"queue_ptr", 200, 8, Source::Supplied, 0, 0, false, 0, 0},
+    {"queue_ptr", /*offset=*/200, /*size=*/8, Source::Supplied},
 };
 }  // namespace detail
+
 inline constexpr Span<const Field> implicit_arguments = detail::implicit_arguments;
 
 enum class ImplicitArgument : unsigned {
@@ -161,8 +162,8 @@ constexpr Found<Field> implicit_argument(std::string_view name) {
 }
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_0[] = {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr PipeSpecialization specialized_of_read_pipe_2[] = {
     {1, "__read_pipe_2_1"},
     {2, "__read_pipe_2_2"},
     {4, "__read_pipe_2_4"},
@@ -172,8 +173,7 @@ inline constexpr PipeSpecialization pipe_symbols_0[] = {
     {64, "__read_pipe_2_64"},
     {128, "__read_pipe_2_128"},
 };
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_1[] = {
+inline constexpr PipeSpecialization specialized_of_write_pipe_2[] = {
     {1, "__write_pipe_2_1"},
     {2, "__write_pipe_2_2"},
     {4, "__write_pipe_2_4"},
@@ -183,8 +183,15 @@ inline constexpr PipeSpecialization pipe_symbols_1[] = {
     {64, "__write_pipe_2_64"},
     {128, "__write_pipe_2_128"},
 };
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_2[] = {
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr PipeSpecialization specialized_of_read_pipe_4[] = {
     {1, "__read_pipe_4_1"},
     {2, "__read_pipe_4_2"},
     {4, "__read_pipe_4_4"},
@@ -194,8 +201,7 @@ inline constexpr PipeSpecialization pipe_symbols_2[] = {
     {64, "__read_pipe_4_64"},
     {128, "__read_pipe_4_128"},
 };
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr PipeSpecialization pipe_symbols_3[] = {
+inline constexpr PipeSpecialization specialized_of_write_pipe_4[] = {
     {1, "__write_pipe_4_1"},
     {2, "__write_pipe_4_2"},
     {4, "__write_pipe_4_4"},
@@ -205,53 +211,43 @@ inline constexpr PipeSpecialization pipe_symbols_3[] = {
     {64, "__write_pipe_4_64"},
     {128, "__write_pipe_4_128"},
 };
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", detail::pipe_symbols_0},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", detail::pipe_symbols_1},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", detail::pipe_symbols_2},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", detail::pipe_symbols_3},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32", detail::specialized_of_read_pipe_2},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32", detail::specialized_of_write_pipe_2},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32", detail::specialized_of_read_pipe_4},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32", detail::specialized_of_write_pipe_4},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -264,30 +260,29 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
   return call ? call->symbol : function;
 }
 
-namespace detail::record_dispatch_packet {
-inline constexpr BitField bits_0[] = {
-    {"type", 0, 8},
-    {"barrier", 8, 1},
-    {"acquire_scope", 9, 2},
-    {"release_scope", 11, 2},
+namespace detail {
+inline constexpr BitField bits_of_header[] = {
+    {"type", /*shift=*/0, /*width=*/8},
+    {"barrier", /*shift=*/8, /*width=*/1},
+    {"acquire_scope", /*shift=*/9, /*width=*/2},
+    {"release_scope", /*shift=*/11, /*width=*/2},
 };
-// Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr Field fields[] = {
-    {"header", 0, 2, Source::Supplied, 0, 0, false, 0, 0, bits_0},
-    {"setup", 2, 2, Source::Dimensions, 0, 0, false, 0, 1},
-    {"workgroup_size_x", 4, 2, Source::LocalSize, 0, 0, false, 0, 2},
-    {"workgroup_size_y", 6, 2, Source::LocalSize, 1, 0, false, 0, 3},
-    {"workgroup_size_z", 8, 2, Source::LocalSize, 2, 0, false, 0, 4},
-    {"grid_size_x", 12, 4, Source::GlobalSize, 0, 0, false, 0, 6},
-    {"grid_size_y", 16, 4, Source::GlobalSize, 1, 0, false, 0, 7},
-    {"grid_size_z", 20, 4, Source::GlobalSize, 2, 0, false, 0, 8},
-    {"private_segment_size", 24, 4, Source::Supplied, 0, 0, false, 0, 9},
-    {"group_segment_size", 28, 4, Source::Supplied, 0, 0, false, 0, 10},
-    {"kernel_object", 32, 8, Source::Supplied, 0, 0, false, 0, 11},
-    {"kernarg_address", 40, 8, Source::Supplied, 0, 0, false, 0, 12},
-    {"completion_signal", 56, 8, Source::Supplied, 0, 0, false, 0, 14},
+inline constexpr Field fields_of_dispatch_packet[] = {
+    Field{"header", /*offset=*/0, /*size=*/2, Source::Supplied}.with_bits(detail::bits_of_header).with_index(0),
+    Field{"setup", /*offset=*/2, /*size=*/2, Source::Dimensions}.with_index(1),
+    Field{"workgroup_size_x", /*offset=*/4, /*size=*/2, Source::LocalSize}.with_index(2),
+    Field{"workgroup_size_y", /*offset=*/6, /*size=*/2, Source::LocalSize, /*lane=*/1}.with_index(3),
+    Field{"workgroup_size_z", /*offset=*/8, /*size=*/2, Source::LocalSize, /*lane=*/2}.with_index(4),
+    Field{"grid_size_x", /*offset=*/12, /*size=*/4, Source::GlobalSize}.with_index(6),
+    Field{"grid_size_y", /*offset=*/16, /*size=*/4, Source::GlobalSize, /*lane=*/1}.with_index(7),
+    Field{"grid_size_z", /*offset=*/20, /*size=*/4, Source::GlobalSize, /*lane=*/2}.with_index(8),
+    Field{"private_segment_size", /*offset=*/24, /*size=*/4, Source::Supplied}.with_index(9),
+    Field{"group_segment_size", /*offset=*/28, /*size=*/4, Source::Supplied}.with_index(10),
+    Field{"kernel_object", /*offset=*/32, /*size=*/8, Source::Supplied}.with_index(11),
+    Field{"kernarg_address", /*offset=*/40, /*size=*/8, Source::Supplied}.with_index(12),
+    Field{"completion_signal", /*offset=*/56, /*size=*/8, Source::Supplied}.with_index(14),
 };
-inline constexpr Type members[] = {
+inline constexpr Type members_of_dispatch_packet[] = {
     types::i16,
     types::i16,
     types::i16,
@@ -304,31 +299,26 @@ inline constexpr Type members[] = {
     types::array(types::i8, 8),
     types::i64,
 };
-inline constexpr Route routes[] = {
-    {"intrinsic",
-     4,
-     {"llvm.amdgcn.dispatch.ptr", types::pointer(4), {}, {}, {}, {}, {}},
-     {},
-     0,
-     {}},
+inline constexpr Route routes_of_dispatch_packet[] = {
+    {"intrinsic", /*address_space=*/4, /*base=*/Read{"llvm.amdgcn.dispatch.ptr", /*returns=*/types::pointer(4)}},
 };
-inline constexpr Record record{
+inline constexpr Record record_of_dispatch_packet{
     "dispatch_packet",
     /*size=*/64,
     /*align=*/8,
-    fields,
-    types::structure(members, /*packed=*/false),
+    detail::fields_of_dispatch_packet,
+    /*type=*/types::structure(detail::members_of_dispatch_packet),
     /*type_name=*/"amdhsa-v6.dispatch_packet",
     /*big_endian=*/false,
     /*version=*/{},
     /*function_attribute=*/{},
-    routes,
+    detail::routes_of_dispatch_packet,
 };
-}  // namespace detail::record_dispatch_packet
+}  // namespace detail
 
 // The queue entry that launches a kernel.
 struct alignas(8) DispatchPacket {
-  static constexpr const ::gpuabi::Record &RECORD = detail::record_dispatch_packet::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_of_dispatch_packet;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -395,35 +385,34 @@ static_assert(offsetof(DispatchPacket, kernel_object) == 32);
 static_assert(offsetof(DispatchPacket, kernarg_address) == 40);
 static_assert(offsetof(DispatchPacket, completion_signal) == 56);
 
-namespace detail::record_kernel_descriptor {
-inline constexpr BitField bits_56[] = {
-    {"private_segment_buffer", 0, 1},
-    {"dispatch_ptr", 1, 1},
-    {"queue_ptr", 2, 1},
-    {"kernarg_segment_ptr", 3, 1},
-    {"dispatch_id", 4, 1},
-    {"flat_scratch_init", 5, 1},
-    {"private_segment_size", 6, 1},
-    {"wavefront_size32", 10, 1},
-    {"dynamic_stack", 11, 1},
+namespace detail {
+inline constexpr BitField bits_of_kernel_code_properties[] = {
+    {"private_segment_buffer", /*shift=*/0, /*width=*/1},
+    {"dispatch_ptr", /*shift=*/1, /*width=*/1},
+    {"queue_ptr", /*shift=*/2, /*width=*/1},
+    {"kernarg_segment_ptr", /*shift=*/3, /*width=*/1},
+    {"dispatch_id", /*shift=*/4, /*width=*/1},
+    {"flat_scratch_init", /*shift=*/5, /*width=*/1},
+    {"private_segment_size", /*shift=*/6, /*width=*/1},
+    {"wavefront_size32", /*shift=*/10, /*width=*/1},
+    {"dynamic_stack", /*shift=*/11, /*width=*/1},
 };
-inline constexpr BitField bits_58[] = {
-    {"length", 0, 7},
-    {"offset", 7, 9},
+inline constexpr BitField bits_of_kernarg_preload[] = {
+    {"length", /*shift=*/0, /*width=*/7},
+    {"offset", /*shift=*/7, /*width=*/9},
 };
-// Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr Field fields[] = {
-    {"group_segment_fixed_size", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
-    {"private_segment_fixed_size", 4, 4, Source::Supplied, 0, 0, false, 0, 1},
-    {"kernarg_size", 8, 4, Source::Supplied, 0, 0, false, 0, 2},
-    {"kernel_code_entry_byte_offset", 16, 8, Source::Supplied, 0, 0, true, 0, 4},
-    {"compute_pgm_rsrc3", 44, 4, Source::Supplied, 0, 0, false, 0, 6},
-    {"compute_pgm_rsrc1", 48, 4, Source::Supplied, 0, 0, false, 0, 7},
-    {"compute_pgm_rsrc2", 52, 4, Source::Supplied, 0, 0, false, 0, 8},
-    {"kernel_code_properties", 56, 2, Source::Supplied, 0, 0, false, 0, 9, bits_56},
-    {"kernarg_preload", 58, 2, Source::Supplied, 0, 0, false, 0, 10, bits_58},
+inline constexpr Field fields_of_kernel_descriptor[] = {
+    Field{"group_segment_fixed_size", /*offset=*/0, /*size=*/4, Source::Supplied}.with_index(0),
+    Field{"private_segment_fixed_size", /*offset=*/4, /*size=*/4, Source::Supplied}.with_index(1),
+    Field{"kernarg_size", /*offset=*/8, /*size=*/4, Source::Supplied}.with_index(2),
+    Field{"kernel_code_entry_byte_offset", /*offset=*/16, /*size=*/8, Source::Supplied}.with_signed(true).with_index(4),
+    Field{"compute_pgm_rsrc3", /*offset=*/44, /*size=*/4, Source::Supplied}.with_index(6),
+    Field{"compute_pgm_rsrc1", /*offset=*/48, /*size=*/4, Source::Supplied}.with_index(7),
+    Field{"compute_pgm_rsrc2", /*offset=*/52, /*size=*/4, Source::Supplied}.with_index(8),
+    Field{"kernel_code_properties", /*offset=*/56, /*size=*/2, Source::Supplied}.with_bits(detail::bits_of_kernel_code_properties).with_index(9),
+    Field{"kernarg_preload", /*offset=*/58, /*size=*/2, Source::Supplied}.with_bits(detail::bits_of_kernarg_preload).with_index(10),
 };
-inline constexpr Type members[] = {
+inline constexpr Type members_of_kernel_descriptor[] = {
     types::i32,
     types::i32,
     types::i32,
@@ -436,24 +425,20 @@ inline constexpr Type members[] = {
     types::i16,
     types::i16,
 };
-inline constexpr Span<const Route> routes;
-inline constexpr Record record{
+inline constexpr Record record_of_kernel_descriptor{
     "kernel_descriptor",
     /*size=*/64,
     /*align=*/64,
-    fields,
-    types::structure(members, /*packed=*/false),
+    detail::fields_of_kernel_descriptor,
+    /*type=*/types::structure(detail::members_of_kernel_descriptor),
     /*type_name=*/"amdhsa-v6.kernel_descriptor",
     /*big_endian=*/false,
-    /*version=*/{},
-    /*function_attribute=*/{},
-    routes,
 };
-}  // namespace detail::record_kernel_descriptor
+}  // namespace detail
 
 // The symbol `<kernel>.kd` of a code object.
 struct alignas(64) KernelDescriptor {
-  static constexpr const ::gpuabi::Record &RECORD = detail::record_kernel_descriptor::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_of_kernel_descriptor;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -516,9 +501,9 @@ inline constexpr Record records[] = {
     KernelDescriptor::RECORD,
 };
 }  // namespace detail
+
 inline constexpr Span<const Record> records = detail::records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -634,18 +619,23 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 64, 8, 64},
-    {1, 64, 8, 64},
-    {2, 32, 4, 32},
-    {3, 32, 4, 32},
-    {4, 64, 8, 64},
-    {5, 32, 4, 32},
-    {6, 32, 4, 32},
-    {7, 160, 32, 32},
-    {8, 128, 16, 48},
-    {9, 192, 32, 32},
+    {0, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {1, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {2, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {3, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {4, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {5, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {6, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
+    {7, /*bits=*/160, /*align=*/32, /*index_bits=*/32},
+    {8, /*bits=*/128, /*align=*/16, /*index_bits=*/48},
+    {9, /*bits=*/192, /*align=*/32, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -673,75 +663,81 @@ inline constexpr WidthAlignment vectors[] = {
     {1024, 128},
     {2048, 256},
 };
-inline constexpr std::uint32_t legal_integers[] = {
-    32,
-    64,
+inline constexpr std::uint32_t legal_integers[] = {32, 64};
+}  // namespace detail
+
+inline constexpr DataLayout data_layout{
+    "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
+    /*big_endian=*/false,
+    detail::pointers,
+    detail::integers,
+    detail::floats,
+    detail::vectors,
+    /*aggregate_align=*/1,
+    detail::legal_integers,
 };
 
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
+namespace detail {
 inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
     {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
     {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
     {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
 };
-
 inline constexpr CallingConvention calling_conventions[] = {
     {"amdgpu_kernel", 91},
     {"spir_kernel", 76},
 };
-
-inline constexpr std::string_view processors_0[] = {
+inline constexpr std::string_view patterns_of_no_aperture_registers[] = {
     "gfx6?\?",
     "gfx7?\?",
     "gfx8?\?",
@@ -766,65 +762,29 @@ inline constexpr std::string_view processors_0[] = {
     "tongapro",
     "verde",
 };
-inline constexpr std::string_view processors_1[] = {
+inline constexpr std::string_view patterns_of_aperture_registers[] = {
     "gfx9?\?",
     "gfx1?\?\?",
     "gfx*-generic",
 };
 inline constexpr Family families[] = {
     // Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.
-    {"no_aperture_registers", processors_0, /*base=*/0, /*base_up_to=*/{}},
-    {"aperture_registers", processors_1, /*base=*/0, /*base_up_to=*/{}},
+    {"no_aperture_registers", detail::patterns_of_no_aperture_registers},
+    {"aperture_registers", detail::patterns_of_aperture_registers},
 };
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Span<const Companion> companions;
-
 inline constexpr Route routes[] = {
-    {"route",
-     4,
-     {"llvm.amdgcn.implicitarg.ptr", types::pointer(4), {}, {}, {}, {}, {}},
-     {},
-     0,
-     {}},
+    {"implicit", /*address_space=*/4, /*base=*/Read{"llvm.amdgcn.implicitarg.ptr", /*returns=*/types::pointer(4)}},
 };
-
-inline constexpr std::string_view reserved_on[] = {
-    "*",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/16,
-    /*allocator=*/"least_padding",
-    /*reserved=*/0,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
+inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
     // The back end budgets registers for a group of this size.
-    {"max_threads", {}, {}, {}, "amdgpu-flat-work-group-size", /*otherwise=*/1024},
-    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
+    {"max_threads", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/{}, /*range_attribute=*/"amdgpu-flat-work-group-size", /*otherwise=*/1024},
+    {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
     // The compiler drops the code that finds the size of a partial group.
-    {"uniform_groups", {}, {}, "uniform-work-group-size", {}, /*otherwise=*/0},
+    {"uniform_groups", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/"uniform-work-group-size"},
 };
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    4,
-};
-
+inline constexpr std::uint32_t constant_spaces[] = {4};
 }  // namespace detail
-
-inline constexpr DataLayout data_layout{
-    "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
-    /*big_endian=*/false,
-    detail::pointers,
-    detail::integers,
-    detail::floats,
-    detail::vectors,
-    /*aggregate_align=*/1,
-    detail::legal_integers,
-};
 
 inline constexpr Target target{
     "amdhsa-v6",
@@ -833,13 +793,8 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
-        detail::calling_conventions,
-        /*annotation=*/{},
-        /*named_metadata=*/{},
-        /*function_attribute=*/{},
-    },
-    ArgumentMetadata{
+    /*kernels=*/KernelMarks{detail::calling_conventions},
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type",
         /*declared_type=*/"kernel_arg_type",
@@ -857,9 +812,9 @@ inline constexpr Target target{
     /*min_align=*/4,
     /*min_buffer_align=*/16,
     /*size_multiple=*/4,
-    detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{
         /*size=*/256,
         /*align=*/8,
         implicit_arguments,
@@ -868,8 +823,14 @@ inline constexpr Target target{
         /*extension=*/{},
         detail::routes,
     },
-    detail::companions,
-    detail::local_memory,
+    /*companions=*/{},
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/16,
+        /*allocator=*/"least_padding",
+        /*reserved=*/0,
+        detail::reserved_on,
+    },
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

@@ -20,16 +20,17 @@ enum class AddressSpace : unsigned {
   Generic = 4,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"private", 0, 4, 0},
-    {"global", 1, 4, 0},
-    {"constant", 2, 4, 0},
-    {"local", 3, 4, 0},
-    {"generic", 4, 4, 0},
+    {"private", /*number=*/0, /*pointer_size=*/4, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/4, /*null=*/0},
+    {"constant", /*number=*/2, /*pointer_size=*/4, /*null=*/0},
+    {"local", /*number=*/3, /*pointer_size=*/4, /*null=*/0},
+    // Early releases used this number for images.
+    {"generic", /*number=*/4, /*pointer_size=*/4, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -44,23 +45,23 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image1d_t", 1, "read_only write_only read_write"},
-    {"image1d_array_t", 1, "read_only write_only read_write"},
-    {"image1d_buffer_t", 1, "read_only write_only read_write"},
-    {"image2d_t", 2, "read_only write_only read_write"},
-    {"image2d_array_t", 2, "read_only write_only read_write"},
-    {"image2d_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image3d_t", 3, "read_only write_only read_write"},
+    {"image1d_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_array_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_buffer_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only read_write"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -69,64 +70,58 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 inline constexpr Span<const Field> implicit_arguments;
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", {}},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -141,7 +136,6 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
 
 inline constexpr Span<const Record> records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -212,9 +206,14 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 32, 4, 32},
+    {0, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -241,189 +240,6 @@ inline constexpr WidthAlignment vectors[] = {
     {512, 64},
     {1024, 128},
 };
-inline constexpr Span<const std::uint32_t> legal_integers;
-
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
-inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
-    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 1)"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 2)"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 1)"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 2)"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 1)"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 2)"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 1)"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 2)"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 1)"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 2)"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 1)"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 2)"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 1)"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 2)"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 1)"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 2)"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 1)"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 2)"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 1)"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 2)"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_0"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_1"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_2"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_0"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_1"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_2"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_0"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_1"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_2"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_0"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_1"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_2"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_0"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_1"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_2"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_0"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_1"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_2"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_0"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_1"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_2"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_0"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_1"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_2"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_0"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_1"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_2"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_0"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_1"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_2"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_0"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_1"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_2"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_0"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_1"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_2"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Sampler\")"sv, "sampler_t"sv, {}, {}},
-    {"target(\"spirv.Queue\")"sv, "queue_t"sv, {}, {}},
-    {"%spirv.Sampler"sv, "sampler_t"sv, {}, {}},
-    {"%spirv.Queue"sv, "queue_t"sv, {}, {}},
-    {"target(\"spirv.Pipe\", 0)"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"target(\"spirv.Pipe\", 1)"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%spirv.Pipe._0"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%spirv.Pipe._1"sv, ""sv, Access::WriteOnly, "pipe"},
-};
-
-inline constexpr CallingConvention calling_conventions[] = {
-    {"spir_kernel", 76},
-};
-
-inline constexpr Span<const Family> families;
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Span<const Companion> companions;
-
-inline constexpr Span<const Route> routes;
-
-inline constexpr std::string_view reserved_on[] = {
-    "*",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/1,
-    /*allocator=*/"unknown",
-    /*reserved=*/0,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
-    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
-};
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    2,
-};
-
 }  // namespace detail
 
 inline constexpr DataLayout data_layout{
@@ -434,8 +250,166 @@ inline constexpr DataLayout data_layout{
     detail::floats,
     detail::vectors,
     /*aggregate_align=*/1,
-    detail::legal_integers,
+    /*legal_integers=*/{},
 };
+
+namespace detail {
+inline constexpr Spelling spellings[] = {
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 1)"sv, "image1d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 2)"sv, "image1d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 1)"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 2)"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 1)"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 2)"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 1)"sv, "image2d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 2)"sv, "image2d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 1)"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 2)"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 1)"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 2)"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 1)"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 2)"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 1)"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 2)"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 1)"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 2)"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 1)"sv, "image3d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 2)"sv, "image3d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_0"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_1"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_2"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_0_0_1_0_0_0_0"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_1_0_0_0_1"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_0_0_1_0_0_0_2"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_5_0_0_0_0_0_0"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_5_0_0_0_0_0_1"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_5_0_0_0_0_0_2"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_0_0_0_0_0"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_0_0_0_0_1"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_0_0_0_0_2"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_1_0_0_0_0"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_1_0_0_0_1"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_1_0_0_0_2"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_0_0_0_0_0"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_0_0_0_0_1"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_0_0_0_0_2"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_1_0_0_0_0"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_1_0_0_0_1"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_1_0_0_0_2"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_0_1_0_0_0"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_0_1_0_0_1"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_0_1_0_0_2"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_1_1_0_0_0"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_1_1_0_0_1"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_1_1_0_0_2"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_0_1_0_0_0"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_0_1_0_0_1"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_0_1_0_0_2"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_1_1_0_0_0"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_1_1_0_0_1"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_1_1_0_0_2"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_2_0_0_0_0_0_0"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_2_0_0_0_0_0_1"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_2_0_0_0_0_0_2"sv, "image3d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Sampler\")"sv, "sampler_t"sv, {}},
+    {"target(\"spirv.Queue\")"sv, "queue_t"sv, {}},
+    {"%spirv.Sampler"sv, "sampler_t"sv, {}},
+    {"%spirv.Queue"sv, "queue_t"sv, {}},
+    {"target(\"spirv.Pipe\", 0)"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"target(\"spirv.Pipe\", 1)"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%spirv.Pipe._0"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%spirv.Pipe._1"sv, ""sv, Access::WriteOnly, "pipe"},
+};
+inline constexpr CallingConvention calling_conventions[] = {
+    {"spir_kernel", 76},
+};
+inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
+    {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
+};
+inline constexpr std::uint32_t constant_spaces[] = {2};
+}  // namespace detail
 
 inline constexpr Target target{
     "beignet",
@@ -444,13 +418,12 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
+    /*kernels=*/KernelMarks{
         detail::calling_conventions,
         /*annotation=*/{},
         /*named_metadata=*/"opencl.kernels",
-        /*function_attribute=*/{},
     },
-    ArgumentMetadata{
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type kernel_arg_type",
         /*declared_type=*/"kernel_arg_type",
@@ -459,27 +432,25 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/{},
-    detail::families,
+    /*families=*/{},
     /*fixed_offsets=*/false,
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/1,
-    detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
-        /*size=*/0,
-        /*align=*/1,
-        implicit_arguments,
-        /*size_attribute=*/{},
-        /*omit_past_size=*/false,
-        /*extension=*/{},
-        detail::routes,
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
+    /*companions=*/{},
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/1,
+        /*allocator=*/"unknown",
+        /*reserved=*/0,
+        detail::reserved_on,
     },
-    detail::companions,
-    detail::local_memory,
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

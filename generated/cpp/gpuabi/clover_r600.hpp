@@ -19,16 +19,16 @@ enum class AddressSpace : unsigned {
   Private = 5,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"generic", 0, 4, 0},
-    {"global", 1, 4, 0},
-    {"local", 3, 4, 0xffffffff},
-    {"constant", 4, 4, 0},
-    {"private", 5, 4, 0xffffffff},
+    {"generic", /*number=*/0, /*pointer_size=*/4, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/4, /*null=*/0},
+    {"local", /*number=*/3, /*pointer_size=*/4, /*null=*/0xffffffff},
+    {"constant", /*number=*/4, /*pointer_size=*/4, /*null=*/0},
+    {"private", /*number=*/5, /*pointer_size=*/4, /*null=*/0xffffffff},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -43,13 +43,13 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image2d_t", 2, "read_only write_only"},
-    {"image3d_t", 3, "read_only write_only"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -58,36 +58,37 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 namespace detail {
 inline constexpr Field header[] = {
     // The number of work-groups.
-    {"group_count_x", 0, 4, Source::Groups, 0, 0, false, 0, 0},
-    {"group_count_y", 4, 4, Source::Groups, 1, 0, false, 0, 0},
-    {"group_count_z", 8, 4, Source::Groups, 2, 0, false, 0, 0},
+    {"group_count_x", /*offset=*/0, /*size=*/4, Source::Groups},
+    {"group_count_y", /*offset=*/4, /*size=*/4, Source::Groups, /*lane=*/1},
+    {"group_count_z", /*offset=*/8, /*size=*/4, Source::Groups, /*lane=*/2},
     // The number of work-groups times the local size.
-    {"global_size_x", 12, 4, Source::PaddedGlobalSize, 0, 0, false, 0, 0},
-    {"global_size_y", 16, 4, Source::PaddedGlobalSize, 1, 0, false, 0, 0},
-    {"global_size_z", 20, 4, Source::PaddedGlobalSize, 2, 0, false, 0, 0},
+    {"global_size_x", /*offset=*/12, /*size=*/4, Source::PaddedGlobalSize},
+    {"global_size_y", /*offset=*/16, /*size=*/4, Source::PaddedGlobalSize, /*lane=*/1},
+    {"global_size_z", /*offset=*/20, /*size=*/4, Source::PaddedGlobalSize, /*lane=*/2},
     // The number of work-items in a work-group.
-    {"local_size_x", 24, 4, Source::LocalSize, 0, 0, false, 0, 0},
-    {"local_size_y", 28, 4, Source::LocalSize, 1, 0, false, 0, 0},
-    {"local_size_z", 32, 4, Source::LocalSize, 2, 0, false, 0, 0},
+    {"local_size_x", /*offset=*/24, /*size=*/4, Source::LocalSize},
+    {"local_size_y", /*offset=*/28, /*size=*/4, Source::LocalSize, /*lane=*/1},
+    {"local_size_z", /*offset=*/32, /*size=*/4, Source::LocalSize, /*lane=*/2},
 };
 }  // namespace detail
+
 inline constexpr Span<const Field> header = detail::header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 namespace detail {
 inline constexpr Field implicit_arguments[] = {
     // The number of dimensions in the launch, from 1 to 3.
-    {"grid_dimension", 0, 4, Source::Dimensions, 0, 0, false, 0, 0},
+    {"grid_dimension", /*offset=*/0, /*size=*/4, Source::Dimensions},
     // The global ID of the first work-item.
-    {"grid_offset_x", 4, 4, Source::GlobalOffset, 0, 0, false, 0, 0},
-    {"grid_offset_y", 8, 4, Source::GlobalOffset, 1, 0, false, 0, 0},
-    {"grid_offset_z", 12, 4, Source::GlobalOffset, 2, 0, false, 0, 0},
+    {"grid_offset_x", /*offset=*/4, /*size=*/4, Source::GlobalOffset},
+    {"grid_offset_y", /*offset=*/8, /*size=*/4, Source::GlobalOffset, /*lane=*/1},
+    {"grid_offset_z", /*offset=*/12, /*size=*/4, Source::GlobalOffset, /*lane=*/2},
 };
 }  // namespace detail
+
 inline constexpr Span<const Field> implicit_arguments = detail::implicit_arguments;
 
 enum class ImplicitArgument : unsigned {
@@ -106,57 +107,52 @@ constexpr Found<Field> implicit_argument(std::string_view name) {
 }
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", {}},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -171,7 +167,6 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
 
 inline constexpr Span<const Record> records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -266,9 +261,14 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 32, 4, 32},
+    {0, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -296,116 +296,7 @@ inline constexpr WidthAlignment vectors[] = {
     {1024, 128},
     {2048, 256},
 };
-inline constexpr std::uint32_t legal_integers[] = {
-    32,
-    64,
-};
-
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
-inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
-    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-};
-
-inline constexpr CallingConvention calling_conventions[] = {
-    {"amdgpu_kernel", 91},
-    {"spir_kernel", 76},
-};
-
-inline constexpr Span<const Family> families;
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Field companion_0[] = {
-    {"image_size_x", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
-    {"image_size_y", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
-    {"image_size_z", 8, 4, Source::Supplied, 2, 0, false, 0, 0},
-};
-inline constexpr Field companion_1[] = {
-    {"image_format_data_type", 0, 4, Source::Supplied, 0, 0, false, 0, 0},
-    {"image_format_order", 4, 4, Source::Supplied, 1, 0, false, 0, 0},
-};
-inline constexpr Companion companions[] = {
-    // The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
-    // that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
-    {"image_size", "__llvm_image_size", companion_0, Extension::Zero},
-    // OpenCL's numbers for the image's channel data type and channel order.
-    {"image_format", "__llvm_image_format", companion_1, Extension::Zero},
-};
-
-inline constexpr Span<const Route> routes;
-
-inline constexpr std::string_view reserved_on[] = {
-    "*",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/1,
-    /*allocator=*/"unknown",
-    /*reserved=*/0,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
-    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
-};
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    4,
-};
-
+inline constexpr std::uint32_t legal_integers[] = {32, 64};
 }  // namespace detail
 
 inline constexpr DataLayout data_layout{
@@ -419,6 +310,89 @@ inline constexpr DataLayout data_layout{
     detail::legal_integers,
 };
 
+namespace detail {
+inline constexpr Spelling spellings[] = {
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
+};
+inline constexpr CallingConvention calling_conventions[] = {
+    {"amdgpu_kernel", 91},
+    {"spir_kernel", 76},
+};
+inline constexpr Field fields_of_image_size[] = {
+    {"image_size_x", /*offset=*/0, /*size=*/4, Source::Supplied},
+    {"image_size_y", /*offset=*/4, /*size=*/4, Source::Supplied, /*lane=*/1},
+    {"image_size_z", /*offset=*/8, /*size=*/4, Source::Supplied, /*lane=*/2},
+};
+inline constexpr Field fields_of_image_format[] = {
+    {"image_format_data_type", /*offset=*/0, /*size=*/4, Source::Supplied},
+    {"image_format_order", /*offset=*/4, /*size=*/4, Source::Supplied, /*lane=*/1},
+};
+inline constexpr Companion companions[] = {
+    // The image's width, height and depth, in pixels. llc inserts both companions only for a kernel
+    // that !opencl.kernels lists with exactly these keys, and it does not see through a typedef.
+    {"image_size", /*type_name=*/"__llvm_image_size", detail::fields_of_image_size, Extension::Zero},
+    // OpenCL's numbers for the image's channel data type and channel order.
+    {"image_format", /*type_name=*/"__llvm_image_format", detail::fields_of_image_format, Extension::Zero},
+};
+inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
+    {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
+};
+inline constexpr std::uint32_t constant_spaces[] = {4};
+}  // namespace detail
+
 inline constexpr Target target{
     "clover-r600",
     /*triple=*/"r600--",
@@ -426,13 +400,12 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
+    /*kernels=*/KernelMarks{
         detail::calling_conventions,
         /*annotation=*/{},
         /*named_metadata=*/"opencl.kernels",
-        /*function_attribute=*/{},
     },
-    ArgumentMetadata{
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type kernel_arg_type",
         /*declared_type=*/"kernel_arg_type",
@@ -441,28 +414,33 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/{},
-    detail::families,
+    /*families=*/{},
     // Arguments are aligned from 0 and then moved past the header, so a long can lie at 44.
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/1,
-    detail::limits,
-    Block{/*size=*/36, 1, header, {}, false, Extension::None, {}},
-    Block{
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/36, /*align=*/1, header},
+    /*implicit=*/Block{
         /*size=*/16,
         /*align=*/4,
         implicit_arguments,
         /*size_attribute=*/{},
         /*omit_past_size=*/false,
-        /*extension=*/Extension::Zero,
-        detail::routes,
+        Extension::Zero,
     },
     detail::companions,
-    detail::local_memory,
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/1,
+        /*allocator=*/"unknown",
+        /*reserved=*/0,
+        detail::reserved_on,
+    },
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

@@ -21,18 +21,19 @@ enum class AddressSpace : unsigned {
   GlobalA32 = 6,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"private", 0, 8, 0},
-    {"global", 1, 8, 0},
-    {"constant", 2, 8, 0},
-    {"local", 3, 8, 0},
-    {"generic", 4, 8, 0},
-    {"program", 5, 8, 0},
-    {"global_a32", 6, 4, 0},
+    {"private", /*number=*/0, /*pointer_size=*/8, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/8, /*null=*/0},
+    {"constant", /*number=*/2, /*pointer_size=*/8, /*null=*/0},
+    {"local", /*number=*/3, /*pointer_size=*/8, /*null=*/0},
+    {"generic", /*number=*/4, /*pointer_size=*/8, /*null=*/0},
+    {"program", /*number=*/5, /*pointer_size=*/8, /*null=*/0},
+    // Global memory through 32-bit addresses.
+    {"global_a32", /*number=*/6, /*pointer_size=*/4, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -47,23 +48,23 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image1d_t", 1, "read_only write_only read_write"},
-    {"image1d_array_t", 1, "read_only write_only read_write"},
-    {"image1d_buffer_t", 1, "read_only write_only read_write"},
-    {"image2d_t", 2, "read_only write_only read_write"},
-    {"image2d_array_t", 2, "read_only write_only read_write"},
-    {"image2d_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image3d_t", 3, "read_only write_only read_write"},
+    {"image1d_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_array_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_buffer_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only read_write"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -72,64 +73,58 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 inline constexpr Span<const Field> implicit_arguments;
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", {}},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -142,29 +137,28 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
   return call ? call->symbol : function;
 }
 
-namespace detail::record_implicit_args {
-// Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr Field fields[] = {
-    {"struct_size", 0, 1, Source::Constant, 0, 96, false, 0, 0},
-    {"struct_version", 1, 1, Source::Constant, 0, 0, false, 0, 1},
-    {"num_work_dim", 2, 1, Source::Dimensions, 0, 0, false, 0, 2},
-    {"simd_width", 3, 1, Source::Supplied, 0, 0, false, 0, 3},
-    {"local_size_x", 4, 4, Source::LocalSize, 0, 0, false, 0, 4},
-    {"local_size_y", 8, 4, Source::LocalSize, 1, 0, false, 0, 5},
-    {"local_size_z", 12, 4, Source::LocalSize, 2, 0, false, 0, 6},
-    {"global_size_x", 16, 8, Source::GlobalSize, 0, 0, false, 0, 7},
-    {"global_size_y", 24, 8, Source::GlobalSize, 1, 0, false, 0, 8},
-    {"global_size_z", 32, 8, Source::GlobalSize, 2, 0, false, 0, 9},
-    {"printf_buffer_ptr", 40, 8, Source::Supplied, 0, 0, false, 0, 10},
-    {"global_offset_x", 48, 8, Source::GlobalOffset, 0, 0, false, 0, 11},
-    {"global_offset_y", 56, 8, Source::GlobalOffset, 1, 0, false, 0, 12},
-    {"global_offset_z", 64, 8, Source::GlobalOffset, 2, 0, false, 0, 13},
-    {"local_id_table_ptr", 72, 8, Source::Supplied, 0, 0, false, 0, 14},
-    {"group_count_x", 80, 4, Source::Groups, 0, 0, false, 0, 15},
-    {"group_count_y", 84, 4, Source::Groups, 1, 0, false, 0, 16},
-    {"group_count_z", 88, 4, Source::Groups, 2, 0, false, 0, 17},
+namespace detail {
+inline constexpr Field fields_of_implicit_args[] = {
+    Field{"struct_size", /*offset=*/0, /*size=*/1, Source::Constant}.with_constant(96).with_index(0),
+    Field{"struct_version", /*offset=*/1, /*size=*/1, Source::Constant}.with_index(1),
+    Field{"num_work_dim", /*offset=*/2, /*size=*/1, Source::Dimensions}.with_index(2),
+    Field{"simd_width", /*offset=*/3, /*size=*/1, Source::Supplied}.with_index(3),
+    Field{"local_size_x", /*offset=*/4, /*size=*/4, Source::LocalSize}.with_index(4),
+    Field{"local_size_y", /*offset=*/8, /*size=*/4, Source::LocalSize, /*lane=*/1}.with_index(5),
+    Field{"local_size_z", /*offset=*/12, /*size=*/4, Source::LocalSize, /*lane=*/2}.with_index(6),
+    Field{"global_size_x", /*offset=*/16, /*size=*/8, Source::GlobalSize}.with_index(7),
+    Field{"global_size_y", /*offset=*/24, /*size=*/8, Source::GlobalSize, /*lane=*/1}.with_index(8),
+    Field{"global_size_z", /*offset=*/32, /*size=*/8, Source::GlobalSize, /*lane=*/2}.with_index(9),
+    Field{"printf_buffer_ptr", /*offset=*/40, /*size=*/8, Source::Supplied}.with_index(10),
+    Field{"global_offset_x", /*offset=*/48, /*size=*/8, Source::GlobalOffset}.with_index(11),
+    Field{"global_offset_y", /*offset=*/56, /*size=*/8, Source::GlobalOffset, /*lane=*/1}.with_index(12),
+    Field{"global_offset_z", /*offset=*/64, /*size=*/8, Source::GlobalOffset, /*lane=*/2}.with_index(13),
+    Field{"local_id_table_ptr", /*offset=*/72, /*size=*/8, Source::Supplied}.with_index(14),
+    Field{"group_count_x", /*offset=*/80, /*size=*/4, Source::Groups}.with_index(15),
+    Field{"group_count_y", /*offset=*/84, /*size=*/4, Source::Groups, /*lane=*/1}.with_index(16),
+    Field{"group_count_z", /*offset=*/88, /*size=*/4, Source::Groups, /*lane=*/2}.with_index(17),
 };
-inline constexpr Type members[] = {
+inline constexpr Type members_of_implicit_args[] = {
     types::i8,
     types::i8,
     types::i8,
@@ -184,49 +178,51 @@ inline constexpr Type members[] = {
     types::i32,
     types::i32,
 };
-inline constexpr std::int64_t base_operands_0[] = {
-    0,
-    1,
-    1,
-    0,
+inline constexpr std::int64_t operands_of_implicit_args_on_register[] = {0, 1, 1, 0};
+inline constexpr Route routes_of_implicit_args[] = {
+    {
+        "on_register",
+        /*address_space=*/1,
+        /*base=*/Read{
+            "llvm.vc.internal.read.variable.region.i64.p0i64",
+            /*returns=*/types::i64,
+            /*variable=*/"llvm.vc.predef.var.impl.args.buf",
+            /*variable_attribute=*/"VCPredefinedVariable",
+            detail::operands_of_implicit_args_on_register,
+        },
+    },
+    {"in_memory", /*address_space=*/6, /*base=*/Read{"llvm.genx.r0.i32", /*returns=*/types::i32}, /*link=*/{}, /*clear_low_bits=*/6},
+    {
+        "in_stateless_memory",
+        /*address_space=*/1,
+        /*base=*/Read{
+            "llvm.genx.r0.v8i64",
+            /*returns=*/types::vector(types::i64, 8),
+            /*variable=*/{},
+            /*variable_attribute=*/{},
+            /*operands=*/{},
+            /*view=*/{},
+            /*lane=*/7,
+        },
+    },
 };
-inline constexpr Route routes[] = {
-    {"on_register",
-     1,
-     {"llvm.vc.internal.read.variable.region.i64.p0i64", types::i64, "llvm.vc.predef.var.impl.args.buf", "VCPredefinedVariable", base_operands_0, {}, {}},
-     {},
-     0,
-     {}},
-    {"in_memory",
-     6,
-     {"llvm.genx.r0.i32", types::i32, {}, {}, {}, {}, {}},
-     {},
-     6,
-     {}},
-    {"in_stateless_memory",
-     1,
-     {"llvm.genx.r0.v8i64", types::vector(types::i64, 8), {}, {}, {}, {}, 7},
-     {},
-     0,
-     {}},
-};
-inline constexpr Record record{
+inline constexpr Record record_of_implicit_args{
     "implicit_args",
     /*size=*/96,
     /*align=*/8,
-    fields,
-    types::structure(members, /*packed=*/false),
+    detail::fields_of_implicit_args,
+    /*type=*/types::structure(detail::members_of_implicit_args),
     /*type_name=*/"vc.implicit.args.buf.type",
     /*big_endian=*/false,
     /*version=*/0,
     /*function_attribute=*/"RequiresImplArgsBuffer",
-    routes,
+    detail::routes_of_implicit_args,
 };
-}  // namespace detail::record_implicit_args
+}  // namespace detail
 
 // What a function that is not inlined reads in place of its kernel's payload.
 struct alignas(8) ImplicitArgs {
-  static constexpr const ::gpuabi::Record &RECORD = detail::record_implicit_args::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_of_implicit_args;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -312,61 +308,76 @@ static_assert(offsetof(ImplicitArgs, group_count_x) == 80);
 static_assert(offsetof(ImplicitArgs, group_count_y) == 84);
 static_assert(offsetof(ImplicitArgs, group_count_z) == 88);
 
-namespace detail::record_local_id {
-// Name, offset, size, source, lane, constant, is_signed, length, index, bits.
-inline constexpr Field fields[] = {
-    {"x", 0, 2, Source::Supplied, 0, 0, false, 0, 0},
-    {"y", 2, 2, Source::Supplied, 0, 0, false, 0, 1},
-    {"z", 4, 2, Source::Supplied, 0, 0, false, 0, 2},
+namespace detail {
+inline constexpr Field fields_of_local_id[] = {
+    Field{"x", /*offset=*/0, /*size=*/2, Source::Supplied}.with_index(0),
+    Field{"y", /*offset=*/2, /*size=*/2, Source::Supplied}.with_index(1),
+    Field{"z", /*offset=*/4, /*size=*/2, Source::Supplied}.with_index(2),
 };
-inline constexpr Type members[] = {
-    types::i16,
-    types::i16,
-    types::i16,
+inline constexpr Type members_of_local_id[] = {types::i16, types::i16, types::i16};
+inline constexpr std::int64_t operands_of_local_id_on_register[] = {0, 1, 1, 0};
+inline constexpr Route routes_of_local_id[] = {
+    {
+        "on_register",
+        /*address_space=*/1,
+        /*base=*/Read{
+            "llvm.vc.internal.read.variable.region.i64.p0i64",
+            /*returns=*/types::i64,
+            /*variable=*/"llvm.vc.predef.var.loc.id.buf",
+            /*variable_attribute=*/"VCPredefinedVariable",
+            detail::operands_of_local_id_on_register,
+        },
+    },
+    {
+        "in_memory",
+        /*address_space=*/1,
+        /*base=*/{},
+        /*link=*/Link{"implicit_args", /*field=*/"local_id_table_ptr"},
+        /*clear_low_bits=*/0,
+        /*index=*/Read{
+            "llvm.genx.r0.v4i32",
+            /*returns=*/types::vector(types::i32, 4),
+            /*variable=*/{},
+            /*variable_attribute=*/{},
+            /*operands=*/{},
+            /*view=*/types::vector(types::i8, 16),
+            /*lane=*/8,
+        },
+    },
+    {
+        "in_stateless_memory",
+        /*address_space=*/1,
+        /*base=*/{},
+        /*link=*/Link{"implicit_args", /*field=*/"local_id_table_ptr"},
+        /*clear_low_bits=*/0,
+        /*index=*/Read{
+            "llvm.genx.r0.v4i32",
+            /*returns=*/types::vector(types::i32, 4),
+            /*variable=*/{},
+            /*variable_attribute=*/{},
+            /*operands=*/{},
+            /*view=*/types::vector(types::i8, 16),
+            /*lane=*/8,
+        },
+    },
 };
-inline constexpr std::int64_t base_operands_0[] = {
-    0,
-    1,
-    1,
-    0,
-};
-inline constexpr Route routes[] = {
-    {"on_register",
-     1,
-     {"llvm.vc.internal.read.variable.region.i64.p0i64", types::i64, "llvm.vc.predef.var.loc.id.buf", "VCPredefinedVariable", base_operands_0, {}, {}},
-     {},
-     0,
-     {}},
-    {"in_memory",
-     1,
-     {},
-     {"implicit_args", "local_id_table_ptr"},
-     0,
-     {"llvm.genx.r0.v4i32", types::vector(types::i32, 4), {}, {}, {}, types::vector(types::i8, 16), 8}},
-    {"in_stateless_memory",
-     1,
-     {},
-     {"implicit_args", "local_id_table_ptr"},
-     0,
-     {"llvm.genx.r0.v4i32", types::vector(types::i32, 4), {}, {}, {}, types::vector(types::i8, 16), 8}},
-};
-inline constexpr Record record{
+inline constexpr Record record_of_local_id{
     "local_id",
     /*size=*/6,
     /*align=*/2,
-    fields,
-    types::structure(members, /*packed=*/false),
+    detail::fields_of_local_id,
+    /*type=*/types::structure(detail::members_of_local_id),
     /*type_name=*/"vc.ia.local.id.type",
     /*big_endian=*/false,
     /*version=*/{},
     /*function_attribute=*/{},
-    routes,
+    detail::routes_of_local_id,
 };
-}  // namespace detail::record_local_id
+}  // namespace detail
 
 // One work-item's entry in the local-ID table at SIMD1. The first dimension runs fastest.
 struct alignas(2) LocalId {
-  static constexpr const ::gpuabi::Record &RECORD = detail::record_local_id::record;
+  static constexpr const ::gpuabi::Record &RECORD = detail::record_of_local_id;
 
   // Each value is the field's member of the LLVM type.
   enum class Field : unsigned {
@@ -407,9 +418,9 @@ inline constexpr Record records[] = {
     LocalId::RECORD,
 };
 }  // namespace detail
+
 inline constexpr Span<const Record> records = detail::records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -492,10 +503,15 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 64, 8, 64},
-    {6, 32, 4, 32},
+    {0, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {6, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -513,194 +529,7 @@ inline constexpr WidthAlignment vectors[] = {
     {64, 8},
     {128, 16},
 };
-inline constexpr std::uint32_t legal_integers[] = {
-    8,
-    16,
-    32,
-    64,
-};
-
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
-inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
-    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 1)"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 2)"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 1)"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 2)"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 1)"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 2)"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 1)"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 2)"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 1)"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 2)"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 1)"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 2)"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 1)"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 2)"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 1)"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 2)"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 1)"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 2)"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 1)"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 2)"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_0"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_1"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_0_0_0_0_0_0_2"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_0"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_1"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_0_0_1_0_0_0_2"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_0"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_1"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_5_0_0_0_0_0_2"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_0"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_1"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_0_0_0_0_2"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_0"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_1"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_1_0_0_0_2"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_0"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_1"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_0_0_0_0_2"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_0"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_1"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_1_0_0_0_2"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_0"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_1"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_0_1_0_0_2"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_0"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_1"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_0_1_1_0_0_2"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_0"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_1"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_0_1_0_0_2"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_0"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_1"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_1_1_1_1_0_0_2"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_0"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_1"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%spirv.Image._void_2_0_0_0_0_0_2"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"target(\"spirv.Sampler\")"sv, "sampler_t"sv, {}, {}},
-    {"target(\"spirv.Queue\")"sv, "queue_t"sv, {}, {}},
-    {"%spirv.Sampler"sv, "sampler_t"sv, {}, {}},
-    {"%spirv.Queue"sv, "queue_t"sv, {}, {}},
-    {"target(\"spirv.Pipe\", 0)"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"target(\"spirv.Pipe\", 1)"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%spirv.Pipe._0"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%spirv.Pipe._1"sv, ""sv, Access::WriteOnly, "pipe"},
-};
-
-inline constexpr CallingConvention calling_conventions[] = {
-    {"spir_kernel", 76},
-};
-
-inline constexpr Span<const Family> families;
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Span<const Companion> companions;
-
-inline constexpr Span<const Route> routes;
-
-inline constexpr std::string_view reserved_on[] = {
-    "*",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/1,
-    /*allocator=*/"unknown",
-    /*reserved=*/0,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
-    {"required_threads", {}, "reqd_work_group_size", {}, {}, /*otherwise=*/0},
-};
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    2,
-};
-
+inline constexpr std::uint32_t legal_integers[] = {8, 16, 32, 64};
 }  // namespace detail
 
 inline constexpr DataLayout data_layout{
@@ -714,6 +543,164 @@ inline constexpr DataLayout data_layout{
     detail::legal_integers,
 };
 
+namespace detail {
+inline constexpr Spelling spellings[] = {
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 1)"sv, "image1d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0, 2)"sv, "image1d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 1)"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0, 2)"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 1)"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0, 2)"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 1)"sv, "image2d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 2)"sv, "image2d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 1)"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0, 2)"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 1)"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0, 2)"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 1)"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0, 2)"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 1)"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0, 2)"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 1)"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0, 2)"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 1)"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0, 2)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 1)"sv, "image3d_t"sv, Access::WriteOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0, 2)"sv, "image3d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Image\", void, 0, 0, 0, 0, 0, 0)"sv, "image1d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 0, 0, 1, 0, 0, 0)"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 5, 0, 0, 0, 0, 0)"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0)"sv, "image2d_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 0, 0, 0)"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 0, 0, 0)"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 0, 0, 0)"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 0, 1, 0, 0)"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 0, 1, 1, 0, 0)"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 0, 1, 0, 0)"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 1, 1, 1, 1, 0, 0)"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"target(\"spirv.Image\", void, 2, 0, 0, 0, 0, 0)"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_0"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_1"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_0_0_0_0_0_0_2"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_0_0_1_0_0_0_0"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_0_0_1_0_0_0_1"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_0_0_1_0_0_0_2"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_5_0_0_0_0_0_0"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_5_0_0_0_0_0_1"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_5_0_0_0_0_0_2"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_0_0_0_0_0"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_0_0_0_0_1"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_0_0_0_0_2"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_1_0_0_0_0"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_1_0_0_0_1"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_1_0_0_0_2"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_0_0_0_0_0"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_0_0_0_0_1"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_0_0_0_0_2"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_1_0_0_0_0"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_1_0_0_0_1"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_1_0_0_0_2"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_0_1_0_0_0"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_0_1_0_0_1"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_0_1_0_0_2"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_0_1_1_0_0_0"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_0_1_1_0_0_1"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_0_1_1_0_0_2"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_0_1_0_0_0"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_0_1_0_0_1"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_0_1_0_0_2"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_1_1_1_1_0_0_0"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_1_1_1_1_0_0_1"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_1_1_1_1_0_0_2"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%spirv.Image._void_2_0_0_0_0_0_0"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%spirv.Image._void_2_0_0_0_0_0_1"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%spirv.Image._void_2_0_0_0_0_0_2"sv, "image3d_t"sv, Access::ReadWrite},
+    {"target(\"spirv.Sampler\")"sv, "sampler_t"sv, {}},
+    {"target(\"spirv.Queue\")"sv, "queue_t"sv, {}},
+    {"%spirv.Sampler"sv, "sampler_t"sv, {}},
+    {"%spirv.Queue"sv, "queue_t"sv, {}},
+    {"target(\"spirv.Pipe\", 0)"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"target(\"spirv.Pipe\", 1)"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%spirv.Pipe._0"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%spirv.Pipe._1"sv, ""sv, Access::WriteOnly, "pipe"},
+};
+inline constexpr CallingConvention calling_conventions[] = {
+    {"spir_kernel", 76},
+};
+inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
+    {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
+};
+inline constexpr std::uint32_t constant_spaces[] = {2};
+}  // namespace detail
+
 inline constexpr Target target{
     "intel-vc",
     /*triple=*/"genx64-unknown-unknown",
@@ -721,13 +708,13 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
+    /*kernels=*/KernelMarks{
         detail::calling_conventions,
         /*annotation=*/{},
         /*named_metadata=*/"opencl.kernels",
         /*function_attribute=*/"CMGenxMain",
     },
-    ArgumentMetadata{
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type kernel_arg_type",
         /*declared_type=*/"kernel_arg_type",
@@ -736,27 +723,25 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/{},
-    detail::families,
+    /*families=*/{},
     /*fixed_offsets=*/false,
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/1,
-    detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
-        /*size=*/0,
-        /*align=*/1,
-        implicit_arguments,
-        /*size_attribute=*/{},
-        /*omit_past_size=*/false,
-        /*extension=*/{},
-        detail::routes,
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
+    /*companions=*/{},
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/1,
+        /*allocator=*/"unknown",
+        /*reserved=*/0,
+        detail::reserved_on,
     },
-    detail::companions,
-    detail::local_memory,
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

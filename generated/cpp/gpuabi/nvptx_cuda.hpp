@@ -22,19 +22,21 @@ enum class AddressSpace : unsigned {
   Param = 101,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"generic", 0, 8, 0},
-    {"global", 1, 8, 0},
-    {"shared", 3, 8, 0},
-    {"constant", 4, 8, 0},
-    {"local", 5, 8, 0},
-    {"tensor", 6, 4, 0},
-    {"shared_cluster", 7, 8, 0},
-    {"param", 101, 8, 0},
+    {"generic", /*number=*/0, /*pointer_size=*/8, /*null=*/0},
+    {"global", /*number=*/1, /*pointer_size=*/8, /*null=*/0},
+    // OpenCL's local memory.
+    {"shared", /*number=*/3, /*pointer_size=*/8, /*null=*/0},
+    {"constant", /*number=*/4, /*pointer_size=*/8, /*null=*/0},
+    // OpenCL's private memory.
+    {"local", /*number=*/5, /*pointer_size=*/8, /*null=*/0},
+    {"tensor", /*number=*/6, /*pointer_size=*/4, /*null=*/0},
+    {"shared_cluster", /*number=*/7, /*pointer_size=*/8, /*null=*/0},
+    {"param", /*number=*/101, /*pointer_size=*/8, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -49,23 +51,23 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image1d_t", 1, "read_only write_only read_write"},
-    {"image1d_array_t", 1, "read_only write_only read_write"},
-    {"image1d_buffer_t", 1, "read_only write_only read_write"},
-    {"image2d_t", 2, "read_only write_only read_write"},
-    {"image2d_array_t", 2, "read_only write_only read_write"},
-    {"image2d_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_t", 2, "read_only write_only read_write"},
-    {"image2d_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image2d_array_msaa_depth_t", 2, "read_only write_only read_write"},
-    {"image3d_t", 3, "read_only write_only read_write"},
+    {"image1d_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_array_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1d_buffer_t", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image2d_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2d_array_msaa_depth_t", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image3d_t", /*dimensions=*/3, /*access=*/"read_only write_only read_write"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -74,64 +76,58 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 inline constexpr Span<const Field> implicit_arguments;
 
 namespace detail {
-inline constexpr std::string_view pipe_operands_0[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_1[] = {"pipe", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_2[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_3[] = {"pipe", "reservation", "index", "packet", "size", "align"};
-inline constexpr std::string_view pipe_operands_4[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_5[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_6[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_7[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_8[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_9[] = {"pipe", "count", "size", "align"};
-inline constexpr std::string_view pipe_operands_10[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_11[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_12[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_13[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_14[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_15[] = {"pipe", "reservation", "size", "align"};
-inline constexpr std::string_view pipe_operands_16[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_17[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_18[] = {"pipe", "size", "align"};
-inline constexpr std::string_view pipe_operands_19[] = {"pipe", "size", "align"};
-}  // namespace detail
-
-namespace detail {
+inline constexpr std::string_view takes_pipe_packet[] = {"pipe", "packet", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation_index_packet[] = {
+    "pipe",
+    "reservation",
+    "index",
+    "packet",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe_count[] = {"pipe", "count", "size", "align"};
+inline constexpr std::string_view takes_pipe_reservation[] = {
+    "pipe",
+    "reservation",
+    "size",
+    "align",
+};
+inline constexpr std::string_view takes_pipe[] = {"pipe", "size", "align"};
 inline constexpr PipeBuiltin pipes[] = {
-    {"__read_pipe_2", detail::pipe_operands_0, "i32", {}},
-    {"__write_pipe_2", detail::pipe_operands_1, "i32", {}},
-    {"__read_pipe_4", detail::pipe_operands_2, "i32", {}},
-    {"__write_pipe_4", detail::pipe_operands_3, "i32", {}},
-    {"__reserve_read_pipe", detail::pipe_operands_4, "reservation", {}},
-    {"__reserve_write_pipe", detail::pipe_operands_5, "reservation", {}},
-    {"__work_group_reserve_read_pipe", detail::pipe_operands_6, "reservation", {}},
-    {"__work_group_reserve_write_pipe", detail::pipe_operands_7, "reservation", {}},
-    {"__sub_group_reserve_read_pipe", detail::pipe_operands_8, "reservation", {}},
-    {"__sub_group_reserve_write_pipe", detail::pipe_operands_9, "reservation", {}},
-    {"__commit_read_pipe", detail::pipe_operands_10, "void", {}},
-    {"__commit_write_pipe", detail::pipe_operands_11, "void", {}},
-    {"__work_group_commit_read_pipe", detail::pipe_operands_12, "void", {}},
-    {"__work_group_commit_write_pipe", detail::pipe_operands_13, "void", {}},
-    {"__sub_group_commit_read_pipe", detail::pipe_operands_14, "void", {}},
-    {"__sub_group_commit_write_pipe", detail::pipe_operands_15, "void", {}},
-    {"__get_pipe_num_packets_ro", detail::pipe_operands_16, "i32", {}},
-    {"__get_pipe_num_packets_wo", detail::pipe_operands_17, "i32", {}},
-    {"__get_pipe_max_packets_ro", detail::pipe_operands_18, "i32", {}},
-    {"__get_pipe_max_packets_wo", detail::pipe_operands_19, "i32", {}},
+    {"__read_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__write_pipe_2", detail::takes_pipe_packet, /*returns=*/"i32"},
+    {"__read_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__write_pipe_4", detail::takes_pipe_reservation_index_packet, /*returns=*/"i32"},
+    {"__reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__work_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_read_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__sub_group_reserve_write_pipe", detail::takes_pipe_count, /*returns=*/"reservation"},
+    {"__commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__work_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_read_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__sub_group_commit_write_pipe", detail::takes_pipe_reservation, /*returns=*/"void"},
+    {"__get_pipe_num_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_num_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_ro", detail::takes_pipe, /*returns=*/"i32"},
+    {"__get_pipe_max_packets_wo", detail::takes_pipe, /*returns=*/"i32"},
 };
 }  // namespace detail
+
 inline constexpr Span<const PipeBuiltin> pipes = detail::pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -146,28 +142,35 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
 
 inline constexpr Span<const Record> records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 namespace detail {
 inline constexpr AnnotationKey annotation_keys[] = {
-    {"kernel", "kernel", "function", Encoding::Flag, "", {}, "ptx_kernel"},
-    {"read_only_image", "rdoimage", "parameter", Encoding::Flag, "", {}, {}},
-    {"write_only_image", "wroimage", "parameter", Encoding::Flag, "", {}, {}},
-    {"read_write_image", "rdwrimage", "parameter", Encoding::Flag, "", {}, {}},
-    {"sampler", "sampler", "parameter variable", Encoding::Flag, "", {}, {}},
-    {"texture", "texture", "variable", Encoding::Flag, "", {}, {}},
-    {"surface", "surface", "variable", Encoding::Flag, "", {}, {}},
-    {"managed", "managed", "variable", Encoding::Flag, "", {}, {}},
-    {"alignment", "align", "parameter", Encoding::IndexedValue, "", "alignstack", {}},
-    {"grid_constant", "grid_constant", "parameter", Encoding::IndexList, "", "nvvm.grid_constant", {}},
-    {"max_threads", "maxntid", "function", Encoding::Count, "x y z", "nvvm.maxntid", {}},
-    {"required_threads", "reqntid", "function", Encoding::Count, "x y z", "nvvm.reqntid", {}},
-    {"cluster_size", "cluster_dim_", "function", Encoding::Count, "x y z", "nvvm.cluster_dim", {}},
-    {"min_blocks", "minctasm", "function", Encoding::Count, "", "nvvm.minctasm", {}},
-    {"max_registers", "maxnreg", "function", Encoding::Count, "", "nvvm.maxnreg", {}},
-    {"max_cluster_rank", "maxclusterrank cluster_max_blocks", "function", Encoding::Count, "", "nvvm.maxclusterrank", {}},
-    {"blocks_are_clusters", "", "function", Encoding::Flag, "", "nvvm.blocksareclusters", {}},
+    {"kernel", /*keys=*/"kernel", /*marks=*/"function", Encoding::Flag, /*lanes=*/{}, /*attribute=*/{}, /*calling_convention=*/"ptx_kernel"},
+    {"read_only_image", /*keys=*/"rdoimage", /*marks=*/"parameter", Encoding::Flag},
+    {"write_only_image", /*keys=*/"wroimage", /*marks=*/"parameter", Encoding::Flag},
+    {"read_write_image", /*keys=*/"rdwrimage", /*marks=*/"parameter", Encoding::Flag},
+    {"sampler", /*keys=*/"sampler", /*marks=*/"parameter variable", Encoding::Flag},
+    {"texture", /*keys=*/"texture", /*marks=*/"variable", Encoding::Flag},
+    {"surface", /*keys=*/"surface", /*marks=*/"variable", Encoding::Flag},
+    {"managed", /*keys=*/"managed", /*marks=*/"variable", Encoding::Flag},
+    {"alignment", /*keys=*/"align", /*marks=*/"parameter", Encoding::IndexedValue, /*lanes=*/{}, /*attribute=*/"alignstack"},
+    {"grid_constant", /*keys=*/"grid_constant", /*marks=*/"parameter", Encoding::IndexList, /*lanes=*/{}, /*attribute=*/"nvvm.grid_constant"},
+    {"max_threads", /*keys=*/"maxntid", /*marks=*/"function", Encoding::Count, /*lanes=*/"x y z", /*attribute=*/"nvvm.maxntid"},
+    {"required_threads", /*keys=*/"reqntid", /*marks=*/"function", Encoding::Count, /*lanes=*/"x y z", /*attribute=*/"nvvm.reqntid"},
+    {"cluster_size", /*keys=*/"cluster_dim_", /*marks=*/"function", Encoding::Count, /*lanes=*/"x y z", /*attribute=*/"nvvm.cluster_dim"},
+    {"min_blocks", /*keys=*/"minctasm", /*marks=*/"function", Encoding::Count, /*lanes=*/{}, /*attribute=*/"nvvm.minctasm"},
+    {"max_registers", /*keys=*/"maxnreg", /*marks=*/"function", Encoding::Count, /*lanes=*/{}, /*attribute=*/"nvvm.maxnreg"},
+    {
+        "max_cluster_rank",
+        /*keys=*/"maxclusterrank cluster_max_blocks",
+        /*marks=*/"function",
+        Encoding::Count,
+        /*lanes=*/{},
+        /*attribute=*/"nvvm.maxclusterrank",
+    },
+    {"blocks_are_clusters", /*keys=*/{}, /*marks=*/"function", Encoding::Flag, /*lanes=*/{}, /*attribute=*/"nvvm.blocksareclusters"},
 };
 }  // namespace detail
+
 inline constexpr Span<const AnnotationKey> annotation_keys = detail::annotation_keys;
 
 namespace detail {
@@ -316,10 +319,15 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 64, 8, 64},
-    {6, 32, 4, 32},
+    {0, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
+    {6, /*bits=*/32, /*align=*/4, /*index_bits=*/32},
 };
 inline constexpr WidthAlignment integers[] = {
     {8, 1},
@@ -341,151 +349,7 @@ inline constexpr WidthAlignment vectors[] = {
     {64, 8},
     {128, 16},
 };
-inline constexpr std::uint32_t legal_integers[] = {
-    16,
-    32,
-    64,
-};
-
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
-inline constexpr Spelling spellings[] = {
-    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly, {}},
-    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly, {}},
-    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite, {}},
-    {"%opencl.image1d_t"sv, "image1d_t"sv, {}, {}},
-    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}, {}},
-    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}, {}},
-    {"%opencl.image2d_t"sv, "image2d_t"sv, {}, {}},
-    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}, {}},
-    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}, {}},
-    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}, {}},
-    {"%opencl.image3d_t"sv, "image3d_t"sv, {}, {}},
-    {"%opencl.sampler_t"sv, "sampler_t"sv, {}, {}},
-    {"%opencl.queue_t"sv, "queue_t"sv, {}, {}},
-    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
-    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
-    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
-};
-
-inline constexpr CallingConvention calling_conventions[] = {
-    {"ptx_kernel", 71},
-};
-
-inline constexpr std::string_view processors_0[] = {
-    "sm_50",
-    "sm_52",
-    "sm_53",
-    "sm_60",
-    "sm_61",
-    "sm_62",
-};
-inline constexpr std::string_view processors_1[] = {
-    "sm_70",
-    "sm_72",
-    "sm_75",
-    "sm_80",
-    "sm_86",
-    "sm_87",
-    "sm_88",
-    "sm_89",
-};
-inline constexpr std::string_view processors_2[] = {
-    "sm_90",
-    "sm_90a",
-};
-inline constexpr std::string_view processors_3[] = {
-    "sm_10?",
-    "sm_10?\?",
-    "sm_110",
-    "sm_110?",
-    "sm_12?",
-    "sm_12?\?",
-};
-inline constexpr Family families[] = {
-    {"maxwell_to_pascal", processors_0, /*base=*/0, /*base_up_to=*/{}},
-    // ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows
-    // this.
-    {"volta_to_ada", processors_1, /*base=*/352, /*base_up_to=*/4352},
-    // ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a
-    // first parameter.
-    {"hopper", processors_2, /*base=*/528, /*base_up_to=*/{}},
-    {"blackwell", processors_3, /*base=*/0, /*base_up_to=*/{}},
-};
-
-inline constexpr Limit limits[] = {
-    {4352, "it takes the arguments past the limit of 4352 bytes on this processor", "maxwell_to_pascal", {}, 0},
-    {4352, "it takes the arguments past the limit of 4352 bytes before ptx81", {}, "ptx", 81},
-    {32764, "it takes the arguments past the limit of 32764 bytes", {}, {}, 0},
-};
-
-inline constexpr Span<const Companion> companions;
-
-inline constexpr Span<const Route> routes;
-
-inline constexpr std::string_view reserved_on[] = {
-    "sm_9?",
-    "sm_?\?\?",
-    "sm_?\?\?\?",
-};
-inline constexpr LocalMemory local_memory{
-    /*address_space=*/3,
-    /*raise_align_up_to=*/1,
-    /*allocator=*/"unknown",
-    /*reserved=*/1024,
-    reserved_on,
-};
-
-inline constexpr LaunchBound launch_bounds[] = {
-    {"max_threads", "max_threads", {}, {}, {}, /*otherwise=*/0},
-    {"required_threads", "required_threads", "reqd_work_group_size", {}, {}, /*otherwise=*/0},
-    {"cluster_size", "cluster_size", {}, {}, {}, /*otherwise=*/0},
-    {"max_cluster_rank", "max_cluster_rank", {}, {}, {}, /*otherwise=*/0},
-    {"min_blocks", "min_blocks", {}, {}, {}, /*otherwise=*/0},
-    {"max_registers", "max_registers", {}, {}, {}, /*otherwise=*/0},
-};
-
-inline constexpr std::uint32_t constant_spaces[] = {
-    4,
-};
-
+inline constexpr std::uint32_t legal_integers[] = {16, 32, 64};
 }  // namespace detail
 
 inline constexpr DataLayout data_layout{
@@ -499,6 +363,119 @@ inline constexpr DataLayout data_layout{
     detail::legal_integers,
 };
 
+namespace detail {
+inline constexpr Spelling spellings[] = {
+    {"%opencl.image1d_ro_t"sv, "image1d_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_wo_t"sv, "image1d_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_rw_t"sv, "image1d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_array_ro_t"sv, "image1d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_array_wo_t"sv, "image1d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_array_rw_t"sv, "image1d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_buffer_ro_t"sv, "image1d_buffer_t"sv, Access::ReadOnly},
+    {"%opencl.image1d_buffer_wo_t"sv, "image1d_buffer_t"sv, Access::WriteOnly},
+    {"%opencl.image1d_buffer_rw_t"sv, "image1d_buffer_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_ro_t"sv, "image2d_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_wo_t"sv, "image2d_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_rw_t"sv, "image2d_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_ro_t"sv, "image2d_array_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_wo_t"sv, "image2d_array_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_rw_t"sv, "image2d_array_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_depth_ro_t"sv, "image2d_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_depth_wo_t"sv, "image2d_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_depth_rw_t"sv, "image2d_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_depth_ro_t"sv, "image2d_array_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_depth_wo_t"sv, "image2d_array_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_depth_rw_t"sv, "image2d_array_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_ro_t"sv, "image2d_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_wo_t"sv, "image2d_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_rw_t"sv, "image2d_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_ro_t"sv, "image2d_array_msaa_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_wo_t"sv, "image2d_array_msaa_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_rw_t"sv, "image2d_array_msaa_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_msaa_depth_ro_t"sv, "image2d_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_msaa_depth_wo_t"sv, "image2d_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_msaa_depth_rw_t"sv, "image2d_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image2d_array_msaa_depth_ro_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadOnly},
+    {"%opencl.image2d_array_msaa_depth_wo_t"sv, "image2d_array_msaa_depth_t"sv, Access::WriteOnly},
+    {"%opencl.image2d_array_msaa_depth_rw_t"sv, "image2d_array_msaa_depth_t"sv, Access::ReadWrite},
+    {"%opencl.image3d_ro_t"sv, "image3d_t"sv, Access::ReadOnly},
+    {"%opencl.image3d_wo_t"sv, "image3d_t"sv, Access::WriteOnly},
+    {"%opencl.image3d_rw_t"sv, "image3d_t"sv, Access::ReadWrite},
+    {"%opencl.image1d_t"sv, "image1d_t"sv, {}},
+    {"%opencl.image1d_array_t"sv, "image1d_array_t"sv, {}},
+    {"%opencl.image1d_buffer_t"sv, "image1d_buffer_t"sv, {}},
+    {"%opencl.image2d_t"sv, "image2d_t"sv, {}},
+    {"%opencl.image2d_array_t"sv, "image2d_array_t"sv, {}},
+    {"%opencl.image2d_depth_t"sv, "image2d_depth_t"sv, {}},
+    {"%opencl.image2d_array_depth_t"sv, "image2d_array_depth_t"sv, {}},
+    {"%opencl.image2d_msaa_t"sv, "image2d_msaa_t"sv, {}},
+    {"%opencl.image2d_array_msaa_t"sv, "image2d_array_msaa_t"sv, {}},
+    {"%opencl.image2d_msaa_depth_t"sv, "image2d_msaa_depth_t"sv, {}},
+    {"%opencl.image2d_array_msaa_depth_t"sv, "image2d_array_msaa_depth_t"sv, {}},
+    {"%opencl.image3d_t"sv, "image3d_t"sv, {}},
+    {"%opencl.sampler_t"sv, "sampler_t"sv, {}},
+    {"%opencl.queue_t"sv, "queue_t"sv, {}},
+    {"%opencl.pipe_ro_t"sv, ""sv, Access::ReadOnly, "pipe"},
+    {"%opencl.pipe_wo_t"sv, ""sv, Access::WriteOnly, "pipe"},
+    {"%opencl.pipe_t"sv, ""sv, {}, "pipe"},
+};
+inline constexpr CallingConvention calling_conventions[] = {
+    {"ptx_kernel", 71},
+};
+inline constexpr std::string_view patterns_of_maxwell_to_pascal[] = {
+    "sm_50",
+    "sm_52",
+    "sm_53",
+    "sm_60",
+    "sm_61",
+    "sm_62",
+};
+inline constexpr std::string_view patterns_of_volta_to_ada[] = {
+    "sm_70",
+    "sm_72",
+    "sm_75",
+    "sm_80",
+    "sm_86",
+    "sm_87",
+    "sm_88",
+    "sm_89",
+};
+inline constexpr std::string_view patterns_of_hopper[] = {"sm_90", "sm_90a"};
+inline constexpr std::string_view patterns_of_blackwell[] = {
+    "sm_10?",
+    "sm_10?\?",
+    "sm_110",
+    "sm_110?",
+    "sm_12?",
+    "sm_12?\?",
+};
+inline constexpr Family families[] = {
+    {"maxwell_to_pascal", detail::patterns_of_maxwell_to_pascal},
+    // ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows
+    // this.
+    {"volta_to_ada", detail::patterns_of_volta_to_ada, /*base=*/352, /*base_up_to=*/4352},
+    // ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a
+    // first parameter.
+    {"hopper", detail::patterns_of_hopper, /*base=*/528},
+    {"blackwell", detail::patterns_of_blackwell},
+};
+inline constexpr Limit limits[] = {
+    {/*size=*/4352, /*reason=*/"it takes the arguments past the limit of 4352 bytes on this processor", /*family=*/"maxwell_to_pascal"},
+    {/*size=*/4352, /*reason=*/"it takes the arguments past the limit of 4352 bytes before ptx81", /*family=*/{}, /*feature=*/"ptx", /*below=*/81},
+    {/*size=*/32764, /*reason=*/"it takes the arguments past the limit of 32764 bytes"},
+};
+inline constexpr std::string_view reserved_on[] = {"sm_9?", "sm_?\?\?", "sm_?\?\?\?"};
+inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
+    {"max_threads", /*annotation=*/"max_threads"},
+    {"required_threads", /*annotation=*/"required_threads", /*metadata=*/"reqd_work_group_size"},
+    {"cluster_size", /*annotation=*/"cluster_size"},
+    {"max_cluster_rank", /*annotation=*/"max_cluster_rank"},
+    {"min_blocks", /*annotation=*/"min_blocks"},
+    {"max_registers", /*annotation=*/"max_registers"},
+};
+inline constexpr std::uint32_t constant_spaces[] = {4};
+}  // namespace detail
+
 inline constexpr Target target{
     "nvptx-cuda",
     /*triple=*/"nvptx64-nvidia-cuda",
@@ -506,13 +483,8 @@ inline constexpr Target target{
     address_spaces,
     images,
     detail::spellings,
-    KernelMarks{
-        detail::calling_conventions,
-        /*annotation=*/"kernel",
-        /*named_metadata=*/{},
-        /*function_attribute=*/{},
-    },
-    ArgumentMetadata{
+    /*kernels=*/KernelMarks{detail::calling_conventions, /*annotation=*/"kernel"},
+    /*argument_metadata=*/ArgumentMetadata{
         /*name=*/"kernel_arg_name",
         /*type_name=*/"kernel_arg_base_type kernel_arg_type",
         /*declared_type=*/"kernel_arg_type",
@@ -521,28 +493,26 @@ inline constexpr Target target{
     },
     /*annotation_metadata=*/"nvvm.annotations",
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/"sm_80",
     detail::families,
     // byref is ignored, so such a parameter is a plain pointer.
     /*fixed_offsets=*/true,
     /*inline_attributes=*/"byval",
     /*min_align=*/1,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/1,
     detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
-        /*size=*/0,
-        /*align=*/1,
-        implicit_arguments,
-        /*size_attribute=*/{},
-        /*omit_past_size=*/false,
-        /*extension=*/{},
-        detail::routes,
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
+    /*companions=*/{},
+    /*local_memory=*/LocalMemory{
+        /*address_space=*/3,
+        /*raise_align_up_to=*/1,
+        /*allocator=*/"unknown",
+        /*reserved=*/1024,
+        detail::reserved_on,
     },
-    detail::companions,
-    detail::local_memory,
     detail::launch_bounds,
     detail::constant_spaces,
     pipes,

@@ -23,19 +23,21 @@ enum class AddressSpace : unsigned {
   PhysicalStorageBuffer = 5349,
 };
 
-// Name, number, pointer size, null.
 namespace detail {
 inline constexpr AddressSpaceInfo address_spaces[] = {
-    {"uniform_constant", 0, 8, 0},
-    {"uniform", 2, 8, 0},
-    {"workgroup", 4, 8, 0},
-    {"private", 6, 8, 0},
-    {"function", 7, 8, 0},
-    {"push_constant", 9, 8, 0},
-    {"storage_buffer", 12, 8, 0},
-    {"physical_storage_buffer", 5349, 8, 0},
+    // Images and samplers. The numbers are SPIR-V's storage classes.
+    {"uniform_constant", /*number=*/0, /*pointer_size=*/8, /*null=*/0},
+    {"uniform", /*number=*/2, /*pointer_size=*/8, /*null=*/0},
+    {"workgroup", /*number=*/4, /*pointer_size=*/8, /*null=*/0},
+    {"private", /*number=*/6, /*pointer_size=*/8, /*null=*/0},
+    {"function", /*number=*/7, /*pointer_size=*/8, /*null=*/0},
+    {"push_constant", /*number=*/9, /*pointer_size=*/8, /*null=*/0},
+    {"storage_buffer", /*number=*/12, /*pointer_size=*/8, /*null=*/0},
+    // Memory that a shader reaches through a buffer address.
+    {"physical_storage_buffer", /*number=*/5349, /*pointer_size=*/8, /*null=*/0},
 };
 }  // namespace detail
+
 inline constexpr Span<const AddressSpaceInfo> address_spaces = detail::address_spaces;
 
 constexpr Found<AddressSpaceInfo> address_space(std::string_view name) {
@@ -50,41 +52,41 @@ constexpr Found<AddressSpaceInfo> address_space(AddressSpace space) {
   return address_space(static_cast<unsigned>(space));
 }
 
-// Name, dimensions, access.
 namespace detail {
 inline constexpr Image images[] = {
-    {"image1D", 1, "read_only write_only read_write"},
-    {"image1DArray", 1, "read_only write_only read_write"},
-    {"image2D", 2, "read_only write_only read_write"},
-    {"image2DArray", 2, "read_only write_only read_write"},
-    {"image2DMS", 2, "read_only write_only read_write"},
-    {"image2DMSArray", 2, "read_only write_only read_write"},
-    {"image3D", 3, "read_only write_only read_write"},
-    {"imageCube", 2, "read_only write_only read_write"},
-    {"imageCubeArray", 2, "read_only write_only read_write"},
-    {"imageBuffer", 1, "read_only write_only read_write"},
-    {"texture1D", 1, "read_only"},
-    {"texture1DArray", 1, "read_only"},
-    {"texture2D", 2, "read_only"},
-    {"texture2DArray", 2, "read_only"},
-    {"texture2DMS", 2, "read_only"},
-    {"texture2DMSArray", 2, "read_only"},
-    {"texture3D", 3, "read_only"},
-    {"textureCube", 2, "read_only"},
-    {"textureCubeArray", 2, "read_only"},
-    {"textureBuffer", 1, "read_only"},
-    {"sampler1D", 1, "read_only"},
-    {"sampler1DArray", 1, "read_only"},
-    {"sampler2D", 2, "read_only"},
-    {"sampler2DArray", 2, "read_only"},
-    {"sampler2DMS", 2, "read_only"},
-    {"sampler2DMSArray", 2, "read_only"},
-    {"sampler3D", 3, "read_only"},
-    {"samplerCube", 2, "read_only"},
-    {"samplerCubeArray", 2, "read_only"},
-    {"samplerBuffer", 1, "read_only"},
+    {"image1D", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image1DArray", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"image2D", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2DArray", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2DMS", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image2DMSArray", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"image3D", /*dimensions=*/3, /*access=*/"read_only write_only read_write"},
+    {"imageCube", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"imageCubeArray", /*dimensions=*/2, /*access=*/"read_only write_only read_write"},
+    {"imageBuffer", /*dimensions=*/1, /*access=*/"read_only write_only read_write"},
+    {"texture1D", /*dimensions=*/1, /*access=*/"read_only"},
+    {"texture1DArray", /*dimensions=*/1, /*access=*/"read_only"},
+    {"texture2D", /*dimensions=*/2, /*access=*/"read_only"},
+    {"texture2DArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"texture2DMS", /*dimensions=*/2, /*access=*/"read_only"},
+    {"texture2DMSArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"texture3D", /*dimensions=*/3, /*access=*/"read_only"},
+    {"textureCube", /*dimensions=*/2, /*access=*/"read_only"},
+    {"textureCubeArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"textureBuffer", /*dimensions=*/1, /*access=*/"read_only"},
+    {"sampler1D", /*dimensions=*/1, /*access=*/"read_only"},
+    {"sampler1DArray", /*dimensions=*/1, /*access=*/"read_only"},
+    {"sampler2D", /*dimensions=*/2, /*access=*/"read_only"},
+    {"sampler2DArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"sampler2DMS", /*dimensions=*/2, /*access=*/"read_only"},
+    {"sampler2DMSArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"sampler3D", /*dimensions=*/3, /*access=*/"read_only"},
+    {"samplerCube", /*dimensions=*/2, /*access=*/"read_only"},
+    {"samplerCubeArray", /*dimensions=*/2, /*access=*/"read_only"},
+    {"samplerBuffer", /*dimensions=*/1, /*access=*/"read_only"},
 };
 }  // namespace detail
+
 inline constexpr Span<const Image> images = detail::images;
 
 // The image type of this name, if the target has it with this access.
@@ -93,20 +95,16 @@ constexpr Found<Image> classify_image(std::string_view type_name, Access access 
 }
 
 // What a runtime puts before the arguments.
-// Name, offset, size, source, lane, constant, is_signed, length, index.
 inline constexpr Span<const Field> header;
 
 // All that may follow the arguments. Offsets count from the start of their block.
 inline constexpr Span<const Field> implicit_arguments;
 
-namespace detail {
-}  // namespace detail
-
 inline constexpr Span<const PipeBuiltin> pipes;
 
 // What to call for a pipe builtin whose packet has this size and alignment.
 constexpr Optional<PipeCall> pipe_call(std::string_view function, std::uint64_t size,
-                                            std::uint64_t align) {
+                                       std::uint64_t align) {
   const Found<PipeBuiltin> builtin = find_named(pipes, function);
   if (!builtin) return {};
   return builtin->select(size, align);
@@ -119,9 +117,21 @@ constexpr std::string_view pipe_symbol(std::string_view function, std::uint64_t 
   return call ? call->symbol : function;
 }
 
+namespace detail {
+inline constexpr ::gpuabi::BlockLayout block_layouts[] = {
+    // The default for uniform buffers.
+    {"std140", VectorAlign::PowerOfTwo, /*min_array_align=*/16, /*min_matrix_align=*/16, /*min_struct_align=*/16, /*final_padding=*/true},
+    // The default for storage buffers and push constants.
+    {"std430", VectorAlign::PowerOfTwo, /*min_array_align=*/1, /*min_matrix_align=*/1, /*min_struct_align=*/1, /*final_padding=*/true},
+    // It needs the device feature scalarBlockLayout. Unlike C, it leaves a struct's end unpadded.
+    {"scalar", VectorAlign::Element, /*min_array_align=*/1, /*min_matrix_align=*/1, /*min_struct_align=*/1, /*final_padding=*/false},
+};
+}  // namespace detail
+
+inline constexpr Span<const ::gpuabi::BlockLayout> block_layouts = detail::block_layouts;
+
 inline constexpr Span<const Record> records;
 
-// Name, keys, marks, encoding, lanes, attribute, calling convention.
 inline constexpr Span<const AnnotationKey> annotation_keys;
 
 namespace detail {
@@ -201,9 +211,14 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   return false;
 }
 
-// Address space, bits, alignment, index bits.
+// `sv` spares the compiler from counting the characters of each spelling.
+using namespace std::string_view_literals;
+
+}  // namespace detail
+
+namespace detail {
 inline constexpr PointerShape pointers[] = {
-    {0, 64, 8, 64},
+    {0, /*bits=*/64, /*align=*/8, /*index_bits=*/64},
 };
 inline constexpr WidthAlignment integers[] = {
     {1, 4},
@@ -222,26 +237,6 @@ inline constexpr WidthAlignment vectors[] = {
     {64, 8},
     {128, 16},
 };
-inline constexpr Span<const std::uint32_t> legal_integers;
-
-// `sv` spares the compiler from counting the characters of each.
-using namespace std::string_view_literals;
-inline constexpr Span<const Spelling> spellings;
-
-inline constexpr Span<const CallingConvention> calling_conventions;
-
-inline constexpr Span<const Family> families;
-
-inline constexpr Span<const Limit> limits;
-
-inline constexpr Span<const Companion> companions;
-
-inline constexpr Span<const Route> routes;
-
-inline constexpr Span<const LaunchBound> launch_bounds;
-
-inline constexpr Span<const std::uint32_t> constant_spaces;
-
 }  // namespace detail
 
 inline constexpr DataLayout data_layout{
@@ -252,7 +247,7 @@ inline constexpr DataLayout data_layout{
     detail::floats,
     detail::vectors,
     /*aggregate_align=*/1,
-    detail::legal_integers,
+    /*legal_integers=*/{},
 };
 
 inline constexpr Target target{
@@ -261,46 +256,27 @@ inline constexpr Target target{
     data_layout,
     address_spaces,
     images,
-    detail::spellings,
-    KernelMarks{
-        detail::calling_conventions,
-        /*annotation=*/{},
-        /*named_metadata=*/{},
-        /*function_attribute=*/{},
-    },
-    ArgumentMetadata{
-        /*name=*/"",
-        /*type_name=*/"",
-        /*declared_type=*/"",
-        /*access=*/"",
-        /*qualifiers=*/"",
-    },
+    /*spellings=*/{},
+    /*kernels=*/KernelMarks{},
+    /*argument_metadata=*/ArgumentMetadata{},
     /*annotation_metadata=*/{},
     annotation_keys,
-    /*watched_calls=*/"",
+    /*watched_calls=*/{},
     /*default_cpu=*/{},
-    detail::families,
+    /*families=*/{},
     // A module states the offsets inside its blocks, and nothing lies side by side outside one.
     /*fixed_offsets=*/false,
-    /*inline_attributes=*/"",
+    /*inline_attributes=*/{},
     /*min_align=*/1,
-    /*min_buffer_align=*/1,
+    /*min_buffer_align=*/{},
     /*size_multiple=*/1,
-    detail::limits,
-    Block{/*size=*/0, 1, header, {}, false, Extension::None, {}},
-    Block{
-        /*size=*/0,
-        /*align=*/1,
-        implicit_arguments,
-        /*size_attribute=*/{},
-        /*omit_past_size=*/false,
-        /*extension=*/{},
-        detail::routes,
-    },
-    detail::companions,
+    /*limits=*/{},
+    /*header=*/Block{/*size=*/0, /*align=*/1, header},
+    /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
+    /*companions=*/{},
     /*local_memory=*/{},
-    detail::launch_bounds,
-    detail::constant_spaces,
+    /*launch_bounds=*/{},
+    /*constant_spaces=*/{},
     pipes,
     records,
     detail::kind_of,
@@ -338,29 +314,15 @@ constexpr Optional<std::int64_t> gep_offset(const Type &type, const std::int64_t
   return data_layout.gep_offset(type, indices);
 }
 
-// Name, how a vector is aligned, the least alignment of an array, a matrix and a struct, and
-// whether a value is padded at its end.
-namespace detail {
-inline constexpr BlockLayout block_layouts[] = {
-    // The default for uniform buffers.
-    {"std140", VectorAlign::PowerOfTwo, 16, 16, 16, true},
-    // The default for storage buffers and push constants.
-    {"std430", VectorAlign::PowerOfTwo, 1, 1, 1, true},
-    // It needs the device feature scalarBlockLayout. Unlike C, it leaves a struct's end unpadded.
-    {"scalar", VectorAlign::Element, 1, 1, 1, false},
-};
-}  // namespace detail
-inline constexpr Span<const BlockLayout> block_layouts = detail::block_layouts;
-
 // A type's size, alignment and stride under the named rule. A struct's offsets go to `offsets`.
-constexpr Footprint footprint(std::string_view rule, const Type &type, Span<std::uint64_t> offsets = {}) {
+constexpr ::gpuabi::Footprint footprint(std::string_view rule, const Type &type, Span<std::uint64_t> offsets = {}) {
   const auto found = find_named(block_layouts, rule);
   if (!found) return {0, 1, 0, "no block layout has this name"};
   return found->footprint(data_layout, type, offsets);
 }
 
 // Writes the offsets of a block's members to `out`, and returns the block's footprint.
-constexpr Footprint offsets(std::string_view rule, Span<const Type> members, Span<std::uint64_t> out) {
+constexpr ::gpuabi::Footprint offsets(std::string_view rule, Span<const Type> members, Span<std::uint64_t> out) {
   if (out.size() < members.size()) return {0, 1, 0, "`out` needs room for every member"};
   return footprint(rule, types::structure(members), out);
 }

@@ -48,6 +48,7 @@ class AddressSpace(enum.IntEnum):
 
 
 ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
+    # AMD's documents call it flat.
     rt.AddressSpaceInfo("generic", number=0, pointer_size=8, null=0),
     rt.AddressSpaceInfo("global", number=1, pointer_size=8, null=0),
     rt.AddressSpaceInfo("region", number=2, pointer_size=4, null=0xffffffff),
@@ -78,8 +79,7 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
@@ -197,8 +197,7 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
 RECORDS: dict[str, rt.Record] = {
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -246,7 +245,10 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # llc reads a buffer fat pointer at a multiple of 32, but sizes the buffer as if it lay at a
     # multiple of 16.
     if p.points_to(AddressSpace.BUFFER_FAT_POINTER) and not p.has_attribute("byref"):
-        return rt.Slot(rule="fat-pointer", refuse="the back end has two layouts for a buffer fat pointer")
+        return rt.Slot(
+            rule="fat-pointer",
+            refuse="the back end has two layouts for a buffer fat pointer",
+        )
     # The back end rewrites a buffer fat pointer inside another type, and that moves the members
     # around it.
     if p.holds("ptr addrspace(7)"):
@@ -257,7 +259,12 @@ def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
     # The `align` attribute of a byref parameter replaces its type's alignment, upwards or
     # downwards.
     if p.has_attribute("byref"):
-        return rt.Slot(rule="byref", align="attribute", api_size="alloc", extension=rt.Extension.ZERO)
+        return rt.Slot(
+            rule="byref",
+            align="attribute",
+            api_size="alloc",
+            extension=rt.Extension.ZERO,
+        )
     # Only the `signext` attribute tells Clover that a scalar is signed.
     if p.has_attribute("signext"):
         return rt.Slot(rule="signed", api_size="alloc", extension=rt.Extension.SIGN)
@@ -387,7 +394,24 @@ TARGET = rt.Target(
         ),
         rt.Family("aperture_registers", patterns=("gfx9??", "gfx1???", "gfx*-generic")),
     ),
+    fixed_offsets=True,
+    inline=("byref",),
+    min_align=16,
+    min_buffer_align=None,
+    size_multiple=4,
     limits=(),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(
+        size=16,
+        align=4,
+        fields=IMPLICIT_ARGUMENTS,
+        extension=rt.Extension.ZERO,
+        route=rt.Route(
+            4,
+            base=rt.Read("llvm.amdgcn.implicitarg.ptr", returns=rt.types.Pointer(address_space=4)),
+        ),
+    ),
+    implicit_since_llvm=19,
     companions=(
         # The image's width, height and depth, in pixels.
         rt.Companion(
@@ -411,6 +435,7 @@ TARGET = rt.Target(
             extension=rt.Extension.ZERO,
         ),
     ),
+    local_memory=rt.LocalMemory(3, raise_align_up_to=16),
     launch_bounds=(
         # The back end budgets registers for a group of this size.
         rt.LaunchBound("max_threads", range_attribute="amdgpu-flat-work-group-size", default=1024),
@@ -418,26 +443,6 @@ TARGET = rt.Target(
         # The compiler drops the code that finds the size of a partial group.
         rt.LaunchBound("uniform_groups", flag_attribute="uniform-work-group-size"),
     ),
-    fixed_offsets=True,
-    inline=("byref",),
-    min_align=16,
-    min_buffer_align=None,
-    size_multiple=4,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=16,
-        align=4,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=rt.Extension.ZERO,
-        route=rt.Route(
-            4,
-            base=rt.Read("llvm.amdgcn.implicitarg.ptr", returns=rt.types.Pointer(address_space=4)),
-        ),
-    ),
-    implicit_since_llvm=19,
-    local_memory=rt.LocalMemory(3, raise_align_up_to=16),
     constant_spaces=(4,),
     pipes=PIPES,
     records=RECORDS,

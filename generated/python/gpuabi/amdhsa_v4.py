@@ -48,6 +48,7 @@ class AddressSpace(enum.IntEnum):
 
 
 ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
+    # AMD's documents call it flat.
     rt.AddressSpaceInfo("generic", number=0, pointer_size=8, null=0),
     rt.AddressSpaceInfo("global", number=1, pointer_size=8, null=0),
     rt.AddressSpaceInfo("region", number=2, pointer_size=4, null=0xffffffff),
@@ -77,7 +78,11 @@ IMAGES: dict[str, rt.Image] = {
     "image2d_msaa_t": rt.Image("image2d_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_array_msaa_t": rt.Image("image2d_array_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_msaa_depth_t": rt.Image("image2d_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
-    "image2d_array_msaa_depth_t": rt.Image("image2d_array_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
+    "image2d_array_msaa_depth_t": rt.Image(
+        "image2d_array_msaa_depth_t",
+        dimensions=2,
+        access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE),
+    ),
     "image3d_t": rt.Image("image3d_t", dimensions=3, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
 }
 
@@ -88,8 +93,7 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
 IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
@@ -295,13 +299,8 @@ DISPATCH_PACKET = rt.Record(
     },
     type_name="amdhsa-v4.dispatch_packet",
     byte_order="little",
-    version=None,
-    function_attribute=None,
     routes={
-        "intrinsic": rt.Route(
-            4,
-            base=rt.Read("llvm.amdgcn.dispatch.ptr", returns=rt.types.Pointer(address_space=4)),
-        ),
+        "intrinsic": rt.Route(4, base=rt.Read("llvm.amdgcn.dispatch.ptr", returns=rt.types.Pointer(address_space=4))),
     },
 )
 
@@ -353,7 +352,10 @@ KERNEL_DESCRIPTOR = rt.Record(
             offset=58,
             size=2,
             source=rt.Source.SUPPLIED,
-            bits=(rt.BitField("length", shift=0, width=7), rt.BitField("offset", shift=7, width=9)),
+            bits=(
+                rt.BitField("length", shift=0, width=7),
+                rt.BitField("offset", shift=7, width=9),
+            ),
         ),
     ),
     type=rt.types.Struct(
@@ -384,8 +386,6 @@ KERNEL_DESCRIPTOR = rt.Record(
     },
     type_name="amdhsa-v4.kernel_descriptor",
     byte_order="little",
-    version=None,
-    function_attribute=None,
 )
 
 RECORDS: dict[str, rt.Record] = {
@@ -393,8 +393,7 @@ RECORDS: dict[str, rt.Record] = {
     "kernel_descriptor": KERNEL_DESCRIPTOR,
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -491,7 +490,10 @@ TARGET = rt.Target(
     doc="AMD GPUs under the HSA runtime, code object version 4.",
     evidence="compiler",
     triple="amdgcn-amd-amdhsa",
-    detection=rt.Detection(triples=("amdgcn-*-amdhsa*",), module_flags={"amdhsa_code_object_version": 400}),
+    detection=rt.Detection(
+        triples=("amdgcn-*-amdhsa*",),
+        module_flags={"amdhsa_code_object_version": 400},
+    ),
     data_layout=DATA_LAYOUT,
     address_spaces=ADDRESS_SPACES,
     images=IMAGES,
@@ -594,8 +596,28 @@ TARGET = rt.Target(
         ),
         rt.Family("aperture_registers", patterns=("gfx9??", "gfx1???", "gfx*-generic")),
     ),
+    # The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
+    fixed_offsets=True,
+    inline=("byref",),
+    min_align=4,
+    min_buffer_align=16,
+    size_multiple=4,
     limits=(),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(
+        size=56,
+        align=8,
+        fields=IMPLICIT_ARGUMENTS,
+        size_attribute="amdgpu-implicitarg-num-bytes",
+        omit_past_size=True,
+        route=rt.Route(
+            4,
+            base=rt.Read("llvm.amdgcn.implicitarg.ptr", returns=rt.types.Pointer(address_space=4)),
+        ),
+    ),
+    implicit_since_llvm=19,
     companions=(),
+    local_memory=rt.LocalMemory(3, raise_align_up_to=16),
     launch_bounds=(
         # The back end budgets registers for a group of this size.
         rt.LaunchBound("max_threads", range_attribute="amdgpu-flat-work-group-size", default=1024),
@@ -603,27 +625,6 @@ TARGET = rt.Target(
         # The compiler drops the code that finds the size of a partial group.
         rt.LaunchBound("uniform_groups", flag_attribute="uniform-work-group-size"),
     ),
-    # The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
-    fixed_offsets=True,
-    inline=("byref",),
-    min_align=4,
-    min_buffer_align=16,
-    size_multiple=4,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=56,
-        align=8,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute="amdgpu-implicitarg-num-bytes",
-        omit_past_size=True,
-        extension=None,
-        route=rt.Route(
-            4,
-            base=rt.Read("llvm.amdgcn.implicitarg.ptr", returns=rt.types.Pointer(address_space=4)),
-        ),
-    ),
-    implicit_since_llvm=19,
-    local_memory=rt.LocalMemory(3, raise_align_up_to=16),
     constant_spaces=(4,),
     pipes=PIPES,
     records=RECORDS,

@@ -143,8 +143,7 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
 RECORDS: dict[str, rt.Record] = {
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -310,7 +309,16 @@ TARGET = rt.Target(
     watched_calls=(),
     default_cpu=None,
     families=(),
+    # Arguments are aligned from 0 and then moved past the header, so a long can lie at 44.
+    fixed_offsets=True,
+    inline=("byval", "byref"),
+    min_align=4,
+    min_buffer_align=None,
+    size_multiple=1,
     limits=(),
+    header=rt.Block(size=36, fields=HEADER),
+    implicit=rt.Block(size=16, align=4, fields=IMPLICIT_ARGUMENTS, extension=rt.Extension.ZERO),
+    implicit_since_llvm=None,
     companions=(
         # The image's width, height and depth, in pixels. llc inserts both companions only for a
         # kernel that !opencl.kernels lists with exactly these keys, and it does not see through a
@@ -336,27 +344,10 @@ TARGET = rt.Target(
             extension=rt.Extension.ZERO,
         ),
     ),
+    local_memory=rt.LocalMemory(3, allocator="unknown"),
     launch_bounds=(
         rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
     ),
-    # Arguments are aligned from 0 and then moved past the header, so a long can lie at 44.
-    fixed_offsets=True,
-    inline=("byval", "byref"),
-    min_align=4,
-    min_buffer_align=None,
-    size_multiple=1,
-    header=rt.Block(size=36, fields=HEADER),
-    implicit=rt.Block(
-        size=16,
-        align=4,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=rt.Extension.ZERO,
-        route=None,
-    ),
-    implicit_since_llvm=None,
-    local_memory=rt.LocalMemory(3, allocator="unknown"),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

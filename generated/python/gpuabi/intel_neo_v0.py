@@ -73,7 +73,11 @@ IMAGES: dict[str, rt.Image] = {
     "image2d_msaa_t": rt.Image("image2d_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_array_msaa_t": rt.Image("image2d_array_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_msaa_depth_t": rt.Image("image2d_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
-    "image2d_array_msaa_depth_t": rt.Image("image2d_array_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
+    "image2d_array_msaa_depth_t": rt.Image(
+        "image2d_array_msaa_depth_t",
+        dimensions=2,
+        access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE),
+    ),
     "image3d_t": rt.Image("image3d_t", dimensions=3, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
 }
 
@@ -84,12 +88,10 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
-IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-)
+IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = ()
 
 
 PIPES: dict[str, rt.PipeBuiltin] = {
@@ -217,7 +219,6 @@ IMPLICIT_ARGS = rt.Record(
     type_name="intel-neo-v0.implicit_args",
     byte_order="little",
     version=0,
-    function_attribute=None,
 )
 
 # One work-item's entry in the local-ID table at SIMD1. The first dimension runs fastest.
@@ -237,8 +238,6 @@ LOCAL_ID = rt.Record(
     indices={"x": 0, "y": 1, "z": 2},
     type_name="intel-neo-v0.local_id",
     byte_order="little",
-    version=None,
-    function_attribute=None,
 )
 
 # One hardware thread's entry in the local-ID table at SIMD8 and SIMD16.
@@ -262,8 +261,6 @@ LOCAL_IDS_SIMD16 = rt.Record(
     indices={"ids_x": 0, "ids_y": 1, "ids_z": 2},
     type_name="intel-neo-v0.local_ids_simd16",
     byte_order="little",
-    version=None,
-    function_attribute=None,
 )
 
 # One hardware thread's entry in the local-ID table at SIMD32.
@@ -287,8 +284,6 @@ LOCAL_IDS_SIMD32 = rt.Record(
     indices={"ids_x": 0, "ids_y": 1, "ids_z": 2},
     type_name="intel-neo-v0.local_ids_simd32",
     byte_order="little",
-    version=None,
-    function_attribute=None,
 )
 
 RECORDS: dict[str, rt.Record] = {
@@ -298,8 +293,7 @@ RECORDS: dict[str, rt.Record] = {
     "local_ids_simd32": LOCAL_IDS_SIMD32,
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -524,7 +518,10 @@ TARGET = rt.Target(
         "%spirv.Pipe._0": rt.Spelling(access=rt.Access.READ_ONLY, qualifier="pipe"),
         "%spirv.Pipe._1": rt.Spelling(access=rt.Access.WRITE_ONLY, qualifier="pipe"),
     },
-    kernels=rt.KernelMarks(calling_conventions={"spir_kernel": 76}, named_metadata="opencl.kernels"),
+    kernels=rt.KernelMarks(
+        calling_conventions={"spir_kernel": 76},
+        named_metadata="opencl.kernels",
+    ),
     argument_metadata=rt.ArgumentMetadata(
         name=("kernel_arg_name",),
         type_name=("kernel_arg_base_type", "kernel_arg_type"),
@@ -537,30 +534,22 @@ TARGET = rt.Target(
     watched_calls=(),
     default_cpu=None,
     families=(),
-    limits=(
-        rt.Limit(2048, reason="it takes the arguments past the limit of 2048 bytes"),
-    ),
-    companions=(),
-    launch_bounds=(
-        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
-    ),
     fixed_offsets=False,
     inline=("byval", "byref"),
     min_align=1,
     min_buffer_align=None,
     size_multiple=1,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=0,
-        align=1,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=None,
-        route=None,
+    limits=(
+        rt.Limit(2048, reason="it takes the arguments past the limit of 2048 bytes"),
     ),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(fields=IMPLICIT_ARGUMENTS),
     implicit_since_llvm=None,
+    companions=(),
     local_memory=rt.LocalMemory(3, allocator="unknown"),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

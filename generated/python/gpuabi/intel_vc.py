@@ -51,6 +51,7 @@ ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
     rt.AddressSpaceInfo("local", number=3, pointer_size=8, null=0),
     rt.AddressSpaceInfo("generic", number=4, pointer_size=8, null=0),
     rt.AddressSpaceInfo("program", number=5, pointer_size=8, null=0),
+    # Global memory through 32-bit addresses.
     rt.AddressSpaceInfo("global_a32", number=6, pointer_size=4, null=0),
 )
 
@@ -71,7 +72,11 @@ IMAGES: dict[str, rt.Image] = {
     "image2d_msaa_t": rt.Image("image2d_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_array_msaa_t": rt.Image("image2d_array_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_msaa_depth_t": rt.Image("image2d_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
-    "image2d_array_msaa_depth_t": rt.Image("image2d_array_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
+    "image2d_array_msaa_depth_t": rt.Image(
+        "image2d_array_msaa_depth_t",
+        dimensions=2,
+        access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE),
+    ),
     "image3d_t": rt.Image("image3d_t", dimensions=3, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
 }
 
@@ -82,12 +87,10 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
-IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-)
+IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = ()
 
 
 PIPES: dict[str, rt.PipeBuiltin] = {
@@ -221,10 +224,7 @@ IMPLICIT_ARGS = rt.Record(
         # From XeHP the buffer starts the payload, whose address is in the upper bits of r0.0.
         "in_memory": rt.Route(6, base=rt.Read("llvm.genx.r0.i32", returns=rt.types.i32), clear_low_bits=6),
         # Later releases use this for 64-bit addressing. No compiler at hand confirms it.
-        "in_stateless_memory": rt.Route(
-            1,
-            base=rt.Read("llvm.genx.r0.v8i64", returns=rt.types.Vector(rt.types.i64, count=8), lane=7),
-        ),
+        "in_stateless_memory": rt.Route(1, base=rt.Read("llvm.genx.r0.v8i64", returns=rt.types.Vector(rt.types.i64, count=8), lane=7)),
     },
 )
 
@@ -245,8 +245,6 @@ LOCAL_ID = rt.Record(
     indices={"x": 0, "y": 1, "z": 2},
     type_name="vc.ia.local.id.type",
     byte_order="little",
-    version=None,
-    function_attribute=None,
     routes={
         # The variable already points at this thread's entry.
         "on_register": rt.Route(
@@ -291,8 +289,7 @@ RECORDS: dict[str, rt.Record] = {
     "local_id": LOCAL_ID,
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -534,28 +531,20 @@ TARGET = rt.Target(
     watched_calls=(),
     default_cpu=None,
     families=(),
-    limits=(),
-    companions=(),
-    launch_bounds=(
-        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
-    ),
     fixed_offsets=False,
     inline=("byval", "byref"),
     min_align=1,
     min_buffer_align=None,
     size_multiple=1,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=0,
-        align=1,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=None,
-        route=None,
-    ),
+    limits=(),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(fields=IMPLICIT_ARGUMENTS),
     implicit_since_llvm=None,
+    companions=(),
     local_memory=rt.LocalMemory(3, allocator="unknown"),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

@@ -46,8 +46,10 @@ class AddressSpace(enum.IntEnum):
 ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
     rt.AddressSpaceInfo("generic", number=0, pointer_size=8, null=0),
     rt.AddressSpaceInfo("global", number=1, pointer_size=8, null=0),
+    # OpenCL's local memory.
     rt.AddressSpaceInfo("shared", number=3, pointer_size=8, null=0),
     rt.AddressSpaceInfo("constant", number=4, pointer_size=8, null=0),
+    # OpenCL's private memory.
     rt.AddressSpaceInfo("local", number=5, pointer_size=8, null=0),
     rt.AddressSpaceInfo("tensor", number=6, pointer_size=4, null=0),
     rt.AddressSpaceInfo("shared_cluster", number=7, pointer_size=8, null=0),
@@ -71,7 +73,11 @@ IMAGES: dict[str, rt.Image] = {
     "image2d_msaa_t": rt.Image("image2d_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_array_msaa_t": rt.Image("image2d_array_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_msaa_depth_t": rt.Image("image2d_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
-    "image2d_array_msaa_depth_t": rt.Image("image2d_array_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
+    "image2d_array_msaa_depth_t": rt.Image(
+        "image2d_array_msaa_depth_t",
+        dimensions=2,
+        access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE),
+    ),
     "image3d_t": rt.Image("image3d_t", dimensions=3, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
 }
 
@@ -82,12 +88,10 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
-IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-)
+IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = ()
 
 
 PIPES: dict[str, rt.PipeBuiltin] = {
@@ -141,10 +145,23 @@ _ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
     rt.AnnotationKey("grid_constant", keys=("grid_constant",), marks=("parameter",), encoding=rt.Encoding.INDEX_LIST, attribute="nvvm.grid_constant"),
     rt.AnnotationKey("max_threads", keys=("maxntid",), marks=("function",), encoding=rt.Encoding.COUNT, lanes=("x", "y", "z"), attribute="nvvm.maxntid"),
     rt.AnnotationKey("required_threads", keys=("reqntid",), marks=("function",), encoding=rt.Encoding.COUNT, lanes=("x", "y", "z"), attribute="nvvm.reqntid"),
-    rt.AnnotationKey("cluster_size", keys=("cluster_dim_",), marks=("function",), encoding=rt.Encoding.COUNT, lanes=("x", "y", "z"), attribute="nvvm.cluster_dim"),
+    rt.AnnotationKey(
+        "cluster_size",
+        keys=("cluster_dim_",),
+        marks=("function",),
+        encoding=rt.Encoding.COUNT,
+        lanes=("x", "y", "z"),
+        attribute="nvvm.cluster_dim",
+    ),
     rt.AnnotationKey("min_blocks", keys=("minctasm",), marks=("function",), encoding=rt.Encoding.COUNT, attribute="nvvm.minctasm"),
     rt.AnnotationKey("max_registers", keys=("maxnreg",), marks=("function",), encoding=rt.Encoding.COUNT, attribute="nvvm.maxnreg"),
-    rt.AnnotationKey("max_cluster_rank", keys=("maxclusterrank", "cluster_max_blocks"), marks=("function",), encoding=rt.Encoding.COUNT, attribute="nvvm.maxclusterrank"),
+    rt.AnnotationKey(
+        "max_cluster_rank",
+        keys=("maxclusterrank", "cluster_max_blocks"),
+        marks=("function",),
+        encoding=rt.Encoding.COUNT,
+        attribute="nvvm.maxclusterrank",
+    ),
     rt.AnnotationKey("blocks_are_clusters", keys=(), marks=("function",), attribute="nvvm.blocksareclusters"),
 )
 
@@ -403,52 +420,14 @@ TARGET = rt.Target(
     ),
     default_cpu="sm_80",
     families=(
-        rt.Family(
-            "maxwell_to_pascal",
-            patterns=("sm_50", "sm_52", "sm_53", "sm_60", "sm_61", "sm_62"),
-        ),
+        rt.Family("maxwell_to_pascal", patterns=("sm_50", "sm_52", "sm_53", "sm_60", "sm_61", "sm_62")),
         # ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows
         # this.
-        rt.Family(
-            "volta_to_ada",
-            patterns=("sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_88", "sm_89"),
-            base=352,
-            base_up_to=4352,
-        ),
+        rt.Family("volta_to_ada", patterns=("sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_88", "sm_89"), base=352, base_up_to=4352),
         # ptxas aligns the address in the constant bank. An alignment above 16 shows this, even on a
         # first parameter.
         rt.Family("hopper", patterns=("sm_90", "sm_90a"), base=528),
-        rt.Family(
-            "blackwell",
-            patterns=("sm_10?", "sm_10??", "sm_110", "sm_110?", "sm_12?", "sm_12??"),
-        ),
-    ),
-    limits=(
-        rt.Limit(
-            4352,
-            reason="it takes the arguments past the limit of 4352 bytes on this processor",
-            family="maxwell_to_pascal",
-        ),
-        rt.Limit(
-            4352,
-            reason="it takes the arguments past the limit of 4352 bytes before ptx81",
-            feature="ptx",
-            below=81,
-        ),
-        rt.Limit(32764, reason="it takes the arguments past the limit of 32764 bytes"),
-    ),
-    companions=(),
-    launch_bounds=(
-        rt.LaunchBound("max_threads", annotation="max_threads"),
-        rt.LaunchBound(
-            "required_threads",
-            annotation="required_threads",
-            metadata="reqd_work_group_size",
-        ),
-        rt.LaunchBound("cluster_size", annotation="cluster_size"),
-        rt.LaunchBound("max_cluster_rank", annotation="max_cluster_rank"),
-        rt.LaunchBound("min_blocks", annotation="min_blocks"),
-        rt.LaunchBound("max_registers", annotation="max_registers"),
+        rt.Family("blackwell", patterns=("sm_10?", "sm_10??", "sm_110", "sm_110?", "sm_12?", "sm_12??")),
     ),
     # byref is ignored, so such a parameter is a plain pointer.
     fixed_offsets=True,
@@ -456,22 +435,28 @@ TARGET = rt.Target(
     min_align=1,
     min_buffer_align=None,
     size_multiple=1,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=0,
-        align=1,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=None,
-        route=None,
+    limits=(
+        rt.Limit(4352, reason="it takes the arguments past the limit of 4352 bytes on this processor", family="maxwell_to_pascal"),
+        rt.Limit(4352, reason="it takes the arguments past the limit of 4352 bytes before ptx81", feature="ptx", below=81),
+        rt.Limit(32764, reason="it takes the arguments past the limit of 32764 bytes"),
     ),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(fields=IMPLICIT_ARGUMENTS),
     implicit_since_llvm=None,
+    companions=(),
     local_memory=rt.LocalMemory(
         3,
         allocator="unknown",
         reserved=1024,
         reserved_on=("sm_9?", "sm_???", "sm_????"),
+    ),
+    launch_bounds=(
+        rt.LaunchBound("max_threads", annotation="max_threads"),
+        rt.LaunchBound("required_threads", annotation="required_threads", metadata="reqd_work_group_size"),
+        rt.LaunchBound("cluster_size", annotation="cluster_size"),
+        rt.LaunchBound("max_cluster_rank", annotation="max_cluster_rank"),
+        rt.LaunchBound("min_blocks", annotation="min_blocks"),
+        rt.LaunchBound("max_registers", annotation="max_registers"),
     ),
     constant_spaces=(4,),
     pipes=PIPES,

@@ -66,7 +66,11 @@ IMAGES: dict[str, rt.Image] = {
     "image2d_msaa_t": rt.Image("image2d_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_array_msaa_t": rt.Image("image2d_array_msaa_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
     "image2d_msaa_depth_t": rt.Image("image2d_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
-    "image2d_array_msaa_depth_t": rt.Image("image2d_array_msaa_depth_t", dimensions=2, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
+    "image2d_array_msaa_depth_t": rt.Image(
+        "image2d_array_msaa_depth_t",
+        dimensions=2,
+        access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE),
+    ),
     "image3d_t": rt.Image("image3d_t", dimensions=3, access=(rt.Access.READ_ONLY, rt.Access.WRITE_ONLY, rt.Access.READ_WRITE)),
 }
 
@@ -77,12 +81,10 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
-IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-)
+IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = ()
 
 
 PIPES: dict[str, rt.PipeBuiltin] = {
@@ -123,8 +125,7 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
 RECORDS: dict[str, rt.Record] = {
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
@@ -335,7 +336,10 @@ TARGET = rt.Target(
         "%spirv.Pipe._0": rt.Spelling(access=rt.Access.READ_ONLY, qualifier="pipe"),
         "%spirv.Pipe._1": rt.Spelling(access=rt.Access.WRITE_ONLY, qualifier="pipe"),
     },
-    kernels=rt.KernelMarks(calling_conventions={"spir_kernel": 76}, named_metadata="opencl.kernels"),
+    kernels=rt.KernelMarks(
+        calling_conventions={"spir_kernel": 76},
+        named_metadata="opencl.kernels",
+    ),
     argument_metadata=rt.ArgumentMetadata(
         name=("kernel_arg_name",),
         type_name=("kernel_arg_base_type", "kernel_arg_type"),
@@ -348,28 +352,20 @@ TARGET = rt.Target(
     watched_calls=(),
     default_cpu=None,
     families=(),
-    limits=(),
-    companions=(),
-    launch_bounds=(
-        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
-    ),
     fixed_offsets=False,
     inline=("byval", "byref"),
     min_align=1,
     min_buffer_align=None,
     size_multiple=1,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=0,
-        align=1,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=None,
-        route=None,
-    ),
+    limits=(),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(fields=IMPLICIT_ARGUMENTS),
     implicit_since_llvm=None,
+    companions=(),
     local_memory=rt.LocalMemory(3, allocator="unknown"),
+    launch_bounds=(
+        rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
+    ),
     constant_spaces=(2,),
     pipes=PIPES,
     records=RECORDS,

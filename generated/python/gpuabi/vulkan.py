@@ -48,6 +48,7 @@ class AddressSpace(enum.IntEnum):
 
 
 ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
+    # Images and samplers. The numbers are SPIR-V's storage classes.
     rt.AddressSpaceInfo("uniform_constant", number=0, pointer_size=8, null=0),
     rt.AddressSpaceInfo("uniform", number=2, pointer_size=8, null=0),
     rt.AddressSpaceInfo("workgroup", number=4, pointer_size=8, null=0),
@@ -55,6 +56,7 @@ ADDRESS_SPACES: tuple[rt.AddressSpaceInfo, ...] = (
     rt.AddressSpaceInfo("function", number=7, pointer_size=8, null=0),
     rt.AddressSpaceInfo("push_constant", number=9, pointer_size=8, null=0),
     rt.AddressSpaceInfo("storage_buffer", number=12, pointer_size=8, null=0),
+    # Memory that a shader reaches through a buffer address.
     rt.AddressSpaceInfo("physical_storage_buffer", number=5349, pointer_size=8, null=0),
 )
 
@@ -104,16 +106,13 @@ def classify_image(type_name: str, access: str | None = None) -> rt.Image | None
 
 
 # What a runtime puts before the arguments.
-HEADER: tuple[rt.Field, ...] = (
-)
+HEADER: tuple[rt.Field, ...] = ()
 
 # All that may follow the arguments. Offsets count from the start of their block.
-IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
-)
+IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = ()
 
 
-PIPES: dict[str, rt.PipeBuiltin] = {
-}
+PIPES: dict[str, rt.PipeBuiltin] = {}
 
 
 def pipe_call(function: str, size: int, align: int) -> rt.PipeCall | None:
@@ -130,8 +129,7 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
 RECORDS: dict[str, rt.Record] = {
 }
 
-_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = (
-)
+_ANNOTATION_KEYS: tuple[rt.AnnotationKey, ...] = ()
 
 
 BLOCK_LAYOUTS: dict[str, rt.BlockLayout] = {
@@ -223,8 +221,7 @@ TARGET = rt.Target(
     data_layout=DATA_LAYOUT,
     address_spaces=ADDRESS_SPACES,
     images=IMAGES,
-    spellings={
-    },
+    spellings={},
     kernels=rt.KernelMarks(),
     argument_metadata=rt.ArgumentMetadata(),
     annotation_metadata=None,
@@ -232,68 +229,30 @@ TARGET = rt.Target(
     watched_calls=(),
     default_cpu=None,
     families=(),
-    limits=(),
-    companions=(),
-    launch_bounds=(),
     # A module states the offsets inside its blocks, and nothing lies side by side outside one.
     fixed_offsets=False,
     inline=(),
     min_align=1,
     min_buffer_align=None,
     size_multiple=1,
-    header=rt.Block(size=0, fields=HEADER),
-    implicit=rt.Block(
-        size=0,
-        align=1,
-        fields=IMPLICIT_ARGUMENTS,
-        size_attribute=None,
-        omit_past_size=False,
-        extension=None,
-        route=None,
-    ),
+    limits=(),
+    header=rt.Block(fields=HEADER),
+    implicit=rt.Block(fields=IMPLICIT_ARGUMENTS),
     implicit_since_llvm=None,
+    companions=(),
     local_memory=None,
+    launch_bounds=(),
     block_layouts=BLOCK_LAYOUTS,
     device_limits=(
         rt.DeviceLimit("maxPushConstantsSize", of="size", most=128, rules=("push-constants",)),
         rt.DeviceLimit("maxUniformBufferRange", of="size", most=16384, rules=("uniform-buffer",)),
-        rt.DeviceLimit(
-            "maxStorageBufferRange",
-            of="size",
-            most=0x8000000,
-            rules=("storage-buffer",),
-        ),
+        rt.DeviceLimit("maxStorageBufferRange", of="size", most=0x8000000, rules=("storage-buffer",)),
         rt.DeviceLimit("maxBoundDescriptorSets", of="sets", most=4),
-        rt.DeviceLimit(
-            "maxPerStageDescriptorUniformBuffers",
-            of="bindings",
-            most=12,
-            rules=("uniform-buffer",),
-        ),
-        rt.DeviceLimit(
-            "maxPerStageDescriptorStorageBuffers",
-            of="bindings",
-            most=4,
-            rules=("storage-buffer",),
-        ),
-        rt.DeviceLimit(
-            "maxPerStageDescriptorSamplers",
-            of="bindings",
-            most=16,
-            rules=("sampler", "combined-image-sampler"),
-        ),
-        rt.DeviceLimit(
-            "maxPerStageDescriptorSampledImages",
-            of="bindings",
-            most=16,
-            rules=("sampled-image", "combined-image-sampler", "uniform-texel-buffer"),
-        ),
-        rt.DeviceLimit(
-            "maxPerStageDescriptorStorageImages",
-            of="bindings",
-            most=4,
-            rules=("storage-image", "storage-texel-buffer"),
-        ),
+        rt.DeviceLimit("maxPerStageDescriptorUniformBuffers", of="bindings", most=12, rules=("uniform-buffer",)),
+        rt.DeviceLimit("maxPerStageDescriptorStorageBuffers", of="bindings", most=4, rules=("storage-buffer",)),
+        rt.DeviceLimit("maxPerStageDescriptorSamplers", of="bindings", most=16, rules=("sampler", "combined-image-sampler")),
+        rt.DeviceLimit("maxPerStageDescriptorSampledImages", of="bindings", most=16, rules=("sampled-image", "combined-image-sampler", "uniform-texel-buffer")),
+        rt.DeviceLimit("maxPerStageDescriptorStorageImages", of="bindings", most=4, rules=("storage-image", "storage-texel-buffer")),
         rt.DeviceLimit("maxComputeSharedMemorySize", of="local_memory", most=16384),
         rt.DeviceLimit("maxComputeWorkGroupInvocations", of="group", most=128),
         rt.DeviceLimit("maxComputeWorkGroupSize[0]", of="group_x", most=128),

@@ -20,10 +20,10 @@ struct PipeSpecialization {
 };
 
 struct PipeBuiltin {
-  std::string_view name;
-  Span<const std::string_view> operands;  // Of the generic call.
-  std::string_view returns;
-  Span<const PipeSpecialization> specialized;
+  std::string_view name = {};
+  Span<const std::string_view> operands = {};  // Of the generic call.
+  std::string_view returns = {};
+  Span<const PipeSpecialization> specialized = {};
 
   constexpr PipeCall select(std::uint64_t size, std::uint64_t align) const {
     for (const PipeSpecialization &entry : specialized) {

@@ -26,10 +26,10 @@ struct Image {
 
 // What an IR type stands for in the source language.
 struct Spelling {
-  std::string_view text;  // `%` and a typed pointer's pointee, or an opaque type.
-  std::string_view type_name;
-  Access access;
-  std::string_view qualifier;
+  std::string_view text = {};  // `%` and a typed pointer's pointee, or an opaque type.
+  std::string_view type_name = {};
+  Access access = {};
+  std::string_view qualifier = {};
 };
 
 struct CallingConvention {
@@ -39,20 +39,20 @@ struct CallingConvention {
 
 // Any one of these makes a defined function a kernel.
 struct KernelMarks {
-  Span<const CallingConvention> calling_conventions;
-  std::string_view annotation;
+  Span<const CallingConvention> calling_conventions = {};
+  std::string_view annotation = {};
   // A list of nodes: the function, then nodes that each hold a key and its values.
-  std::string_view named_metadata;
-  std::string_view function_attribute;
+  std::string_view named_metadata = {};
+  std::string_view function_attribute = {};
 };
 
 // Keys of function metadata with one entry per parameter. The first that is present counts.
 struct ArgumentMetadata {
-  Words name;
-  Words type_name;
-  Words declared_type;
-  Words access;
-  Words qualifiers;
+  Words name = {};
+  Words type_name = {};
+  Words declared_type = {};
+  Words access = {};
+  Words qualifiers = {};
 };
 
 // How the value that follows a key in metadata reads.
@@ -64,66 +64,68 @@ enum class Encoding : std::uint8_t {
 };
 
 struct AnnotationKey {
-  std::string_view name;
-  Words keys;   // Spellings in metadata. Each lane's name is appended to them.
-  Words marks;  // Any of function, parameter and variable.
-  Encoding encoding;
-  Words lanes;
-  std::string_view attribute;  // Says the same; lanes are separated by commas in its value.
-  std::string_view calling_convention;  // Says the same.
+  std::string_view name = {};
+  Words keys = {};  // Spellings in metadata. Each lane's name is appended to them.
+  Words marks = {};  // Any of function, parameter and variable.
+  Encoding encoding = {};
+  Words lanes = {};
+  std::string_view attribute = {};  // Says the same; lanes are separated by commas in its value.
+  std::string_view calling_convention = {};  // Says the same.
 };
 
 // Processors that lay out arguments alike.
 struct Family {
-  std::string_view name;
-  Span<const std::string_view> patterns;
-  std::uint64_t base;  // The address, as far as alignment goes, of the first argument.
-  Optional<std::uint64_t> base_up_to;  // The base is 0 for arguments that take more.
+  std::string_view name = {};
+  Span<const std::string_view> patterns = {};
+  std::uint64_t base = 0;  // The address, as far as alignment goes, of the first argument.
+  Optional<std::uint64_t> base_up_to = {};  // The base is 0 for arguments that take more.
 };
 
 struct Limit {
-  std::uint64_t size;
-  std::string_view reason;
-  std::string_view family;   // If set, the only processors that it holds for.
-  std::string_view feature;  // If set, it holds where the features have +<feature><n>, n < below.
-  std::uint32_t below;
+  std::uint64_t size = 0;
+  std::string_view reason = {};
+  std::string_view family = {};  // If set, the only processors that it holds for.
+  // If set, it holds where the features have +<feature><n>, n < below.
+  std::string_view feature = {};
+  std::uint32_t below = 0;
 };
 
 // A header, or the implicit arguments that follow the declared ones.
 struct Block {
-  std::uint32_t size;
-  std::uint32_t align;
-  Span<const Field> fields;
-  std::string_view size_attribute;  // A function attribute whose value replaces `size`.
-  bool omit_past_size;
-  Extension extension;
-  Span<const Route> routes;  // At most one.
+  std::uint32_t size = 0;
+  std::uint32_t align = 0;
+  Span<const Field> fields = {};
+  std::string_view size_attribute = {};  // A function attribute whose value replaces `size`.
+  bool omit_past_size = false;
+  Extension extension = {};
+  Span<const Route> routes = {};  // At most one.
 };
 
 // Implicit arguments that describe the declared argument before them.
 struct Companion {
-  std::string_view name;
-  std::string_view type_name;  // A declared parameter of this type is the companion itself.
-  Span<const Field> fields;
-  Extension extension;
+  std::string_view name = {};
+  std::string_view type_name = {};  // A declared parameter of this type is the companion itself.
+  Span<const Field> fields = {};
+  Extension extension = {};
 };
 
 struct LocalMemory {
-  std::uint32_t address_space;
-  std::uint32_t raise_align_up_to;
-  std::string_view allocator;  // With `unknown`, only a compiler's output tells the static size.
-  std::uint32_t reserved;      // Bytes that the system keeps at the start,
-  Span<const std::string_view> reserved_on;  // on the processors that fit these patterns.
+  std::uint32_t address_space = 0;
+  std::uint32_t raise_align_up_to = 0;
+  // With `unknown`, only a compiler's output tells the static size.
+  std::string_view allocator = {};
+  std::uint32_t reserved = 0;  // Bytes that the system keeps at the start,
+  Span<const std::string_view> reserved_on = {};  // on the processors that fit these patterns.
 };
 
 // Where IR states one bound. The first place that a kernel has counts.
 struct LaunchBound {
-  std::string_view name;
-  std::string_view annotation;
-  std::string_view metadata;
-  std::string_view flag_attribute;   // Turns the bound on, unless its value is `false`.
-  std::string_view range_attribute;  // Holds `least,most`.
-  std::uint32_t otherwise;           // For a kernel that states none; 0 is no bound.
+  std::string_view name = {};
+  std::string_view annotation = {};
+  std::string_view metadata = {};
+  std::string_view flag_attribute = {};  // Turns the bound on, unless its value is `false`.
+  std::string_view range_attribute = {};  // Holds `least,most`.
+  std::uint32_t otherwise = 0;  // For a kernel that states none; 0 is no bound.
 };
 
 class Passed;
@@ -155,7 +157,7 @@ struct Target {
   Block header;
   Block implicit;
   Span<const Companion> companions;
-  Found<LocalMemory> local_memory;
+  Optional<LocalMemory> local_memory;
   Span<const LaunchBound> launch_bounds;
 
   Span<const std::uint32_t> constant_spaces;

@@ -56,7 +56,7 @@ public:
   }
 
 private:
-  Found<LocalMemory> memory_;
+  Optional<LocalMemory> memory_;
   Functions users_, dynamic_users_;
 
   // The functions whose own instructions mention these, perhaps inside a constant.

@@ -42,10 +42,23 @@ struct Field {
   std::uint64_t constant = 0;  // Its bits.
   bool is_signed = false;
   std::uint32_t length = 0;  // The number of elements of an array; 0 for a scalar.
-  std::uint32_t index = 0;   // Its member of a record's LLVM type.
   Span<const BitField> bits = {};
+  std::uint32_t index = 0;  // Its member of a record's LLVM type.
 
   constexpr std::uint32_t end() const { return offset + size * (length ? length : 1); }
+
+  // Copies with one thing changed, for use in a table.
+  template <class T>
+  constexpr Field with(T Field::*member, T value) const {
+    Field copy = *this;
+    copy.*member = value;
+    return copy;
+  }
+  constexpr Field with_constant(std::uint64_t value) const { return with(&Field::constant, value); }
+  constexpr Field with_signed(bool value) const { return with(&Field::is_signed, value); }
+  constexpr Field with_length(std::uint32_t value) const { return with(&Field::length, value); }
+  constexpr Field with_bits(Span<const BitField> value) const { return with(&Field::bits, value); }
+  constexpr Field with_index(std::uint32_t value) const { return with(&Field::index, value); }
 };
 
 }  // namespace gpuabi
