@@ -27,26 +27,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     specs: Sequence[Spec] = ()
     errors: Sequence[Diagnostic] = ()
+    report = Report()
     try:
-        specs = _validate(options.paths)
+        specs = _validate(options.paths, report)
     except SpecError as error:
         errors = error.diagnostics
-    for diagnostic in errors:
+    warnings = report.warnings()
+    for diagnostic in (*warnings, *errors):
         print(diagnostic, file=sys.stderr)
         if options.format == "github":
             print(_annotation(diagnostic))
     if options.json:
         names = [spec.name for spec in specs]
-        print_json({"format": 1, "specs": names, "errors": [_as_json(e) for e in errors]})
+        found = {"errors": list(map(_as_json, errors)), "warnings": list(map(_as_json, warnings))}
+        print_json({"format": 1, "specs": names, **found})
     elif not errors:
         examples = sum(len(spec.examples) for spec in specs)
         print(f"ok: {_count(len(specs), 'spec')}, {_count(examples, 'example')}")
     return 1 if errors else 0
 
 
-def _validate(paths: list[str]) -> list[Spec]:
-    every = build_specs(paths)
-    report = Report()
+def _validate(paths: list[str], report: Report) -> list[Spec]:
+    every = build_specs(paths, report)
     for built in every:
         if built.spec.examples:
             run_examples(built, compile_spec(built.spec), report)
@@ -66,4 +68,4 @@ def _as_json(error: Diagnostic) -> dict[str, object]:
 def _annotation(error: Diagnostic) -> str:
     file = printable(str(error.at.path)).translate({ord(c): f"%{ord(c):X}" for c in "%:,"})
     place = f"file={file},line={error.at.line},col={error.at.column}"
-    return f"::error {place},title={error.code}::{error.message.replace('%', '%25')}"
+    return f"::{error.severity} {place},title={error.code}::{error.message.replace('%', '%25')}"

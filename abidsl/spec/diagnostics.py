@@ -55,6 +55,14 @@ class Code(StrEnum):
     BAD_TEMPLATE = "bad-template"
     UNREACHABLE_RULE = "unreachable-rule"
     EXAMPLE_FAILED = "example-failed"
+    # Warnings.
+    NEVER_MATCHES = "never-matches"
+    WRONG_CONVENTION = "wrong-convention"
+    DROPPED_FACT = "dropped-fact"
+    ASSUMED_FACT = "assumed-fact"
+
+
+_Messages = dict[tuple[Position, Code, str], str]
 
 
 @dataclass(frozen=True, order=True)
@@ -64,9 +72,10 @@ class Diagnostic:
     message: str
     line: str = ""
     """The text of the line that `at` is in."""
+    severity: str = "error"
 
     def __str__(self) -> str:
-        head = printable(f"{self.at}: error[{self.code}]: {self.message}")
+        head = printable(f"{self.at}: {self.severity}[{self.code}]: {self.message}")
         if not self.line.strip():
             return head
         start = max(0, min(self.at.column - _EXCERPT_WIDTH // 2, len(self.line) - _EXCERPT_WIDTH))
@@ -93,7 +102,8 @@ class Report:
     def __init__(self, limit: int | None = MAX_ERRORS) -> None:
         self._limit = limit
         self._texts: dict[Path, str] = {}
-        self._found: dict[tuple[Position, Code, str], str] = {}
+        self._found: _Messages = {}
+        self._warnings: _Messages = {}
 
     def remember(self, path: Path, text: str) -> None:
         self._texts[path] = text
@@ -105,20 +115,31 @@ class Report:
             self.raise_if_any()
         self._found.setdefault((at, code, topic), message)
 
+    def warn(self, at: Position, code: Code, message: str) -> None:
+        if len(self._warnings) < MAX_ERRORS:
+            self._warnings.setdefault((at, code, ""), message)
+
     def absorb(self, other: "Report") -> None:
         self._texts.update(other._texts)
         for (at, code, topic), message in other._found.items():
             self.add(at, code, message, topic)
 
     def raise_if_any(self) -> None:
-        paths = {at.path for at, _, _ in self._found}
+        if self._found:
+            raise SpecError(self._diagnostics(self._found, "error"))
+
+    def warnings(self) -> list[Diagnostic]:
+        return self._diagnostics(self._warnings, "warning")
+
+    def _diagnostics(self, messages: _Messages, severity: str) -> list[Diagnostic]:
+        paths = {at.path for at, _, _ in messages}
         lines = {path: LINE_END.split(self._texts.get(path, "")) for path in paths}
-        found = [
-            Diagnostic(at, code, printable(message), "".join(lines[at.path][at.line - 1 : at.line]))
-            for (at, code, _), message in self._found.items()
-        ]
-        if found:
-            raise SpecError(sorted(found))
+        return sorted(
+            Diagnostic(
+                at, code, printable(text), "".join(lines[at.path][at.line - 1 : at.line]), severity
+            )
+            for (at, code, _), text in messages.items()
+        )
 
 
 def quote(value: object) -> str:

@@ -55,12 +55,25 @@ def _merge(parent: Node | None, child: Node, place: str, report: Report) -> Node
     if place in RULE_LISTS:
         return _merge_rules(parent, child, report)
     if place and place not in MERGED:
+        if parent and place != "detect":  # A child that is detected at all is detected otherwise.
+            _warn_of_dropped(parent, child, child, place.rpartition(".")[2], report)
         return child
     base = parent or child.holding({})
     entries = dict((base.with_gap() if base.broken else base).entries)
     for key, node in child.entries.items():
         entries[key] = _merge(base.find(key), node, place_below(place, key), report)
     return child.holding(entries)
+
+
+def _warn_of_dropped(old: Node, new: Node, at: Node, name: str, report: Report) -> None:
+    """What replaces an entry whole is easily taken to change only the keys that it has."""
+    dropped = [k for k in old.entries if k not in new.entries and k not in ("doc", "source", GAP)]
+    if dropped and new.entries and GAP not in new.entries:
+        message = (
+            f"this replaces the inherited {quote(name)} whole, so it loses "
+            f"`{'` and `'.join(dropped)}`; restate that, or `remove` the inherited one first"
+        )
+        report.warn(at.key_at, Code.DROPPED_FACT, message)
 
 
 def _rules_by_name(rules: Node) -> dict[str, Node]:
@@ -96,6 +109,8 @@ def _merge_rules(parent: Node | None, child: Node, report: Report) -> Node:
             order += [] if name in rules else [name]
         elif name not in rules:
             order.append(name)
+        if name in rules:
+            _warn_of_dropped(rules[name], placed, rule.entries.get("name", rule), name, report)
         rules[name] = placed
     return child.holding([rules[name] for name in order])
 

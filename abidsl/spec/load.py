@@ -42,9 +42,9 @@ def find_spec(name_or_path: str | Path) -> Path:
     raise Error(f"no target or spec file is named '{text}'{hint}")
 
 
-def build_specs(paths: Iterable[str | Path]) -> list[Built]:
-    """As `load_specs`, but each model comes with its nodes."""
-    report = Report()
+def build_specs(paths: Iterable[str | Path], report: Report | None = None) -> list[Built]:
+    """As `load_specs`, but each model comes with its nodes. Warnings go to the report."""
+    report = report or Report()
     built = Loader(paths, report).load()
     report.raise_if_any()
     return built

@@ -75,7 +75,7 @@ def test_case_30_assumes_whole_groups_of_at_most_128(save):
 
 def test_case_31_needs_a_buffer_aligned_to_16_since_llc_ors_an_offset_into_its_address():
     path = CASES / "31_buffer_align.ll"
-    assert re.search(r"s_or_b32 .*, 8|s_bitset1_b32 .*, 3", run("llc-22", path, "-o-").stdout)
+    assert re.search(r"s_or_b32 .*, 8|s_bitset1_b32 .*, 3", run("llc-22", path, "-o", "-").stdout)
     kernel = abidsl.load(path)["k"]
     assert (kernel.align, kernel.buffer_align) == (8, 16)
 
@@ -98,7 +98,7 @@ def test_a_fat_pointer_is_refused_exactly_where_llc_reads_it_from_elsewhere(save
     for before in ("", "i8 %a,", "[3 x i64] %a,", "[5 x i64] %a,"):
         body = "store volatile i32 1, ptr addrspace(7) %p"
         text = amd('"amdgpu-no-implicitarg-ptr"', f"{before} ptr addrspace(7) %p", body)
-        code = run("llc-22", "-o-", input=text).stdout
+        code = run("llc-22", "-o", "-", input=text).stdout
         read = min(int(offset, 16) for offset in re.findall(r"s_load_.*, (0x\w+)", code))
         listed = int(re.findall(r"\.offset: +(\d+)", code)[-1])
         module = abidsl.load(save("k.ll", text))

@@ -2,11 +2,11 @@
 
 from ..build import Built
 from ..diagnostics import Report
-from . import fields, identifiers, references, routes, rules, sections, templates
+from . import doubts, fields, identifiers, references, routes, rules, sections, templates
 from .findings import Findings
 
 
 def check_meaning(built: Built, report: Report) -> None:
     found = Findings(built, report)
-    for topic in (sections, references, rules, fields, routes, templates, identifiers):
+    for topic in (sections, references, rules, fields, routes, templates, identifiers, doubts):
         topic.check(found)

@@ -56,6 +56,9 @@ class Findings:
         else:
             self._report.add(at, code, message)
 
+    def warn(self, code: Code, message: str, culprit: Node) -> None:
+        self._report.warn(culprit.at, code, message)
+
     def refer(self, words: Node | None, what: str, *section: str) -> None:
         """Checks that each of the words names an entry of the section."""
         root = self.built.root

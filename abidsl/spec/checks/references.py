@@ -2,7 +2,7 @@
 
 from ..conditions import Key, Test
 from ..diagnostics import Code, quote, suggest
-from ..model import Annotation, Limit, Origin, Route, Slot
+from ..model import Annotation, LaunchBound, Limit, Origin, Route, Slot
 from ..nodes import Node
 from .findings import Findings
 
@@ -23,6 +23,7 @@ _IN_PARTS = (
     (Slot, "as_pointer_to", _SPACE),
     (Route, "address_space", _SPACE),
     (Limit, "processor", _FAMILY),
+    (LaunchBound, "annotation", _ANNOTATION),
     (Annotation, "calling_convention", _CONVENTION),
 )
 _IN_TESTS = {Key.POINTER_TO: _SPACE, Key.PROCESSOR: _FAMILY, Key.ANNOTATION: _ANNOTATION}

@@ -16,6 +16,7 @@ def check(found: Findings) -> None:
     _address_spaces(found)
     _processors(found)
     _annotations(found)
+    _launch_bounds(found)
     _companions(found)
     _examples(found)
 
@@ -98,6 +99,17 @@ def _annotation(found: Findings, annotation: Annotation) -> None:
     if annotation.encoding.startswith("index") and "parameter" not in annotation.marks:
         message = f"the encoding {annotation.encoding} needs `marks: parameter`"
         found.add(Code.CONFLICTING_KEYS, message, found.node(annotation, "encoding"))
+
+
+def _launch_bounds(found: Findings) -> None:
+    encodings = {key.name: key.encoding for key in found.spec.annotations.keys}
+    for bound in found.spec.launch_bounds:
+        if encodings.get(bound.annotation or "", "count") != "count":
+            message = f"a launch bound needs a `count`, which '{bound.annotation}' is not"
+            found.add(Code.BAD_VALUE, message, found.node(bound, "annotation"))
+        if bound.flag_attribute and bound.name != "uniform_groups":
+            message = f"{bound.name} is a number, which a `flag_attribute` cannot give"
+            found.add(Code.CONFLICTING_KEYS, message, found.node(bound, "flag_attribute").key)
 
 
 def _companions(found: Findings) -> None:

@@ -5,18 +5,10 @@ from collections.abc import Sequence
 
 from ...runtime import Error, Parameter
 from ...runtime.model.errors import did_you_mean
+from ...runtime.model.signature import PARAMETER_ATTRIBUTES
 from ...runtime.model.types import Pointer, Type
 from .tokens import Cursor, is_number, number, tokenize, unexpected, unquote
 from .types import TypeReader, pointee_name
-
-_KEYWORDS = frozenset(
-    """
-    align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind
-    dereferenceable dereferenceable_or_null elementtype immarg inalloca initializes inreg nest
-    noalias nocapture noext nofpclass nofree nonnull noundef preallocated range readnone readonly
-    returned signext sret swiftasync swifterror swiftself writable writeonly zeroext
-    """.split()  # noqa: SIM905
-)
 
 
 def parse_parameter(text: str) -> Parameter:
@@ -40,14 +32,14 @@ def read_parameter(tokens: Sequence[str], types: TypeReader, verified: bool = Tr
             cursor.expect(")")
         elif token in ("align", "alignstack"):
             aligns[token] = _alignment(cursor)
-        elif verified or token in _KEYWORDS or (token[0] == '"' and len(token) > 1):
+        elif verified or token in PARAMETER_ATTRIBUTES or (token[0] == '"' and len(token) > 1):
             others.append(unquote(token))
             if cursor.peek() == "(":
                 cursor.group()
             elif cursor.accept("="):
                 cursor.take()
         else:
-            hint = did_you_mean(token, sorted(_KEYWORDS))
+            hint = did_you_mean(token, sorted(PARAMETER_ATTRIBUTES))
             raise Error(f"{unexpected('an attribute or a %name', token)}{hint}")
     if cursor.peek():
         raise unexpected("the end of the parameter", cursor.peek())

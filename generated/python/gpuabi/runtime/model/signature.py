@@ -8,6 +8,16 @@ from enum import StrEnum
 from .errors import Error
 from .types import Type
 
+PARAMETER_ATTRIBUTES = frozenset(
+    """
+    align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind
+    dereferenceable dereferenceable_or_null elementtype immarg inalloca initializes inreg nest
+    noalias nocapture noext nofpclass nofree nonnull noundef preallocated range readnone readonly
+    returned signext sret swiftasync swifterror swiftself writable writeonly zeroext
+    """.split()  # noqa: SIM905
+)
+"""LLVM's keywords. A string attribute may have any other name."""
+
 
 class Access(StrEnum):
     READ_ONLY = "read_only"
