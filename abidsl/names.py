@@ -17,7 +17,7 @@ _REFERENCE = re.compile(r"(?<=S)[0-9A-Z]{1,3}(?=_)")
 _REFERENCES_AT_ONCE = 15
 _PUNCTUATION = re.compile(r"->|::|[<>() ]")
 _OPTIONAL_SPACE = re.compile(r"(?<!\w) | (?!\w)")
-_LAST_WORD = re.compile(r"(?:[\w ]++::|\w++ )*+(\w++)")
+_LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
 _WILDCARD = re.compile(r"[*?[]")
 _LISTED = 10
 
@@ -51,10 +51,15 @@ def named(asked: str, names: Collection[str]) -> list[str]:
     if asked in names:
         return [asked]
     wanted = _squeezed(asked)
-    # A mangled name holds its identifiers as they are, so most need no demangling.
-    word = found[1] if (found := _LAST_WORD.match(wanted)) else ""
+    word = trace(asked)
     close = [name for name in names if word in name and wanted in _spellings(name)]
     return [name for name in close if _squeezed(demangle(name)) == wanted] or close
+
+
+def trace(asked: str) -> str:
+    """A word that stands in every symbol that it could mean. Most can then be passed over."""
+    found = _LAST_WORD.match(_squeezed(asked).replace("(anonymous namespace)::", " "))
+    return found[1] if found and found[1].isascii() else ""
 
 
 def find(asked: str, names: Collection[str]) -> str:

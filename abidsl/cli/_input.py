@@ -23,7 +23,7 @@ def add_module_flag(parser: argparse.ArgumentParser) -> None:
 
 def chosen_kernels(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
     """By `--target`, `--cpu` and `--module`. With no names, every kernel."""
-    module = read_kernels(file, options.target, options.cpu, options.module, progress, not names)
+    module = read_kernels(file, options.target, options.cpu, options.module, progress, names or ())
     return module.only(*names) if names else module.built()
 
 

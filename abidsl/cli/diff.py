@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
     old, new = _spec(options.old), _spec(options.new)
     if old and new:
         if given := [f for f in _FLAGS for side in _SIDES if _flag(options, side, f) is not None]:
-            options.usage_error(f"--{given[0]} is for builds, and these are specs")
+            options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
         specs = load_spec(old), load_spec(new)
         report, targets = compare_specs(*specs), [spec.name for spec in specs]
     elif old or new:
@@ -100,7 +100,9 @@ def _flag(options: argparse.Namespace, side: str, flag: str) -> Any:
 def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
     first, second = (_flag(options, side, "kernel") for side in _SIDES)
     asked = first or second
-    old, new = (_build(options, side, eager=not asked) for side in _SIDES)
+    old, new = (
+        _build(options, side, [name for name in (first, second) if name]) for side in _SIDES
+    )
     if not asked:
         return old.built(), new.built()
     if (second or asked) == asked:
@@ -115,9 +117,9 @@ def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
     return old.only(name), replace(new, kernels=kernels, errors=errors)
 
 
-def _build(options: argparse.Namespace, side: str, eager: bool) -> Module:
+def _build(options: argparse.Namespace, side: str, asked: list[str]) -> Module:
     target, cpu, index = (_flag(options, side, flag) for flag in ("target", "cpu", "module"))
-    return read_kernels(getattr(options, side), target, cpu, index, progress, eager)
+    return read_kernels(getattr(options, side), target, cpu, index, progress, asked)
 
 
 def _document(report: Report, targets: list[str]) -> dict[str, object]:

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from .. import catalog
 from ..files import MAX_INPUT_BYTES
 from ..module import Module
+from ..names import matching, trace
 from ..runtime import Error, Target
 from . import formats
 from .containers.choice import choose, numbers
@@ -81,9 +83,12 @@ def read_kernels(
     cpu: str | None,
     index: int | None,
     progress: Progress = iter,
-    eager: bool = False,
+    asked: Sequence[str] | None = None,
 ) -> Module:
-    """`eager` is for a caller that will use every kernel: it spares reading modules twice."""
+    """`asked` names the kernels that the caller will use, or is empty if it will use them all.
+
+    It only saves time. The result may then lack the others.
+    """
     data, name = open_source(source)
     named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
     if not is_container(data):
@@ -99,11 +104,18 @@ def read_kernels(
         module = formats.read_lazily(content, place, plain_cpu, named, kind)
         with naming(place):
             _agree(module, named)
-            return module.built() if eager else module
+            return module.built() if asked is not None and not asked else module
 
     found = members(data, name)
     with naming(name):
         chosen, warnings = choose(found, _target_id(cpu), index)
+        words = [trace(each) for each in asked or ()]
+        if words and all(words) and len(chosen) > 1:
+            with suppress(Error):  # Reading every module gives the better message.
+                likely = [member for member in progress(chosen) if member.may_hold(words)]
+                some = merge(likely, read, name, warnings)
+                if all(matching(each, some.names) for each in asked or ()):
+                    return some
         return merge(progress(chosen), read, name, warnings)
 
 

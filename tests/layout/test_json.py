@@ -56,6 +56,7 @@ def test_fields_nest(tmp_path):
 
 def test_a_file_saved_in_format_1_still_opens_whole():
     saved = json.loads(SAVED.read_text())
+    saved["kernels"][0]["demangled"] = "saxpy"
     saved["kernels"][0]["buffer_align"] = 16  # It comes from the target.
     assert written(abidsl.load(SAVED)) == saved
 

@@ -10,6 +10,8 @@ from ..elf.tables import corrupt
 from .parts import Allowance, Packed
 
 _CHUNK = 1 << 17
+_WHOLE = 16 << 20
+"""zstd is fastest in one step, so a module up to this size that stands alone gets one."""
 
 Method = Callable[[memoryview, int], Iterator[bytes]]
 """From compressed data and the size that its container promises, to chunks of plain bytes."""
@@ -17,6 +19,11 @@ Method = Callable[[memoryview, int], Iterator[bytes]]
 
 def zstd(data: memoryview, size: int) -> Iterator[bytes]:
     return zstandard.ZstdDecompressor().read_to_iter(data, write_size=_CHUNK)
+
+
+def zstd_whole(data: memoryview, size: int) -> Iterator[bytes]:
+    step = min(max(size, 1), _WHOLE)
+    return zstandard.ZstdDecompressor().read_to_iter(data, read_size=step, write_size=step)
 
 
 def deflate(data: memoryview, size: int) -> Iterator[bytes]:
@@ -57,7 +64,10 @@ class Stream:
         plain = bytearray()
         while True:
             skip = max(start - self._at, 0)
-            plain += self._chunk[skip : skip + size - len(plain)]
+            piece = self._chunk[skip : skip + size - len(plain)]
+            if len(piece) == size:
+                return piece
+            plain += piece
             if len(plain) == size:
                 return memoryview(plain)
             self._at += len(self._chunk)

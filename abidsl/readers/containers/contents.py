@@ -1,6 +1,6 @@
 """The modules of a file, through any nesting of containers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ MAX_NESTING = 6
 MAX_OVERLAP = 8
 """Parts can share bytes. At each level of nesting they may add up to this many times the file."""
 
-_PEEK = 4096
+_PEEK, _WINDOW = 4096, 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,15 @@ class Member:
         if self.part.kind == "ptx":  # A fat binary pads it.
             return data[: max(len(data) - 64, 0) + len(bytes(data[-64:]).rstrip(b"\0"))]
         return data
+
+    def may_hold(self, words: Sequence[str]) -> bool:
+        """Searching for a kernel's name is much faster than listing the kernels."""
+        if not self.is_laid_out:
+            return True
+        data, wanted = self.data(), [word.encode() for word in words]
+        overlap = max(map(len, wanted))
+        windows = (bytes(data[at : at + _WINDOW + overlap]) for at in range(0, len(data), _WINDOW))
+        return any(word in window for window in windows for word in wanted)
 
     def __str__(self) -> str:
         facts = ", ".join(filter(None, (self.part.cpu, self.part.origin)))

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from ...runtime.model.data_layout import round_up
 from ..elf.tables import corrupt
-from .compression import Stream, lz4_block, zstd
+from .compression import Stream, lz4_block, zstd_whole
 from .parts import Allowance, Groups, Packed, Part, after_padding, cut, fields
 
 _MAGIC = 0xBA55ED50
 _KINDS = {1: "ptx", 2: "cubin", 8: "lto_ir"}
 _CONCATENATED = 256
 """`nvcc --concat` compresses several entries together, and keeps their headers in this one's."""
-_METHODS = {0x2000: lz4_block, 0x8000: zstd}
+_METHODS = {0x2000: lz4_block, 0x8000: zstd_whole}
 _SUFFIXES = {0x100000: "a", 0x200000: "f"}
 _ENTRY = "<H2xIQII4xIIIQ8xQ"
 _ENTRY_SIZE = struct.calcsize(_ENTRY)

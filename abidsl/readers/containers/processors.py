@@ -35,9 +35,7 @@ def also_runs(kind: str, built: str | None, asked: str) -> bool:
     if not own or not wanted or own[2] == "a" or int(own[1]) > int(wanted[1]):
         return False
     same_generation = own[1][:-1] == wanted[1][:-1]
-    return (same_generation and kind == "cubin") or (
-        kind == "ptx" and (same_generation or not own[2])
-    )
+    return kind in ("cubin", "ptx") if same_generation else kind == "ptx" and not own[2]
 
 
 def order(cpu: str) -> tuple[str, int, str]:
