@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from abidsl.compare.toolchain import Toolchain
-from abidsl.compare.verify import Verdict, verify
+from abidsl.compare.verify import Verification, verify
 
 AMD, NVIDIA = "--target=amdgcn-amd-amdhsa", "--target=nvptx64-nvidia-nvcl"
 BUILDS = {
@@ -34,7 +34,7 @@ def programs(root: Path = Path("/usr/lib")) -> list[bytes]:
     return [random + text if b"GeglRandom" in text else text for text in sources]
 
 
-def check(program: bytes, flags: list[str], clang: str, toolchain: Toolchain) -> Verdict:
+def check(program: bytes, flags: list[str], clang: str, toolchain: Toolchain) -> Verification:
     """The IR and the binary come from separate runs of clang, as they would in a user's build."""
     with tempfile.TemporaryDirectory() as folder:
         source, ir, binary = (Path(folder, name) for name in ("gegl.cl", "gegl.bc", "gegl.out"))
