@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from . import locations
 from .readers.llvm.doubts import about_flags
+from .readers.llvm.module import PrintedModule
 from .runtime import Error, Target, matches
 from .runtime.model.errors import did_you_mean
 
@@ -95,6 +96,23 @@ def _run(code: CodeType) -> Target:
 
 def shipped() -> list[Target]:
     return [_shipped(name) for name in names()]
+
+
+def for_module(named: str | os.PathLike[str] | Target | None, module: PrintedModule) -> Choice:
+    """Like `choose`, but a module that has no triple may be told by its calling conventions."""
+    triple, warnings = module.triple, module.warnings
+    if named is None and not triple and (triple := _implied_triple(module)):
+        warnings += (f"the module has no triple; its calling convention suggests {triple}",)
+    choice = choose(named, triple, module.flags)
+    return choice._replace(warnings=warnings + choice.warnings)
+
+
+def _implied_triple(module: PrintedModule) -> str:
+    """Nothing, unless all the targets that would find a kernel in it are for one architecture."""
+    keywords = {word for function in module.definitions for word in function.keywords}
+    finders = [t for t in shipped() if not keywords.isdisjoint(t.kernels.calling_conventions)]
+    triples = [t.triple or "" for t in sorted(finders, key=lambda t: -t.detection.priority)]
+    return triples[0] if len({triple.partition("-")[0] for triple in triples}) == 1 else ""
 
 
 def choose(

@@ -11,7 +11,7 @@ source: libclc/amdgcn/lib/workitem/get_work_dim.cl and get_global_offset.cl
 
 triple: amdgcn-mesa-mesa3d
 detect:
-  triple: amdgcn-*-mesa3d*
+  triple: [amdgcn-*-mesa3d*, amdgpu*-*-mesa3d*]
 
 placement:
   min_align: 16

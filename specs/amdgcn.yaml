@@ -34,7 +34,19 @@ processors:
               hawaii, iceland, kabini, kaveri, mullins, oland, pitcairn, polaris10, polaris11,
               stoney, tahiti, tonga, tongapro, verde]
     aperture_registers:
-      names: ["gfx9??", "gfx1???", "gfx*-generic"]
+      names: ["gfx9??", "gfx1???", "gfx*-generic", "gfx*-strict"]
+  # Since LLVM 23. These are what clang 23 and Triton 3.9 compile each triple for.
+  in_triple:
+    "amdgpu?.??": "gfx???"
+    "amdgpu??.??": "gfx????"
+    "amdgpu??.??s": "gfx????-strict"
+    "amdgpu?.?": "gfx?-?-generic"
+    "amdgpu??.?": "gfx??-?-generic"
+    "amdgpu??": "gfx??-generic"
+    amdgpu9: gfx9-generic
+    amdgpu8: gfx801
+    amdgpu7: gfx700
+    amdgpu6: gfx600
 
 arguments:
   - name: byval

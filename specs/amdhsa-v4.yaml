@@ -6,7 +6,7 @@ doc: AMD GPUs under the HSA runtime, code object version 4.
 evidence: compiler
 
 detect:
-  triple: amdgcn-*-amdhsa*
+  triple: [amdgcn-*-amdhsa*, amdgpu*-*-amdhsa*]
   module_flag: {amdhsa_code_object_version: 400}
 
 implicit_arguments:

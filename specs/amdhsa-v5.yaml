@@ -7,7 +7,7 @@ evidence: compiler
 source: rocclr/device/rocm/rocvirtual.cpp (ROCm/clr f9f995c6d), for the values
 
 detect:
-  triple: amdgcn-*-amdhsa*
+  triple: [amdgcn-*-amdhsa*, amdgpu*-*-amdhsa*]
   module_flag: {amdhsa_code_object_version: 500}
 
 implicit_arguments:

@@ -7,6 +7,6 @@ evidence: compiler
 
 detect:
   doc: LLVM 22 makes version 6 of a module that has no flag.
-  triple: amdgcn-*-amdhsa*
+  triple: [amdgcn-*-amdhsa*, amdgpu*-*-amdhsa*]
   module_flag: {amdhsa_code_object_version: 600}
   without_flag: true

@@ -65,7 +65,13 @@ class Tables:
             doc=spec.doc,
             evidence=spec.evidence,
             triple=spec.triple,
-            detection=rt.Detection(detect.triple, flags, detect.without_flag, detect.priority),
+            detection=rt.Detection(
+                detect.triple,
+                flags,
+                detect.without_flag,
+                detect.priority,
+                dict(spec.processors.in_triple),
+            ),
             spellings={
                 text: rt.Spelling(name, rt.Access(access) if access else None, spelling.qualifier)
                 for spelling in spec.spellings

@@ -33,7 +33,7 @@ def read_subject(options: argparse.Namespace) -> Subject:
         raise Error(f"{name}: this is compiled code; give LLVM IR or bitcode")
     module = read_module(data, name)
     try:
-        choice = catalog.choose(options.target, module.triple, module.flags)
+        choice = catalog.for_module(options.target, module)
     except Error as error:
         raise (error if options.target else Error(f"{name}: {error}")) from None
     return Subject(name, module, choice.target, tuple(choice.warnings))

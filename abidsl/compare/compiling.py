@@ -18,7 +18,8 @@ _FREE_NODE = 1 << 30
 
 
 def triple_for(module: PrintedModule, target: Target) -> str:
-    triple = module.triple or target.triple or ""
+    # Back ends before LLVM 23 know only the old name, and the processor is given apart.
+    triple = re.sub(r"^amdgpu[^-]*", "amdgcn", module.triple or target.triple or "")
     if not (emits_ptx(triple) or matches(triple, "amdgcn-*", "r600", "r600-*")):
         raise Error(f"no back end here compiles for {triple or target.name}; give a BINARY")
     return triple

@@ -112,7 +112,7 @@ def verify(
 def _kernels(module: PrintedModule, named: Target | None) -> dict[str, str | None]:
     """Each kernel's processor. They tell which of a library's modules the IR became."""
     try:
-        target = catalog.choose(named, module.triple, module.flags).target
+        target = catalog.for_module(named, module).target
         return {found.name: found.function.cpu for found in signatures.kernels(module, target)}
     except Error:  # The binary may settle the target. If not, the fault is reported later.
         return {}
@@ -129,15 +129,13 @@ def _read_binary(data: bytes, name: str, toolchain: Toolchain, cpu: str | None) 
 def _choose(module: PrintedModule, named: Target | None, given: Answers | None) -> catalog.Choice:
     """The binary settles what the module leaves open."""
     if given is None:
-        return catalog.choose(named, module.triple, module.flags)
+        return catalog.for_module(named, module)
     built = catalog.target(given.module.target)
-    choice = catalog.choose(
-        named or (None if module.triple else built), module.triple, module.flags
-    )
+    choice = catalog.for_module(named or (None if module.triple else built), module)
     if _architecture(choice.target) not in ("", _architecture(built)):
         raise Error(f"it is for {choice.target.name}, but the binary is for {built.name}")
     if choice.assumed_version:
-        return catalog.Choice(built)
+        return catalog.Choice(built, module.warnings)
     if choice.target.detection.module_flags != built.detection.module_flags:
         warning = f"the binary is for {built.name}, but is compared with {choice.target.name}"
         return choice._replace(warnings=(*choice.warnings, warning))

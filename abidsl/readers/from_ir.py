@@ -27,7 +27,7 @@ _COMMON_TYPES: tuple[types.Type, ...] = (
 def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | None) -> Module:
     """`name` is the file's, for messages."""
     try:
-        target, warnings, assumed_version = catalog.choose(named, module.triple, module.flags)
+        target, warnings, assumed_version = catalog.for_module(named, module)
         found = signatures.kernels(module, target)
         check_growth(found, len(module.text))
         variables = signatures.annotated_variables(module, target)
@@ -49,7 +49,10 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         else:
             finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
             kernels[kernel.name] = replace(
-                kernel, assumed_version=assumed_version, find_prototype=finder
+                kernel,
+                warnings=signature.warnings + kernel.warnings,
+                assumed_version=assumed_version,
+                find_prototype=finder,
             )
     return Module(
         target.name,

@@ -128,6 +128,7 @@ class Family(Entry):
 class Processors(Documented):
     default: str | None = None
     families: tuple[Family, ...] = ()
+    in_triple: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

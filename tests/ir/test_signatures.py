@@ -115,9 +115,9 @@ def test_the_old_list_of_kernels():
         !0 = !{ptr @full, !3, null, !4, !5, !6}
         !1 = !{ptr @bare}
         !2 = !{null, !3}
-        !3 = !{!"kernel_arg_type", !"image2d_t", !"int"}
-        !4 = !{!"kernel_arg_access_qual", !"write_only"}
-        !5 = !{!"kernel_arg_type_qual", i32 0, !"const pipe", !"", !"surplus"}
+        !3 = !{!"kernel_arg_type", !"image2d_t", !"int", null}
+        !4 = !{!"kernel_arg_access_qual", !"write_only", !"none", !"none"}
+        !5 = !{!"kernel_arg_type_qual", i32 0, !"const pipe", !""}
         !6 = !{}
         """,
         "spir",

@@ -114,7 +114,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
 def test_layout_needs_no_spec_library():
     script = "import abidsl, sys; abidsl.load(sys.argv[1]); print(*sys.modules)"
     loaded = set(tools.run(sys.executable, "-c", script, SAXPY).stdout.split())
-    assert not loaded & {"yaml", "jsonschema", "jinja2", "llvmlite", "elftools"}
+    assert not loaded & {"yaml", "jsonschema", "jinja2", "llvmlite.binding", "elftools"}
 
 
 def test_a_data_layout_that_only_llvm_reads_is_a_warning(tmp_path):

@@ -73,6 +73,16 @@ static void a_layout_outlives_its_module() {
   CHECK(kept.arguments[1].name == "arg1" && kept.arguments[1].offset == 44u);
 }
 
+static void metadata_of_the_wrong_length_is_not_used() {
+  Parsed p(R"(define amdgpu_kernel void @k(i8 %a, i8 %b) !kernel_arg_name !0 { ret void }
+              define amdgpu_kernel void @whole(i8, i8, i8) !kernel_arg_name !0 { ret void }
+              !0 = !{!"x", !"y", !"z"})");
+  const ir::KernelLayout stale = llvm::cantFail(hsa::layout(p.k()));
+  CHECK(stale.ignored_metadata && stale.arguments[1].name == "b");
+  const ir::KernelLayout whole = llvm::cantFail(hsa::layout(*p.module->getFunction("whole")));
+  CHECK(!whole.ignored_metadata && whole.arguments[1].name == "y");
+}
+
 static void a_survey_answers_only_for_what_it_saw() {
   const char *text = "define amdgpu_kernel void @k(i8) { ret void }";
   Parsed p(text), twin(text);
@@ -273,6 +283,7 @@ int main(int count, const char **words) {
   if (count == 3 && llvm::StringRef(words[1]) == "acme") return report_for_acme(words[2]);
   if (count != 2 || llvm::StringRef(words[1]) != "check") return example_main(count, words);
   a_layout_outlives_its_module();
+  metadata_of_the_wrong_length_is_not_used();
   a_survey_answers_only_for_what_it_saw();
   malformed_annotations_are_passed_over();
   records_by_their_enumerators();

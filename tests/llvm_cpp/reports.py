@@ -13,6 +13,7 @@ from tests.ir.modules import module_of
 _KERNEL = ["name", "cpu", "size", "align", "static_local_size"]
 _ARGUMENT = ["name", "index", "kind", "offset", "size", "align", "type", "rule", "address_space"]
 _ARGUMENT += ["image", "access", "pointee_align", "api_size", "extension"]
+_RELOCATION = ["offset", "size", "symbol", "addend", "address_space"]
 
 
 def _pick(entry, keys):
@@ -39,7 +40,10 @@ def constants(text, target, all=False):
         "errors": [{"name": name, "reason": reason} for name, reason in pool.errors.items()],
         "constants": [
             _pick(asdict(c), ["name", "offset", "align"])
-            | {"bytes": c.data.hex(), "relocations": list(map(asdict, c.relocations))}
+            | {
+                "bytes": c.data.hex(),
+                "relocations": [_pick(asdict(r), _RELOCATION) for r in c.relocations],
+            }
             for c in pool.constants
         ],
         "size": pool.size,

@@ -94,6 +94,10 @@ def compare_processors(old: Processors, new: Processors, place: str) -> Iterator
         moves = old.default and _family(old, old.default) != _family(new, new.default or "")
         code = Code.PROCESSOR_MOVED if moves else Code.DESCRIPTION_CHANGED
         yield Change(code, f"{place}.default", was(old.default, new.default))
+    if old.in_triple != new.in_triple:
+        extended = old.in_triple == new.in_triple[: len(old.in_triple)]
+        code = Code.ENTRY_ADDED if extended else Code.PROCESSOR_MOVED
+        yield Change(code, f"{place}.in_triple", "a triple may name another processor")
     before, after = _ranks(old), _ranks(new)
     if list(before) == list(after):
         return

@@ -32,6 +32,7 @@ class Signature(NamedTuple):
     parameters: tuple[Parameter, ...]
     error: str | None = None
     """Why the parameters could not be read."""
+    warnings: tuple[str, ...] = ()
 
 
 def kernels(module: PrintedModule, target: Target) -> list[Signature]:
@@ -50,6 +51,7 @@ class _KernelReader:
         conventions = target.kernels.calling_conventions
         self._conventions = {*conventions, *(f"cc{number}" for number in conventions.values())}
         self.kernels = {f.symbol: f for f in module.definitions if self._is_kernel(f)}
+        self._triples_cpu = target.detection.processor(module.triple)
         self._uses = Uses(module)
         self._local = LocalUse(module, target, self._uses, self.kernels)
         # Kernels repeat one another's parameters, and building one is the costliest step.
@@ -85,18 +87,20 @@ class _KernelReader:
         )
 
     def signature(self, kernel: PrintedFunction) -> Signature:
+        warnings: list[str] = []
         try:
-            parameters = self._parameters(kernel)
+            parameters = self._parameters(kernel, self._columns(kernel, warnings))
         except Error as error:
             return Signature(kernel.name, self._function(kernel, ()), (), str(error))
-        return Signature(kernel.name, self._function(kernel, parameters), parameters)
+        function = self._function(kernel, parameters)
+        return Signature(kernel.name, function, parameters, warnings=tuple(warnings))
 
     def _function(self, kernel: PrintedFunction, parameters: Sequence[Parameter]) -> Function:
         marked = self._annotations.of(kernel.name)
         linkage = kernel.linkage
         return Function(
             kernel.name,
-            cpu=kernel.attributes.get("target-cpu") or None,
+            cpu=kernel.attributes.get("target-cpu") or self._triples_cpu,
             attributes=kernel.attributes,
             linkage=linkage,
             address_taken=linkage in ("internal", "private")
@@ -116,26 +120,16 @@ class _KernelReader:
 
     def _numbers(self, kernel: PrintedFunction, key: str) -> tuple[int, ...]:
         """What the kernel's metadata holds under this key, unless some of it is not a number."""
-        values = dict(self._listed.get(kernel.symbol, ())).get(key, ())
-        if key in kernel.attachments:
-            values = self._module.metadata.operands(Node(kernel.attachments[key]))
+        values = self._metadata(kernel, key) or ()
         numbers = tuple(value for value in values if isinstance(value, int))
         return numbers if len(numbers) == len(values) else ()
 
-    def _parameters(self, kernel: PrintedFunction) -> tuple[Parameter, ...]:
+    def _parameters(
+        self, kernel: PrintedFunction, columns: Sequence[Mapping[int, str]]
+    ) -> tuple[Parameter, ...]:
         if len(kernel.parameters) > MAX_PARAMETERS:
             raise Error(f"it has more parameters than the limit of {MAX_PARAMETERS}")
-        keys = self._target.argument_metadata
-        names, type_names, declared_types, accesses, qualifiers = (
-            self._column(kernel, choices)
-            for choices in (
-                keys.name,
-                keys.type_name,
-                keys.declared_type,
-                keys.access,
-                keys.qualifiers,
-            )
-        )
+        names, type_names, declared_types, accesses, qualifiers = columns
         pointees = self._module.pointees.get(kernel.symbol, {})
         receivers = self._receivers(kernel)
         parameters = []
@@ -182,21 +176,31 @@ class _KernelReader:
             passed_to=passed_to,
         )
 
-    def _column(self, kernel: PrintedFunction, keys: Sequence[str]) -> dict[int, str]:
-        """Strings by parameter, from the first of the keys that the kernel has."""
-        listed = dict(self._listed.get(kernel.symbol, ()))
-        for key in keys:
-            if key in kernel.attachments:
-                values: Sequence[Operand] = self._module.metadata.operands(
-                    Node(kernel.attachments[key])
-                )
-            elif key in listed:
-                values = listed[key]
-            else:
-                continue
-            entries = enumerate(values[: len(kernel.parameters)])
-            return {index: text for index, text in entries if isinstance(text, str)}
-        return {}
+    def _columns(self, kernel: PrintedFunction, warnings: list[str]) -> list[dict[int, str]]:
+        """For each sort of argument metadata, its strings by parameter.
+
+        A pass that drops or adds a parameter may leave the metadata as it was. Then nothing tells
+        which entry is whose.
+        """
+        columns, stale = [], {}
+        for keys in self._target.argument_metadata:
+            found = ((key, self._metadata(kernel, key)) for key in keys)
+            key, values = next(((k, v) for k, v in found if v is not None), ("", ()))
+            if values and len(values) != len(kernel.parameters):
+                stale[key], values = len(values), ()
+            columns.append({at: text for at, text in enumerate(values) if isinstance(text, str)})
+        if stale:
+            counts = ", ".join(f"{key} has {count}" for key, count in stale.items())
+            warnings.append(
+                f"kernel '{kernel.name}': metadata that does not have one entry for each of its"
+                f" {len(kernel.parameters)} parameters is not used ({counts})"
+            )
+        return columns
+
+    def _metadata(self, kernel: PrintedFunction, key: str) -> Sequence[Operand] | None:
+        if key in kernel.attachments:
+            return self._module.metadata.operands(Node(kernel.attachments[key]))
+        return dict(self._listed.get(kernel.symbol, ())).get(key)
 
     def _receivers(self, kernel: PrintedFunction) -> Mapping[str, Mapping[str, None]]:
         """The watched functions that each value is handed to, in order."""

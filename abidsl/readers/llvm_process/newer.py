@@ -19,6 +19,7 @@ _ATTRIBUTE_GROUP = re.compile(r"^attributes #.*", re.MULTILINE)
 _FLAGGED = re.compile(
     r"[ \t]++%\S++ = ([a-z]++)((?: [a-z]++)+?) (?:i[0-9]|<|half|bfloat|float|double|ptr)"
 )
+_DEAD_BYTES = re.compile(rf"({_STRING})|( dead_on_return)\([0-9]++\)")
 _DEBUG_NODE = re.compile(r"^![0-9]+ = (?:distinct )?!DI.*", re.MULTILINE)
 _UNKNOWN_FIELD = re.compile(r"invalid field '(\w+)'", re.ASCII)
 _MISTYPED_INTRINSIC = re.compile(r"^Intrinsic [^\n]*+\nptr @llvm\.([\w.]++)$", re.MULTILINE)
@@ -44,6 +45,8 @@ def rewritten(text: str, complaint: str) -> Rewrite | None:
 def _for_parser(text: str, line: str, column: int, cause: str) -> Rewrite | None:
     if float_literals.LITERAL.match(line, column):
         return Rewrite(float_literals.respelled(text), "floating-point literals")
+    if line.endswith("dead_on_return", 0, column):  # LLVM 23 adds a size to this hint.
+        return Rewrite(_DEAD_BYTES.sub(r"\1\2", text), "the size in dead_on_return")
     if _ATTRIBUTE_GROUP.match(line):
         names = (a[1] for a in _ATTRIBUTE.finditer(line) if a.start() <= column < a.end())
         return _function_attribute(text, name) if (name := next(names, None)) else None

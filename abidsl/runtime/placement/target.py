@@ -42,6 +42,18 @@ class Detection(NamedTuple):
     without_flags: bool = False
     """Whether to assume this target for a module that lacks the flags."""
     priority: int = 0
+    processors: Mapping[str, str] = MappingProxyType({})
+    """By the architecture that names them. Each `?` carries one character over, in order."""
+
+    def processor(self, triple: str) -> str | None:
+        """The processor that a triple names, if it names one."""
+        architecture = triple.partition("-")[0]
+        for pattern, name in self.processors.items():
+            if matches(architecture, pattern):
+                for letter, wanted in zip(architecture, pattern, strict=False):
+                    name = name.replace("?", letter, 1) if wanted == "?" else name
+                return name
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -766,6 +766,7 @@ inline constexpr std::string_view patterns_of_aperture_registers[] = {
     "gfx9?\?",
     "gfx1?\?\?",
     "gfx*-generic",
+    "gfx*-strict",
 };
 inline constexpr Family families[] = {
     // Before gfx9, a kernel has to be told where local and private memory lie in flat addresses.

@@ -13,6 +13,8 @@ class KernelLayout : public Kernel {
 public:
   // The declared ones in order, then the appended ones by offset. Every one has a name.
   std::vector<Argument> arguments;
+  // Some argument metadata did not have one entry for each parameter, and was not used.
+  bool ignored_metadata = false;
 
 private:
   friend class Kernels;
@@ -61,6 +63,7 @@ public:
     if (result.refusal) return detail::failure(explain(result.refusal, parameters, function));
     result.arguments.resize(result.count);
     result.arguments.shrink_to_fit();
+    result.ignored_metadata = reader_.has_stale_metadata(kernel);
     name_arguments(result.arguments, parameters, storage);
     return result;
   }

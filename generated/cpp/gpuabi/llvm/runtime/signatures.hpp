@@ -124,6 +124,17 @@ public:
     return described;
   }
 
+  // A pass that drops or adds a parameter may leave the metadata as it was. Then nothing tells
+  // which entry is whose, so it is not used.
+  bool has_stale_metadata(const llvm::Function &kernel) const {
+    const ArgumentMetadata &all = target_->argument_metadata;
+    for (const Words keys : {all.name, all.type_name, all.declared_type, all.access, all.qualifiers})
+      if (const Operands entries = column(kernel, keys);
+          !entries.empty() && entries.size() != kernel.arg_size())
+        return true;
+    return false;
+  }
+
 private:
   using Operands = llvm::ArrayRef<llvm::MDOperand>;
 
@@ -207,7 +218,9 @@ private:
   }
 
   llvm::StringRef entry(const llvm::Argument &argument, Words keys) const {
-    const llvm::MDString *text = string_at(column(*argument.getParent(), keys), argument.getArgNo());
+    const Operands entries = column(*argument.getParent(), keys);
+    if (entries.size() != argument.getParent()->arg_size()) return "";
+    const llvm::MDString *text = string_at(entries, argument.getArgNo());
     return text ? text->getString() : "";
   }
 
