@@ -37,7 +37,7 @@ def by_cuobjdump(library: Path, cpu: str, folder: Path) -> Iterator[tuple[str, L
     extract = [CUOBJDUMP, "-xelf", "all", "-arch", cpu, library]
     subprocess.run(extract, cwd=folder, check=True, capture_output=True)
     for cubin in folder.iterdir():
-        kernels = set(re.findall(r"STO_ENTRY\s+(\S+)", output(CUOBJDUMP, "-symbols", cubin)))
+        kernels = set(re.findall(r"ENTRY[ \t]+(\S+)", output(CUOBJDUMP, "-symbols", cubin)))
         for name, records in _INFO.findall(output(CUOBJDUMP, "-elf", cubin) if kernels else ""):
             rows = sorted([int(n, 16) for n in row] for row in _PARAMETER.findall(records))
             total = _TOTAL.search(records)

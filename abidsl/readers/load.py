@@ -134,7 +134,7 @@ def read_one(
     with naming(name):
         chosen, _ = choose(found, _target_id(cpu) or next(iter(kernels.values()), None), index)
         if len(chosen) > 1 and kernels:
-            counts = [len(_names(member) & {*kernels}) for member in chosen]
+            counts = [len(kernels.keys() & member.names()) for member in chosen]
             if not any(counts):
                 raise Error(f"it has none of the IR's kernels, in {numbers(chosen)}")
             chosen = [m for m, count in zip(chosen, counts, strict=True) if count == max(counts)]
@@ -150,10 +150,6 @@ def processor_name(text: str | None) -> str | None:
 
 def _target_id(text: str | None) -> str | None:
     return (text or "").strip().lower() or None
-
-
-def _names(member: Member) -> set[str]:
-    return {*formats.read_lazily(member.data(), str(member)).names} if member.is_laid_out else set()
 
 
 def _refuse_index(name: str, index: int | None) -> None:

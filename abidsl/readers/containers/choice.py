@@ -33,12 +33,14 @@ def choose(
     fitting = fitting or [member for member in members if _answers_to(member, cpu)]
     groups = {member.group for member in fitting}
     left = [member for member in members if member.group not in groups]
-    serving = "".join(_serving(left, cpu))
+    usable = [member for member in left if also_runs(_kind(member), member.cpu, cpu)]
+    serving = "".join(_serving(usable, cpu))
     if not fitting:
         raise Error(f"nothing in it is built for {cpu}, only for {_names(built)}{serving}")
-    warnings = [f"some of its code is not built for {cpu}, and is left out{serving}"]
-    warnings *= bool(serving)
-    if loose := [m for m in left if not m.cpu and not also_runs(m.kind, None, cpu)]:
+    warnings = []
+    if any(map(_may_have_kernels, usable)):
+        warnings.append(f"some of its code is not built for {cpu}, and is left out{serving}")
+    if loose := [m for m in left if not m.cpu and _may_have_kernels(m)]:
         warnings.append(f"what names no processor is left out: {numbers(loose)}")
     return list(_best(fitting)), warnings
 
@@ -65,6 +67,18 @@ def _answers_to(member: Member, cpu: str) -> bool:
         return False
 
 
+def _kind(member: Member) -> str:
+    """Without decompressing it: only bundles leave the kind open, and they are AMD's as a rule."""
+    return member.part.kind or ("amdgpu" if member.cpu else member.kind)
+
+
+def _may_have_kernels(member: Member) -> bool:
+    try:
+        return not member.is_laid_out or bool(member.names())
+    except Error:
+        return True
+
+
 def _best(members: list[Member]) -> Iterator[Member]:
     for _, group in groupby(members, lambda member: member.group):
         alike = list(group)
@@ -76,9 +90,7 @@ def _serving(members: Iterable[Member], cpu: str) -> Iterator[str]:
     """For each kind of module that a driver could use instead, those of the latest processor."""
     by_kind: dict[str, list[Member]] = {}
     for member in members:
-        kind = member.part.kind or ("amdgpu" if member.cpu else member.kind)
-        if also_runs(kind, member.cpu, cpu):
-            by_kind.setdefault(kind, []).append(member)
+        by_kind.setdefault(_kind(member), []).append(member)
     for kind, found in by_kind.items():
         latest = max((member.cpu or "" for member in found), key=order)
         those = [member for member in found if (member.cpu or "") == latest]

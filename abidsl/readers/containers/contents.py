@@ -1,6 +1,6 @@
 """The modules of a file, through any nesting of containers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,6 +61,10 @@ class Member:
         if self.part.kind == "ptx":  # A fat binary pads it.
             return data[: max(len(data) - 64, 0) + len(bytes(data[-64:]).rstrip(b"\0"))]
         return data
+
+    def names(self) -> Collection[str]:
+        """Its kernels, where they can be listed without a target."""
+        return formats.read_lazily(self.data(), str(self)).names if self.is_laid_out else ()
 
     def may_hold(self, words: Sequence[str]) -> bool:
         """Searching for a kernel's name is much faster than listing the kernels."""
