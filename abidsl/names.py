@@ -46,6 +46,15 @@ def demangle(name: str) -> str:
     return text or name
 
 
+def short_name(name: str) -> str:
+    """Without its return type, scopes and parameters, such as `fill<float>`."""
+    spellings = [text for text in _spellings(name) if not text.endswith(")")] or [name]
+    bare = min(spellings, key=len)
+    return max(
+        (text for text in spellings if text.startswith(bare)), key=lambda text: (len(text), text)
+    )
+
+
 def named(asked: str, names: Collection[str]) -> list[str]:
     """Those that it could mean. A whole name, mangled or not, means only itself."""
     if asked in names:

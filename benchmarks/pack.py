@@ -9,7 +9,8 @@ import timeit
 from pathlib import Path
 
 import abidsl
-from abidsl import bind
+from abidsl.backends.backend import BindOptions
+from abidsl.backends.c import bind
 
 HERE = Path(__file__).resolve().parent
 IR = """target triple = "nvptx64-nvidia-cuda"
@@ -40,7 +41,7 @@ def python_seconds(kernel: abidsl.Kernel) -> list[float]:
 
 
 def cpp_seconds(kernel: abidsl.Kernel, folder: Path) -> list[float]:
-    (folder / "bound.h").write_text(bind.c_header([kernel], ""))
+    (folder / "bound.h").write_text(bind.write([kernel], BindOptions("")))
     includes = [f"-I{folder}", f"-I{HERE.parent / 'generated' / 'cpp'}"]
     compiler, program = os.environ.get("CXX", "c++"), folder / "pack"
     flags = ["-std=c++17", "-O2", *includes]

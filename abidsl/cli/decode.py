@@ -6,6 +6,7 @@ from ..catalog import target
 from ..files import STDIN, display_name, read_input
 from ..names import listing
 from ..readers import hex_dump
+from ..readers.source_types.modules import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
 from ._input import CPU_HELP, add_module_flag, chosen_kernels
@@ -24,12 +25,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
     parser.add_argument("--cpu", metavar="C", help=CPU_HELP)
     add_module_flag(parser)
+    parser.add_argument("--typed", action="store_true", help="use the source's names and types")
+    parser.add_argument("--block", metavar="B", help="BYTES is this block or struct argument alone")
     add_json_flag(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.record is not None and (not options.target or options.kernel or options.cpu):
-        options.usage_error("--record needs --target, and takes neither --kernel nor --cpu")
+    of_a_kernel = options.kernel or options.cpu or options.typed or options.block
+    if options.record is not None and (not options.target or of_a_kernel):
+        options.usage_error("--record needs --target, and takes no option that is about a kernel")
     if options.bytes == options.layout == STDIN:
         options.usage_error("BYTES and --layout cannot both be stdin")
     data = read_input(options.bytes, MAX_CAPTURE_BYTES)
@@ -55,4 +59,6 @@ def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
         raise Error(f"{display_name(options.layout)}: it has no kernels")
     if len(module.names) > 1:
         options.usage_error(f"choose a kernel with --kernel: {listing(module.names)}")
-    return module[next(iter(module.names))], list(module.warnings)
+    module = typed_module(module) if options.typed else module
+    kernel = module[next(iter(module.names))]
+    return kernel if options.block is None else kernel.block(options.block), list(module.warnings)

@@ -8,11 +8,13 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from .. import columns
-from ..runtime import DataLayout, Kernel, Kind, Record, Source
-from ..runtime.model.types import Array, Integer, Pointer, Struct, Type, Vector
-from ..runtime.packing.decoding import readable_buffer, used_bits
+from ..runtime import Kernel, Record, Source
+from ..runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
+from ..runtime.packing.decoding import used_bits
+from ..runtime.packing.lowering import lower
+from ..runtime.packing.members import is_anonymous, parts, span, stored_size
+from ..runtime.packing.plan import Place
 from ..runtime.packing.record_packing import bit_fields
-from ..runtime.packing.slots import Place
 
 _BYTES_PER_LINE = 16
 _MAX_RUNS_NAMED = 8
@@ -63,19 +65,14 @@ class Capture:
         # The last column needs no padding, and one long value would widen every line.
         aligned = columns.align([(*line[:3], "|") for line in lines], right=[0]).split("\n")
         pairs = zip(aligned, lines, strict=True)
-        return "\n".join((text[:-1] + line[3]).rstrip() for text, line in pairs)
+        return "\n".join((text[:-1] + columns.printable(line[3])).rstrip() for text, line in pairs)
 
 
 def of_kernel(kernel: Kernel, data: bytes, module_warnings: Sequence[str] = ()) -> Capture:
-    buffer, layout = readable_buffer(kernel, data), kernel.data_layout
-    values = kernel.unpack(data)
-    places = (*buffer.explicit, *buffer.implicit)
-    rows = [row for place in places for row in _place_rows(layout, place, values[place.key])]
-    warnings = list(module_warnings)
-    constants = {
-        p.key: (p.argument.constant, p.size) for p in places if p.source is Source.CONSTANT
-    }
-    return _capture(data, used_bits(layout, buffer), values, rows, constants, warnings)
+    plan, values = lower(kernel), kernel.unpack(data)
+    rows = [row for place in plan.places for row in _place_rows(place, values[place.key])]
+    constants = {p.key: (p.constant, p.size) for p in plan.places if p.source is Source.CONSTANT}
+    return _capture(data, used_bits(plan, len(data)), values, rows, constants, [*module_warnings])
 
 
 def of_record(record: Record, data: bytes) -> Capture:
@@ -123,35 +120,44 @@ def _capture(
     return Capture(data[: len(used)], values, sorted(rows, key=lambda r: r[:2]), stray, warnings)
 
 
-def _place_rows(layout: DataLayout, place: Place, value: object) -> Iterator[_Row]:
-    if place.argument.pieces:
-        for position, piece in enumerate(place.pieces):
-            text = "" if position else _text(place.type, value)
-            yield _Row(
-                piece.offset, piece.size, f"{place.key} from byte {piece.source_offset}", text
-            )
-    elif place.pieces and place.type and not place.extension and not place.source:
-        yield from _typed_rows(layout, place.type, place.key, place.pieces[0].offset, value)
-    elif place.pieces:
-        kind = place.argument.kind
-        is_address = kind is not Kind.LOCAL_BUFFER and (kind is Kind.BUFFER or place.size == 8)
-        text = _number(value, is_address) if isinstance(value, int) else _text(place.type, value)
-        yield _Row(place.pieces[0].offset, place.size, place.key, text)
+def _place_rows(place: Place, value: object) -> Iterator[_Row]:
+    shape, pieces = place.shape, place.pieces or ()
+    is_untyped = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
+    is_handle = place.kind not in ("value", "unknown") and isinstance(shape, Scalar)
+    if place.is_split or len(pieces) > 1:
+        for position, piece in enumerate(pieces):
+            name = f"{place.key} from byte {piece.source_offset}"
+            yield _Row(piece.offset, piece.size, name, "" if position else _text(shape, value))
+    elif pieces and not (is_untyped or is_handle or place.extension or place.source):
+        yield from _shape_rows(shape, place.key, pieces[0].offset, value)
+    elif pieces:
+        is_address = place.kind != "local_buffer" and (place.kind == "buffer" or place.size == 8)
+        text = _number(value, is_address) if isinstance(value, int) else _text(shape, value)
+        yield _Row(pieces[0].offset, place.size, place.key, text)
 
 
-def _typed_rows(layout: DataLayout, type: Type, name: str, at: int, value: Any) -> Iterator[_Row]:
-    if isinstance(type, Struct):
-        for index, offset in enumerate(layout.offsets(type)):
-            member = type.members[index]
-            yield from _typed_rows(layout, member, f"{name}[{index}]", at + offset, value[index])
-    elif isinstance(type, Array) and isinstance(type.element, Struct | Array | Vector):
-        stride = layout.size(type.element)
-        for index, item in enumerate(value if stride else ()):
-            yield from _typed_rows(
-                layout, type.element, f"{name}[{index}]", at + index * stride, item
-            )
-    else:
-        yield _Row(at, layout.store_size(type), name, _text(type, value))
+def _shape_rows(shape: Shape, name: str, at: int, value: Any) -> Iterator[_Row]:
+    if isinstance(shape, Scalar | Vector):
+        yield _Row(at, stored_size(shape), name, _text(shape, value))
+    elif isinstance(shape, Array) and isinstance(shape.element, Scalar):
+        if shape.stride == shape.element.size:
+            yield _Row(at, shape.stride * len(value), name, _text(shape, value))
+        else:
+            yield from _member_rows(shape, name, at, value)
+    elif isinstance(shape, Struct) or shape.stride:
+        yield from _member_rows(shape, name, at, value)
+
+
+def _member_rows(shape: Array | Struct, name: str, at: int, value: Any) -> Iterator[_Row]:
+    for position, (step, member) in enumerate(parts(shape, len(value))):
+        if isinstance(value, dict):
+            item = value if is_anonymous(member) else value[member.name]
+        else:
+            item = value[position]
+        if member.width is None:
+            yield from _shape_rows(member.shape, name + step, at + member.offset, item)
+        else:
+            yield _Row(at + member.offset, span(member), name + step, _text(member.shape, item))
 
 
 def _with_padding(rows: Sequence[_Row], data: bytes) -> Iterator[_Row]:
@@ -169,15 +175,19 @@ def _number(value: int, is_address: bool) -> str:
     return hex(value) if value >> 256 > 0 or (is_address and value > 0xFFFF) else str(value)
 
 
-def _text(type: Type | None, value: object) -> str:
+def _text(shape: Shape | None, value: object) -> str:
     if isinstance(value, tuple):
-        element = type.element if isinstance(type, Array | Vector) else None
+        element = shape.element if isinstance(shape, Array | Vector) else None
         return f"[{', '.join(_text(element, item) for item in value)}]"
-    if not isinstance(value, int):
-        return str(_json(value))
-    text = _number(value, isinstance(type, Pointer))
-    if isinstance(type, Integer) and 1 < type.bits <= 256 and value >> (type.bits - 1):
-        return f"{text} ({value - (1 << type.bits)})"
+    if isinstance(value, bool) or not isinstance(value, int):
+        return str(_json(value)).lower() if isinstance(value, bool) else str(_json(value))
+    if not isinstance(shape, Scalar):
+        return _number(value, is_address=False)
+    text = _number(value, shape.encoding is Encoding.ADDRESS)
+    if name := next((name for name, number in shape.enumerators if number == value), None):
+        return f"{text} ({name})"
+    if shape.encoding is Encoding.SIGNLESS and 1 < shape.width <= 256 and value >> shape.width - 1:
+        return f"{text} ({value - (1 << shape.width)})"
     return text
 
 
@@ -185,6 +195,8 @@ def _json(value: object) -> object:
     """What JSON's numbers cannot hold becomes a string."""
     if isinstance(value, tuple):
         return [_json(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _json(item) for name, item in value.items()}
     if isinstance(value, bytes):
         return value.hex()
     if isinstance(value, Fraction):

@@ -1,44 +1,123 @@
 """A kernel's layout, with what a launcher does with it."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from .model.errors import Error, listed
 from .model.launch import Launch
 from .model.layout import Layout
-from .packing import checking, decoding, packing
-from .packing.fast_pack import Pack, compile_pack
-from .packing.host_values import captured
+from .model.shapes import Shape
+from .packing import blocks, checking, decoding, host_structs, running
+from .packing.buffers import pointers_into, write_into
+from .packing.compiling import Pack, compile_pack
+from .packing.lowering import lower, require_known_version
+from .packing.plan import Plan
+from .packing.type_shapes import shape_of
 from .source_types.typed import with_types
 
 
 @dataclass(frozen=True)
 class Kernel(Layout):
+    """Wherever a method takes values or types, a typed kernel also takes them as keywords."""
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return lower(self)
+
     @cached_property
     def pack(self) -> Pack:
         """`pack(*values, launch=None)` returns the whole buffer: `size` bytes."""
-        return compile_pack(self)
+        try:
+            return self._compiled_pack()
+        except Error:
+            # Reading an attribute should not raise, so the refusal waits for a call.
+            return lambda *values, **named: self._compiled_pack()(*values, **named)
+
+    def _compiled_pack(self) -> Pack:
+        plan = self._plan
+        require_known_version(self)
+        return compile_pack(plan)
 
     def pack_into(
-        self, buffer: object, offset: int, /, *values: object, launch: Launch | None = None
+        self,
+        buffer: object,
+        offset: int,
+        /,
+        *values: object,
+        launch: Launch | None = None,
+        **named: object,
     ) -> None:
         """Write what `pack` returns into a writable buffer. An error leaves it untouched."""
-        packing.write_into(self, buffer, offset, self.pack(*values, launch=launch))
+        write_into(self.name, buffer, offset, self.pack(*values, launch=launch, **named))
 
-    def local_memory(self, *values: object, launch: Launch | None = None) -> int:
+    def pack_pointers(
+        self, /, *values: object, launch: Launch | None = None, **named: object
+    ) -> Any:
+        """A ctypes array with a pointer to each value, as launch calls take for `kernelParams`.
+
+        The array keeps the values' storage alive. The runtime adds the implicit arguments.
+        """
+        return pointers_into(self._plan, self._pack_explicit(*values, launch=launch, **named))
+
+    @cached_property
+    def _pack_explicit(self) -> Pack:
+        return compile_pack(replace(self._plan, implicit=()))
+
+    def local_memory(
+        self, /, *values: object, launch: Launch | None = None, **named: object
+    ) -> int:
         """The bytes of local memory, static and dynamic, for a launch with these values."""
-        return packing.local_memory(self, values, launch)
+        added = self.dynamic_local_memory(*values, launch=launch, **named)
+        return running.static_local_size(self._plan) + added
+
+    def dynamic_local_memory(
+        self, /, *values: object, launch: Launch | None = None, **named: object
+    ) -> int:
+        """The bytes of local memory that a launch with these values adds to the kernel's own."""
+        plan = self._plan
+        return running.added_local_size(plan, running.arrange(plan, values, named), launch)
 
     def unpack(self, data: object) -> dict[str, Any]:
         """The values in a buffer, by name: the passed arguments in order, then the implicit."""
-        return decoding.unpack(self, captured(data))
+        return decoding.unpack(self._plan, decoding.captured(data))
 
-    def check(self, *host_types: object) -> None:
+    def check(self, /, *host_types: object, **named: object) -> None:
         """Raise an Error that names the first field at which the host's types differ.
 
-        It takes a ctypes type or a NumPy dtype for each argument, or one struct for them all.
+        It takes a ctypes type or a NumPy dtype for each argument, or one struct for them all. It
+        warns of whatever it could only compare by size.
         """
-        checking.check(self, host_types)
+        if unseen := checking.check(self._plan, host_types, named):
+            hint = "" if self.is_typed else "; kernel.typed() may know their types"
+            problem = f"only the sizes of {listed(unseen)} were compared{hint}"
+            warnings.warn(f"kernel '{self.name}': {problem}", stacklevel=2)
+
+    def dtype(self, name: str | None = None) -> Any:
+        """The NumPy dtype of an argument, or without a name of the whole buffer."""
+        return host_structs.as_dtype(self._shape(name), self.data_layout.byte_order)
+
+    def ctype(self, name: str | None = None) -> Any:
+        """The ctypes type of an argument, or without a name of the whole buffer."""
+        return host_structs.as_ctype(self._shape(name), self.data_layout.byte_order)
+
+    def _shape(self, name: str | None) -> Shape:
+        if name is None:
+            return host_structs.buffer_shape(self._plan)
+        return shape_of(blocks.argument_named(self, name), self.data_layout)
+
+    def block(self, name: str) -> "Kernel":
+        """A struct argument as a buffer of its own, whose arguments are the struct's members."""
+        if name not in self._blocks:
+            self._blocks[name] = Kernel(
+                **vars(blocks.block_of(self, blocks.argument_named(self, name)))
+            )
+        return self._blocks[name]
+
+    @cached_property
+    def _blocks(self) -> dict[str, "Kernel"]:
+        return {}
 
     def typed(self, *declaration: object) -> "Kernel":
         """The same kernel with the source's names and types, which must fit the compiler's slots.
@@ -49,4 +128,4 @@ class Kernel(Layout):
         return with_types(self, declaration)
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "pack"}
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}

@@ -9,7 +9,9 @@ from dataclasses import replace
 import numpy
 import pytest
 
-from abidsl import Launch, Local, bind, load
+from abidsl import Launch, Local, load
+from abidsl.backends.backend import BindOptions
+from abidsl.backends.registry import BACKENDS
 from abidsl.readers.formats import read
 from abidsl.runtime import Kind, Parameter
 from abidsl.runtime.model import types as t
@@ -28,14 +30,18 @@ CASES_IN_SPREAD = [
 ]
 
 
+def bound(language, kernels):
+    return BACKENDS[language].bind.write(kernels, BindOptions("A test."))
+
+
 def python_module(folder, kernels):
     path = folder / "bound.py"
-    path.write_text(bind.python_module(kernels, "A test."), encoding="utf-8")
+    path.write_text(bound("python", kernels), encoding="utf-8")
     return runpy.run_path(str(path))
 
 
 def c_output(folder, kernels, body, compiler="gcc", flags=C11):
-    (folder / "bound.h").write_text(bind.c_header(kernels, "A test."), encoding="utf-8")
+    (folder / "bound.h").write_text(bound("c", kernels), encoding="utf-8")
     (folder / "main.c").write_text(f"""
         #include <stdio.h>
         #include <string.h>
@@ -69,12 +75,12 @@ def test_python_packers_refuse_by_name(tmp_path):
     parameters = [Parameter(t.i8, "n"), Parameter(t.structure([t.f16, t.pointer(1)]), "pair")]
     pack = python_module(tmp_path, [kernel_of(*parameters)])["pack_k"]
     for values, message in [
-        ((1.0, (0, 0)), "n takes an integer"),
-        ((256, (0, 0)), "n does not fit 8 bits"),
-        ((0, (0,)), "pair takes a sequence of 2"),
-        ((0, bytes(10)), "pair has 10 bytes"),
-        ((0, (1e6, 0)), r"pair\[0\] is too large"),
-        ((0, (math.nan, numpy.zeros(1, "u8"))), r"pair\[1\] takes an integer"),
+        ((1.0, (0, 0)), "'n': takes an integer"),
+        ((256, (0, 0)), "'n': 256 is outside the range of i8"),
+        ((0, (0,)), "'pair': takes 2 members"),
+        ((0, bytes(10)), "'pair': takes 16 bytes, not 10"),
+        ((0, (1e6, 0)), r"'pair'\[0\]: 1000000.0 is too large"),
+        ((0, (math.nan, numpy.zeros(1, "u8"))), r"'pair'\[1\]: a numpy.ndarray is host memory"),
     ]:
         with pytest.raises(ValueError, match=message):
             pack(*values)
@@ -112,8 +118,8 @@ def assignments(path, type, value):
 )
 def test_c_structs_hold_the_same_bytes(tmp_path, compiler):
     body, expected = "const size_t sizes[] = {1000, 30}, group[] = {64, 7}, at[] = {5, 6};", []
-    # The 16th case has widths that C lacks, which are left as bytes.
-    for kernel, values in (*CASES_IN_SPREAD[:15], *CASES_IN_SPREAD[17:]):
+    # C lacks the widths of the 16th case, which are left as bytes.
+    for kernel, values in (*CASES_IN_SPREAD[:15], *CASES_IN_SPREAD[16:]):
         tag, launch = f"{kernel.name}_args", launch_for(kernel)
         body += f"{{ struct {tag} a; memset(&a, 0, sizeof a);"
         for argument, value in zip(kernel.explicit, values, strict=True):
@@ -138,7 +144,7 @@ def test_any_name_is_made_safe_and_unique(tmp_path):
     kernel = kernel_of(*parameters, t.structure([t.i8]), t.pointer(3), attributes={})
     kernels = [replace(kernel, name=name) for name in [*HOSTILE, "a_b_args_size"]]
     kernels.append(kernel_of(name="nothing"))
-    body = "struct a_b_args a; memset(&a, 0, sizeof a); a.a_b = 1; a.class_ = 2; SHOW(a);"
+    body = "struct class_args a; memset(&a, 0, sizeof a); a.a_b = 1; a.class_ = 2; SHOW(a);"
     for compiler, flags in (("clang-22", C11), ("g++", ["-xc++", *WARNINGS, "-std=gnu++17"])):
         assert c_output(tmp_path, kernels, body, compiler, flags)[0].startswith("020001")
     module = python_module(tmp_path, kernels)

@@ -15,9 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from abidsl import Error, Launch, Local
-from abidsl.runtime import Argument, DataLayout, Kernel, Kind, Parameter, Piece
+from abidsl.runtime import Argument, DataLayout, GroupLimits, Kernel, Kind, Parameter, Piece
 from abidsl.runtime.model import types as t
-from abidsl.runtime.packing.packing import Packer
+from abidsl.runtime.packing.lowering import lower
+from abidsl.runtime.packing.running import run
 from tests import echo
 from tests.kernels import big_endian, kernel_of, launch_for
 from tests.tools import ROOT
@@ -198,7 +199,8 @@ def test_implicit_arguments_follow_the_launch():
     with pytest.raises(Error, match="'block_count_x' comes from the launch"):
         kernel.pack(1, 2)
     with pytest.raises(Error, match="'group_size_x': 65536 is outside the range of i16"):
-        kernel.pack(1, 2, launch=Launch(2**20, 2**16, supplied=waived))
+        unbounded = replace(kernel, group=GroupLimits())
+        unbounded.pack(1, 2, launch=Launch(2**20, 2**16, supplied=waived))
     with pytest.raises(Error, match="launch must be a Launch, not a tuple"):
         kernel.pack(1, 2, launch=(1, 1))
     with pytest.raises(Error, match="name the target"):
@@ -261,7 +263,7 @@ def test_local_blocks_follow_the_static_memory_at_their_alignment():
     kernel = kernel_of(*blocks, attributes={}, static_local_size=6)
     values, launch = (Local(5), Local(128)), launch_for(kernel)
     found = kernel.unpack(kernel.pack(*values, launch=launch))
-    assert (found["arg0"], found["arg1"], found["dynamic_lds_size"]) == (6, 64, 186)
+    assert (found["arg0"], found["arg1"], found["dynamic_lds_size"]) == (6, 64, 0)
     assert kernel.local_memory(*values) == 192
     assert kernel.local_memory(*values, launch=replace(launch, dynamic_local_size=60)) == 256
     with pytest.raises(Error, match="load the compiled binary"):
@@ -416,7 +418,7 @@ def test_unpack_undoes_pack_and_both_paths_agree(types, swapped, data):
     values = [data.draw(values_of(type)) for type in types]
     packed = kernel.pack(*values, launch=launch)
     assert len(packed) == kernel.size
-    assert packed == Packer(kernel).pack(values, launch)
+    assert packed == run(lower(kernel), values, launch)
     scalars = [
         numpy.uint64(v) if type == echo.POINTER else v
         for type, v in zip(types, values, strict=True)

@@ -1,7 +1,7 @@
 """Python 3.11: a package with one module for each target."""
 
-from ..backend import Backend
-from . import conditions, files, names
+from ..backend import Backend, Bind
+from . import bind, conditions, files, names
 
 BACKEND = Backend(
     target_files=files.target_files,
@@ -12,4 +12,5 @@ BACKEND = Backend(
     is_default=True,
     extras=("llvm",),
     has_sections=True,
+    bind=Bind((".py",), bind.write),
 )

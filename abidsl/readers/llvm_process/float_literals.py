@@ -4,6 +4,7 @@ import re
 import struct
 from decimal import Decimal
 
+from ...runtime.model.shapes import Encoding
 from ...runtime.packing.floats import FORMATS, float_bits
 
 LITERAL = re.compile(
@@ -28,7 +29,7 @@ def respelled(text: str) -> str:
         type = found["type"] or type
         if not found["literal"] or type not in FORMATS:
             return found[0]
-        bits = _bits(found, *FORMATS[type])
+        bits = _bits(found, *FORMATS[Encoding(type)])
         return found[0] if bits is None else _spelling(bits, type)
 
     return _WORDS.sub(respell, text)

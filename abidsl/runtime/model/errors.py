@@ -1,11 +1,18 @@
 """The errors that a caller can cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
 class Error(Exception):
     """The input is at fault. The message names the cause and the place."""
+
+
+class Unfit(Error):
+    """A value does not suit its shape. Whoever knows the argument's name catches this."""
+
+    path = ""
+    """The members and indices that lead to the fault."""
 
 
 class Refusal(Error):
@@ -28,3 +35,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     spellings = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word[:200].lower(), spellings, n=1)
     return f"; did you mean '{spellings[close[0]]}'?" if close else ""
+
+
+def listed(names: Sequence[str], most: int = 16) -> str:
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)

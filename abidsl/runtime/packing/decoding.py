@@ -1,101 +1,125 @@
 """Bytes as values: the inverse of packing."""
 
-from functools import lru_cache
+from typing import Any
 
-from ..model.arguments import Extension
-from ..model.data_layout import DataLayout
-from ..model.layout import Layout
-from ..model.types import Array, Float, Struct, Type, Vector
+from ..model.errors import Error
+from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
 from .floats import FORMATS, float_value
-from .slot_encoding import is_address
-from .slots import WORD_SIZES, Buffer, Place, buffer_of, fault
+from .host_values import describe
+from .members import is_anonymous, is_bit_vector, is_named, parts, span, stored_size
+from .plan import WORD_SIZES, ByteOrder, Place, Plan, fault
 
 
-def readable_buffer(kernel: Layout, data: bytes) -> Buffer:
-    buffer = buffer_of(kernel)
-    if len(data) < buffer.size:
-        raise fault(kernel, f"its buffer has {buffer.size} bytes, but {len(data)} are given")
-    return buffer
+def captured(data: Any) -> bytes:
+    """The bytes of anything that has the buffer protocol."""
+    try:
+        return bytes(memoryview(data))
+    except (TypeError, ValueError):
+        raise Error(f"unpack takes bytes, not {describe(data)}") from None
 
 
-def unpack(kernel: Layout, data: bytes) -> dict[str, object]:
-    buffer = readable_buffer(kernel, data)
-    places = (*buffer.explicit, *buffer.implicit)
-    return {place.key: place_value(kernel.data_layout, place, data) for place in places}
+def unpack(plan: Plan, data: bytes) -> dict[str, Any]:
+    if len(data) < plan.size:
+        raise fault(plan.kernel, f"its buffer has {plan.size} bytes, but {len(data)} are given")
+    return {place.key: _place_value(place, data, plan.byte_order) for place in plan.places}
 
 
-def place_value(layout: DataLayout, place: Place, buffer: bytes) -> object:
-    if place.argument.offset is None and not place.pieces:
+def _place_value(place: Place, buffer: bytes, order: ByteOrder) -> object:
+    shape = place.shape
+    if place.pieces is None:
         return None
-    data = bytearray(max(place.size, layout.size(place.type) if place.type else 0))
+    if isinstance(shape, Array) and shape.count is None:
+        start = place.pieces[0].offset
+        elements = parts(shape, (len(buffer) - start) // shape.stride)
+        return tuple([_member_value(element, buffer, start, order) for _, element in elements])
+    data = bytearray(max(place.size, shape.size))
     for piece in place.pieces:
         part = buffer[piece.offset : piece.offset + piece.size]
         data[piece.source_offset : piece.source_offset + piece.size] = part
-    if place.extension:
-        signed = place.extension is Extension.SIGN
-        return int.from_bytes(data[: place.size], layout.byte_order, signed=signed)
-    if place.type:
-        return decode(layout, place.type, bytes(data), 0)
-    value = bytes(data[: _untyped_size(place)])
-    is_number = len(value) in WORD_SIZES and not place.is_split
-    return int.from_bytes(value, layout.byte_order) if is_number else value
+    if isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN:
+        value = bytes(data[: min(shape.size, place.size)])
+        is_number = len(value) in WORD_SIZES and not place.is_split
+        return int.from_bytes(value, order) if is_number else value
+    if place.extension and isinstance(shape, Scalar):
+        number = int.from_bytes(data[: place.size], order, signed=place.extension == "sign")
+        return number if shape.encoding is Encoding.SIGNLESS else _scalar(shape, number)
+    return _value(shape, bytes(data), 0, order)
 
 
-def _untyped_size(place: Place) -> int:
-    """A handle fills its slot, whatever size the API takes for it."""
-    return place.size if is_address(place) else min(place.api_size, place.size)
-
-
-def decode(layout: DataLayout, type: Type, data: bytes, start: int) -> object:
-    """Integers are unsigned, and vectors, arrays and structs are tuples."""
-    if isinstance(type, Struct):
-        members = zip(type.members, layout.offsets(type), strict=True)
-        return tuple([decode(layout, member, data, start + at) for member, at in members])
-    if isinstance(type, Array):
-        stride = layout.size(type.element)
-        starts = (start + stride * index for index in range(type.count))
-        return tuple([decode(layout, type.element, data, at) for at in starts])
-    stored = data[start : start + layout.store_size(type)]
-    if isinstance(type, Float) and type.name not in FORMATS:
-        return stored.ljust(layout.size(type), b"\0")
-    bits = layout.bits(type)
-    number = int.from_bytes(stored, layout.byte_order) & ((1 << bits) - 1)
-    if not isinstance(type, Vector):
-        return _scalar(type, number)
-    digits, width = f"{number:0{bits}b}", bits // type.count
-    lanes = [_scalar(type.element, int(digits[at : at + width], 2)) for at in range(0, bits, width)]
-    return tuple(lanes if layout.byte_order == "big" else lanes[::-1])
-
-
-def _scalar(type: Type, bits: int) -> object:
-    known = isinstance(type, Float) and type.name in FORMATS
-    return float_value(bits, *FORMATS[str(type)]) if known else bits
-
-
-def used_bits(layout: DataLayout, buffer: Buffer) -> bytes:
-    """A mask over the buffer. Its zero bits are padding."""
-    mask = bytearray(buffer.size)
-    for place in (*buffer.explicit, *buffer.implicit):
-        if place.extension:
-            value = b"\xff" * place.size
-        elif place.type is None:
-            value = (b"\xff" * _untyped_size(place)).ljust(place.size, b"\0")
+def _value(shape: Shape, data: bytes, at: int, order: ByteOrder) -> object:
+    """Structs of the source are dicts. Vectors, arrays and IR's structs are tuples."""
+    if isinstance(shape, Scalar) or (isinstance(shape, Vector) and is_bit_vector(shape)):
+        if isinstance(shape, Scalar) and shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN):
+            return data[at : at + stored_size(shape)].ljust(shape.size, b"\0")
+        number = int.from_bytes(data[at : at + stored_size(shape)], order)
+        if isinstance(shape, Scalar):
+            return _scalar(shape, number)
+        width, bits = shape.element.width, shape.element.width * shape.count
+        digits = f"{number:0{bits}b}"[-bits:]
+        lanes = [
+            _scalar(shape.element, int(digits[n : n + width], 2)) for n in range(0, bits, width)
+        ]
+        return tuple(lanes if order == "big" else lanes[::-1])
+    pairs = [(member, _member_value(member, data, at, order)) for _, member in parts(shape)]
+    if not is_named(shape):
+        return tuple([value for _, value in pairs])
+    values: dict[str | None, object] = {}
+    for member, value in pairs:
+        if is_anonymous(member):
+            values |= value if isinstance(value, dict) else {}
         else:
-            value = _used_bits(layout, place.type).ljust(place.size, b"\0")
-        for piece in place.pieces:
-            part = value[piece.source_offset : piece.source_offset + piece.size]
-            mask[piece.offset : piece.offset + piece.size] = part
+            values[member.name] = value
+    return values
+
+
+def _member_value(member: Member, data: bytes, at: int, order: ByteOrder) -> object:
+    start = at + member.offset
+    if member.width is None or not isinstance(member.shape, Scalar):
+        return _value(member.shape, data, start, order)
+    number = int.from_bytes(data[start : start + span(member)], "little")
+    return _scalar(member.shape, number >> member.shift, member.width)
+
+
+def _scalar(shape: Scalar, number: int, width: int | None = None) -> object:
+    width = width or shape.width
+    bits = number & ((1 << width) - 1)
+    if shape.encoding in FORMATS:
+        return float_value(bits, *FORMATS[shape.encoding])
+    if shape.encoding is Encoding.SIGNED:
+        return bits - (bits >> (width - 1) << width)
+    return bool(bits) if shape.encoding is Encoding.BOOL and bits < 2 else bits
+
+
+def used_bits(plan: Plan, size: int) -> bytes:
+    """A mask over a buffer that was captured with this size. Its zero bits are padding."""
+    mask = bytearray(plan.size)
+    for place in plan.places:
+        shape = place.shape
+        if place.pieces and isinstance(shape, Array) and shape.count is None:
+            start = place.pieces[0].offset
+            element = _mask(shape.element, plan.byte_order).ljust(shape.stride, b"\0")
+            elements = element * ((size - start) // shape.stride)
+            mask[start : start + len(elements)] = elements
+        elif place.pieces:
+            own = b"\xff" * place.size if place.extension else _mask(shape, plan.byte_order)
+            own = own.ljust(place.size, b"\0")
+            for piece in place.pieces:
+                part = own[piece.source_offset : piece.source_offset + piece.size]
+                mask[piece.offset : piece.offset + piece.size] = part
     return bytes(mask)
 
 
-@lru_cache(maxsize=256)
-def _used_bits(layout: DataLayout, type: Type) -> bytes:
-    if isinstance(type, Array):
-        return _used_bits(layout, type.element) * type.count if type.count else b""
-    mask = bytearray()
-    if isinstance(type, Struct):
-        for member, offset in zip(type.members, layout.offsets(type), strict=True):
-            mask += bytes(offset - len(mask)) + _used_bits(layout, member)
-    else:
-        mask += ((1 << layout.bits(type)) - 1).to_bytes(layout.store_size(type), layout.byte_order)
-    return bytes(mask.ljust(layout.size(type), b"\0"))
+def _mask(shape: Shape, order: ByteOrder) -> bytes:
+    if isinstance(shape, Scalar | Vector):
+        bits = shape.width if isinstance(shape, Scalar) else shape.element.width * shape.count
+        return ((1 << bits) - 1).to_bytes(stored_size(shape), order)
+    mask = bytearray(shape.size)
+    element = None if isinstance(shape, Struct) else _mask(shape.element, order)
+    for _, member in parts(shape):
+        if member.width is None:
+            own = _mask(member.shape, order) if element is None else element
+        else:
+            own = ((1 << member.width) - 1 << member.shift).to_bytes(span(member), "little")
+        for at, byte in enumerate(own[: shape.size - member.offset], member.offset):
+            mask[at] |= byte
+    return bytes(mask)

@@ -1,194 +1,192 @@
-"""A caller's value as the bytes of its type. Each type's encoder is built once."""
+"""A caller's value as the bytes of its shape. Padding is zero."""
 
-import struct
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
-from itertools import pairwise
+import dataclasses
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from ..model.data_layout import DataLayout
-from ..model.errors import Error
-from ..model.types import Array, Float, Pointer, Struct, Type, Vector, i8
-from . import host_values as host
-from .floats import FORMATS, float_bits
+from ..model.errors import Unfit, did_you_mean, listed
+from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from .comparing import compare, leaves
+from .host_types import host_shape
+from .host_values import as_sequence, describe, is_host_array, is_numpy, raw_bytes, typed_bytes
+from .members import is_anonymous, is_bit_vector, is_named, member_names, parts, span, stored_size
+from .plan import ByteOrder
+from .scalars import scalar_bits
 
-Encoder = Callable[[object], bytes]
-Bits = Callable[[object], int]
-
-ADDRESS_SIZE = 8
-"""Of the addresses that device arrays give."""
-
-_STRUCTS = {"float": struct.Struct("<f"), "double": struct.Struct("<d")}
-"""These round once as well, are quicker, and keep a NaN's payload."""
+_MAX_REMEMBERED = 1024
+_suitable: dict[tuple[object, int, str], Shape] = {}
+"""Host types that have passed, by the identity of a shape, which the entry keeps alive."""
 
 
-class Unfit(Error):
-    """A value does not suit its type. Whoever knows the argument's name catches this."""
+def encode(shape: Shape, value: object, order: ByteOrder) -> bytes:
+    if isinstance(shape, Scalar) and type(value) in (int, float):
+        bits = scalar_bits(shape, value)
+        return bits.to_bytes(stored_size(shape), order).ljust(shape.size, b"\0")
+    if isinstance(shape, Array) and shape.count is None:
+        raw, items = raw_bytes(value), as_sequence(value)
+        count = len(items or ()) if raw is None else len(raw) // shape.stride
+        shape = dataclasses.replace(shape, size=count * shape.stride, count=count)
+    data = bytearray(shape.size)
+    _write(data, 0, shape, value, order)
+    return bytes(data)
 
-    path = ""
-    """The indices that lead to the member at fault."""
+
+def laid_out(shape: Shape, value: Any, sizes: Collection[int], order: ByteOrder) -> bytes | None:
+    """The bytes of a value that is to be copied rather than converted."""
+    encoding = shape.encoding if isinstance(shape, Scalar) else None
+    if type(value) in (int, float, tuple, list, dict):
+        return None
+    if encoding is Encoding.ADDRESS and is_host_array(value):
+        return None
+    raw = raw_bytes(value)
+    if encoding in (Encoding.BYTES, Encoding.UNKNOWN):
+        raw = typed_bytes(value) if raw is None and order == sys.byteorder else raw
+    elif raw is not None and not isinstance(value, bytes | bytearray | memoryview):
+        _require_members(shape, value, len(exact(raw, sizes)), order)
+    return None if raw is None else exact(raw, sizes)
 
 
 def exact(data: bytes, sizes: Collection[int]) -> bytes:
     if len(data) not in sizes:
-        wanted = " or ".join(map(str, sorted(sizes)))
-        raise Unfit(f"takes {wanted} bytes, not {len(data)}")
+        raise Unfit(f"takes {' or '.join(map(str, sizes))} bytes, not {len(data)}")
     return data
 
 
-def fit(number: int, bits: int) -> int:
-    """IR integers have no sign, so both the signed and the unsigned range are taken."""
-    low = 0 if bits == 1 else -1 << (bits - 1)
-    if number < low or number >> bits > 0:
-        limits = f"{low} to {(1 << bits) - 1}" if bits <= 32 else f"-2^{bits - 1} to 2^{bits} - 1"
-        raise Unfit(f"{host.describe(number)} is outside the range of i{bits}, {limits}")
-    return number & ((1 << bits) - 1)
+def _require_members(shape: Shape, value: Any, size: int, order: ByteOrder) -> None:
+    """A struct of the right size can still have its members in the wrong places."""
+    kind = value.dtype if is_numpy(value) else type(value)
+    if (key := (kind, id(shape), order)) not in _suitable:
+        host = host_shape(kind, order)
+        if host.size != size:
+            host = Array("", size, host, size // host.size, host.size)
+        compare(leaves(shape), leaves(host))
+        if len(_suitable) >= _MAX_REMEMBERED:
+            _suitable.clear()
+        _suitable[key] = shape
 
 
-def _not_a(wanted: str, value: object) -> Unfit:
-    is_single = isinstance(value, tuple | list) and len(value) == 1
-    hint = "; if it was a struct of one member, the compiler unwrapped it: give the member"
-    return Unfit(f"takes {wanted}, not {host.describe(value)}{hint * is_single}")
+def _write(data: bytearray, at: int, shape: Shape, value: object, order: ByteOrder) -> None:
+    if (raw := laid_out(shape, value, (shape.size,), order)) is not None:
+        data[at : at + shape.size] = raw
+    elif isinstance(shape, Scalar):
+        size = stored_size(shape)
+        data[at : at + size] = scalar_bits(shape, value).to_bytes(size, order)
+    elif isinstance(shape, Vector) and is_bit_vector(shape):
+        size, digits = stored_size(shape), _lane_digits(shape, value)
+        whole = int("".join(digits if order == "big" else digits[::-1]), 2)
+        data[at : at + size] = whole.to_bytes(size, order)
+    elif isinstance(shape, Struct) and (named := _by_name(shape, value)) is not None:
+        known = member_names(shape)
+        if unknown := [name for name in named if name not in known]:
+            hint = did_you_mean(str(unknown[0]), known) or f"; it has {listed(known)}"
+            raise Unfit(f"{shape.name or 'it'} has no member {unknown[0]!r}{hint}")
+        _write_named(data, at, shape, named, order)
+    else:
+        members = list(parts(shape))
+        _write_parts(data, at, zip(members, _items(shape, value, len(members)), strict=True), order)
 
 
-def integer(value: object) -> int:
-    number = value if type(value) is int else host.integer(value)
-    if number is None:
-        raise _not_a("an integer", value)
-    return number
+def _write_parts(
+    data: bytearray, at: int, pairs: Iterable[tuple[tuple[str, Member], object]], order: ByteOrder
+) -> None:
+    for (step, member), value in pairs:
+        start = at + member.offset
+        try:
+            if member.width is not None and isinstance(member.shape, Scalar):
+                bits, end = scalar_bits(member.shape, value, member.width), start + span(member)
+                others = int.from_bytes(data[start:end], "little")
+                data[start:end] = (others | bits << member.shift).to_bytes(end - start, "little")
+            else:
+                _write(data, start, member.shape, value, order)
+        except Unfit as error:
+            error.path = step + error.path
+            raise
 
 
-def _wide_integer(value: object) -> int:
-    """Some front ends pass pointers as integers, and a one-element array converts to its item."""
-    if type(value) is not int and host.device_address(value) is not None:
-        raise Unfit("takes an integer, not a device array; give its address or its item")
-    return integer(value)
-
-
-def address(value: object) -> int:
-    if type(value) is int:
-        return value
-    # A device array comes first: one with a single element may also convert to an integer.
-    if (found := host.device_address(value)) is not None:
-        return found
-    if host.is_host_array(value) or getattr(value, "is_cpu", False) is True:
-        raise Unfit(f"{host.describe(value)} is host memory; pass a device array or its address")
-    if host.has_address(value):
-        raise Unfit(f"{host.describe(value)} gives no integer as its address")
-    if isinstance(host.plain(value), bool) or (found := host.integer(value)) is None:
-        error = _not_a("an address or a device array", value)
-        raise Unfit(f"{error}; a null pointer is 0") if value is None else error
-    return found
-
-
-def _float(value: object, type: Float) -> int:
-    if type.name not in FORMATS:
-        raise Unfit(f"{type} takes raw bytes only")
-    number = value if value.__class__ is float else host.real(value)
-    if number is None:
-        raise _not_a("a real number", value)
-    try:
-        if isinstance(number, float) and type.name in _STRUCTS:
-            return int.from_bytes(_STRUCTS[type.name].pack(number), "little")
-        return float_bits(number, *FORMATS[type.name])
-    except OverflowError:
-        raise Unfit(f"{host.describe(number)} is too large for {type}") from None
-
-
-def _scalar_bits(layout: DataLayout, type: Type) -> Bits:
-    if isinstance(type, Float):
-        return lambda value: _float(value, type)
-    bits = layout.bits(type)
-    convert = _wide_integer if bits == 8 * ADDRESS_SIZE else integer
-    if isinstance(type, Pointer):
-        convert = address
-    return lambda value: fit(convert(value), bits)
-
-
-def _members(value: object, count: int, what: str, hint: str = "") -> Sequence[object]:
-    members = host.elements(value)
-    if members is None:
-        raise Unfit(f"takes a sequence of {count} {what} or raw bytes, not {host.describe(value)}")
-    if len(members) != count:
-        raise Unfit(f"takes {count} {what}, not {len(members)}{hint * (len(members) < count)}")
-    return members
-
-
-def _each(members: Sequence[object], encoders: Sequence[Encoder]) -> list[bytes]:
-    parts: list[bytes] = []
-    try:
-        for encode, member in zip(encoders, members, strict=True):
-            parts.append(encode(member))
-    except Unfit as error:
-        error.path = f"[{len(parts)}]{error.path}"
-        raise
-    return parts
-
-
-def _vector(layout: DataLayout, type: Vector) -> Encoder:
-    """A vector is stored as one integer, with no gaps between lanes of any width."""
-    width, lane_bits = layout.bits(type.element), _scalar_bits(layout, type.element)
-    lanes = [lambda value: f"{lane_bits(value):0{width}b}".encode()] * type.count
-    size, order = layout.store_size(type), layout.byte_order
-
-    def encode(value: object) -> bytes:
-        digits = _each(_members(value, type.count, "lanes"), lanes)
-        return int(b"".join(digits if order == "big" else digits[::-1]), 2).to_bytes(size, order)
-
-    return encode
-
-
-def _padding_hint(type: Struct) -> str:
-    """Padding cannot be told from a real array of characters, so it is never filled unasked."""
-    arrays = [
-        f"bytes({member.count}) for member {position}"
-        for position, member in enumerate(type.members)
-        if isinstance(member, Array) and member.element == i8
-    ]
-    listed = ", ".join(arrays[:4]) + ", ..." * (len(arrays) > 4)
-    return f"; the compiler's padding counts, and may need {listed}" if arrays else ""
-
-
-def _struct(layout: DataLayout, type: Struct) -> Encoder:
-    members = [encoder(layout, member) for member in type.members]
-    starts = layout.offsets(type)
-    spans = [end - start for start, end in pairwise(starts)] + [0]
-    hint = _padding_hint(type)
-
-    def encode(value: object) -> bytes:
-        parts = _each(_members(value, len(members), "members", hint), members)
-        return b"".join([part.ljust(span, b"\0") for part, span in zip(parts, spans, strict=False)])
-
-    return encode
-
-
-def _by_value(layout: DataLayout, type: Type) -> Encoder:
-    if isinstance(type, Vector):
-        return _vector(layout, type)
-    if isinstance(type, Struct):
-        return _struct(layout, type)
-    if isinstance(type, Array):
-        element, count = encoder(layout, type.element), type.count
-        return lambda value: b"".join(_each(_members(value, count, "elements"), [element] * count))
-    bits, size, order = _scalar_bits(layout, type), layout.store_size(type), layout.byte_order
-    return lambda value: bits(value).to_bytes(size, order)
-
-
-def raw_for(type: Type, value: object) -> bytes | None:
-    """The bytes of a value that is to be copied rather than converted."""
-    if value.__class__ in (int, float, tuple, list):
+def _by_name(shape: Struct, value: Any) -> Mapping[Any, object] | None:
+    if not is_named(shape) or isinstance(value, type):
         return None
-    return (
-        None if isinstance(type, Pointer) and host.is_host_array(value) else host.raw_bytes(value)
-    )
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(names := getattr(value, "__match_args__", None), tuple):  # A named tuple.
+        return {name: getattr(value, name) for name in names}
+    return value if isinstance(value, Mapping) else None
 
 
-@lru_cache(maxsize=1024)
-def encoder(layout: DataLayout, type: Type) -> Encoder:
-    """It returns as many bytes as an array element of the type takes. Padding is zero."""
-    by_value, size = _by_value(layout, type), layout.size(type)
+def _write_named(
+    data: bytearray, at: int, shape: Struct, values: Mapping[str, object], order: ByteOrder
+) -> None:
+    pairs: list[tuple[tuple[str, Member], object]] = []
+    missing = []
+    for step, member in parts(shape):
+        if isinstance(member.shape, Struct) and is_anonymous(member):
+            own = {name: values[name] for name in member_names(member.shape) if name in values}
+            pairs += [((step, member), own)] if own or not shape.is_union else []
+        elif member.name and member.name in values:
+            pairs.append(((step, member), values[member.name]))
+        elif member.shape.size:
+            missing.append(str(member.name))
+    if not shape.is_union:
+        if missing:
+            raise Unfit(f"nothing is given for {listed(missing)}")
+        _write_parts(data, at, pairs, order)
+    elif len(pairs) == 1 or not shape.members:
+        _write_parts(data, at, pairs, order)
+    else:
+        _write_union(data, at, shape, pairs, order)
 
-    def encode(value: object) -> bytes:
-        raw = raw_for(type, value)
-        return by_value(value).ljust(size, b"\0") if raw is None else exact(raw, (size,))
 
-    return encode
+def _write_union(
+    data: bytearray,
+    at: int,
+    shape: Struct,
+    pairs: Sequence[tuple[tuple[str, Member], object]],
+    order: ByteOrder,
+) -> None:
+    """unpack gives every member, so several are taken as long as they say the same."""
+    _write_parts(data, at, pairs, order)
+    whole = data[at : at + shape.size]
+    for pair in pairs:
+        again = bytearray(whole)
+        _write_parts(again, 0, [pair], order)
+        if again != whole:
+            break
+    else:
+        if pairs:
+            return
+    raise Unfit(f"a union takes one of {listed(member_names(shape))}")
+
+
+def _items(shape: Vector | Array | Struct, value: object, count: int) -> Sequence[object]:
+    what = {Vector: "lanes", Array: "elements", Struct: "members"}[type(shape)]
+    if isinstance(shape, Struct) and shape.is_union:
+        raise Unfit(f"a union takes a dict with one of {listed(member_names(shape))}")
+    if (items := as_sequence(value)) is None:
+        forms = "a dict, " * is_named(shape) + f"a sequence of {count} {what} or raw bytes"
+        raise Unfit(f"takes {forms}, not {describe(value)}")
+    if len(items) != count:
+        hint = _padding_hint(shape) if isinstance(shape, Struct) and len(items) < count else ""
+        raise Unfit(f"takes {count} {what}, not {len(items)}{hint}")
+    return items
+
+
+def _padding_hint(shape: Struct) -> str:
+    """In IR, padding cannot be told from a real array of characters, so it is never left out."""
+    arrays = [
+        f"bytes({member.shape.size}) for member {position}"
+        for position, member in enumerate(shape.members)
+        if isinstance(member.shape, Array) and member.shape.element.name == "i8"
+    ]
+    return f"; the compiler's padding counts, and may need {listed(arrays, 4)}" if arrays else ""
+
+
+def _lane_digits(shape: Vector, value: object) -> list[str]:
+    digits: list[str] = []
+    for lane in _items(shape, value, shape.count):
+        try:
+            digits.append(f"{scalar_bits(shape.element, lane):0{shape.element.width}b}")
+        except Unfit as error:
+            error.path = f"[{len(digits)}]"
+            raise
+    return digits

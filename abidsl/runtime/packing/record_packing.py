@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from ..model.errors import Error, did_you_mean
+from ..model.errors import Error, Unfit, did_you_mean
 from ..model.fields import BitField, Field
 from ..model.launch import Launch
 from ..model.records import RecordLayout
 from ..model.sources import Source
-from . import host_values as host
-from .encoding import Unfit, address, exact, integer
-from .supplied import by_lane, check_launch, from_geometry, lane_groups
+from .encoding import exact
+from .host_values import as_sequence, describe
+from .scalars import address, integer
+from .supplied import by_lane, check_launch, from_launch, lane_groups
 
 
 def bit_fields(field: Field) -> dict[str, BitField]:
@@ -21,14 +22,14 @@ def pack(record: RecordLayout, launch: Launch | None, values: Mapping[str, objec
     check_launch(launch)
     groups = lane_groups((field.name, field.lane) for field in record.fields)
     known = {name for field in record.fields for name in (field.name, *bit_fields(field))}
-    groups = {stem: names for stem, names in groups.items() if stem not in known}
+    groups = tuple(group for group in groups if group[0] not in known)
     try:
         given = by_lane(values, groups)
         supplied = by_lane(launch.supplied, groups) if launch else {}
     except Unfit as error:
         raise Error(f"record '{record.name}': {error}") from None
     if unknown := [name for name in given if name not in known]:
-        hint = did_you_mean(unknown[0], sorted([*known, *groups]))
+        hint = did_you_mean(unknown[0], sorted([*known, *(group[0] for group in groups)]))
         raise Error(f"record '{record.name}' has no field '{unknown[0]}'{hint}")
 
     data = bytearray(record.size)
@@ -51,13 +52,9 @@ def _default(
         return supplied.get(field.name)
     if field.source is Source.CONSTANT:
         return field.constant if field.length is None else [field.constant] * field.length
-    if field.source is Source.DYNAMIC_LOCAL_SIZE:
-        return launch.dynamic_local_size if launch else 0
-    if launch:
-        return from_geometry(launch, field.source, field.lane)
-    if field.bits and all(name in given for name in bit_fields(field)):
+    if not launch and field.bits and all(name in given for name in bit_fields(field)):
         return 0
-    raise Unfit("it comes from the launch; pass launch=Launch(...), or give its value")
+    return from_launch(launch, field.source, field.lane)
 
 
 def _encode(
@@ -69,7 +66,7 @@ def _encode(
     elif isinstance(value, bytes | bytearray | memoryview):
         data = exact(bytes(value), (size,))
     else:
-        elements = [value] if field.length is None else host.elements(value)
+        elements = [value] if field.length is None else as_sequence(value)
         if elements is None or len(elements) != (field.length or 1):
             raise Unfit(f"takes a sequence of {field.length} integers, or {size} bytes")
         numbers = [_in_range(address(item), 8 * field.size, field.signed) for item in elements]
@@ -93,7 +90,7 @@ def _in_range(number: int, bits: int, signed: bool) -> int:
     low = -1 << (bits - 1) if signed else 0
     high = low + (1 << bits) - 1
     if not low <= number <= high:
-        raise Unfit(f"{host.describe(number)} is outside its range, {low} to {high}")
+        raise Unfit(f"{describe(number)} is outside its range, {low} to {high}")
     return number & ((1 << bits) - 1)
 
 

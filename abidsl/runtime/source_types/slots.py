@@ -9,16 +9,12 @@ from ..model.arguments import Argument, Kind
 from ..model.data_layout import DataLayout, round_up
 from ..model.errors import Error
 from ..model.shapes import Encoding, Scalar, Shape, Vector
+from ..packing.type_shapes import shape_of
 from .leaves import FLOATS, INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leaves
 
 _PIECE_GRANULE = 4
 _LARGEST_NUMBER = 8
 _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
-
-
-def shape_of(slot: Argument, layout: DataLayout) -> Shape:
-    encoding = Encoding.UNKNOWN if slot.kind in (Kind.VALUE, Kind.UNKNOWN) else Encoding.ADDRESS
-    return Scalar("", slot.api_size or slot.size or 0, encoding)
 
 
 def fitted(shape: Shape, slot: Argument, layout: DataLayout, is_laid_out: bool) -> Shape:

@@ -115,7 +115,7 @@ struct Pass {
     if (argument.source == Source::Constant) {
       bits = to_wide(static_cast<std::int64_t>(argument.constant));
     } else if (argument.source == Source::DynamicLocalSize) {
-      bits.low = local_end - local_start;
+      bits.low = launch ? launch->dynamic_local_size : 0;
     } else if (argument.source == Source::Supplied) {
       const Supplied *given = launch ? find_owned(launch->supplied, owner, argument.name) : nullptr;
       if (!given) return "only the caller knows it; give it in Launch::supplied, or 0 to waive it";
@@ -160,7 +160,10 @@ GPUABI_INLINE Packed in_two_passes(const Kernel &kernel, Destination out, const 
     write.buffer = static_cast<unsigned char *>(std::memset(out.data, 0, size));
     visit(write);
   }
-  if (check.knows_local_end) result.local_memory = check.local_end - first + start;
+  if (check.knows_local_end) {
+    result.dynamic_local_memory = check.local_end - first;
+    result.local_memory = check.local_end - first + start;
+  }
   return result;
 }
 

@@ -25,8 +25,10 @@ struct [[nodiscard]] Packed {
   std::string_view reason = {};
   std::string_view name = {};             // Of the argument or field at fault, if it has one.
   Optional<std::size_t> index = {};  // Of the value at fault, if the caller passed it.
-  // Static and dynamic, for the dispatch. Nothing when only a compiler knows the static part.
+  // Static and dynamic together. Nothing when only a compiler knows the static part.
   Optional<std::uint64_t> local_memory = {};
+  // What the launch adds to the kernel's own, as CUDA's and HIP's launch calls take it.
+  Optional<std::uint64_t> dynamic_local_memory = {};
 
   constexpr explicit operator bool() const { return reason.empty(); }
 };

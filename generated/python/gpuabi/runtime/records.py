@@ -7,7 +7,7 @@ from typing import Any
 from .model.launch import Launch
 from .model.records import RecordLayout
 from .packing import record_packing
-from .packing.host_values import captured
+from .packing.decoding import captured
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import index
+from math import prod
+from operator import index, mod
 from typing import Any
 
 from .errors import Error
@@ -65,6 +66,8 @@ class Launch:
     dynamic_local_size: int
     """Bytes for the kernel's unsized local array (`extern __shared__`)."""
     _geometry: tuple[int, ...] = field(init=False, repr=False, compare=False)
+    _group_size: int = field(init=False, repr=False, compare=False)
+    _is_uniform: bool = field(init=False, repr=False, compare=False)
 
     def __init__(
         self,
@@ -101,6 +104,8 @@ class Launch:
         assign(self, "supplied", dict(supplied))
         assign(self, "dynamic_local_size", _count("dynamic_local_size", dynamic_local_size, 0))
         assign(self, "_geometry", (*geometry, len(sizes)))
+        assign(self, "_group_size", prod(group))
+        assign(self, "_is_uniform", not any(map(mod, sizes, group)))
 
 
 def _dimensions(name: str, given: Any, least: int) -> tuple[int, ...]:

@@ -5,14 +5,16 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from ..model.shapes import Encoding
+
 FORMATS = {
-    "half": (5, 10),
-    "bfloat": (8, 7),
-    "float": (8, 23),
-    "double": (11, 52),
-    "fp128": (15, 112),
+    Encoding.HALF: (5, 10),
+    Encoding.BFLOAT: (8, 7),
+    Encoding.FLOAT: (8, 23),
+    Encoding.DOUBLE: (11, 52),
+    Encoding.FP128: (15, 112),
 }
-"""The bits of exponent and of fraction, by LLVM's name."""
+"""The bits of exponent and of fraction."""
 
 
 def float_bits(value: Any, exponent_bits: int, fraction_bits: int) -> int:

@@ -1,9 +1,11 @@
 """Identifiers for kernels and arguments, whose own names can hold anything."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import sha256
 
-MAX_NAME_LENGTH = 200
+LONGEST = 200
 
 
 class Scope:
@@ -30,12 +32,28 @@ class Scope:
         return names
 
     def _safe(self, wanted: str) -> str:
-        name = _identifier(wanted)
+        name = identifier(wanted)
         return f"{name}_" if self._is_reserved(name) and not name.endswith("_") else name
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     """Without leading or doubled underscores: C and C++ reserve those."""
-    words = "_".join(re.findall("[A-Za-z0-9]+", name[:MAX_NAME_LENGTH])) or "unnamed"
+    words = "_".join(re.findall("[A-Za-z0-9]+", name)) or "unnamed"
     words += "_" * name.endswith("_")
     return f"n{words}" if words[0].isdigit() else words
+
+
+def stems(names: Sequence[str], spelled: Sequence[str], longest: int) -> list[str]:
+    """An identifier for each kernel, from its name as `spelled`.
+
+    None may mean another kernel in another build. So a name that is cut, or that two kernels would
+    share, ends in a hash of the whole name rather than in a number.
+    """
+    plain = [identifier(text[:longest]) for text in spelled]
+    uses = Counter(stem.rstrip("_") for stem in plain)
+    return [
+        f"{stem.rstrip('_')}_{sha256(ascii(name).encode()).hexdigest()[:8]}"
+        if len(text) > longest or uses[stem.rstrip("_")] > 1
+        else stem
+        for name, text, stem in zip(names, spelled, plain, strict=True)
+    ]

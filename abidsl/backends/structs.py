@@ -1,0 +1,264 @@
+"""A bound buffer as structs with explicit padding, before any language spells them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from ..runtime.packing.host_structs import transposed
+from ..runtime.packing.members import (
+    is_anonymous,
+    is_bit_vector,
+    is_named,
+    memory_order,
+    parts,
+    span,
+    stored_size,
+)
+from ..runtime.packing.plan import Place, in_order
+from .bound import Bound, summary
+from .scope import Scope
+
+_WORDS = (1, 2, 4, 8)
+_FLOATS = {Encoding.FLOAT: "f32", Encoding.DOUBLE: "f64"}
+
+
+@dataclass(frozen=True)
+class Field:
+    type: "str | Definition"
+    """u8 to u64, i8 to i64, f32, f64, bool, or any32 and any64 for a slot of unknown type."""
+    size: int
+    extents: tuple[int, ...] = ()
+    name: str = ""
+    offset: int = 0
+    note: str = ""
+    is_anonymous: bool = False
+    """Whether the source reaches the members of this union without naming it."""
+    is_padding: bool = False
+
+
+@dataclass(frozen=True)
+class Bits:
+    """A bit field, which lies in a field of bytes."""
+
+    name: str
+    storage: str
+    shift: int
+    width: int
+    type: str
+    """As a Field's."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    tag: str
+    size: int
+    fields: Sequence[Field]
+    bits: Sequence[Bits] = ()
+    is_union: bool = False
+
+
+@dataclass(frozen=True)
+class Tail:
+    """An array of run-time length. It follows the struct's last field."""
+
+    name: str
+    offset: int
+    element: Field
+
+
+@dataclass
+class Structs:
+    """The structs of one buffer."""
+
+    definitions: list[Definition] = field(default_factory=list)
+    """Each comes after those that it holds. The buffer's own is last, unless it is empty."""
+    constants: dict[str, int] = field(default_factory=dict)
+    """The source's enumerators."""
+    names: dict[str, list[str]] = field(default_factory=dict)
+    """By a place's key, the field of each of its pieces."""
+    tail: Tail | None = None
+
+
+class Builder:
+    """Tags and constants are claimed in the file's scope."""
+
+    def __init__(self, file: Scope, is_reserved: Callable[[str], bool]) -> None:
+        self._file, self._is_reserved = file, is_reserved
+        self._made: dict[Shape, Definition | None] = {}
+        self._out, self._stem = Structs(), ""
+
+    def build(self, bound: Bound, tag: str) -> Structs:
+        self._out, self._stem = Structs(), bound.stem
+        if bound.plan.by_name:  # Then no name depends on the file's other kernels.
+            self._made = {}
+        scope = Scope(self._is_reserved, [tag])
+        keys = [place.key for place in bound.plan.places]
+        names = dict(zip(keys, scope.claim_all(keys), strict=True))
+        self._out.names = {key: [] for key in keys}
+        fields = []
+        for piece, place in in_order(bound.plan.places):
+            name, note = names[place.key], summary(place)
+            if place.is_split:
+                name = scope.claim(f"{name}_from_{piece.source_offset}")
+                note = f"the value's bytes from {piece.source_offset}"
+            elif self._out.names[place.key]:
+                name, note = scope.claim(name), "a second copy, to set as well"
+            self._out.names[place.key].append(name)
+            if isinstance(place.shape, Array) and place.is_unsized:
+                element = self._element(place.shape, f"{tag}_{name}")
+                self._out.tail = Tail(name, piece.offset, replace(element, name=name))
+                continue
+            made = self._slot(place, f"{tag}_{name}")
+            made = _bytes(piece.size) if place.is_split or made.size > piece.size else made
+            fields.append(
+                replace(made, name=name, offset=piece.offset, note=_noted(place.shape, note))
+            )
+        if size := self._out.tail.offset if self._out.tail else bound.plan.size:
+            self._out.definitions.append(Definition(tag, size, _padded(fields, size, scope)))
+        return self._out
+
+    def _slot(self, place: Place, tag: str) -> Field:
+        shape, size = place.shape, place.size
+        if place.is_split:
+            return _bytes(size)
+        if place.block_align or (place.extension and size > 1):
+            return _word("i" if place.extension == "sign" else "u", size)
+        if isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN:
+            return Field(f"any{8 * size}", size) if size in (4, 8) else _word("u", size)
+        return self._field(shape, tag)
+
+    def _field(self, shape: Shape, tag: str) -> Field:
+        """Its size may fall short of the shape's, by the shape's padding."""
+        if isinstance(shape, Struct):
+            return Field(self._struct(shape, tag), shape.size)
+        if isinstance(shape, Array) and shape.stride < shape.element.size:
+            return self._field(transposed(shape), tag)
+        if isinstance(shape, Array):
+            element, count = self._element(shape, tag), shape.count or 0
+            return replace(element, extents=(count, *element.extents), size=count * shape.stride)
+        size = stored_size(shape)
+        if isinstance(shape, Vector):
+            if is_bit_vector(shape) or shape.element.size not in _WORDS:
+                return _word("u", size)
+            return replace(self._field(shape.element, tag), extents=(shape.count,), size=size)
+        if shape.enumerators and shape not in self._made:
+            self._made[shape] = None
+            for name, value in shape.enumerators:
+                self._out.constants[self._file.claim(f"{self._tag(shape)}_{name}")] = value
+        if shape.encoding in _FLOATS:
+            return Field(_FLOATS[shape.encoding], size)
+        if size == 1 and (shape.encoding is Encoding.BOOL or shape.bits == 1):
+            return Field("bool", size)
+        if shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN):
+            return _bytes(size)
+        is_signed = (
+            shape.encoding in (Encoding.SIGNED, Encoding.SIGNLESS) and shape.width == 8 * size
+        )
+        return _word("i" if is_signed else "u", size)
+
+    def _element(self, array: Array, tag: str) -> Field:
+        """With the padding that follows it: a 3-vector gets a fourth lane."""
+        shape, stride = array.element, array.stride
+        if (
+            isinstance(shape, Vector)
+            and not is_bit_vector(shape)
+            and not stride % shape.element.size
+        ):
+            shape = replace(shape, size=stride, count=stride // shape.element.size)
+        elif isinstance(shape, Struct):
+            shape = replace(shape, size=stride)
+        elif shape.size < stride:
+            shape = Struct(f"{shape.name}_padded", stride, (Member("value", 0, shape),))
+        element = self._field(shape, tag)
+        return element if element.size == stride else _bytes(stride)
+
+    def _tag(self, shape: Shape) -> str:
+        return f"{self._stem}_{shape.name[-80:]}"
+
+    def _struct(self, shape: Struct, wanted: str) -> Definition:
+        if made := self._made.get(shape):
+            return made
+        is_plain = shape.name and not shape.name.startswith("(")
+        tag = self._file.claim(self._tag(shape) if is_plain else wanted)
+        members = sorted(_members(shape, 0), key=lambda pair: memory_order(pair[1]))
+        scope = Scope(self._is_reserved, [tag])
+        names = scope.claim_all(name for name, _ in members)
+        fields: list[Field] = []
+        bits: list[Bits] = []
+        for name, (_, member) in zip(names, members, strict=True):
+            made_field = self._field(member.shape, f"{tag}_{name}")
+            if member.width is None:
+                if made_field.size > member.shape.size:  # The next lies in its last padding.
+                    made_field = _bytes(member.shape.size)
+                note = "" if isinstance(member.shape, Struct | Array) else member.shape.name
+                inner = made_field.type
+                is_open = isinstance(inner, Definition) and inner.is_union and not inner.bits
+                fields.append(
+                    replace(
+                        made_field,
+                        name=name,
+                        offset=member.offset,
+                        note=_noted(member.shape, note),
+                        is_anonymous=is_open and is_named(shape) and is_anonymous(member),
+                    )
+                )
+                continue
+            if not bits or fields[-1].name != bits[-1].storage:
+                storage = scope.claim(f"bits_{member.offset}")
+                fields.append(replace(_bytes(0), name=storage, offset=member.offset))
+            held = fields[-1]
+            size = max(held.size, member.offset + span(member) - held.offset)
+            note = f"{held.note}, {name}" if held.note else f"bit fields: {name}"
+            fields[-1] = replace(held, size=size, extents=(size,), note=note)
+            shift = 8 * (member.offset - held.offset) + member.shift
+            type = "u64" if made_field.extents else str(made_field.type)
+            bits.append(Bits(name, held.name, shift, member.width, type))
+        if shape.is_union:
+            if max((made.size for made in fields), default=0) < shape.size:
+                fields.append(_padding(0, shape.size, scope))
+        else:
+            fields = _padded(fields, shape.size, scope)
+        self._made[shape] = made = Definition(tag, shape.size, fields, bits, shape.is_union)
+        self._out.definitions.append(made)
+        return made
+
+
+def _members(shape: Struct, start: int) -> Iterator[tuple[str, Member]]:
+    """Those that take room. A struct's anonymous structs are dissolved into it."""
+    for position, (_, member) in enumerate(parts(shape)):
+        inner = member.shape
+        is_open = is_named(shape) and is_anonymous(member) and not shape.is_union
+        if is_open and isinstance(inner, Struct) and not inner.is_union:
+            yield from _members(inner, start + member.offset)
+        elif inner.size:
+            yield member.name or f"m{position}", replace(member, offset=start + member.offset)
+
+
+def _noted(shape: Shape, note: str) -> str:
+    is_bits = isinstance(shape, Scalar) and shape.encoding in (Encoding.HALF, Encoding.BFLOAT)
+    return f"the bits of a {note}" if is_bits else note
+
+
+def _padded(fields: Iterable[Field], size: int, scope: Scope) -> list[Field]:
+    padded, end = [], 0
+    for made in (*fields, Field("", 0, offset=size)):
+        if made.offset < end:  # An empty struct can share its byte with a neighbour.
+            continue
+        if made.offset > end:
+            padded.append(_padding(end, made.offset, scope))
+        padded.append(made)
+        end = made.offset + made.size
+    return [made for made in padded if made.name]
+
+
+def _padding(start: int, end: int, scope: Scope) -> Field:
+    name = scope.claim(f"padding_{start}")
+    return replace(_bytes(end - start), name=name, offset=start, is_padding=True)
+
+
+def _bytes(size: int) -> Field:
+    return Field("u8", size, (size,))
+
+
+def _word(sign: str, size: int) -> Field:
+    return Field(f"{sign}{8 * size}", size) if size in _WORDS else _bytes(size)
