@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from .backend import DEFAULT_PACKAGE, Files, Job
+
+_File = TypeVar("_File")
 
 
 def copies(files: Iterable[Path], root: Path, job: Job, comment: Callable[[str], str]) -> Files:
@@ -16,3 +19,13 @@ def copies(files: Iterable[Path], root: Path, job: Job, comment: Callable[[str],
 
     paths = ((file, file.relative_to(root).as_posix()) for file in files)
     return {f"{job.package}/{path}": partial(copy, file) for file, path in paths}
+
+
+def needed(first: Iterable[_File], imports: Callable[[_File], Iterable[_File]]) -> set[_File]:
+    """The first files, and all that they import in turn."""
+    found, waiting = set(), list(first)
+    while waiting:
+        if (file := waiting.pop()) not in found:
+            found.add(file)
+            waiting += imports(file)
+    return found

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..runtime import Error
 from ..spec.model import Spec
 from . import manifest, plan
-from .backend import MARK, SECTIONS, Files
+from .backend import MARK, Files
 from .manifest import Entry, Manifest
 
 STAGED = ".abidsl-tmp"
@@ -84,9 +84,13 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
         _add(files, part.files)
 
     summaries = {k.split("/")[-1]: e.summary for k, e in after.entries.items() if e.summary}
-    shared = plan.shared_files(request, summaries, before.files())
+    mine = (e for key, e in after.entries.items() if key.startswith(f"{request.package}/"))
+    held = {path for entry in mine for path in entry.files}
+    shared = plan.shared_files(request, summaries, before.files(), held)
     _add(files, shared)
-    kept = _kept_of_shared(after, files, request)
+    written = {_top(path) for path in files} & {name for name, _, _ in request.jobs()}
+    earlier = before.entries.get(request.package, Entry("", [])).files
+    kept = (path for path in earlier if _top(path) not in written)
     after.entries[request.package] = Entry("", sorted({*kept, *shared}))
     return Run(files, before, after)
 
@@ -112,19 +116,6 @@ def _kept_of_target(entry: Entry, own: Collection[list[str]], request: plan.Requ
     templated = {path for paths in entry.templates.values() for path in paths}
     kept = {path for path in entry.files if _top(path) not in rewritten} - templated
     return kept.union(*own)
-
-
-def _kept_of_shared(after: Manifest, planned: Files, request: plan.Request) -> set[str]:
-    """In a folder that this run writes to, only what the targets' other files there may need."""
-    earlier = after.entries.pop(request.package, Entry("", [])).files
-    mine = (e for key, e in after.entries.items() if key.startswith(f"{request.package}/"))
-    in_use = {_top(path) for entry in mine for path in entry.files if path not in planned}
-    known: Files = {}
-    for sections in ((), SECTIONS):
-        widest = replace(request, outputs=plan.outputs(), sections=sections)
-        known |= plan.shared_files(widest, {}, ())
-    written = {name for name, _, _ in request.jobs()}
-    return {p for p in earlier if _top(p) not in written or (_top(p) in in_use and p in known)}
 
 
 def _top(path: str) -> str:

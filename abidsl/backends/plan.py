@@ -3,14 +3,14 @@
 import os
 import shlex
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from .. import locations
 from ..spec.model import Spec
 from . import own_templates
-from .backend import DEFAULT_PACKAGE, MARK, Backend, Files, Job, Summaries
+from .backend import DEFAULT_PACKAGE, MARK, SECTIONS, Backend, Files, Job, Summaries
 from .registry import BACKENDS
 from .tables import Tables
 
@@ -36,7 +36,10 @@ class Request:
         for name, backend in _GENERATORS.items():
             extras = [extra for extra in backend.extras if self._adds(extra, name)]
             if (extras or name in self.outputs) and (backend.has_sections or not self.sections):
-                yield name, backend, Job(self.package, self.banner(origin), extras, self.sections)
+                flags = [] if backend.is_default else ["--only", name]
+                flags += [word for each in self.sections if origin for word in ("--section", each)]
+                banner = self.banner(origin, *flags)
+                yield name, backend, Job(self.package, banner, extras, self.sections)
 
     def _adds(self, extra: str, name: str) -> bool:
         """An extra goes with the languages that are named beside it, or with all that have it."""
@@ -62,7 +65,9 @@ class Part:
 def target_part(spec: Spec, request: Request) -> Part:
     origin, tables = _relative_path(spec.files[0], request.folder), Tables(spec)
     part = Part({}, {})
-    for name, backend, job in request.jobs(origin):
+    # Each section is a request of its own, so that its banner names no other.
+    requests = [replace(request, sections=[each]) for each in request.sections] or [request]
+    for name, backend, job in (work for each in requests for work in each.jobs(origin)):
         assert backend.target_files
         part.files.update(_under(name, backend.target_files(tables, job)))
         part.summary.update(backend.overview.summary(spec) if backend.overview else {})
@@ -73,12 +78,17 @@ def target_part(spec: Spec, request: Request) -> Part:
     return part
 
 
-def shared_files(request: Request, summaries: Summaries, earlier: Collection[str]) -> Files:
-    """What all targets use. An overview that an earlier run made is kept up to date."""
+def shared_files(
+    request: Request, summaries: Summaries, earlier: Collection[str], held: Collection[str]
+) -> Files:
+    """What the package's targets use. `held` is all their files, from this run or an earlier one.
+
+    An overview that is among the folder's `earlier` files is kept up to date.
+    """
     files: Files = {}
     wanted = set()
     for name, backend, job in request.jobs():
-        files |= _under(name, backend.shared_files(job))
+        files |= _under(name, backend.shared_files(_widened(job, name, backend, held)))
         wanted.add(name)
     for name, backend in _GENERATORS.items():
         if (overview := backend.overview) and (
@@ -86,6 +96,22 @@ def shared_files(request: Request, summaries: Summaries, earlier: Collection[str
         ):
             files |= _under(name, {overview.path: partial(overview.write, summaries)})
     return files
+
+
+def _widened(job: Job, name: str, backend: Backend, held: Collection[str]) -> Job:
+    """The job that would have made all of a back end's files that the folder holds."""
+    root = f"{name}/{job.package}/"
+    paths = [PurePosixPath(path.removeprefix(root)) for path in held if path.startswith(root)]
+    folders = {str(path.parent) for path in paths}
+    extras = [extra for extra in backend.extras if extra in job.extras or extra in folders]
+    sections = [
+        section
+        for section in SECTIONS
+        if section in job.sections or any(path.stem.endswith(f"_{section}") for path in paths)
+    ]
+    return replace(
+        job, extras=extras, sections=sections if job.sections and "." not in folders else ()
+    )
 
 
 def _under(folder: str, files: Files) -> Files:

@@ -1,6 +1,6 @@
 # abidsl_generate(<name>
 #                 [SPECS <file or folder>...] [TARGETS <target>...] [PACKAGE <name>]
-#                 [OUTPUTS <cpp|llvm|python|docs|templates>...] [SECTIONS <section>...]
+#                 [OUTPUTS <value of --only>...] [SECTIONS <section>...]
 #                 [TEMPLATES <folder>] [OUTPUT_DIR <folder>])
 #
 # Makes <name> an INTERFACE library of headers that are generated during the build.
@@ -42,7 +42,7 @@ function(abidsl_generate name)
   endif()
   get_filename_component(folder "${arg_OUTPUT_DIR}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   set(command "${ABIDSL_EXECUTABLE}" generate -o "${folder}")
-  set(includes "${folder}/cpp")
+  set(includes "")
 
   # A new spec or template brings new outputs, which CMake has to know.
   set(inputs "")
@@ -74,6 +74,11 @@ function(abidsl_generate name)
   if(NOT DEFINED arg_OUTPUTS OR ("llvm" IN_LIST arg_OUTPUTS AND NOT "python" IN_LIST arg_OUTPUTS))
     list(APPEND arg_OUTPUTS cpp)
   endif()
+  # Each language has a folder of its name.
+  set(languages ${arg_OUTPUTS})
+  list(REMOVE_ITEM languages llvm templates)
+  list(TRANSFORM languages PREPEND "${folder}/")
+  list(PREPEND includes ${languages})
   list(TRANSFORM arg_TARGETS PREPEND --target=)
   list(TRANSFORM arg_OUTPUTS PREPEND --only=)
   list(TRANSFORM arg_SECTIONS PREPEND --section=)
@@ -119,7 +124,9 @@ function(abidsl_generate name)
 
   add_library(${name} INTERFACE)
   add_dependencies(${name} ${name}_generate)
-  target_compile_features(${name} INTERFACE cxx_std_17)
+  if("--only=cpp" IN_LIST arg_OUTPUTS OR "--only=templates" IN_LIST arg_OUTPUTS)
+    target_compile_features(${name} INTERFACE cxx_std_17)
+  endif()
   foreach(include IN LISTS includes)
     target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${include}>")
   endforeach()

@@ -2,12 +2,14 @@
 
 from .kernel import Kernel
 from .model import shapes, types
+from .model.address_spaces import AddressSpaceInfo, find_address_space
 from .model.annotations import AnnotationKey, Annotations, Attribute, Encoding, Mark
 from .model.arguments import Argument, Extension, Kind
 from .model.block_layout import BlockLayout, Footprint, VectorAlign, find_block_layout
 from .model.data_layout import DataLayout
 from .model.errors import Error, Refusal
 from .model.fields import BitField, Field
+from .model.images import Image, find_image
 from .model.launch import GroupLimits, Launch, Local
 from .model.locations import Binding, InBuffer, Piece
 from .model.pipes import PipeBuiltin, PipeCall
@@ -17,22 +19,18 @@ from .model.sources import Source
 from .placement.offsets import classify, layout
 from .placement.rules import Context, Passed, Slot, Verdict
 from .placement.target import (
-    AddressSpaceInfo,
     ArgumentMetadata,
     Block,
     Companion,
     Detection,
     DeviceLimit,
     Family,
-    Image,
     KernelMarks,
     LaunchBound,
     Limit,
     LocalMemory,
     Spelling,
     Target,
-    find_address_space,
-    find_image,
     matches,
 )
 from .records import Record

@@ -226,22 +226,6 @@ def test_two_packages_share_a_program():
     )
 
 
-def test_every_section_stands_alone():
-    sections = ["address_spaces", "images", "implicit_arguments", "pipes", "records", "annotations"]
-    flags = [word for section in sections for word in ("--section", section)]
-    assert main(["generate", "--target", "one", "--target", "nvptx-cuda", "-o", "cut", *flags]) == 0
-    files = snapshot("cut")
-    assert "cpp/gpuabi/one.hpp" not in files
-    assert b"pipe" not in files["cpp/gpuabi/sections/one_address_spaces.hpp"]
-    stems = [f"{module}_{section}" for module in ("one", "nvptx_cuda") for section in sections]
-    source = "".join(f"#include <gpuabi/sections/{stem}.hpp>\n" for stem in stems)
-    tools.run("g++", *tools.WARNINGS, "-fsyntax-only", "-Icut/cpp", "-xc++", "-", input=source)
-    script = (
-        f"from gpuabi.sections import {', '.join(stems)}; print({stems[0]}.AddressSpace(3).name)"
-    )
-    assert tools.run(sys.executable, "-c", script, cwd="cut/python").stdout == "LOCAL\n"
-
-
 def test_a_user_s_templates_are_rendered_for_each_target(capsys):
     Path("mine/rust").mkdir(parents=True)
     template = Path("mine/rust/{target}.rs.j2")

@@ -1,12 +1,13 @@
 """The C++ headers."""
 
+import re
 from functools import partial
 
 from ... import locations
 from ...runtime.model.launch import FORMULAS
 from ...spec.names import snake
 from ..backend import Files, Job
-from ..copies import copies
+from ..copies import copies, needed
 from ..render import Filters, Templates
 from ..tables import Tables
 from . import conditions, literals, names
@@ -23,6 +24,16 @@ FILTERS: Filters = {
 }
 render = Templates(FILTERS).render
 
+_INCLUDE = re.compile(r'^#include "(.*)"', re.MULTILINE)
+_SECTION_HEADERS = {
+    "address_spaces": "tables.hpp",
+    "images": "images.hpp",
+    "implicit_arguments": "fields.hpp",
+    "pipes": "pipes.hpp",
+    "records": "pack_record.hpp",
+    "annotations": "annotations.hpp",
+}
+
 
 def target_files(tables: Tables, job: Job) -> Files:
     spec, stem = tables.spec, snake(tables.spec.name)
@@ -30,7 +41,9 @@ def target_files(tables: Tables, job: Job) -> Files:
     context["Definitions"] = Definitions
     files: Files = {
         f"{job.package}/sections/{stem}_{section}.hpp": partial(
-            render, "cpp/snippet.hpp.j2", context | {"section": section}
+            render,
+            "cpp/snippet.hpp.j2",
+            context | {"section": section, "header": _SECTION_HEADERS[section]},
         )
         for section in job.sections
     }
@@ -45,7 +58,12 @@ def shared_files(job: Job) -> Files:
     copy = partial(copies, job=job, comment=literals.comment)
     files = copy((locations.TEMPLATES / "cpp/runtime").glob("*.hpp"), locations.TEMPLATES / "cpp")
     formulas = partial(render, "cpp/formulas.hpp.j2", job.context(formulas=FORMULAS))
-    files[f"{job.package}/runtime/formulas.hpp"] = formulas
+    runtime = f"{job.package}/runtime/"
+    files[f"{runtime}formulas.hpp"] = formulas
+    if job.sections:
+        first = map(_SECTION_HEADERS.__getitem__, job.sections)
+        used = needed(first, lambda name: _INCLUDE.findall(files[runtime + name]()))
+        return {runtime + name: files[runtime + name] for name in used}
     if job.extras:
         files |= copy((locations.TEMPLATES / "llvm/runtime").glob("*.hpp"), locations.TEMPLATES)
     return files

@@ -8,7 +8,7 @@ from ..backend import Files, Job
 from ..copies import copies
 from ..render import Filters, Templates
 from ..tables import Tables
-from . import conditions, literals, names
+from . import conditions, imports, literals, names
 
 FILTERS: Filters = {
     "py": literals.literal,
@@ -16,6 +16,7 @@ FILTERS: Filters = {
     "py_comment": literals.comment,
     "py_condition": conditions.condition,
     "py_docstring": literals.docstring,
+    "py_without_rt": imports.without_rt,
 }
 render = Templates(FILTERS).render
 
@@ -47,10 +48,16 @@ def _context(tables: Tables, job: Job) -> dict[str, object]:
 def shared_files(job: Job) -> Files:
     root, context = job.package, job.context()
     copy = partial(copies, job=job, comment=literals.comment)
-    files = copy((locations.PACKAGE / "runtime").rglob("*.py"), locations.PACKAGE)
-    files[f"{root}/__init__.py"] = partial(render, "python/__init__.py.j2", context)
-    files[f"{root}/types.py"] = partial(render, "python/types.py.j2", context)
-    files[f"{root}/py.typed"] = str
+    everything = set((locations.PACKAGE / "runtime").rglob("*.py"))
+    runtime = imports.files_for(job.sections) if job.sections else everything
+    files = copy(runtime, locations.PACKAGE)
+    # Without the types there is nothing to export, and Python imports a plain folder as well.
+    if locations.PACKAGE / "runtime/model/types.py" in runtime:
+        exports = [name for name in names.EXPORTS.split() if imports.file_of(name) in runtime]
+        front = job.context(exports=exports, imports=imports.lines(exports, "."))
+        files[f"{root}/__init__.py"] = partial(render, "python/__init__.py.j2", front)
+        files[f"{root}/types.py"] = partial(render, "python/types.py.j2", context)
+        files[f"{root}/py.typed"] = str
     if job.extras:
         files |= copy((locations.PACKAGE / "readers/llvm").glob("*.py"), locations.PACKAGE)
         files |= copy((locations.TEMPLATES / "llvm/runtime").glob("*.py"), locations.TEMPLATES)

@@ -7,8 +7,8 @@ from ...spec.names import snake, upper
 from ..rows import RULES
 
 # Files and folders beside a target's own. Some file systems ignore case.
-_FILES = ("runtime", "types", "llvm", "ir", "sections")
-_EXPORTS = "Access Argument Error Function Kernel Kind Launch Local Parameter Refusal Source"
+_FILES = ("runtime", "types", "llvm", "readers", "sections")
+EXPORTS = "Access Argument Error Function Kernel Kind Launch Local Parameter Refusal Source"
 _BESIDE_RECORDS = "TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS"
 # The base class's method, and the builtins in the annotations of the queries that follow.
 _BESIDE_QUERIES = ("of", "str", "tuple", "int", "bool")
@@ -16,7 +16,7 @@ _BESIDE_QUERIES = ("of", "str", "tuple", "int", "bool")
 
 def module(target: str) -> str:
     name = snake(target)
-    return name + "_" * (iskeyword(name) or name.lower() in _FILES or name in _EXPORTS.split())
+    return name + "_" * (iskeyword(name) or name.lower() in _FILES or name in EXPORTS.split())
 
 
 def record(name: str) -> str:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..model.address_spaces import AddressSpaceInfo, find_address_space
 from ..model.annotations import AnnotationKey
 from ..model.arguments import Extension
 from ..model.block_layout import BlockLayout
 from ..model.data_layout import DataLayout
 from ..model.errors import Error, did_you_mean
 from ..model.fields import Field
+from ..model.images import Image, find_image
 from ..model.pipes import PipeBuiltin
 from ..model.records import Route
 from ..model.signature import Access
@@ -54,22 +56,6 @@ class Detection(NamedTuple):
                     name = name.replace("?", letter, 1) if wanted == "?" else name
                 return name
         return None
-
-
-@dataclass(frozen=True, slots=True)
-class AddressSpaceInfo:
-    name: str
-    number: int
-    pointer_size: int
-    null: int
-    """The null pointer's bits, as an unsigned number."""
-
-
-@dataclass(frozen=True, slots=True)
-class Image:
-    name: str
-    dimensions: int
-    access: tuple[Access, ...]
 
 
 class Spelling(NamedTuple):
@@ -248,14 +234,3 @@ class Target:
             hint = did_you_mean(name, self.records) or known
             raise Error(f"{self.name} has no record '{name}'{hint}")
         return self.records[name]
-
-
-def find_address_space(
-    spaces: Iterable[AddressSpaceInfo], key: str | int
-) -> AddressSpaceInfo | None:
-    return next((space for space in spaces if key in (space.name, space.number)), None)
-
-
-def find_image(images: Mapping[str, Image], type_name: str, access: str | None) -> Image | None:
-    image = images.get(type_name)
-    return image if image and (access is None or access in image.access) else None

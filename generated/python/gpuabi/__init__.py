@@ -2,19 +2,12 @@
 """GPU kernel ABIs. Each target is a module of this package."""
 
 from . import types
-from .runtime import (
-    Access,
-    Argument,
-    Error,
-    Function,
-    Kernel,
-    Kind,
-    Launch,
-    Local,
-    Parameter,
-    Refusal,
-    Source,
-)
+from .runtime.kernel import Kernel
+from .runtime.model.arguments import Argument, Kind
+from .runtime.model.errors import Error, Refusal
+from .runtime.model.launch import Launch, Local
+from .runtime.model.signature import Access, Function, Parameter
+from .runtime.model.sources import Source
 
 __all__ = [
     "Access",

@@ -37,22 +37,4 @@ private:
   bool present_ = false;
 };
 
-// An entry of a table, or none. g++ cannot fold a test of a plain pointer under
-// -fsanitize=undefined.
-template <class T>
-class Found {
-public:
-  constexpr Found() = default;
-  constexpr Found(const T &entry) : entry_(&entry), found_(true) {}
-
-  constexpr bool has_value() const { return found_; }
-  constexpr explicit operator bool() const { return found_; }
-  constexpr const T &operator*() const { return *entry_; }
-  constexpr const T *operator->() const { return entry_; }
-
-private:
-  const T *entry_ = nullptr;
-  bool found_ = false;
-};
-
 }  // namespace gpuabi

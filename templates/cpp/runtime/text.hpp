@@ -1,47 +1,10 @@
-// Views of arrays, tables and text that work in constant expressions.
+// Text that works in constant expressions.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-
 #include "optional.hpp"
+#include "tables.hpp"
 
 namespace gpuabi {
-
-// Elements that the caller owns.
-template <class T>
-class Span {
-public:
-  constexpr Span() = default;
-  constexpr Span(T *data, std::size_t size) : data_(data), size_(size) {}
-  template <std::size_t N>
-  constexpr Span(T (&elements)[N]) : data_(elements), size_(N) {}
-  // From a std::array, a std::vector or the like.
-  template <class Range, class = decltype(static_cast<T *>(std::declval<Range &>().data()))>
-  constexpr Span(Range &range) : data_(range.size() ? range.data() : nullptr), size_(range.size()) {}
-
-  constexpr T *data() const { return data_; }
-  constexpr T *begin() const { return data_; }
-  constexpr T *end() const { return size_ ? data_ + size_ : data_; }
-  constexpr std::size_t size() const { return size_; }
-  constexpr bool empty() const { return size_ == 0; }
-  constexpr T &operator[](std::size_t index) const { return data_[index]; }
-
-private:
-  T *data_ = nullptr;
-  std::size_t size_ = 0;
-};
-
-template <class Table>
-constexpr auto find_named(const Table &table, std::string_view name)
-    -> Found<std::decay_t<decltype(table[0])>> {
-  for (const auto &entry : table)
-    if (entry.name == name) return entry;
-  return {};
-}
 
 namespace detail {
 

@@ -2,28 +2,13 @@
 // The tables and functions that a generated header fills in for one target.
 #pragma once
 
+#include "annotations.hpp"
+#include "images.hpp"
 #include "kernel.hpp"
 #include "pipes.hpp"
 #include "records.hpp"
 
 namespace gpuabi {
-
-struct AddressSpaceInfo {
-  std::string_view name;
-  std::uint32_t number;
-  std::uint32_t pointer_size;
-  std::uint64_t null;  // The null pointer's bits; of a wider pointer, the lowest 64.
-};
-
-struct Image {
-  std::string_view name;
-  std::uint32_t dimensions;
-  Words access;
-
-  constexpr bool allows(Access wanted) const {
-    return wanted == Access::None || access.contains(name_of(wanted));
-  }
-};
 
 // What an IR type stands for in the source language.
 struct Spelling {
@@ -54,24 +39,6 @@ struct ArgumentMetadata {
   Words declared_type = {};
   Words access = {};
   Words qualifiers = {};
-};
-
-// How the value that follows a key in metadata reads.
-enum class Encoding : std::uint8_t {
-  Flag = 0,          // 1 marks a global. Where the key marks parameters, it is an index from 0.
-  IndexList = 1,     // A node of parameter indices, from 1.
-  IndexedValue = 2,  // A parameter index from 1 in the upper 16 bits, and its value in the lower.
-  Count = 3,         // A launch bound: one number, or one per lane.
-};
-
-struct AnnotationKey {
-  std::string_view name = {};
-  Words keys = {};  // Spellings in metadata. Each lane's name is appended to them.
-  Words marks = {};  // Any of function, parameter and variable.
-  Encoding encoding = {};
-  Words lanes = {};
-  std::string_view attribute = {};  // Says the same; lanes are separated by commas in its value.
-  std::string_view calling_convention = {};  // Says the same.
 };
 
 // Processors that lay out arguments alike.
@@ -178,18 +145,5 @@ struct Target {
     return parameters * each + implicit.fields.size();
   }
 };
-
-constexpr Found<AddressSpaceInfo> find_address_space(Span<const AddressSpaceInfo> spaces,
-                                                     std::uint32_t number) {
-  for (const AddressSpaceInfo &space : spaces)
-    if (space.number == number) return space;
-  return {};
-}
-
-constexpr Found<Image> find_image(Span<const Image> images, std::string_view name, Access access) {
-  for (const Image &image : images)
-    if (image.name == name && image.allows(access)) return image;
-  return {};
-}
 
 }  // namespace gpuabi
