@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..runtime import Argument, Kernel, Kind, LaunchBound, Target
-from ..runtime.packing.slots import local_start
+from ..runtime.packing.slots import local_start, takes_block
 from ..runtime.placement.bounds import bounds_from
 
 Value = int | str | None
@@ -88,7 +88,8 @@ def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison
         elif (theirs.buffer_align or 0) > (theirs.align or theirs.buffer_align or 0):
             into.unstated.add("placement.buffer_align")
     add(None, "static local size", ours.static_local_size, theirs.static_local_size, None)
-    if scope.geometry and (ours.first_local_offset, theirs.first_local_offset) != (None, None):
+    has_blocks = all(any(map(takes_block, side.explicit)) for side in (ours, theirs))
+    if scope.geometry and has_blocks and (ours.first_local_offset or theirs.first_local_offset):
         add(None, "first local offset", _local_start(ours), _local_start(theirs), "local_memory")
     limits, kept = bounds_from(ours.group), bounds_from(theirs.group)
     for bound in scope.bounds:

@@ -122,7 +122,6 @@ QUIRKS = (
 DELIBERATE_REFUSALS = (
     "the back end lays out a buffer fat pointer anew",
     "the back end has two layouts for a buffer fat pointer",
-    "the back end reads it from elsewhere than its slot",
     "the back end added this parameter",
     "a kernel cannot take a byval parameter",
     "the target lacks this image type",

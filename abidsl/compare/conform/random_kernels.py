@@ -47,6 +47,8 @@ class Generator:
     def __init__(self, words: Vocabulary, seed: int) -> None:
         self._words = words
         self._random = Random(seed)
+        # A stream of its own, so that a seed that someone noted still gives the same signatures.
+        self._valued = Random(f"{seed} valued")
         self._builtins = Random(seed)
         self._numbers = count()
 
@@ -118,8 +120,9 @@ class Generator:
     def _attributes(self) -> Iterator[tuple[str, str]]:
         density = self._pick((0, 0.1, 0.3, 0.6))
         yield from ((name, "") for name in self._some(self._words.function_attributes, density))
-        for name, values in self._some(self._words.valued_attributes, 0.2):
-            yield name, self._pick(values)
+        for name, values in self._words.valued_attributes:
+            if self._valued.random() < 0.2:
+                yield name, self._valued.choice(values)
         for name in self._some(self._words.size_attributes, 0.25):
             step = self._pick((1, 4, 8, 8))
             yield name, str(self._random.randrange(0, self._pick((64, 64, 300)), step))

@@ -1,13 +1,14 @@
 """A batch of kernels with the compiler's answers, and the verdict on a spec."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...readers.llvm import signatures
 from ...readers.llvm.module import PrintedModule
 from ...readers.llvm_process import read_module
 from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
+from ..answers import lists_arguments
 from ..differences import Comparison, Difference, compare_kernels
 from ..toolchain import Rejection
 from .known_bugs import CRASHES, DELIBERATE_REFUSALS, QUIRKS, Crash
@@ -135,6 +136,10 @@ class Examiner:
 
 
 def _layouts(target: Target, module: PrintedModule) -> Iterator[tuple[str, Kernel | Error]]:
+    if lists_arguments(target.triple or ""):
+        # Metadata can confirm a slot even where the code reads from elsewhere.
+        slot_of = target.slot_of
+        target = replace(target, slot_of=lambda p, k: slot_of(p, k)._replace(read_align=1))
     for signature in signatures.kernels(module, target):
         try:
             if signature.error:

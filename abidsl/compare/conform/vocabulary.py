@@ -68,15 +68,17 @@ class Vocabulary:
 
 
 def _scarce_on_amd(parameter: Parameter) -> bool:
-    is_fat = types.Pointer(7) in parts(parameter.byref or parameter.type)
-    return is_fat or bool(parameter.byval) or "amdgpu-hidden-argument" in parameter.attributes
+    held, fat = parameter.byref or parameter.type, types.Pointer(7)
+    nested = fat in parts(held) and parameter.type != fat
+    return nested or bool(parameter.byval) or "amdgpu-hidden-argument" in parameter.attributes
 
 
 def _scarce_on_clover(parameter: Parameter) -> bool:
     is_foreign = parameter.type_name in (*_IMAGES, "queue_t") and (
         parameter.type_name not in ("image2d_t", "image3d_t") or parameter.access == "read_write"
     )
-    return is_foreign or "pipe" in parameter.qualifiers or _scarce_on_amd(parameter)
+    is_pipe, is_fat = "pipe" in parameter.qualifiers, parameter.type == types.Pointer(7)
+    return is_foreign or is_pipe or is_fat or _scarce_on_amd(parameter)
 
 
 def _scarce_on_nvidia(parameter: Parameter) -> bool:
