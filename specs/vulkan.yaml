@@ -2,10 +2,11 @@
 abidsl: 1
 name: vulkan
 doc: Vulkan's compute shaders. SPIR-V states their bindings and offsets, and any driver follows them.
-evidence: compiler
+evidence: driver
 source:
   - The Vulkan specification, "Shader Resource Interface" and "Required Limits"
   - glslang 12.0 and 16.6, and Slang 2026.12
+  - lavapipe, from Mesa 22.3
 
 data_layout: e-i1:32-i64:64
 

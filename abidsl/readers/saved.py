@@ -12,6 +12,7 @@ from ..report.document import FORMAT
 from ..runtime import (
     Access,
     Argument,
+    Binding,
     DataLayout,
     Error,
     Extension,
@@ -101,13 +102,13 @@ def _kernel(node: Node, target: str) -> Kernel:
         end = max(ends, default=(argument.offset or 0) + (argument.size or 0))
         if kernel.size is not None and argument.offset is not None and end > kernel.size:
             raise node.fault(f"'{argument.name}' ends at {end}, past the size of {kernel.size}")
-    if "buffer_align" not in node.of(dict) and target in catalog.names():
-        return _with_later_facts(kernel, catalog.target(target))
         if argument.shape and (argument.offset is not None or argument.pieces):
             try:
                 fitted(argument.shape, argument, kernel.data_layout, is_laid_out=False)
             except Error as error:
                 raise node.fault(f"the shape of '{argument.name}' does not fit: {error}") from None
+    if "buffer_align" not in node.of(dict) and target in catalog.names():
+        return _with_later_facts(kernel, catalog.target(target))
     return kernel
 
 
@@ -168,4 +169,16 @@ def _argument(node: Node) -> Argument:
             for piece in node["pieces"].items()
         ),
         bound=bool(node["bound"].maybe(bool)),
+        location=Binding(node["set"].maybe_number(), node["binding"].maybe_number())
+        if node["bound"].value
+        else None,
+        count=node["count"].maybe_number(),
+        is_used=node["is_used"].maybe(bool),
+        image_format=node["image_format"].maybe(str),
+        constant_id=node["constant_id"].maybe_number(),
+        default=_default(node["default"]),
     )
+
+
+def _default(node: Node) -> int | float | None:
+    return node.value if isinstance(node.value, float | bool) else node.maybe(int)

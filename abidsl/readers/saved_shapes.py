@@ -29,7 +29,7 @@ def _shape(node: Node, depth: int) -> tuple[Shape, int]:
     elif form == "array":
         element, last = _shape(node["element"], depth + 1)
         count, stride = node["count"].maybe_number(), node["stride"].number(min(last, 1))
-        shape = Array(name, size, element, count, stride)
+        shape = Array(name, size, element, count, stride, bool(node["is_matrix"].maybe(bool)))
         used = (count - 1) * stride + last if count else 0
     elif form == "vector":
         lane, lanes = _shape(node["element"], depth + 1)[0], node["count"].number(1)

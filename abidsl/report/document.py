@@ -22,6 +22,13 @@ _OPTIONAL = (
     "api_size",
     "extension",
     "source",
+    "set",
+    "binding",
+    "count",
+    "is_used",
+    "image_format",
+    "constant_id",
+    "default",
 )
 
 

@@ -32,9 +32,9 @@ class ShapeWriter:
             form = "union" if shape.is_union else "struct"
             return entry | {"form": form, "members": list(map(self._member, shape.members))}
         entry |= {"form": "vector", "count": shape.count, "element": self.entry(shape.element)}
-        return (
-            entry | {"form": "array", "stride": shape.stride} if isinstance(shape, Array) else entry
-        )
+        if isinstance(shape, Array):
+            entry |= _given(form="array", stride=shape.stride, is_matrix=shape.is_matrix or None)
+        return entry
 
     def _member(self, member: Member) -> Json:
         bits = _given(width=member.width, shift=None if member.width is None else member.shift)

@@ -201,7 +201,7 @@ class Vulkan:
         return replace(
             self._argument(name, pointer, shape, word),
             access=self._access(variable, []) if is_storage else Access.READ_ONLY,
-            image_format=_FORMATS.get(format),
+            image_format=_FORMATS.get(format) if is_storage else None,
         )
 
     @cached_property

@@ -1,0 +1,119 @@
+"""A module's interface as spirv-cross reflects it and as abidsl reads it, in one form."""
+
+import json
+import subprocess
+
+import abidsl
+from abidsl.runtime import shapes
+from tests.tools import require
+
+_RULES = {
+    "ubos": "uniform-buffer",
+    "ssbos": "storage-buffer",
+    "push_constants": "push-constants",
+    "textures": "combined-image-sampler",
+    "separate_images": "sampled-image",
+    "separate_samplers": "sampler",
+    "images": "storage-image",
+    "acceleration_structures": "acceleration-structure",
+}
+
+
+def assert_equal_to_spirv_cross(data, entry="main"):
+    """Returns the number of arguments that were compared."""
+    kernel = abidsl.load(data)[entry]
+    theirs = _theirs(data, entry)
+    ours = _ours(kernel)
+    assert ours.keys() == theirs.keys()
+    for key in theirs:
+        assert ours[key] == theirs[key], f"{key}:\n{ours[key]}\n{theirs[key]}"
+    return len(theirs) - 1
+
+
+def _theirs(data, entry):
+    command = [require("spirv-cross"), "-", "--reflect", "--entry", entry]
+    reflected = json.loads(subprocess.check_output(command, input=data))
+    types = reflected.get("types", {})
+    group = next(e for e in reflected["entryPoints"] if e["name"] == entry)
+    is_literal = not any(group["workgroup_size_is_spec_constant_id"])
+    found = {"group": tuple(group["workgroup_size"]) if is_literal else None}
+    for section, rule in _RULES.items():
+        for each in reflected.get(section, ()):
+            if each["type"].endswith("Buffer"):
+                rule = f"{'storage' if section == 'images' else 'uniform'}-texel-buffer"
+            else:
+                rule = _RULES[section]
+            access = "read_only" if each.get("readonly") else "read_write"
+            access = "write_only" if each.get("writeonly") else access
+            found[each.get("set"), each.get("binding")] = (
+                rule,
+                each.get("array", [None])[0],
+                access if section == "ssbos" else None,
+                each.get("block_size"),
+                each.get("format"),
+                _their_members(types, each["type"]) if each["type"] in types else each["type"],
+            )
+    for constant in reflected.get("specialization_constants", ()):
+        found[constant["id"]] = constant["type"], constant["default_value"]
+    return found
+
+
+def _their_members(types, name):
+    return [_their_member(types, member) for member in types[name]["members"]]
+
+
+def _their_member(types, member):
+    type, lengths = member["type"], member.get("array", [])[::-1]
+    declared = types.get(type, {})
+    if declared.get("name", "").startswith("_Array_"):  # Slang's wrapper
+        _, _, inner, stride, *rest = _their_member(types, declared["members"][0])
+        stride = member.get("array_stride", stride)
+        return member["name"], member["offset"], lengths + inner, stride, *rest
+    # spirv-cross loses the pointer inside an array of arrays, but keeps the pointee's name.
+    if member.get("physical_pointer") or declared.get("name") == "Address":
+        type = "address"
+    return (
+        member["name"],
+        member["offset"],
+        lengths,
+        member.get("array_stride"),
+        member.get("matrix_stride"),
+        member.get("row_major", False),
+        _their_members(types, type) if type in types else type,
+    )
+
+
+def _ours(kernel):
+    found = {"group": kernel.group.required}
+    for argument in kernel.arguments:
+        shape, is_block = argument.shape, isinstance(argument.shape, shapes.Struct)
+        name = shape.name.replace("textureBuffer", "samplerBuffer").replace("EXT", "NV")
+        if argument.constant_id is not None:
+            found[argument.constant_id] = shape.name, argument.default
+        elif argument.rule != "buffer-address":
+            found[argument.set, argument.binding] = (
+                argument.rule,
+                argument.count,
+                argument.access if argument.rule == "storage-buffer" else None,
+                argument.size if is_block and argument.bound else None,
+                argument.image_format,
+                list(map(_our_member, shape.members)) if is_block else name,
+            )
+    return found
+
+
+def _our_member(member):
+    shape, lengths, strides, matrix_stride = member.shape, [], [], None
+    while isinstance(shape, shapes.Array) and not shape.is_matrix:
+        lengths.append(shape.count or 0)
+        strides.append(shape.stride)
+        shape = shape.element
+    is_row_major = isinstance(shape, shapes.Array) and isinstance(shape.element, shapes.Array)
+    if isinstance(shape, shapes.Array):
+        matrix_stride = shape.element.stride if is_row_major else shape.stride
+    if isinstance(shape, shapes.Struct):
+        type = list(map(_our_member, shape.members))
+    else:
+        type = "address" if shape.name.endswith("*") else shape.name.removeprefix("row_major ")
+    stride = strides[0] if strides else None
+    return member.name, member.offset, lengths, stride, matrix_stride, is_row_major, type
