@@ -7,6 +7,7 @@ AMD's llvm-readelf-22, llvm-objcopy-22 and clang-offload-bundler-22.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -15,9 +16,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
-from libraries import CUOBJDUMP
+from libraries import CUOBJDUMP as NEWEST
 
 import abidsl
+
+CUOBJDUMP = os.environ.get("CUOBJDUMP", NEWEST)
+"""CUDA 13's knows no processor before sm_75."""
 
 Layout = tuple[int, tuple[tuple[int, int], ...]]
 """The buffer's size, and each argument's offset and size."""

@@ -36,7 +36,7 @@ def with_section(data, number, contents):
     return bytes(changed)
 
 
-def _damage_bytes(random, data):
+def damage_bytes(random, data):
     changed = bytearray(data)
     for _ in range(random.choice((1, 1, 2, 6))):
         at, size = random.randrange(len(data)), random.choice((1, 1, 2, 4, 8))
@@ -71,12 +71,12 @@ def damaged(data, random):
         if choice < 0.03:
             yield data[: random.randrange(len(data))]
         elif choice < 0.08:
-            yield _damage_bytes(random, data[:64]) + data[64:]
+            yield damage_bytes(random, data[:64]) + data[64:]
         elif choice < 0.3:
-            yield _damage_bytes(random, data)
+            yield damage_bytes(random, data)
         elif is_elf:
             number, contents, is_text = random.choice(parts)
-            damage = _damage_text if is_text else _damage_bytes
+            damage = _damage_text if is_text else damage_bytes
             yield with_section(data, number, damage(random, contents))
         else:
             yield _damage_text(random, data)

@@ -56,10 +56,10 @@ def _names(built: Iterable[str]) -> str:
 
 
 def _answers_to(member: Member, cpu: str) -> bool:
-    """A processor can have several names, which only the module's reader knows."""
+    """A device has the archive's label, and the several names that its reader knows."""
     if member.part.cpu == cpu:
         return True
-    if member.part.kind not in ("amdgpu", "zebin") or ":" in cpu:
+    if member.part.kind != "zebin" or member.cpu == member.part.cpu or cpu[0].isdigit():
         return False
     try:
         return formats.read_lazily(member.data(), "", cpu) is not None

@@ -57,6 +57,8 @@ class Member:
 
     def data(self) -> memoryview:
         content = self.part.content
+        if self.part.kind in ("lto_ir", "unknown") and isinstance(content, Packed):
+            return memoryview(b"")  # It is not read, and NVIDIA scrambles what it compressed.
         data = content.read(content.size) if isinstance(content, Packed) else content
         if self.part.kind == "ptx":  # A fat binary pads it.
             return data[: max(len(data) - 64, 0) + len(bytes(data[-64:]).rstrip(b"\0"))]

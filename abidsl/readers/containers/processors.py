@@ -2,6 +2,8 @@
 
 import re
 
+from ..amdgpu.processors import answers_to
+
 _NVIDIA = re.compile(r"sm_([0-9]{2,3})([af]?)")
 _IN_BUNDLE_ID = re.compile(r"-((?:gfx|sm_)[0-9].*)")
 _AMD_GENERIC = re.compile(r"gfx([0-9]+)-(?:([0-9])-)?generic")
@@ -22,7 +24,8 @@ def device(cpu: str) -> str:
 def is_built_for(built: str, asked: str) -> bool:
     """A feature such as `xnack+` rules out only its opposite."""
     opposites = {f[:-1] + "+-"[f.endswith("+")] for f in asked.split(":")[1:]}
-    return device(built) == device(asked) and not opposites & {*built.split(":")[1:]}
+    is_same = answers_to(device(built), device(asked))
+    return is_same and not opposites & {*built.split(":")[1:]}
 
 
 def also_runs(kind: str, built: str | None, asked: str) -> bool:

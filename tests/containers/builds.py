@@ -1,0 +1,69 @@
+"""Containers from the real tools. Each is built once, and returned as bytes."""
+
+import os
+import struct
+import tempfile
+import zlib
+from functools import cache
+from pathlib import Path
+
+from tests.tools import require, run
+
+SOURCE = """
+#define KERNEL __attribute__((global)) void
+struct alignas(64) Wide { char bytes[64]; };
+template <class T> KERNEL fill(T *out, T level, int n) { out[n] = level; }
+template KERNEL fill<float>(float *, float, int);
+template KERNEL fill<double>(double *, double, int);
+extern "C" KERNEL wide(char *out, Wide w) { *out = w.bytes[7]; }
+"""
+OTHER = SOURCE.replace("wide(char *out, Wide w)", "other(char *out, short, Wide w)")
+"""It shares both `fill` kernels with the first."""
+_LAUNCH = """struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, struct S *);
+"""
+
+
+def made(command, inputs, **options):
+    """The file `out`, from a command that runs beside these files."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in inputs.items():
+            Path(folder, name).write_bytes(data.encode() if isinstance(data, str) else data)
+        run(*command, cwd=folder, **options)
+        return Path(folder, "out").read_bytes()
+
+
+@cache
+def nvcc(flags, source=SOURCE):
+    return made(["nvcc", *flags.split(), "k.cu", "-o", "out"], {"k.cu": source})
+
+
+@cache
+def hip(flags, source=SOURCE, version=3):
+    require("clang-offload-bundler-22")
+    command = ["clang-22", "-nogpulib", "-nogpuinc", "-O1", "-fPIC", "-c", *flags.split(), "k.hip"]
+    environment = os.environ | {"COMPRESSED_BUNDLE_FORMAT_VERSION": str(version)}
+    return made([*command, "-o", "out"], {"k.hip": _LAUNCH + source}, env=environment)
+
+
+def fat_binary(*images, flags=""):
+    """Each image is a kind, a processor's number and bytes."""
+    words = [f"--image3=kind={kind},sm={sm},file={n}" for n, (kind, sm, _) in enumerate(images)]
+    inputs = {str(n): image[2] for n, image in enumerate(images)}
+    return made(["fatbinary", "--create=out", *flags.split(), *words], inputs)
+
+
+def joined(command, *objects):
+    inputs = {f"a_name_of_over_16_letters_{n}.o": data for n, data in enumerate(objects)}
+    return made([*command.split(), *inputs], inputs)
+
+
+def library(*objects):
+    return joined("ld.lld-22 -shared --allow-multiple-definition -o out", *objects)
+
+
+def zlib_bundle(plain, version):
+    """As clang 18 and 19 write one without zstd. The header is in ClangOffloadBundler's page."""
+    packed = zlib.compress(plain)
+    sizes = struct.pack("<II", 24 + len(packed), len(plain))
+    return struct.pack("<4sHH", b"CCOB", version, 0) + sizes[8 - 4 * version :] + bytes(8) + packed
