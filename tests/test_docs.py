@@ -19,7 +19,9 @@ from tests import tools
 PAGES = [tools.ROOT / "README.md", *sorted((tools.ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-COMPILERS = re.compile(r"\b(?:clang|llc|opt|ld\.lld|llvm-\w+)-\d+\b|\b(?:ocloc|ptxas|cmake)\b")
+COMPILERS = re.compile(
+    r"\b(?:clang|llc|opt|ld\.lld|llvm-\w+)-\d+\b|\b(?:ocloc|ptxas|cmake|meson)\b"
+)
 
 
 def run_console(block, folder, environment):

@@ -72,5 +72,8 @@ class Backend:
     extras: tuple[str, ...] = ()
     """Further names for `--only`. Each adds files to the plain ones."""
     has_sections: bool = False
+    relink: Callable[[str, Callable[[str], str]], str] | None = lambda text, flat_name: text
+    """A file's text for `--flat`, given the new name of each relative path that it refers to.
+    None if the output needs its folders."""
     overview: Overview | None = None
     bind: Bind | None = None

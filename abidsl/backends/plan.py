@@ -1,13 +1,15 @@
 """Which files a run generates, and what is in them."""
 
 import os
+import posixpath
 import shlex
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from .. import locations
+from ..runtime import Error
 from ..spec.model import Spec
 from . import own_templates
 from .backend import DEFAULT_PACKAGE, MARK, SECTIONS, Backend, Files, Job, Summaries
@@ -30,13 +32,14 @@ class Request:
     outputs: Sequence[str] = tuple(outputs(defaults_only=True))
     sections: Sequence[str] = ()
     own_templates: Path | None = None
+    flat: bool = False
 
     def jobs(self, origin: str = "") -> Iterator[tuple[str, Backend, Job]]:
         """One for each back end that has work. `origin` is a spec's path, if they are about one."""
         for name, backend in _GENERATORS.items():
             extras = [extra for extra in backend.extras if self._adds(extra, name)]
             if (extras or name in self.outputs) and (backend.has_sections or not self.sections):
-                flags = [] if backend.is_default else ["--only", name]
+                flags = [] if backend.is_default and not self.flat else ["--only", name]
                 flags += [word for each in self.sections if origin for word in ("--section", each)]
                 banner = self.banner(origin, *flags)
                 yield name, backend, Job(self.package, banner, extras, self.sections)
@@ -46,10 +49,23 @@ class Request:
         named = [n for n, b in _GENERATORS.items() if extra in b.extras and n in self.outputs]
         return extra in self.outputs and not self.sections and (name in named or not named)
 
+    def placed(self, name: str, files: Files) -> Files:
+        """A back end's files, by their paths in the output folder."""
+        if not self.flat:
+            return {f"{name}/{path}": make for path, make in files.items()}
+        if not (relink := BACKENDS[name].relink):
+            raise Error(f"{name} needs its folders, so it cannot be flat; name others with --only")
+
+        def text(folder: str, make: Callable[[], str]) -> str:
+            return relink(make(), lambda path: _flat(posixpath.join(folder, path)))
+
+        return _flattened({p: partial(text, posixpath.dirname(p), m) for p, m in files.items()})
+
     def banner(self, origin: str, *flags: str) -> str:
         words = ["abidsl", "generate", *filter(None, [origin]), "-o", "DIR", *flags]
         if self.package != DEFAULT_PACKAGE:
             words += ["--package", self.package]
+        words += ["--flat"] * self.flat
         return f"{MARK}{origin and ' from '}{origin}. Do not edit; run `{shlex.join(words)}`."
 
 
@@ -69,12 +85,14 @@ def target_part(spec: Spec, request: Request) -> Part:
     requests = [replace(request, sections=[each]) for each in request.sections] or [request]
     for name, backend, job in (work for each in requests for work in each.jobs(origin)):
         assert backend.target_files
-        part.files.update(_under(name, backend.target_files(tables, job)))
+        part.files.update(request.placed(name, backend.target_files(tables, job)))
         part.summary.update(backend.overview.summary(spec) if backend.overview else {})
     if request.own_templates:
         folder = _relative_path(request.own_templates.resolve(), request.folder)
-        job = Job(request.package, request.banner(origin, "--templates", folder))
-        part.files.update(own_templates.files(request.own_templates, tables, job))
+        only = ["--only", "templates"] * request.flat
+        job = Job(request.package, request.banner(origin, *only, "--templates", folder))
+        own = own_templates.files(request.own_templates, tables, job)
+        part.files.update(_flattened(own) if request.flat else own)
     return part
 
 
@@ -88,13 +106,13 @@ def shared_files(
     files: Files = {}
     wanted = set()
     for name, backend, job in request.jobs():
-        files |= _under(name, backend.shared_files(_widened(job, name, backend, held)))
+        files |= request.placed(name, backend.shared_files(_widened(job, name, backend, held)))
         wanted.add(name)
     for name, backend in _GENERATORS.items():
         if (overview := backend.overview) and (
-            name in wanted or f"{name}/{overview.path}" in earlier
+            name in wanted or (not request.flat and f"{name}/{overview.path}" in earlier)
         ):
-            files |= _under(name, {overview.path: partial(overview.write, summaries)})
+            files |= request.placed(name, {overview.path: partial(overview.write, summaries)})
     return files
 
 
@@ -114,8 +132,16 @@ def _widened(job: Job, name: str, backend: Backend, held: Collection[str]) -> Jo
     )
 
 
-def _under(folder: str, files: Files) -> Files:
-    return {f"{folder}/{path}": make for path, make in files.items()}
+def _flat(path: str) -> str:
+    return posixpath.normpath(path).replace("/", "_")
+
+
+def _flattened(files: Files) -> Files:
+    flat: Files = {}
+    for path, make in files.items():
+        if flat.setdefault(_flat(path), make) is not make:
+            raise Error(f"two outputs would be written to {_flat(path)}")
+    return flat
 
 
 def _relative_path(source: Path, folder: Path) -> str:

@@ -54,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=SECTIONS,
         help="only this section, as a snippet",
     )
+    add("--flat", action="store_true", help="use no subfolders: write `_` for `/` in each path")
     add("--templates", type=Path, metavar="DIR", help="also render the *.j2 files in this folder")
     add("--depfile", metavar="FILE", help="write a Make rule that names every input")
     add("--depfile-target", metavar="NAME", help="that rule's target (default: every output)")
@@ -79,7 +80,9 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("--depfile-outputs needs --depfile-target")
     folder: Path = options.output
     outputs = options.only or plan.Request.outputs
-    request = plan.Request(folder, options.package, outputs, options.section, options.templates)
+    request = plan.Request(
+        folder, options.package, outputs, options.section, options.templates, options.flat
+    )
     if not _IDENTIFIER.fullmatch(options.package):
         options.usage_error(f"'{options.package}' cannot name a package: it is no plain identifier")
     for name, backend, _ in request.jobs():

@@ -12,4 +12,5 @@ BACKEND = Backend(
     is_default=True,
     extras=("llvm",),
     has_sections=True,
+    relink=files.relink,
 )

@@ -1,6 +1,7 @@
 """The C++ headers."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from ... import locations
@@ -67,3 +68,7 @@ def shared_files(job: Job) -> Files:
     if job.extras:
         files |= copy((locations.TEMPLATES / "llvm/runtime").glob("*.hpp"), locations.TEMPLATES)
     return files
+
+
+def relink(text: str, flat_name: Callable[[str], str]) -> str:
+    return _INCLUDE.sub(lambda found: f'#include "{flat_name(found[1])}"', text)

@@ -12,5 +12,6 @@ BACKEND = Backend(
     is_default=True,
     extras=("llvm",),
     has_sections=True,
+    relink=None,
     bind=Bind((".py",), bind.write),
 )
