@@ -1,0 +1,5 @@
+"""Rust without `std`, `unsafe` or dependencies."""
+
+from ..backend import Backend
+
+BACKEND = Backend()
