@@ -194,8 +194,10 @@ class DebugTypes:
         if isinstance(base, Scalar):
             size, encoding = (entry.size or 0) // 8 or base.size, base.encoding
         else:
-            is_signed = any(value < 0 for _, value in values)
-            size, encoding = (entry.size or 0) // 8, _SIGN[is_signed]
+            # nvcc gives no underlying type, and writes every value as 64 signed bits.
+            size = (entry.size or 0) // 8
+            is_signed = size < 8 and any(value < 0 for _, value in values)
+            encoding = Encoding.SIGNED if is_signed else Encoding.SIGNLESS
         if not 0 < size <= 16:
             raise _Undescribed(name)
         # A value may be stored with either sign.
@@ -240,12 +242,8 @@ class DebugTypes:
             yield "", Member(child.name, offset, shape, min(child.size, shape.width), shift)
         elif shift or child.size is not None:
             raise Error(f"member '{child.name}' of '{holder}' is no bit field, yet lies in bits")
-        else:
-            is_anonymous = isinstance(shape, Struct)
-            yield "", Member(child.name or (None if is_anonymous else "unnamed"), offset, shape)
-
-
-_SIGN = {True: Encoding.SIGNED, False: Encoding.SIGNLESS}
+        elif child.name or isinstance(shape, Struct):  # To nvcc, `char : 8` is no bit field.
+            yield "", Member(child.name or None, offset, shape)
 
 
 def _base(entry: Entry) -> Shape:

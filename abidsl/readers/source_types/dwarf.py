@@ -13,6 +13,7 @@ from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Prototype
 from ..elf.tables import REL, RELA, Elf, corrupt
 from .debug_types import DebugTypes, Entry
+from .omitted import completed
 
 MAX_GROWTH = 64
 """Entries share strings and abbreviations. Read out, they may be this many times the file."""
@@ -24,6 +25,8 @@ _ENCODINGS |= {6: "signed_char", 7: "unsigned", 8: "unsigned_char", 16: "UTF"}
 _NO_CALL = 3
 """The calling convention of a function whose parameters an optimiser changed."""
 _WITHOUT_TYPES = ("variable", "lexical_block", "inlined_subroutine", "imported_declaration")
+_NVCC = "lgenfe"
+"""Its front end, as DW_AT_producer names it."""
 _BASE_PREFIX, _VIRTUAL_PREFIX = "__b_", "__v_"
 """nvcc describes C++ as the C that it becomes, in which a base class is a member."""
 
@@ -34,6 +37,7 @@ class Dwarf:
         self._entries: dict[Hashable, Entry] = {}
         self._functions: dict[str, list[int]] = {}
         self._altered: set[int] = set()
+        self._may_omit = False
         self._allowance = MAX_GROWTH * len(data)
         info = _open(elf)
         self._expressions = DWARFExprParser(info.structs)
@@ -58,7 +62,7 @@ class Dwarf:
                 if found and found != prototype:
                     raise Error("its debug information describes different functions of this name")
                 found = prototype
-        return found
+        return completed(found, kernel) if found and self._may_omit else found
 
     def _entry(self, key: Hashable) -> Entry:
         if key not in self._entries:
@@ -76,6 +80,7 @@ class Dwarf:
             if self._allowance < 0:
                 raise corrupt(f"its DWARF grows past the limit of {MAX_GROWTH} times the file")
             tag, children = str(die.tag).removeprefix("DW_TAG_"), list[Hashable]()
+            self._may_omit |= _text(values.get("producer")).startswith(_NVCC)
             if die.is_null():
                 parents.pop()
             elif tag == "GNU_formal_parameter_pack":

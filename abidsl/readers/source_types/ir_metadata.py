@@ -116,8 +116,8 @@ class IrMetadata:
         tag = fields.get("tag", "").removeprefix("DW_TAG_") or _IMPLIED_TAGS.get(fields[""], "")
         flags = fields.get("flags", "").split()
         size, offset = integer("size"), integer("offset", "0")
-        if tag in ("member", "inheritance") and "DIFlagBitField" not in flags:
-            size = None
+        if tag in ("member", "inheritance"):
+            size = (size or 0) if "DIFlagBitField" in flags else None
         base = fields.get("baseType", "null")
         return Entry(
             tag,

@@ -23,6 +23,7 @@ class Leaf(NamedTuple):
     """Both are bits. Only a bit field or a lane is narrower than its scalar's size."""
     scalar: Scalar
     in_union: bool = False
+    is_bit_field: bool = False
 
     @property
     def end(self) -> int:
@@ -31,7 +32,7 @@ class Leaf(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it is one number or address, which has its bytes to itself."""
-        is_whole = self.width == 8 * self.scalar.size and not self.start % 8
+        is_whole = self.width == 8 * self.scalar.size and not self.is_bit_field
         return is_whole and not self.in_union and self.scalar.encoding not in OPAQUE
 
 
@@ -45,7 +46,7 @@ def leaves(shape: Shape, start: int = 0, path: str = "", in_union: bool = False)
             at, inner = start + 8 * member.offset + member.shift, member.shape
             place = path if is_anonymous(shape, position) else f"{path}.{member.name or position}"
             if member.width and isinstance(inner, Scalar):
-                yield Leaf(place, at, member.width, inner, in_union)
+                yield Leaf(place, at, member.width, inner, in_union, True)
             else:
                 yield from leaves(inner, at, place, in_union)
     elif isinstance(shape, Array | Vector):
