@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import abidsl
 from abidsl import catalog
 from abidsl.readers.llvm.signatures import annotated_variables, annotations, kernels
 from abidsl.readers.llvm_process import read_module
@@ -199,3 +200,14 @@ def test_address_taken_as_llc_sees_it():
     assert {name: kernel.function.address_taken for name, kernel in found.items()} == {
         name: align == "1" for align, name in aligns
     }
+
+
+def test_metadata_of_the_wrong_length_is_not_used():
+    text = (CASES / "34_stale_metadata.ll").read_text()
+    for stale in (text, text.replace("%2)", "%2, i8 %3, i8 %4)")):
+        found = signatures_of(stale, "spir64")["copy"]
+        assert {(p.name, p.type_name, p.qualifiers) for p in found.parameters} == {("", "", ())}
+        assert "kernel_arg_name has 4" in found.warnings[0]
+        assert found.warnings[0] in abidsl.load(stale.encode()).warnings
+    whole = signatures_of(text.replace("%2)", "%2, i8 %3)"), "spir64")["copy"]
+    assert (whole.parameters[3].name, whole.warnings) == ("src", ())

@@ -45,4 +45,5 @@ def test_a_kernel_has_a_limited_number_of_parameters(tmp_path):
 
 def test_one_long_name_does_not_widen_every_row(tmp_path):
     text = TRIPLE + LONG_NAME + kernels(1, "i8, i8, i8", "!kernel_arg_name !0")
+    text = text.replace('n"}', 'n", !"a", !"b"}')
     assert len(module_text(load_text(tmp_path, text))) < 2000
