@@ -44,6 +44,11 @@ llvm::json::Value report_arguments(const gpuabi::Target &target, const llvm::Mod
     entry["cpu"] = text_or_null(layout->cpu);
     entry["size"] = number_or_null(layout->size);
     entry["align"] = number_or_null(layout->align);
+    entry["buffer_align"] = number_or_null(layout->buffer_align);
+    const gpuabi::GroupLimits &group = layout->group;
+    entry["group"] = llvm::json::Object{{"most", group.most},
+                                        {"required", llvm::json::Array(group.required)},
+                                        {"uniform", group.uniform}};
     entry["static_local_size"] = number_or_null(layout->static_local_size);
     entry["arguments"] = llvm::json::Array(llvm::map_range(layout->arguments, argument_record));
     placed.push_back(std::move(entry));

@@ -10,7 +10,7 @@ from abidsl.readers.llvm.pipes import call_sites
 from abidsl.report.document import module_document
 from tests.ir.modules import module_of
 
-_KERNEL = ["name", "cpu", "size", "align", "static_local_size"]
+_KERNEL = ["name", "cpu", "size", "align", "buffer_align", "group", "static_local_size"]
 _ARGUMENT = ["name", "index", "kind", "offset", "size", "align", "type", "rule", "address_space"]
 _ARGUMENT += ["image", "access", "pointee_align", "api_size", "extension"]
 _RELOCATION = ["offset", "size", "symbol", "addend", "address_space"]
@@ -29,6 +29,9 @@ def arguments(text, target, cpu=None):
         for kernel in document["kernels"]
     ]
     for kernel in kernels:
+        group = kernel["group"]  # C++ has zeros for no limit, and always three dimensions.
+        required = [*group["required"], 1, 1][:3] if group["required"] else [0, 0, 0]
+        kernel["group"] = group | {"most": group["most"] or 0, "required": required}
         if kernel["static_local_size"] or kernel["name"] in dynamic:
             kernel["static_local_size"] = None  # C++ does not place local variables.
     return {"errors": document["errors"], "kernels": kernels}

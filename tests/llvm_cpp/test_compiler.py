@@ -226,3 +226,25 @@ def test_a_users_big_endian_target(either, tmp_path):
     assert len(expected) == 300
     assert [reason.split("'")[1] for reason in reasons] == ["in_extent_z", "arg1_extent_y", "arg2"]
     assert run(either.program, "acme", file).stdout.splitlines() == expected + reasons
+
+
+def test_a_required_group_is_read_from_either_kind_of_metadata(either):
+    text = """
+    define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="1, 64" !reqd_work_group_size !0 {
+      ret void
+    }
+    define amdgpu_kernel void @bad() !reqd_work_group_size !1 { ret void }
+    !0 = !{i32 8, i32 2, i32 1}
+    !1 = !{i32 8, !"two"}
+    """
+    (report,) = either.assert_same("arguments", "amdhsa-v5", [text])
+    assert [kernel["group"] for kernel in report["kernels"]] == [
+        {"most": 64, "required": [8, 2, 1], "uniform": False},
+        {"most": 1024, "required": [0, 0, 0], "uniform": False},
+    ]
+    text = """define void @old() { ret void }
+    !opencl.kernels = !{!0}
+    !0 = !{ptr @old, !1}
+    !1 = !{!"reqd_work_group_size", i32 4, i32 4, i32 1}"""
+    (report,) = either.assert_same("arguments", "clover-r600", [text])
+    assert report["kernels"][0]["group"]["required"] == [4, 4, 1]
