@@ -47,7 +47,8 @@ def parse(text: bytes, name: str) -> bytes:
 
 def _joined(lines: Sequence[tuple[_Line, bytes]]) -> bytes:
     """Addresses must advance by the bytes between them. od counts in octal, and xxd -d in tens."""
-    data, origins, bases = bytearray(), {}, [16, 10, 8]
+    data, bases = bytearray(), [16, 10, 8]
+    origins: dict[int, int] = {}
     for line, chunk in lines:
         for base in list(bases) if line.address else ():
             is_number = all(int(digit, 16) < base for digit in line.address)

@@ -64,7 +64,7 @@ def compare_builds(old: Module, new: Module) -> Report:
             "some limits on work-groups are not compared, since the JSON was saved without them;"
             " save it again"
         )
-    untyped = {name: found for name in shared if (found := sizes_only(old[name], new[name]))}
+    untyped = {name: names for name in shared if (names := sizes_only(old[name], new[name]))}
     if untyped:
         kernel, (argument, *_) = next(iter(untyped.items()))
         warnings.append(

@@ -69,8 +69,10 @@ def _attribute(found: Findings, word: Node) -> None:
 def _conventions(found: Findings) -> None:
     """Python finds a kernel by the keyword and C++ by the number, so the two must agree."""
     for word, number in found.node(found.spec.kernels, "calling_conventions").entries.items():
+        if not isinstance(number.value, int):
+            continue
         known = CALLING_CONVENTIONS.get(word)
-        if known is not None and number.value != known and not number.broken:
+        if known is not None and number.value != known:
             message = f"LLVM's number for {word} is {known}, not {number.value}"
         elif known is None and number.value in _KEYWORDS_BY_NUMBER:
             other = _KEYWORDS_BY_NUMBER[number.value]
