@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,7 @@ from .runtime.model.errors import did_you_mean
 
 if TYPE_CHECKING:
     from .spec.model import Spec
+    from .spec.own import OwnSpecs
 
 
 class Choice(NamedTuple):
@@ -45,18 +47,42 @@ def names() -> tuple[str, ...]:
 
 
 def target(name_or_path: str | os.PathLike[str]) -> Target:
-    """A shipped target by name, or a spec's by its path."""
+    """A user's or a shipped target by name, or a spec's by its path."""
     text = os.fspath(name_or_path)
     if not text.lower().endswith((".yaml", ".yml")):
-        name = text.strip().lower().replace("_", "-")
+        name, own = text.strip().lower().replace("_", "-"), _own_specs()
+        if own and name in own.sources:
+            return _own(own, name)
         if name in names():
             return _shipped(name)
         if not os.path.isfile(text):
-            hint = did_you_mean(text, names()) or f"; the targets are {', '.join(names())}"
+            known = [*(own.sources if own else ()), *names()]
+            hint = did_you_mean(text, known) or f"; the targets are {', '.join(known)}"
             raise Error(f"'{text}' is neither a target nor a spec file{hint}")
     from .spec.load import load_spec  # Shipped targets need neither YAML nor jsonschema.
 
     return compile_spec(load_spec(text))
+
+
+def _own_specs() -> OwnSpecs | None:
+    if not locations.own_folders():
+        return None
+    from .spec.own import own_specs  # Late, for the same reason.
+
+    return own_specs()
+
+
+@lru_cache(maxsize=256)
+def _own(own: OwnSpecs, name: str) -> Target:
+    return target(own.sources[name].path)
+
+
+def own_targets() -> dict[Path, Target]:
+    """A user's targets, by file."""
+    own = _own_specs()
+    if own is None:
+        return {}
+    return {s.path: _own(own, name) for name, s in own.sources.items() if not s.is_abstract}
 
 
 def compile_spec(spec: Spec) -> Target:
@@ -137,7 +163,9 @@ def _fits(triple: str, patterns: Sequence[str]) -> bool:
 
 
 def _detect(triple: str, flags: Mapping[str, int]) -> Choice:
-    family = [_shipped(name) for name, own in _triples().items() if triple and _fits(triple, own)]
+    own = _own_specs()
+    patterns = _triples() | {s.name: [*s.detect.triple] for s in (own.detected if own else ())}
+    family = [target(name) for name, each in patterns.items() if triple and _fits(triple, each)]
     exact = [t for t in family if t.detection.module_flags.items() <= flags.items()]
     assumed = [
         t
@@ -146,6 +174,7 @@ def _detect(triple: str, flags: Mapping[str, int]) -> Choice:
     ]
     if not (candidates := exact or assumed):
         raise Error(_no_target(triple, flags, family))
+    candidates = [t for t in candidates if t.name not in names()] or candidates  # A user's first.
     best, *others = sorted(candidates, key=lambda t: -t.detection.priority)
     warnings = []
     if not exact:

@@ -17,7 +17,7 @@ def inputs(given: Sequence[Path], specs: Sequence[Spec], request: Request) -> li
     # A new file beside a spec can take its parent's place. A build changes the folders above its
     # output all the time, so those are left out.
     found |= {file.parent for file in found if not output.is_relative_to(file.parent)}
-    for path in given:
+    for path in (*given, *locations.own_folders()):
         found.add(Path(os.path.abspath(path)))  # Not resolved, since a link can be redirected.
         found.update(folder for folder, _ in _walk(path, output))
     for folder, files in _walk(request.own_templates, output) if request.own_templates else ():

@@ -7,22 +7,22 @@ from ..runtime.model.errors import did_you_mean
 from ..spec.load import load_spec
 from ..spec.model import Spec
 from ..spec.names import snake
-from ..spec.sources import shipped_specs
+from ..spec.sources import known_specs
 
 
 def select(loaded: Sequence[Spec], names: Sequence[str]) -> list[Spec]:
-    """The named targets, loaded or shipped; without names, every loaded target."""
+    """The named targets, loaded or found by name; without names, every loaded target."""
     if not names:
         if not (concrete := [spec for spec in loaded if not spec.abstract]):
             raise Error("there is nothing to generate: every spec is abstract")
         return concrete
     by_key = {_key(spec.name): spec for spec in loaded}
-    shipped = shipped_specs()
+    findable = known_specs()
     selected = {}
     for name in names:
         key = _key(name)
-        if key not in by_key and key not in map(_key, shipped):
-            known = [*(spec.name for spec in loaded), *shipped]
+        if key not in by_key and key not in map(_key, findable):
+            known = [*(spec.name for spec in loaded), *findable]
             raise Error(f"no target is named '{name}'{did_you_mean(name, known)}")
         selected[key] = by_key.get(key) or load_spec(name)
         if selected[key].abstract:

@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
-from .. import __version__
+from .. import __version__, locations
 from ..runtime import Error
 
 _COMMANDS = {
@@ -23,7 +24,7 @@ _COMMANDS = {
     "init": "start a new spec",
     "validate": "check specs",
     "generate": "write Python, C++ and reference pages from specs",
-    "targets": "list the shipped targets",
+    "targets": "list the targets",
     "show": "print a spec with `extends` resolved",
     "schema": "print the JSON Schema of specs or of layouts",
     "cmake-dir": "print the folder that holds the CMake package",
@@ -45,6 +46,13 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f".{name.replace('-', '_')}", __name__)
             module.configure(command)
+            command.add_argument(
+                "--specs",
+                action="append",
+                default=[],
+                metavar="DIR",
+                help="find your own specs here, by name and by `detect` (default: $ABIDSL_SPECS)",
+            )
             command.set_defaults(run=module.run, usage_error=command.error)
     return parser
 
@@ -67,7 +75,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _prepare_process()
     try:
         options = _parser(words[0] if words else None).parse_args(words)
-        status: int = options.run(options)
+        folders = [locations.folder(word, "--specs") for word in options.specs]
+        with locations.searching(folders) if folders else nullcontext():
+            status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -10,6 +10,7 @@ from typing import Any
 from ..columns import align, printable
 from ..compare.diff.builds import compare_builds
 from ..compare.diff.changes import Impact, Report
+from ..compare.diff.folders import compare_folders
 from ..compare.diff.specs import compare_specs
 from ..files import STDIN, display_name
 from ..module import Module
@@ -17,7 +18,7 @@ from ..names import find, matching
 from ..readers.load import read_kernels
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
-from ..spec.sources import is_spec_file, shipped_specs
+from ..spec.sources import is_spec_file, known_specs, plain_name
 from ._input import CPU_HELP, KERNEL_HELP, MODULE_HELP, progress
 from ._output import add_json_flag, print_json, warn
 
@@ -32,9 +33,15 @@ _FLAGS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "old", metavar="OLD", help="a spec's name or .yaml file, or any file that `layout` reads"
+        "old",
+        metavar="OLD",
+        help="a spec's name or .yaml file, a folder of specs, or any file that `layout` reads",
     )
-    parser.add_argument("new", metavar="NEW", help="another of the same sort")
+    parser.add_argument(
+        "new",
+        metavar="NEW",
+        help="another of the same sort; one of two folders can be a git revision",
+    )
     add_json_flag(parser)
     group = parser.add_argument_group("for builds")
     for flag, (metavar, summary) in _FLAGS.items():
@@ -48,10 +55,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.old == options.new == STDIN:
         options.usage_error("only one side can come from stdin")
-    old, new = _spec(options.old), _spec(options.new)
-    if old and new:
-        if given := [f for f in _FLAGS for side in _SIDES if _flag(options, side, f) is not None]:
-            options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
+    are_folders = any(map(_is_folder, (options.old, options.new)))
+    old, new = (None, None) if are_folders else (_spec(options.old), _spec(options.new))
+    given = [flag for flag in _FLAGS for side in _SIDES if _flag(options, side, flag) is not None]
+    if given and (are_folders or (old and new)):
+        options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
+    if are_folders:
+        targets = [options.old, options.new]
+        report = compare_folders(*targets)
+    elif old and new:
         specs = load_spec(old), load_spec(new)
         report, targets = compare_specs(*specs), [spec.name for spec in specs]
     elif old or new:
@@ -72,15 +84,18 @@ def run(options: argparse.Namespace) -> int:
     return int(report.breaks)
 
 
+def _is_folder(word: str) -> bool:
+    """A target's name stays one, even beside a folder of that name."""
+    return os.path.isdir(word) and plain_name(word) not in known_specs()
+
+
 def _spec(word: str) -> str | None:
     """What to load it by, or None for a build."""
-    name = word.strip().lower().replace("_", "-")
-    if name in shipped_specs():
-        return name
-    if is_spec_file(word) or _starts_like_a_spec(word):
+    known = known_specs()
+    if plain_name(word) in known or is_spec_file(word) or _starts_like_a_spec(word):
         return word
     if word != STDIN and not os.path.exists(word):
-        raise Error(f"no target or file is named '{word}'{did_you_mean(word, shipped_specs())}")
+        raise Error(f"no target or file is named '{word}'{did_you_mean(word, known)}")
     return None
 
 
@@ -128,17 +143,20 @@ def _document(report: Report, targets: list[str]) -> dict[str, object]:
             "code": change.code.word,
             "impact": change.code.impact,
             "kernel": change.kernel,
+            "target": change.target,
             "place": change.place,
             "message": change.message,
         }
         for change in report.changes
     ]
+    sort = "specs" if report.kernels is None else "builds"
     return {
         "format": 1,
-        "compared": "specs" if report.kernels is None else "builds",
+        "compared": sort if report.targets is None else "folders",
         "old_target": targets[0],
         "new_target": targets[1],
         "kernels": report.kernels,
+        "targets": report.targets,
         "breaking": report.breaks,
         "changes": changes,
         "sizes_only": report.sizes_only,
@@ -148,14 +166,19 @@ def _document(report: Report, targets: list[str]) -> dict[str, object]:
 
 def _text(report: Report, targets: list[str]) -> str:
     rows = [
-        (c.code.impact, c.code.word, ": ".join(filter(None, (c.kernel, c.place, c.message))))
+        (
+            c.code.impact,
+            c.code.word,
+            ": ".join(filter(None, (c.target, c.kernel, c.place, c.message))),
+        )
         for c in report.changes
     ]
     counts = Counter(change.code.impact for change in report.changes)
     verdict = ", ".join(f"{counts[impact]} {impact}" for impact in Impact if counts[impact])
     subject = " to ".join(dict.fromkeys(targets))
-    if report.kernels is not None:
-        subject += f", {report.kernels} kernel{'s' * (report.kernels != 1)} compared"
+    for count, noun in ((report.kernels, "kernel"), (report.targets, "target")):
+        if count is not None:
+            subject += f", {count} {noun}{'s' * (count != 1)} compared"
     if untyped := sum(map(len, report.sizes_only.values())):
         subject += f" ({untyped} argument{'s' * (untyped != 1)} by size only)"
     summary = printable(f"{subject}: {verdict or 'no changes'}")

@@ -6,7 +6,7 @@ from ._output import add_json_flag, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("target", metavar="TARGET", help="a shipped spec's name, or a spec's path")
+    parser.add_argument("target", metavar="TARGET", help="a spec's name or path")
     add_json_flag(parser)
 
 

@@ -13,10 +13,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    targets = catalog.shipped()
+    own = catalog.own_targets()
+    files = {target.name: str(path) for path, target in own.items()}
+    targets = [*own.values(), *(t for t in catalog.shipped() if t.name not in files)]
     if options.json:
         entries = [
             {"name": t.name, "evidence": t.evidence, "triple": t.triple, "doc": t.doc}
+            | {"file": files.get(t.name)}
             for t in targets
         ]
         print_json({"format": 1, "targets": entries})

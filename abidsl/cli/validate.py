@@ -1,7 +1,9 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
+from .. import locations
 from ..catalog import compile_spec
 from ..columns import printable
 from ..spec.diagnostics import Diagnostic, Report, SpecError
@@ -12,7 +14,9 @@ from ._output import print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="+", help="a spec, or a folder of specs")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", help="a spec, or a folder of specs (default: --specs)"
+    )
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON")
     output.add_argument(
@@ -25,11 +29,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if not (paths := options.paths or locations.own_folders()):
+        options.usage_error("give a PATH, or --specs")
     specs: Sequence[Spec] = ()
     errors: Sequence[Diagnostic] = ()
     report = Report()
     try:
-        specs = _validate(options.paths, report)
+        specs = _validate(paths, report)
     except SpecError as error:
         errors = error.diagnostics
     warnings = report.warnings()
@@ -47,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
     return 1 if errors else 0
 
 
-def _validate(paths: list[str], report: Report) -> list[Spec]:
+def _validate(paths: Sequence[str | Path], report: Report) -> list[Spec]:
     every = build_specs(paths, report)
     for built in every:
         if built.spec.examples:

@@ -13,7 +13,7 @@ from .inherit import inherit
 from .model import Spec
 from .nodes import BROKEN, Node
 from .schema import check_schema
-from .sources import Source, Sources, is_spec_file, shipped_specs
+from .sources import Source, Sources, is_spec_file, known_specs, plain_name
 
 __all__ = ["SpecError", "load_spec", "load_specs"]
 
@@ -30,15 +30,16 @@ def load_spec(name_or_path: str | Path) -> Spec:
 
 
 def find_spec(name_or_path: str | Path) -> Path:
-    """The file that a shipped spec's name, or a path, stands for."""
-    text, shipped = os.fspath(name_or_path), shipped_specs()
-    if (name := text.lower().replace("_", "-")) in shipped:
-        return shipped[name]
+    """The file that a spec's name, or a path, stands for."""
+    text = os.fspath(name_or_path)
+    known = {} if is_spec_file(text) else known_specs()
+    if plain_name(text) in known:
+        return known[plain_name(text)]
     if os.path.isdir(text):
         raise Error(f"{text} is a folder; give one spec's file, or a target's name")
     if is_spec_file(text) or os.path.exists(text):
         return Path(text)
-    hint = did_you_mean(text, shipped) or "; `abidsl targets` lists them"
+    hint = did_you_mean(text, known) or "; `abidsl targets` lists them"
     raise Error(f"no target or spec file is named '{text}'{hint}")
 
 

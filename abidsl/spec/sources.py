@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from ..locations import SPECS
+from ..locations import SPECS, own_folders
+from ..runtime import Error
 from .diagnostics import Code, Report, quote, suggest
 from .nodes import Node
 from .parse import parse_file
@@ -20,6 +22,15 @@ def is_spec_file(name: str | Path) -> bool:
 
 def shipped_specs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SPECS.glob("*.yaml"))}
+
+
+def known_specs() -> dict[str, Path]:
+    """By `plain_name`. A user's own spec hides a shipped one."""
+    return shipped_specs() | {name: s.path for name, s in Sources([], Report()).own.items()}
+
+
+def plain_name(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +48,10 @@ class Source:
         return self.root.text("name") or self.path.stem
 
     @property
+    def is_abstract(self) -> bool:
+        return (node := self.root.entries.get("abstract")) is not None and node.value is True
+
+    @property
     def is_shipped(self) -> bool:
         return self.real_path.parent == SPECS
 
@@ -49,25 +64,23 @@ class Sources:
         self._shipped = shipped_specs()
         self._parsed: dict[Path, Source] = {}
         self._folders: dict[Path, dict[str, list[Source]]] = {}
-        files = (file for path in paths for file in self._files_under(path))
+        files = (file for path in paths for file in spec_files_under(path, report))
         self.given = list(dict.fromkeys(map(self._parse, files)))
         self._given_by_name = _by_name(self.given)
 
-    def _files_under(self, path: Path) -> list[Path]:
-        if not os.path.isdir(path):
-            return [path]
-        found = []
-        for folder, folders, names in os.walk(path, onerror=self._cannot_list):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            found += _spec_files(Path(folder), names)
-        if not found:
-            message = "no spec in this folder: it holds no .yaml or .yml file"
-            self._report.add(Position(path, 1, 1), Code.NO_SPEC, message)
+    @cached_property
+    def own(self) -> dict[str, Source]:
+        """The specs in a user's folders, by `plain_name`. The first folder that has a name wins."""
+        found: dict[str, Source] = {}
+        for folder in own_folders():
+            here: dict[str, Source] = {}
+            for source in map(self._parse, spec_files_under(folder, Report())):
+                if (source.root.broken or _is_spec(source)) and not source.is_shipped:
+                    first = here.setdefault(plain_name(source.name), source)
+                    if first is not source:
+                        raise Error(f"{first.path} and {source.path} are both named {source.name}")
+            found = here | found
         return found
-
-    def _cannot_list(self, error: OSError) -> None:
-        at = Position(Path(error.filename), 1, 1)
-        self._report.add(at, Code.UNREADABLE, f"cannot read: {error.strerror}")
 
     def _parse(self, path: Path) -> Source:
         real_path = Path(os.path.realpath(path))
@@ -88,7 +101,8 @@ class Sources:
                 return found
             if name == child.name:
                 return child
-            known = {*self._given_by_name, *self._beside(child), *self._shipped} - {child.name}
+            known = {*self._given_by_name, *self._beside(child), *self._shipped, *self.own}
+            known.discard(child.name)
             message = f"no spec named {quote(name)} is given, beside this file, or shipped"
             message += suggest(name, sorted(known))
         self._report.add(extends.at, Code.UNKNOWN_PARENT, message)
@@ -103,6 +117,8 @@ class Sources:
                 if source.name == name and (source.root.broken or _is_spec(source)):
                     yield source
             yield from self._beside(child).get(name, ())
+            if own := self.own.get(plain_name(name)):
+                yield own
         if name in self._shipped:
             yield self._parse(self._shipped[name])
 
@@ -113,6 +129,23 @@ class Sources:
             sources = map(self._parse, _spec_files(folder, names))
             self._folders[folder] = _by_name(filter(_is_spec, sources))
         return self._folders[folder]
+
+
+def spec_files_under(path: Path, report: Report) -> list[Path]:
+    def cannot_list(error: OSError) -> None:
+        at = Position(Path(error.filename), 1, 1)
+        report.add(at, Code.UNREADABLE, f"cannot read: {error.strerror}")
+
+    if not os.path.isdir(path):
+        return [path]
+    found = []
+    for folder, folders, names in os.walk(path, onerror=cannot_list):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += _spec_files(Path(folder), names)
+    if not found:
+        message = "no spec in this folder: it holds no .yaml or .yml file"
+        report.add(Position(path, 1, 1), Code.NO_SPEC, message)
+    return found
 
 
 def _spec_files(folder: Path, names: Iterable[str]) -> list[Path]:

@@ -42,6 +42,10 @@ class Code(Enum):
     RESTATED = "restated", Impact.NONE
     DESCRIPTION_CHANGED = "description-changed", Impact.NONE
 
+    # Of folders of specs.
+    TARGET_REMOVED = "target-removed", Impact.NAMES
+    TARGET_ADDED = "target-added", Impact.NONE
+
     # Of builds.
     KERNEL_REMOVED = "kernel-removed", Impact.BINARY
     ARGUMENT_ADDED = "argument-added", Impact.BINARY
@@ -69,6 +73,7 @@ class Change:
     """A dotted path into the spec; or an argument's name, or nothing for a whole kernel."""
     message: str
     kernel: str | None = None
+    target: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,8 @@ class Report:
     """How many were compared. None for specs."""
     sizes_only: dict[str, list[str]] = field(default_factory=dict)
     """By kernel, the arguments whose type one build or both do not state."""
+    targets: int | None = None
+    """How many were compared, in two folders."""
 
     def __post_init__(self) -> None:
         self.changes.sort(key=lambda change: list(Impact).index(change.code.impact))

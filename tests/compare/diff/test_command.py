@@ -69,7 +69,7 @@ def test_case_24_as_json(diff):
     status, out, _ = diff(
         APPENDED, APPENDED, "--old-kernel=before", "--new-kernel=after", "--cpu=sm_80", "--json"
     )
-    change = {"impact": "breaks-binary", "kernel": "before"}
+    change = {"impact": "breaks-binary", "kernel": "before", "target": None}
     assert status == 1
     assert json.loads(out) == {
         "format": 1,
@@ -77,6 +77,7 @@ def test_case_24_as_json(diff):
         "old_target": "nvptx-cuda",
         "new_target": "nvptx-cuda",
         "kernels": 1,
+        "targets": None,
         "breaking": True,
         "sizes_only": {},
         "changes": [
@@ -125,7 +126,7 @@ def test_saved_json_against_stdin_and_a_rename(tmp_path):
         ([APPENDED, APPENDED, "--kernel=befor"], 1, "did you mean 'before'"),
         ([APPENDED, APPENDED, "--kernel=before", "--new-kernel=aftr"], 1, "did you mean 'after'"),
         ([APPENDED, APPENDED, "--target=spir"], 1, "nothing was compared"),
-        (["spir", "spir", "--new-cpu=x"], 2, "is for builds"),
+        (["spir", "spir", "--new-cpu=x"], 2, "are for builds"),
         (["-", "-"], 2, "only one side"),
     ],
 )
@@ -141,4 +142,5 @@ def test_every_code_is_documented_with_its_impact_and_has_a_case():
     assert documented == {(code.word, code.impact) for code in Code}
     tested = {word for *_, words in SPEC_EDITS for word in words}
     tested |= {word for *_, words in BUILD_EDITS for word in words.split()}
+    tested |= {"target-added", "target-removed"}  # In test_folders.py.
     assert tested == {code.word for code in Code}

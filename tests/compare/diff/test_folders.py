@@ -1,0 +1,91 @@
+"""`abidsl diff` of two folders of specs, and of a folder and a git revision."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from abidsl.cli import main
+from tests.tools import run
+
+FAMILY = "abstract: true\naddress_spaces: {scratch: {number: 40}}"
+
+
+def write(path, extends, more=""):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(f"abidsl: 1\nname: {Path(path).stem}\nextends: {extends}\n{more}")
+
+
+def git(*words):
+    return run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *words).stdout
+
+
+def commit():
+    git("add", "--all")
+    git("commit", "--no-gpg-sign", "-m", "Specs")
+
+
+@pytest.fixture
+def diff(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    git("init")
+
+    def diff(*words):
+        status = main(["diff", *words, "--json"])
+        out, err = capsys.readouterr()
+        changes = json.loads(out)["changes"] if out else []
+        return status, [(c["target"], c["code"]) for c in changes] if out else err
+
+    return diff
+
+
+def test_targets_are_paired_by_name(diff, capsys):
+    write("old/family.yaml", "spir", FAMILY)
+    for name in ("chip", "gone"):
+        write(f"old/{name}.yaml", "family")
+    shutil.copytree("old", "new")
+    assert diff("old", "new") == (0, [])
+    write("new/family.yaml", "spir", FAMILY.replace("40", "41"))
+    Path("new/gone.yaml").unlink()
+    write("new/deep/fresh.yaml", "family")
+    changes = [("chip", "address-space-changed"), ("gone", "target-removed")]
+    assert diff("old", "new") == (1, [*changes, ("fresh", "target-added")])
+    main(["diff", "old", "new"])
+    assert "old to new, 1 target compared: 1 breaks-binary" in capsys.readouterr().out
+
+
+def test_one_side_does_not_lend_the_other_a_parent(diff):
+    write("old/chip.yaml", "spir")
+    write("new/chip.yaml", "spir")
+    write("new/spir.yaml", "spir", "address_spaces: {local: {number: 40}}")
+    assert ("chip", "address-space-changed") in diff("old", "new", "--specs", "new")[1]
+
+
+@pytest.mark.parametrize("parent", ["../base/family.yaml", "family"])
+def test_a_revision_brings_its_own_parents(diff, parent):
+    write("base/family.yaml", "spir", FAMILY)
+    write("my spécs/chip.yaml", parent)
+    Path(".gitattributes").write_text("* export-ignore\n")
+    commit()
+    assert diff("HEAD", "my spécs", "--specs=base") == (0, [])
+    write("base/family.yaml", "spir", FAMILY.replace("40", "41"))
+    status = git("status", "--porcelain")
+    for sides in (["HEAD", "my spécs"], ["my spécs", "HEAD"]):
+        assert diff(*sides, "--specs=base") == (1, [("chip", "address-space-changed")])
+    assert git("status", "--porcelain") == status
+
+
+def test_a_revision_s_faults_are_named(diff):
+    write("before/chip.yaml", "spir")
+    write("broken/chip.yaml", "nothing")
+    commit()
+    Path("before").rename("specs")
+    assert diff("HEAD:before", "specs") == (0, [])
+    for word, message in {
+        "HEAD": "HEAD has no specs in specs; if they moved, give HEAD:PATH",
+        "HEAD:broken": "HEAD:broken/chip.yaml:3:10: error[unknown-parent]",
+        "mian": "'mian' is neither a folder nor a git revision",
+    }.items():
+        status, error = diff(word, "specs")
+        assert status == 1 and message in error
