@@ -76,7 +76,8 @@ def _view(tables: Tables) -> SimpleNamespace:
 
 
 def _field(row: Row[Any]) -> SimpleNamespace:
-    return _entry(row, "name offset size length signed source lane constant bits", when=row.when)
+    keys = "name offset size length signed is_float runtime_only source lane constant bits"
+    return _entry(row, keys, when=row.when)
 
 
 def _entry(row: Row[Any], keys: str, **more: object) -> SimpleNamespace:

@@ -65,11 +65,17 @@ def _described(kind: Any) -> tuple[Mapping[str, inspect.Parameter], dict[str, ty
     }
 
 
+def filling(value: str | int, lane: int) -> dict[str, Any]:
+    """A spec's `value`, as the runtime's `source`, `lane` and `constant`."""
+    if isinstance(value, int):
+        return {"source": rt.Source.CONSTANT, "lane": lane, "constant": value}
+    return {"source": rt.Source(value), "lane": lane}
+
+
 def field_rows(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
     """One for each lane, by offset."""
     rows = []
     for field in sorted(fields, key=lambda field: field.offset):
-        constant = field.value if isinstance(field.value, int) else None
         for lane, name in enumerate(field.lane_names):
             value = like(
                 rt.Field,
@@ -77,9 +83,7 @@ def field_rows(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
                 name=name,
                 offset=field.offset + lane * field.lane_size,
                 size=field.element_size,
-                source=rt.Source(str(field.value)) if constant is None else rt.Source.CONSTANT,
-                lane=lane,
-                constant=constant or 0,
+                **filling(field.value, lane),
                 signed=field.type.startswith("i"),
                 bits=tuple(like(rt.BitField, bits) for bits in field.bits),
             )

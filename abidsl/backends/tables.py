@@ -9,7 +9,7 @@ from .. import runtime as rt
 from ..spec import model
 from ..spec.conditions import Key, tests_in
 from .records import record_view, route_of
-from .rows import RULES, Named, Row, field_rows, like, rows_like
+from .rows import RULES, Named, Row, field_rows, filling, like, rows_like
 
 _Value = TypeVar("_Value")
 
@@ -140,7 +140,9 @@ def _companion(entry: model.Companion) -> Row[rt.Companion]:
 
 def _verdict(rule: model.Rule) -> Row[rt.Verdict]:
     kind = rt.Kind(rule.then.kind or rt.Kind.UNKNOWN)
-    return Row(like(rt.Verdict, rule.then, rule=rule.name, kind=kind), rule.doc, rule.when)
+    filled = filling(rule.then.value, rule.then.dimension) if kind is rt.Kind.IMPLICIT else {}
+    verdict = like(rt.Verdict, rule.then, rule=rule.name, kind=kind, **filled)
+    return Row(verdict, rule.doc, rule.when)
 
 
 def _ending_with(rows: list[Row[_Value]], otherwise: _Value) -> list[Row[_Value]]:

@@ -83,7 +83,7 @@ def of_record(record: Record, data: bytes) -> Capture:
         size = field.end - field.offset
         mask[field.offset : field.end] = b"\xff" * size
         value = values[field.name]
-        text = _number(value, field.size == 8) if field.length is None else _text(None, value)
+        text = _number(value, field.size == 8) if isinstance(value, int) else _text(None, value)
         bits = ", ".join(f"{bits.name}={values[name]}" for name, bits in bit_fields(field).items())
         rows.append(_Row(field.offset, size, field.name, f"{text} ({bits})" if bits else text))
     constants = {

@@ -27,6 +27,8 @@ class Key(StrEnum):
     IMAGE = "image"
     ANNOTATION = "annotation"
     PASSED_TO = "passed_to"
+    NAME = "name"
+    POSITION = "position"
     # About the kernel.
     FUNCTION_ATTRIBUTE = "function_attribute"
     NAMED_METADATA = "named_metadata"

@@ -45,6 +45,12 @@ def _problems(
         "kinds": [str(argument.kind) for argument in kernel.explicit],
         "size": kernel.size,
     }
+    implicit = {a.name: a.offset for a in (*kernel.header, *kernel.arguments) if a.index is None}
+    for name, offset in example.implicit:
+        if offset != implicit.get(name) or (offset is None and name in implicit):
+            wanted = f"no {name}" if offset is None else f"{name} at {offset}"
+            found = f"has it at {_flow(implicit[name])}" if name in implicit else "gives none"
+            yield written["implicit"].entries[name], f"expected {wanted}, but the spec {found}"
     for key, value in actual.items():
         if key in written and (expected := written[key].plain()) != value:
             yield (

@@ -138,6 +138,9 @@ class Ruling:
     kind: str | None = None
     access: str | None = None
     pointee_align: int | None = None
+    name: str | None = None
+    value: str | int = "supplied"
+    dimension: int = 0
     refuse: str | None = None
 
 
@@ -178,12 +181,17 @@ class BitField(Entry):
 class Field(Entry):
     offset: int
     type: str
-    """u8 to u64, or i8 to i64."""
+    """u8 to u64, i8 to i64, f32 or f64."""
     lanes: tuple[str, ...] = ()
     length: int | None = None
     value: str | int = "supplied"
     when: Condition | None = None
     bits: tuple[BitField, ...] = ()
+    runtime_only: bool = False
+
+    @property
+    def is_float(self) -> bool:
+        return self.type.startswith("f")
 
     @property
     def element_size(self) -> int:
@@ -364,6 +372,7 @@ class Example(Entry):
     sizes: tuple[int, ...] | None = None
     kinds: tuple[str, ...] | None = None
     size: int | None = None
+    implicit: tuple[tuple[str, int | None], ...] = ()
     refused: str | None = None
     """Part of the reason."""
 

@@ -23,6 +23,9 @@ processors:
 
 arguments:
   - {name: tile, when: {image: true}, then: {kind: image}}
+  - {name: clock, when: {name: "clock*"}, then: {kind: implicit}}
+  - {name: rows, when: {position: [5, -6]}, then: {kind: implicit, name: rows, value: groups, dimension: 1}}
+  - {name: mark, when: {name: mark}, then: {kind: implicit, value: -3}}
   - {name: no-doubles, when: {holds: double}, then: {refuse: there is no double unit}}
   - {name: scratch, when: {pointer_to: scratch}, then: {kind: local_buffer, pointee_align: 32}}
   - {name: pointer, when: {type: pointer}, then: {kind: buffer}}
@@ -66,3 +69,4 @@ records:
       state: {offset: 0, type: i8, value: -2}
       count: {offset: 4, type: u32}
       history: {offset: 10, type: u16, length: 3}
+      level: {offset: 16, type: f32}

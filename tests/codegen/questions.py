@@ -61,6 +61,7 @@ class Questions:
         plain = set(self.words(Key.ATTRIBUTE)) - {"byval", "byref", "align", "alignstack"}
         return rt.Parameter(
             type,
+            self.sometimes(0.1, self.words(Key.NAME), ""),
             **({inline: self.type()} if inline else {}),
             align=self.sometimes(0.3, aligns),
             stack_align=self.sometimes(0.1, aligns),

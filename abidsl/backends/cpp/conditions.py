@@ -22,6 +22,8 @@ _ROWS = {
     Key.IMAGE: "{no}p.is_image()",
     Key.ANNOTATION: "{no}p.parameter.annotations.contains({value})",
     Key.PASSED_TO: "{no}p.is_passed_to({value})",
+    Key.NAME: "{no}matches(p.parameter.name, {value})",
+    Key.POSITION: "{no}p.is_at({value})",
     Key.FUNCTION_ATTRIBUTE: "{no}k.function.attributes.contains({value})",
     Key.NAMED_METADATA: "{no}k.function.named_metadata.contains({value})",
     Key.MODULE_CALLS: "{no}k.function.module_calls.contains({value})",

@@ -17,6 +17,7 @@ from .literals import comment, literal, string, words
 
 # How the runtime's C++ structs differ from its Python classes, which have the same order.
 _LEFT_OUT: dict[type, tuple[str, ...]] = {
+    rt.Field: ("runtime_only",),
     rt.Record: ("indices",),
     rt.Target: (
         "doc",

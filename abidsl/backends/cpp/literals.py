@@ -50,6 +50,8 @@ def literal(value: object) -> str:
             return (
                 f"types::{value}" if hasattr(types, str(value)) else f"types::integer({value.bits})"
             )
+        case types.Float():
+            return f"types::f{value.bits}"
         case types.Pointer():
             return f"types::pointer({value.address_space})"
         case types.Vector():
@@ -75,7 +77,7 @@ def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
     for name, value in list(answer._asdict().items())[1:]:
         if value == answer._field_defaults[name]:
             continue
-        text = literal(value)
+        text = literal(value % (1 << 64) if name == "constant" else value)
         if way := _SLOT_WAYS.get(name):
             text = f"{way}::{camel(value)}" if isinstance(value, str) else f"Amount<{way}>({text})"
         changed.append((name, text))
@@ -83,6 +85,8 @@ def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
 
 
 def scalar_type(field: rt.Field) -> str:
+    if field.is_float:
+        return str(field.element)
     return f"std::{'' if field.signed else 'u'}int{8 * field.size}_t"
 
 

@@ -21,6 +21,7 @@ _VALUES: dict[object, str] = {
     Source.DYNAMIC_LOCAL_SIZE: "bytes of local memory that the launch adds",
     Source.SUPPLIED: "supplied by the caller",
 }
+_UNLISTED = "No compiler lists it."
 _COMPUTED = Group("computed from the launch", 2)
 _SUPPLIED = Group("supplied by the caller", 0)
 _CONSTANT = Group("constant", 1)
@@ -52,7 +53,9 @@ class Block:
                 code(_type(field)),
                 _VALUES.get(field.value, field.value),
                 condition(field.when) if has_conditions else "",
-                " ".join(filter(None, (_bits(field), notes(field)))),
+                " ".join(
+                    filter(None, (_bits(field), _UNLISTED * field.runtime_only, notes(field)))
+                ),
             )
             for field in sorted(self.fields, key=lambda field: field.offset)
         )

@@ -27,6 +27,8 @@ _ROWS = {
     Key.IMAGE: ("it is one of the target's images", "it is none of the target's images"),
     Key.ANNOTATION: ("it is annotated {}", "it is not annotated {}"),
     Key.PASSED_TO: ("it is passed to {}", "it is not passed to {}"),
+    Key.NAME: ("it is named {}", "it is not named {}"),
+    Key.POSITION: ("it is parameter {}", "it is not parameter {}"),
     Key.FUNCTION_ATTRIBUTE: ("the kernel has {}", "the kernel has no {}"),
     Key.NAMED_METADATA: ("the module has {} metadata", "the module has no {} metadata"),
     Key.MODULE_CALLS: ("the module calls {}", "the module does not call {}"),
@@ -58,6 +60,8 @@ def series(words: Iterable[str], last: str = "and") -> str:
 
 def _spell(row: tuple[str, str], test: Test, negated: bool, quote: Quote = str) -> list[str]:
     words = (str(value) if isinstance(value, int) else quote(value) for value in test.values)
+    if test.key is Key.POSITION:
+        words = (f"{-int(n)} from the end" if int(n) < 0 else str(n) for n in test.values)
     return [row[negated].format(series(words, "and" if test.key is Key.LISTED_WITH else "or"))]
 
 
@@ -81,6 +85,12 @@ def verdict(then: Ruling, quote: Quote) -> str:
     words = [quote(word) for word in (then.kind, then.access) if word]
     if then.pointee_align:
         words.append(f"its block aligned to {then.pointee_align}")
+    if then.name:
+        words.append(f"named {quote(then.name)}")
+    if then.kind == "implicit":
+        words.append(f"its value {quote(then.value)}")
+    if then.dimension:
+        words.append(f"in dimension {then.dimension}")
     return ", ".join(words)
 
 

@@ -22,6 +22,8 @@ _ROWS = {
     Key.IMAGE: "{no}p.is_image()",
     Key.ANNOTATION: "{each} {no}in p.annotations",
     Key.PASSED_TO: "{no}p.is_passed_to({values})",
+    Key.NAME: "{no}rt.matches(p.parameter.name, {values})",
+    Key.POSITION: "{no}p.is_at({values})",
     Key.FUNCTION_ATTRIBUTE: "{each} {no}in k.function.attributes",
     Key.NAMED_METADATA: "{each} {no}in k.function.named_metadata",
     Key.MODULE_CALLS: "{each} {no}in k.function.module_calls",

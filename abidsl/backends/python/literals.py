@@ -62,6 +62,8 @@ def _spell(value: object) -> str | Group:
             return hex(value) if value and value >= 1 << 16 else repr(value)
         case types.Integer() if hasattr(types, str(value)):
             return f"rt.types.{value}"
+        case types.Float():
+            return f"rt.types.f{value.bits}"
         case Mapping():
             items = [_item(each, f"{_spell(key)}: ") for key, each in value.items()]
             return Group("{", items, "}", _is_table(items))

@@ -239,6 +239,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Field, "type"): Code.FIELD_RETYPED,
     (model.Field, "length"): Code.FIELD_RETYPED,
     (model.Field, "value"): Code.FIELD_VALUE_CHANGED,
+    (model.Field, "runtime_only"): Code.DESCRIPTION_CHANGED,
     (model.Field, "bits"): _entries,
     (model.BitField, "shift"): Code.FIELD_MOVED,
     (model.BitField, "width"): Code.FIELD_RETYPED,

@@ -3,12 +3,16 @@
 from ..model.arguments import Argument, Kind
 from ..model.data_layout import DataLayout, power_of_two_ceiling
 from ..model.errors import Error, Refusal
-from ..model.types import Array, Integer, Opaque, Pointer, Struct, Type
+from ..model.sources import Source
+from ..model.types import Array, Integer, Opaque, Pointer, Struct, Type, f32, f64
 from .rules import Context, Passed, Slot
 from .target import Companion, Target
 
 _NO_LEGAL_INTEGER = "the target has no integer that is wide enough"
 _COMPANION_SIZE = "its size is not the one that the runtime writes"
+_NOT_A_NUMBER = (
+    "an implicit parameter must be a pointer, an integer of up to 64 bits, or a supplied float"
+)
 
 
 def classify(
@@ -49,12 +53,17 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
     given = passed.type if slot.as_pointer_to is None else Pointer(slot.as_pointer_to)
     stored = _widen(layout, given) if slot.widen else given
     kind = verdict.kind
+    is_implicit = kind is Kind.IMPLICIT
+    if is_implicit:
+        name = verdict.name or passed.parameter.name or verdict.rule
+        if not _can_be_implicit(given, verdict.source):
+            raise Error(_NOT_A_NUMBER)
     is_buffer = kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
     # LLVM takes `align` for the pointee's even on an inline parameter, where it is the slot's.
     pointee_align = verdict.pointee_align or passed.parameter.align or 1
     return Argument(
         name,
-        index,
+        None if is_implicit else index,
         kind,
         None,
         0 if slot.bound else _size(layout, stored, slot.size),
@@ -68,8 +77,17 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         pointee_align=pointee_align if kind is Kind.LOCAL_BUFFER else None,
         api_size=None if slot.api_size is None else _size(layout, given, slot.api_size),
         extension=slot.extension,
+        source=verdict.source,
+        lane=verdict.lane,
+        constant=verdict.constant,
         bound=slot.bound,
     )
+
+
+def _can_be_implicit(type: Type, source: Source | None) -> bool:
+    if type in (f32, f64):
+        return source is Source.SUPPLIED
+    return isinstance(type, Pointer) or (isinstance(type, Integer) and type.bits <= 64)
 
 
 def _fills(layout: DataLayout, declared: Type, given: Type) -> bool:

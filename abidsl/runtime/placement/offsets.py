@@ -56,7 +56,8 @@ def layout(
     chosen = function or Function()
     if cpu is not None:
         chosen = replace(chosen, cpu=cpu)
-    passed = [_passed(target, parameter) for parameter in parameters]
+    listed = list(parameters)
+    passed = [_passed(target, each, at, len(listed)) for at, each in enumerate(listed)]
     kernel, warnings = _for_processor(
         target,
         chosen.cpu,
@@ -79,12 +80,14 @@ def place(
     return placed._replace(warnings=warnings + placed.warnings)
 
 
-def _passed(target: Target, parameter: Parameter | Type) -> Passed:
+def _passed(
+    target: Target, parameter: Parameter | Type, position: int = 0, count: int = 0
+) -> Passed:
     if isinstance(parameter, Type):
-        return Passed(target, Parameter(parameter))
+        parameter = Parameter(parameter)
     if not isinstance(parameter, Parameter):
         raise Error(f"{parameter!r} is neither a type nor a Parameter")
-    return Passed(target, parameter)
+    return Passed(target, parameter, position, count)
 
 
 def _family(target: Target, cpu: str | None) -> Family | None:
@@ -187,6 +190,8 @@ def _declared(target: Target, context: Context) -> Iterator[tuple[int, Argument]
             following = [companion]
         else:
             yield position, argument
+            if argument.index is None:
+                continue
             index, owner = index + 1, f"{argument.name}_"
             if not any(companions[position + 1 : position + 2]):
                 following = [c for c in target.companions if target.is_inserted(c, passed, context)]

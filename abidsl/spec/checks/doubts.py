@@ -12,7 +12,7 @@ from ..nodes import Node
 from .findings import Findings
 from .llvm_words import CALLING_CONVENTIONS
 
-_TAKE_PATTERNS = (Key.TYPE_NAME, Key.DECLARED_TYPE, Key.HOLDS, Key.PASSED_TO)
+_TAKE_PATTERNS = (Key.TYPE_NAME, Key.DECLARED_TYPE, Key.NAME, Key.HOLDS, Key.PASSED_TO)
 _KEYWORDS_BY_NUMBER = {number: word for word, number in CALLING_CONVENTIONS.items()}
 
 

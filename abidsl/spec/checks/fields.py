@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...runtime.model.sources import Source
 from ..diagnostics import Code
-from ..model import Field, Header, ImplicitArguments, Record
+from ..model import Field, Header, ImplicitArguments, Record, Ruling
 from .findings import Findings
 from .logic import Solver
 
@@ -17,6 +17,8 @@ def check(found: Findings) -> None:
     for field in found.built.every(Field):
         _field(found, field)
         _bits(found, field)
+    for ruling in found.built.every(Ruling):
+        _implicit_parameter(found, ruling)
     header, implicit = spec.placement.header, spec.implicit_arguments
     for fields in (header.fields, implicit.fields, *(record.fields for record in spec.records)):
         _overlaps(found, fields)
@@ -47,8 +49,11 @@ def _field(found: Findings, field: Field) -> None:
             f"but a {field.type} must be at a multiple of {field.element_size}"
         )
         found.add(Code.MISALIGNED, message, found.node(field, "offset"))
-    if field.length and value != Source.SUPPLIED:
-        message = "a field with a `length` can only be `supplied`"
+    if field.is_float and field.bits:
+        found.add(Code.CONFLICTING_KEYS, "a float has no `bits`", found.node(field, "bits").key)
+    if (field.length or field.is_float) and value != Source.SUPPLIED:
+        what = "a field with a `length`" if field.length else "a float"
+        message = f"{what} can only be `supplied`"
         found.add(Code.CONFLICTING_KEYS, message, found.node(field, "value"))
     elif isinstance(value, int):
         least = -(1 << bits - 1) if field.type.startswith("i") else 0
@@ -60,6 +65,16 @@ def _field(found: Findings, field: Field) -> None:
             f"{value} has {_DIMENSIONS} dimensions, so it cannot fill {len(field.lanes)} lanes"
         )
         found.add(Code.BAD_LANES, message, found.node(field, "lanes"))
+
+
+def _implicit_parameter(found: Findings, ruling: Ruling) -> None:
+    written = found.built.node(ruling).entries
+    is_single = isinstance(ruling.value, int) or ruling.value in _ONE_PER_LAUNCH
+    for key in (key for key in ("name", "value", "dimension") if key in written):
+        if ruling.kind != "implicit":
+            found.add(Code.CONFLICTING_KEYS, f"`{key}` needs `kind: implicit`", written[key].key)
+        elif key == "dimension" and is_single:
+            found.add(Code.BAD_LANES, f"{ruling.value} has no dimensions", written[key])
 
 
 def _bits(found: Findings, field: Field) -> None:

@@ -16,7 +16,7 @@ _NEEDS = {
     Key.BITS_ABOVE: ("integer", "float"),
     Key.EMPTY: ("vector", "array", "struct"),
 }
-_NAMES = (Key.TYPE_NAME, Key.DECLARED_TYPE)
+_NAMES = (Key.TYPE_NAME, Key.DECLARED_TYPE, Key.NAME)
 _ONE_VALUE = (Key.TYPE, Key.POINTER_TO, Key.BITS, Key.ACCESS, Key.LINKAGE, Key.PROCESSOR)
 
 _Facts = Mapping[Hashable, object]
@@ -44,7 +44,7 @@ class Solver:
         self._choices[Key.BITS] = {1: None}
         for test in (test for condition in conditions for test in tests_in(condition)):
             for value in test.values:
-                if isinstance(value, int):
+                if test.key in (Key.BITS, Key.BITS_ABOVE) and isinstance(value, int):
                     self._choices[Key.BITS] |= {max(value, 1): None, value + 1: None}
                 elif test.key in self._choices and not _has_wildcard(value):
                     self._choices[test.key][value] = None

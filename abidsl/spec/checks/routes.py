@@ -71,8 +71,9 @@ def _link(found: Findings, route: Route, link: Link, lanes: dict[str, Field]) ->
     if link.field not in lanes:
         message = f"'{link.record}' has no field '{link.field}'{suggest(link.field, lanes)}"
         found.add(Code.UNKNOWN_NAME, message, found.node(link, "field"))
-    elif lanes[link.field].length:
-        message = f"'{link.field}' is an array, and not an address"
+    elif lanes[link.field].length or lanes[link.field].is_float:
+        what = "an array" if lanes[link.field].length else "a float"
+        message = f"'{link.field}' is {what}, and not an address"
         found.add(Code.BAD_ROUTE, message, found.node(link, "field"))
     else:
         _mask(found, route, 8 * lanes[link.field].element_size)

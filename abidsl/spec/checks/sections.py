@@ -126,8 +126,8 @@ def _examples(found: Findings) -> None:
         found.add(Code.DUPLICATE_NAME, message, found.name(second))
     for example in examples:
         expected = example.offsets, example.sizes, example.kinds, example.size, example.refused
-        if all(value is None for value in expected):
-            message = "missing `offsets`, `sizes`, `kinds`, `size` or `refused`"
+        if all(value is None for value in expected) and not example.implicit:
+            message = "missing `offsets`, `sizes`, `kinds`, `size`, `implicit` or `refused`"
             found.add(Code.MISSING_KEY, message, found.name(example))
     if found.spec.abstract and examples:
         message = "an abstract spec cannot run examples, and its children do not inherit them"

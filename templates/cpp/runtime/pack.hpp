@@ -56,7 +56,7 @@ struct Owner {
 };
 
 constexpr Owner owner_of(Span<const Argument> arguments, std::size_t position) {
-  if (arguments[position].position)
+  if (arguments[position].is_companion)
     while (position--)
       if (arguments[position].index) return {arguments[position].name, arguments[position].index};
   return {};
@@ -111,7 +111,8 @@ struct Pass {
     }
   }
 
-  GPUABI_INLINE Unfit implicit_bits(const Argument &argument, Owner owner, Wide &bits) const {
+  GPUABI_INLINE Unfit implicit_bits(const Cell &cell, const Argument &argument, Owner owner,
+                                    Wide &bits) const {
     if (argument.source == Source::Constant) {
       bits = to_wide(static_cast<std::int64_t>(argument.constant));
     } else if (argument.source == Source::DynamicLocalSize) {
@@ -119,7 +120,7 @@ struct Pass {
     } else if (argument.source == Source::Supplied) {
       const Supplied *given = launch ? find_owned(launch->supplied, owner, argument.name) : nullptr;
       if (!given) return "only the caller knows it; give it in Launch::supplied, or 0 to waive it";
-      bits = to_wide(given->bits, given->negative);
+      return supplied_bits(cell.scalar, *given, bits);
     } else {
       if (!launch) return needs_launch;
       const Optional<std::uint64_t> derived = launch->value(argument.source, argument.lane);
@@ -132,7 +133,8 @@ struct Pass {
   GPUABI_INLINE bool implicit(const Cell &cell, const Argument &argument, Owner owner) {
     if (cell.offset + cell.size > size) return true;  // A shortened block still lists it.
     Wide bits;
-    if (const Unfit unfit = implicit_bits(argument, owner, bits)) return note(unfit, argument);
+    if (const Unfit unfit = implicit_bits(cell, argument, owner, bits))
+      return note(unfit, argument);
     if (!bits.fits(cell.scalar.bits)) return note(out_of_range, argument);
     if (buffer) put_bits(cell, bits, buffer + cell.offset);
     return true;

@@ -25,7 +25,9 @@ inline Unfit field_bits(const Field &field, const Launch *launch, Span<const Sup
 
   Wide value;
   if (given) {
-    value = to_wide(given->bits, given->negative);
+    const FloatFormat format = field.size == 4 ? FloatFormat{8, 23} : FloatFormat{11, 52};
+    const Scalar scalar{field.element().kind, 8 * field.size, format};
+    if (const Unfit unfit = supplied_bits(scalar, *given, value)) return unfit;
   } else if (field.source == Source::Constant) {
     bits = field.constant;
   } else if (field.source == Source::DynamicLocalSize) {
@@ -43,6 +45,7 @@ inline Unfit field_bits(const Field &field, const Launch *launch, Span<const Sup
   for (const BitField &part : field.bits) {
     const Supplied *const piece = find_supplied(values, field.name, part.name);
     if (!piece) continue;
+    if (piece->real) return "it takes an integer, not a float";
     if (piece->negative || part.get(part.put(piece->bits)) != piece->bits) return out_of_range;
     if (named && part.get(bits) != piece->bits) return "its value and a bit field's disagree";
     bits = (bits & ~part.mask()) | part.put(piece->bits);

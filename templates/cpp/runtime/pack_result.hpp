@@ -49,5 +49,14 @@ inline const Supplied *find_supplied(Span<const Supplied> values, std::string_vi
   return nullptr;
 }
 
+GPUABI_INLINE Unfit supplied_bits(const Scalar &scalar, const Supplied &given, Wide &bits) {
+  if (given.real) return scalar_bits(scalar, *given.real, bits);
+  const Wide whole = to_wide(given.bits, given.negative);
+  if (scalar.kind == TypeKind::Float)
+    return float_bits(whole, scalar.format, bits) ? nullptr : out_of_range;
+  bits = whole;
+  return nullptr;
+}
+
 }  // namespace detail
 }  // namespace gpuabi

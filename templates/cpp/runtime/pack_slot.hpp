@@ -27,7 +27,8 @@ constexpr Cell cell_of(const DataLayout &layout, const Argument &argument) {
   if (argument.pointee_align) cell.pointee_align = argument.pointee_align;
   const Type &type = argument.type;
   const bool is_narrow = type.kind == TypeKind::Integer && type.bits < 8 * cell.size;
-  if (argument.kind == Kind::Implicit || (argument.kind != Kind::Value && !is_narrow)) {
+  const bool is_implicit_float = argument.kind == Kind::Implicit && type.kind == TypeKind::Float;
+  if (argument.kind != Kind::Value && !is_narrow && !is_implicit_float) {
     cell.scalar = {TypeKind::Pointer, 8 * cell.size};  // An address, a handle or an offset.
     return cell;
   }

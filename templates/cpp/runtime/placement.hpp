@@ -14,7 +14,7 @@ constexpr Argument to_argument(const Field &field, Optional<std::uint64_t> start
   argument.kind = Kind::Implicit;
   if (start) argument.offset = *start + field.offset;
   argument.size = argument.align = field.size;
-  argument.type = types::integer(8 * field.size);
+  argument.type = field.element();
   if (extension != Extension::None) argument.api_size = argument.size;
   argument.extension = extension;
   argument.source = field.source;
@@ -44,17 +44,18 @@ constexpr Refusal visit_declared(const Context &context, Visit visit) {
   const Target &target = context.target;
   const std::size_t count = context.parameters.size();
   for (std::size_t position = 0, index = 0; position < count; ++position) {
-    const Passed passed(target, context.parameters[position]);
+    const Passed passed = context.passed(position);
     Argument argument;
     const std::string_view reason = classify(passed, context, index, position, argument);
     if (!reason.empty()) return {reason, position};
 
-    const bool is_companion = argument.kind == Kind::Implicit;
+    const bool is_companion = argument.is_companion;
     if (!is_companion) {
       visit(argument);
+      if (!argument.index) continue;
       ++index;
       if (!target.companions.empty() && position + 1 < count &&
-          declared_companion(target, Passed(target, context.parameters[position + 1])))
+          declared_companion(target, context.passed(position + 1)))
         continue;
     }
     for (const Companion &companion : target.companions) {
@@ -64,6 +65,7 @@ constexpr Refusal visit_declared(const Context &context, Visit visit) {
       for (const Field &field : companion.fields) {
         Argument lane = to_argument(field, {}, companion.extension);
         lane.position = argument.position;
+        lane.is_companion = true;
         lane.rule = companion.name;
         visit(lane);
       }

@@ -42,13 +42,17 @@ public:
   std::string_view declared_type;
   Access access;
 
-  constexpr Passed(const Target &target, const Parameter &declared)
+  // It is at `position` among `count` parameters. With no count, it stands alone.
+  constexpr Passed(const Target &target, const Parameter &declared, std::size_t position = 0,
+                   std::size_t count = 0)
       : parameter(declared),
         type(declared.type),
         type_name(declared.type_name),
         declared_type(declared.declared_type.empty() ? type_name : declared.declared_type),
         access(declared.access),
-        target_(target) {
+        target_(target),
+        position_(static_cast<std::int64_t>(position)),
+        count_(static_cast<std::int64_t>(count)) {
     if (declared.byval && target.inline_attributes.contains("byval"))
       type = *declared.byval;
     else if (declared.byref && target.inline_attributes.contains("byref"))
@@ -72,6 +76,11 @@ public:
            type.address_space == static_cast<std::uint32_t>(space);
   }
 
+  // A negative position counts from the end.
+  constexpr bool is_at(std::int64_t position) const {
+    return count_ && position_ == (position < 0 ? position + count_ : position);
+  }
+
   constexpr bool is_image() const {
     return find_image(target_.images, type_name, access).has_value();
   }
@@ -93,6 +102,8 @@ public:
 
 private:
   const Target &target_;
+  std::int64_t position_;
+  std::int64_t count_;
   std::string_view qualifier_;
 
   constexpr void apply_spelling() {
@@ -116,10 +127,14 @@ struct Context {
   std::string_view family;
   Span<const Parameter> parameters;
 
+  constexpr Passed passed(std::size_t position) const {
+    return Passed(target, parameters[position], position, parameters.size());
+  }
+
   template <class Predicate>
   constexpr bool any_parameter(Predicate predicate) const {
-    for (const Parameter &parameter : parameters)
-      if (predicate(Passed(target, parameter))) return true;
+    for (std::size_t position = 0; position < parameters.size(); ++position)
+      if (predicate(passed(position))) return true;
     return false;
   }
 };
@@ -130,6 +145,11 @@ struct Verdict {
   Access access = Access::None;     // Replaces the parameter's own.
   std::uint64_t pointee_align = 0;  // Replaces the parameter's `align` attribute.
   std::string_view refuse = {};
+  // Of an implicit argument, whose value comes from `source`, `lane` and `constant`.
+  std::string_view name = {};
+  Source source = Source::None;
+  std::uint32_t lane = 0;
+  std::uint64_t constant = 0;
 };
 
 enum class Measure : std::uint8_t { None = 0, Alloc = 1, Store = 2, PowerOfTwo = 3, Bytes = 4 };

@@ -83,11 +83,8 @@ private:
                       detail::Storage &storage) const {
     std::string owner;
     for (Argument &argument : arguments) {
-      if (!argument.position) continue;
-      if (!argument.index) {
-        argument.name = storage.keep(owner + std::string(argument.name));
-        continue;
-      }
+      if (argument.is_companion) argument.name = storage.keep(owner + std::string(argument.name));
+      if (!argument.index) continue;
       argument.name = storage.keep(name_or_index(argument.name, *argument.index));
       owner = std::string(argument.name) + "_";
       const Type type = Passed(*target_, parameters[*argument.position]).type;

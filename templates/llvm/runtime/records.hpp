@@ -74,6 +74,7 @@ inline llvm::Expected<DeclaredRead> declare_read(llvm::IRBuilderBase &builder, c
 inline llvm::LoadInst *load(llvm::IRBuilderBase &builder, llvm::Value *start, const Field &field,
                             std::uint32_t start_align) {
   llvm::Type *type = builder.getIntNTy(8 * field.size);
+  if (field.is_float) type = field.size == 4 ? builder.getFloatTy() : builder.getDoubleTy();
   if (field.length) type = llvm::ArrayType::get(type, field.length);
   llvm::Value *address =
       builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), start, field.offset);

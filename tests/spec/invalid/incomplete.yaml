@@ -14,6 +14,6 @@ records:
   # ^3 error[missing-key]: missing `align` and `fields`, which only an abstract spec may lack
 examples:
   - {name: idle, parameters: [i32]}
-  # ^12 error[missing-key]: missing `offsets`, `sizes`, `kinds`, `size` or `refused`
+  # ^12 error[missing-key]: missing `offsets`, `sizes`, `kinds`, `size`, `implicit` or `refused`
   - {name: idle, parameters: [i32], size: 4}
   # ^12 error[duplicate-name]: an example named 'idle' is already on line 16

@@ -29,7 +29,7 @@ arguments:
     when: {holds: [4 x i32]}
     # ^19 error[wrong-type]: YAML reads an LLVM array type as a list; put it in quotes
     then: {kind: blob}
-    # ^18 error[bad-value]: `kind` cannot be 'blob'; the choices are value, buffer, local_buffer, image, sampler, pipe, queue
+    # ^18 error[bad-value]: `kind` cannot be 'blob'; the choices are value, buffer, local_buffer, image, sampler, pipe, queue, implicit
   - name: nothing
     before: pipe
     when: {}

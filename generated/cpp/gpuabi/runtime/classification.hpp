@@ -65,6 +65,7 @@ constexpr Found<Companion> declared_companion(const Target &target, const Passed
 constexpr std::string_view classify_companion(const Companion &companion, const Passed &passed,
                                               const DataLayout &layout, Argument &argument) {
   argument.kind = Kind::Implicit;
+  argument.is_companion = true;
   argument.rule = companion.name;
   argument.size = companion.fields[companion.fields.size() - 1].end();
   argument.align = companion.fields[0].size;
@@ -77,6 +78,11 @@ constexpr void apply_verdict(const Target &target, const Verdict &verdict, const
                              Argument &argument) {
   const Kind kind = argument.kind = verdict.kind;
   argument.rule = verdict.rule;
+  argument.source = verdict.source;
+  argument.lane = verdict.lane;
+  argument.constant = verdict.constant;
+  if (!verdict.name.empty()) argument.name = verdict.name;
+  if (kind == Kind::Implicit && argument.name.empty()) argument.name = verdict.rule;
   if ((kind == Kind::Buffer || kind == Kind::LocalBuffer) && passed.type.kind == TypeKind::Pointer)
     if (const auto space = find_address_space(target.address_spaces, passed.type.address_space))
       argument.address_space = space->name;
@@ -114,6 +120,12 @@ constexpr std::string_view apply_slot(const DataLayout &layout, const Slot &slot
   return measurer.fault;
 }
 
+constexpr bool can_be_implicit(const Type &type, Source source) {
+  if (type.kind == TypeKind::Float)
+    return source == Source::Supplied && (type.name == "float" || type.name == "double");
+  return type.kind == TypeKind::Pointer || (type.kind == TypeKind::Integer && type.bits <= 64);
+}
+
 // Fills in all but the offset, and returns the reason for a refusal or nothing. `position`
 // counts all parameters, and `index` the caller's.
 constexpr std::string_view classify(const Passed &passed, const Context &context,
@@ -130,7 +142,12 @@ constexpr std::string_view classify(const Passed &passed, const Context &context
   const Slot slot = target.slot_of(passed, context);
   if (!verdict.refuse.empty()) return verdict.refuse;
   if (!slot.refuse.empty()) return slot.refuse;
-  argument.index = index;
+  if (verdict.kind != Kind::Implicit) {
+    argument.index = index;
+  } else if (!slot.as_pointer_to && !can_be_implicit(passed.type, verdict.source)) {
+    return "an implicit parameter must be a pointer, an integer of up to 64 bits, or a supplied "
+           "float";
+  }
   apply_verdict(target, verdict, passed, argument);
   return apply_slot(target.data_layout, slot, passed, argument);
 }

@@ -2,7 +2,7 @@
 // Slots at fixed offsets: implicit arguments, and the members of records.
 #pragma once
 
-#include "text.hpp"
+#include "types.hpp"
 
 namespace gpuabi {
 
@@ -43,9 +43,13 @@ struct Field {
   bool is_signed = false;
   std::uint32_t length = 0;  // The number of elements of an array; 0 for a scalar.
   Span<const BitField> bits = {};
+  bool is_float = false;
   std::uint32_t index = 0;  // Its member of a record's LLVM type.
 
   constexpr std::uint32_t end() const { return offset + size * (length ? length : 1); }
+  constexpr Type element() const {
+    return !is_float ? types::integer(8 * size) : size == 4 ? types::f32 : types::f64;
+  }
 
   // Copies with one thing changed, for use in a table.
   template <class T>
@@ -58,6 +62,7 @@ struct Field {
   constexpr Field with_signed(bool value) const { return with(&Field::is_signed, value); }
   constexpr Field with_length(std::uint32_t value) const { return with(&Field::length, value); }
   constexpr Field with_bits(Span<const BitField> value) const { return with(&Field::bits, value); }
+  constexpr Field with_float(bool value) const { return with(&Field::is_float, value); }
   constexpr Field with_index(std::uint32_t value) const { return with(&Field::index, value); }
 };
 

@@ -31,7 +31,10 @@ struct Supplied {
   std::string_view name;
   std::uint64_t bits;
   bool negative = false;
+  Optional<double> real = {};  // For a float, which also takes an integer.
 
+  template <class T, std::enable_if_t<std::is_floating_point_v<T>, int> = 0>
+  constexpr Supplied(std::string_view field, T number) : name(field), bits(0), real(number) {}
   template <class T, class = std::enable_if_t<std::is_integral_v<T>>>
   constexpr Supplied(std::string_view field, T number)
       : name(field), bits(static_cast<std::uint64_t>(number)),

@@ -14,6 +14,8 @@ def ir_type(type: types.Type) -> ir.Type:
     match type:
         case types.Integer():
             return ir.IntType(type.bits)
+        case types.Float(name="float" | "double"):
+            return ir.FloatType() if type.bits == 32 else ir.DoubleType()
         case types.Pointer():
             # llvmlite prints it as `ptr` when its typed pointers are turned off.
             return ir.PointerType(ir.IntType(8), type.address_space)

@@ -31,11 +31,19 @@ class Field:
     length: int | None = None
     """The number of elements, when the field is an array."""
     bits: tuple[BitField, ...] = ()
+    is_float: bool = False
+    runtime_only: bool = False
+    """Whether it is an implicit argument that no compiler lists."""
+
+    @property
+    def element(self) -> types.Integer | types.Float:
+        if self.is_float:
+            return types.f32 if self.size == 4 else types.f64
+        return types.Integer(8 * self.size)
 
     @property
     def type(self) -> types.Type:
-        element = types.Integer(8 * self.size)
-        return element if self.length is None else types.Array(element, self.length)
+        return self.element if self.length is None else types.Array(self.element, self.length)
 
     @property
     def end(self) -> int:

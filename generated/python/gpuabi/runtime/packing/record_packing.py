@@ -2,15 +2,18 @@
 """A record's bytes from named values, and back."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from ..model.errors import Error, Unfit, did_you_mean
 from ..model.fields import BitField, Field
 from ..model.launch import Launch
 from ..model.records import RecordLayout
+from ..model.shapes import Encoding, Scalar
 from ..model.sources import Source
 from .encoding import exact
+from .floats import FORMATS, float_value
 from .host_values import as_sequence, describe
-from .scalars import address, integer
+from .scalars import address, integer, scalar_bits
 from .supplied import by_lane, check_launch, from_launch, lane_groups
 
 
@@ -69,8 +72,9 @@ def _encode(
     else:
         elements = [value] if field.length is None else as_sequence(value)
         if elements is None or len(elements) != (field.length or 1):
-            raise Unfit(f"takes a sequence of {field.length} integers, or {size} bytes")
-        numbers = [_in_range(address(item), 8 * field.size, field.signed) for item in elements]
+            noun = "numbers" if field.is_float else "integers"
+            raise Unfit(f"takes a sequence of {field.length} {noun}, or {size} bytes")
+        numbers = [_element_bits(field, item) for item in elements]
         data = b"".join(number.to_bytes(field.size, record.byte_order) for number in numbers)
 
     whole = int.from_bytes(data, record.byte_order)
@@ -87,6 +91,13 @@ def _encode(
     return whole.to_bytes(size, record.byte_order)
 
 
+def _element_bits(field: Field, value: object) -> int:
+    if field.is_float:
+        name = str(field.element)
+        return scalar_bits(Scalar(name, field.size, Encoding(name)), value)
+    return _in_range(address(value), 8 * field.size, field.signed)
+
+
 def _in_range(number: int, bits: int, signed: bool) -> int:
     low = -1 << (bits - 1) if signed else 0
     high = low + (1 << bits) - 1
@@ -99,17 +110,22 @@ def _extract(whole: int, bits: BitField) -> int:
     return whole >> bits.shift & ((1 << bits.width) - 1)
 
 
-def unpack(record: RecordLayout, data: bytes) -> dict[str, int | tuple[int, ...]]:
+def unpack(record: RecordLayout, data: bytes) -> dict[str, Any]:
     """A runtime may copy less than the record's size, so the data need only cover its fields."""
     needed = max((field.end for field in record.fields), default=0)
     if len(data) < needed:
         raise Error(f"record '{record.name}' needs {needed} bytes, but {len(data)} are given")
-    values: dict[str, int | tuple[int, ...]] = {}
+    values: dict[str, Any] = {}
     for field in record.fields:
         numbers = tuple(
             int.from_bytes(data[at : at + field.size], record.byte_order, signed=field.signed)
             for at in range(field.offset, field.end, field.size)
         )
-        values[field.name] = numbers[0] if field.length is None else numbers
+        elements: tuple[object, ...] = numbers
+        if field.is_float:
+            elements = tuple(
+                float_value(n, *FORMATS[Encoding(str(field.element))]) for n in numbers
+            )
+        values[field.name] = elements[0] if field.length is None else elements
         values |= {name: _extract(numbers[0], bits) for name, bits in bit_fields(field).items()}
     return values

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from ..model.arguments import Extension, Kind
 from ..model.errors import Error
 from ..model.signature import Access, Function, Parameter
+from ..model.sources import Source
 from ..model.types import Array, Float, Integer, Opaque, Pointer, Struct, Type, Vector
 from .target import Target, matches
 
@@ -14,8 +15,12 @@ from .target import Target, matches
 class Passed:
     """A parameter, with the target's spellings and inline attributes applied."""
 
-    def __init__(self, target: Target, parameter: Parameter) -> None:
+    def __init__(
+        self, target: Target, parameter: Parameter, position: int = 0, count: int = 0
+    ) -> None:
+        """It is at `position` among `count` parameters. With no count, it stands alone."""
         self._target = target
+        self._positions = (position, position - count) if count else ()
         self.parameter = parameter
         byval = parameter.byval if "byval" in target.inline else None
         byref = parameter.byref if "byref" in target.inline else None
@@ -46,6 +51,10 @@ class Passed:
 
     def points_to(self, *address_spaces: int) -> bool:
         return isinstance(self.type, Pointer) and self.type.address_space in address_spaces
+
+    def is_at(self, *positions: int) -> bool:
+        """A negative position counts from the end."""
+        return any(position in positions for position in self._positions)
 
     def is_image(self) -> bool:
         return self._target.image(self.type_name, self.access) is not None
@@ -95,6 +104,11 @@ class Verdict(NamedTuple):
     pointee_align: int | None = None
     """Replaces the parameter's `align` attribute."""
     refuse: str | None = None
+    name: str | None = None
+    """Of an implicit argument, whose value comes from `source`, `lane` and `constant`."""
+    source: Source | None = None
+    lane: int = 0
+    constant: int = 0
 
 
 class Slot(NamedTuple):
