@@ -1,4 +1,4 @@
-"""A module as layout JSON. schema.json describes it, and stored.py reads it back."""
+"""A module as layout JSON. schema.json describes it, and readers/saved.py reads it back."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,6 +7,7 @@ from ..module import Module
 from ..names import demangle
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
+from .shapes import ShapeWriter
 
 FORMAT = 1
 
@@ -35,6 +36,7 @@ _OPTIONAL = (
 def module_document(module: Module) -> Json:
     # Kernels share their implicit arguments, which are most of all arguments.
     made: dict[int, Json] = {}
+    shapes = ShapeWriter()
     fields = cache(lambda type, start, layout: list(_fields(type, start, layout)))
 
     def arguments(kernel: Kernel, listed: tuple[Argument, ...]) -> list[Json]:
@@ -44,6 +46,8 @@ def module_document(module: Module) -> Json:
                 if isinstance(argument.type, types.Struct | types.Array):
                     start = None if argument.pieces else argument.offset
                     entry["fields"] = fields(argument.type, start, kernel.data_layout)
+                if argument.shape:
+                    entry["shape"] = shapes.entry(argument.shape)
         return [made[id(argument)] for argument in listed]
 
     kernels = [
@@ -61,6 +65,7 @@ def module_document(module: Module) -> Json:
             "assumed_version": kernel.assumed_version,
             "data_layout": kernel.data_layout.text,
         }
+        | ({"typed": True} if kernel.is_typed else {})
         | _first_local_offset(kernel)
         | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})

@@ -7,6 +7,7 @@ from ..byte_map import ByteMap, Group, Span, draw
 from ..module import Module
 from ..names import demangle
 from ..runtime import Argument, Kernel, Kind, Source
+from .members import listed_members
 
 MAX_KERNELS = 16
 """Drawn in one picture. The rest are counted in a note."""
@@ -53,12 +54,32 @@ def _spans(argument: Argument) -> Iterator[Span]:
     for piece in argument.pieces:
         yield Span(f"{argument.name}+{piece.source_offset}", piece.offset, piece.size, group)
     if not argument.pieces:
-        yield Span(argument.name, argument.offset, argument.size or 0, group, _detail(argument))
+        whole = Span(argument.name, argument.offset, argument.size or 0, group, _detail(argument))
+        yield from _member_spans(argument, group) or [whole]
+
+
+def _member_spans(argument: Argument, group: Group) -> list[Span]:
+    """Bit fields that share a byte are drawn as one. A union's members lie over one another."""
+    if argument.offset is None:
+        return []
+    spans: list[Span] = []
+    start = end = 0
+    for member in listed_members(argument.shape):
+        name, detail = argument.name + member.path, member.type
+        if member.offset < end and not member.in_union:
+            name, detail = f"{spans.pop().name}, {member.path}", ""
+        else:
+            start = end = member.offset
+        end = max(end, member.offset + member.size)
+        spans.append(Span(name, argument.offset + start, end - start, group, detail))
+    return spans
 
 
 def _detail(argument: Argument) -> str:
     if argument.source:
         return f"= {argument.constant}" if argument.source is Source.CONSTANT else ""
+    if argument.kind in _GROUPS and argument.shape:
+        return " ".join(filter(None, (argument.address_space, argument.shape.name)))
     if argument.kind in _GROUPS:
         return argument.address_space or str(argument.type or "")
     return " ".join(filter(None, (argument.access, argument.image or argument.kind)))

@@ -6,10 +6,11 @@ from ..columns import align, printable
 from ..module import Module
 from ..names import demangle
 from ..runtime import Argument, Kernel, Source
+from .members import listed_members
 
-_Row = tuple[str, str, str, str, str, str, str]
+_Row = tuple[str, ...]
 
-_HEADINGS = ("offset", "size", "align", "name", "kind", "type", "rule")
+_HEADINGS = ("offset", "size", "align", "name", "kind", "type", "rule", "source type")
 _LONGEST_TYPE = 48
 _LONGEST_NAME = 256
 
@@ -36,8 +37,12 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     title = printable(f"{demangle(kernel.name)}: {'; '.join(facts)}")
     if dispatch := _dispatch(kernel):
         title += "\n  " + printable(dispatch)
-    rows = list(_rows(kernel))
-    return f"{title}\n{align([_HEADINGS, *rows], right=(0, 1, 2), indent='  ')}" if rows else title
+    rows = [_HEADINGS, *_rows(kernel)]
+    if not any(row[-1] for row in rows[1:]):
+        rows[0] = (*_HEADINGS[:-1], "")
+    elif not any(row[5] or row[6] for row in rows[1:]):  # A binary says little of its own.
+        rows = [(*row[:5], row[-1]) for row in rows]
+    return f"{title}\n{align(rows, right=(0, 1, 2), indent='  ')}" if rows[1:] else title
 
 
 def _dispatch(kernel: Kernel) -> str:
@@ -48,40 +53,59 @@ def _dispatch(kernel: Kernel) -> str:
 
 def _rows(kernel: Kernel) -> Iterator[_Row]:
     """By offset, and then whatever has none."""
-    placed: list[tuple[int, int, _Row]] = []
+    placed: list[tuple[int, int, list[_Row]]] = []
     loose = []
     for argument in (*kernel.header, *kernel.arguments):
         for piece in argument.pieces:
             name = f"{argument.name}+{piece.source_offset}"
-            placed.append(
-                (piece.offset, piece.size, _row(argument, piece.offset, piece.size, name))
-            )
+            row = _row(argument, piece.offset, piece.size, name)
+            placed.append((piece.offset, piece.size, [row]))
         if not argument.pieces:
-            row = _row(argument, argument.offset, argument.size, argument.name)
+            rows = [_row(argument, argument.offset, argument.size, argument.name)]
+            rows += _member_rows(argument) if argument.size else ()
             if argument.offset is None:
-                loose.append(row)
+                loose += rows
             else:
-                placed.append((argument.offset, argument.size or 0, row))
+                placed.append((argument.offset, argument.size or 0, rows))
     end = 0
-    for offset, size, row in sorted(placed, key=lambda entry: entry[0]):
+    for offset, size, rows in sorted(placed, key=lambda entry: entry[0]):
         if offset > end:
             yield _padding(end, offset)
-        yield row
+        yield from rows
         end = max(end, offset + size)
     if kernel.size and kernel.size > end:
         yield _padding(end, kernel.size)
     yield from loose
 
 
+def _member_rows(argument: Argument) -> Iterator[_Row]:
+    """Where the argument has no offset, theirs count from its start."""
+    start, sign, end = argument.offset or 0, "+" * (argument.offset is None), 0
+
+    def row(offset: int, size: int, name: str, type: str = "") -> _Row:
+        name, type = _shorten(name, _LONGEST_NAME), _shorten(type, _LONGEST_NAME)
+        return f"{sign}{start + offset}", str(size), "", f"  {name.lstrip()}", "", "", "", type
+
+    for member in listed_members(argument.shape):
+        if member.offset > end:
+            yield row(end, member.offset - end, "(padding)")
+        yield row(member.offset, member.size, member.path, member.type)
+        end = max(end, member.offset + member.size)
+    if argument.shape and 0 < end < argument.shape.size:
+        yield row(end, argument.shape.size - end, "(padding)")
+
+
 def _padding(start: int, end: int) -> _Row:
-    return str(start), str(end - start), "", "(padding)", "", "", ""
+    return str(start), str(end - start), "", "(padding)", "", "", "", ""
 
 
 def _row(argument: Argument, offset: int | None, size: int | None, name: str) -> _Row:
     name, type = _shorten(name, _LONGEST_NAME), _shorten(str(argument.type or ""), _LONGEST_TYPE)
     details = (argument.address_space, argument.access, argument.image)
     kind = " ".join(filter(None, (argument.kind, *details)))
-    return _number(offset), _number(size), _number(argument.align), name, kind, type, _why(argument)
+    numbers = _number(offset), _number(size), _number(argument.align)
+    declared = _shorten(argument.shape.name, _LONGEST_NAME) if argument.shape else ""
+    return *numbers, name, kind, type, _why(argument), declared
 
 
 def _shorten(text: str, longest: int) -> str:

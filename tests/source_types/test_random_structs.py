@@ -18,7 +18,8 @@ def compare(seed, build, *flags):
     module = load(built(source, build, "-w", *flags))
     for number, (value, expected) in enumerate(zip(values, host_bytes, strict=True)):
         kernel = module[f"k{number}"].typed()
-        data = kernel.pack(after=-2, value=value, before=1, launch=Launch(64, 64))
+        waived = {a.name: None for a in kernel.arguments if a.source == "supplied"}
+        data = kernel.pack(after=-2, value=value, before=1, launch=Launch(1, 1, supplied=waived))
         slot = kernel.explicit[1]
         assert data[slot.offset : slot.offset + slot.size].hex() == expected.hex(), (number, value)
         assert holds(kernel.unpack(data), {"before": 1, "value": value, "after": -2}), number

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ...runtime import Argument, Kernel, Kind, Source
 from ...runtime.model import types
-from .changes import Change, Code, was
+from .changes import Change, Code, Impact, was
+from .members import is_complete, member_changes
 from .values import type_change
 
 _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
@@ -43,7 +44,17 @@ def sizes_only(old: Kernel, new: Kernel) -> list[str]:
         after.name if _is_named(after, new) else before.name
         for before, after in _pairs(old, new)
         if before and after and after.size != 0 and (_is_untyped(before) or _is_untyped(after))
+        if not (is_complete(before.shape) and is_complete(after.shape))
     ]
+
+
+def nameless_members(old: Kernel, new: Kernel) -> Iterator[str]:
+    """The structs that are compared by their types in IR alone."""
+    for before, after in _pairs(old, new):
+        if not (before and after) or (is_complete(before.shape) and is_complete(after.shape)):
+            continue
+        if all(isinstance(a.type, types.Struct) and a.type.members[1:] for a in (before, after)):
+            yield after.name if _is_named(after, new) else before.name
 
 
 def _is_untyped(argument: Argument) -> bool:
@@ -94,7 +105,10 @@ def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[_Findi
         return
     for fact, code in _FACTS.items():
         yield from _known(code, getattr(a, fact), getattr(b, fact), fact.replace("_", " "))
-    if a.type and b.type and _has_own_type(a, b):
+    members = member_changes(a.shape, b.shape) if a.shape and b.shape else []
+    yield from members
+    is_explained = any(code.impact is Impact.BINARY for code, _ in members)
+    if a.type and b.type and _has_own_type(a, b) and not is_explained:
         found = type_change(a.type, old.data_layout, b.type, new.data_layout)
         if found and (found[0] is not Code.ARGUMENT_REGROUPED or (a.rule and b.rule)):
             yield found

@@ -9,9 +9,10 @@ from ...module import Module
 from ...runtime import Error, Kernel
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from ...runtime.placement.bounds import bounds_from
-from .arguments import compare_arguments, sizes_only
+from .arguments import compare_arguments, nameless_members, sizes_only
 from .changes import Change, Code, Report, was
 from .dispatch import compare_dispatch
+from .members import with_source_types
 
 # The launch bounds that a launch has to keep to. The others only steer the compiler.
 _EXACT_BOUNDS = ("required_threads", "cluster_size", "uniform_groups")
@@ -28,7 +29,9 @@ class _Form(Enum):
 
 def _form(module: Module) -> _Form | None:
     """Only IR gives an argument a rule, and no binary gives it an alignment."""
-    first = next((kernel.explicit[0] for kernel in module.values() if kernel.explicit), None)
+    arguments = (argument for kernel in module.values() for argument in kernel.explicit)
+    # A source's parameter that the compiler dropped or split has neither.
+    first = next((a for a in arguments if not a.shape or a.rule or a.offset is not None), None)
     if first is None:
         return None
     return _Form.IR if first.rule else _Form.ASSEMBLY if first.align else _Form.BINARY
@@ -37,6 +40,7 @@ def _form(module: Module) -> _Form | None:
 def compare_builds(old: Module, new: Module) -> Report:
     """Raises rather than pass two builds that have no kernel in common."""
     changes: list[Change] = []
+    old, new = with_source_types(old, new)
     warnings = [*(f"old: {w}" for w in old.warnings), *(f"new: {w}" for w in new.warnings)]
     forms = {_form(old), _form(new)}
     are_alike = len(forms) == 1 and None not in forms
@@ -64,12 +68,18 @@ def compare_builds(old: Module, new: Module) -> Report:
             "some limits on work-groups are not compared, since the JSON was saved without them;"
             " save it again"
         )
+    if nameless := next(((n, a) for n in shared for a in nameless_members(old[n], new[n])), None):
+        warnings.append(
+            f"a struct's members are compared by position where a build does not name them, as for"
+            f" '{nameless[1]}' of '{nameless[0]}': two of one type that swapped are not seen"
+        )
     untyped = {name: names for name in shared if (names := sizes_only(old[name], new[name]))}
     if untyped:
         kernel, (argument, *_) = next(iter(untyped.items()))
         warnings.append(
             f"only offsets and sizes are compared where a build gives no type, as for '{argument}'"
-            f" of '{kernel}': a float that became an integer of its size is not seen"
+            f" of '{kernel}': a float that became an integer of its size is not seen."
+            " Debug information, or JSON from `layout --typed`, gives the source's types"
         )
     report = Report(changes, tuple(warnings), len(shared), untyped)
     if not shared and not report.breaks:

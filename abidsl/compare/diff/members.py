@@ -1,9 +1,12 @@
 """Changes to the source type of an argument. Its members are followed by name."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
+from ...module import Module
+from ...readers.source_types.modules import typed_where_known
 from ...runtime.model.shapes import Encoding, Scalar, Shape, Struct
 from ...runtime.source_types.leaves import INTEGERS, OPAQUE, Leaf, leaves
 from .changes import Code, Impact, was
@@ -18,6 +21,25 @@ _Finding = tuple[Code, str]
 def has_members(shape: Shape | None) -> bool:
     """A struct that only a mangled name speaks of has its members from IR, without names."""
     return isinstance(shape, Struct) and any(m.name or has_members(m.shape) for m in shape.members)
+
+
+@lru_cache(maxsize=256)
+def is_complete(shape: Shape | None) -> bool:
+    """Whether the source gives a name and a type to all that it holds."""
+    if not shape or not _is_described(shape):
+        return False
+    return not any(leaf.scalar.encoding in OPAQUE for leaf in islice(leaves(shape), MAX_SCALARS))
+
+
+def with_source_types(old: Module, new: Module) -> tuple[Module, Module]:
+    """A kernel gets its types only if both builds have them, since they can regroup its slots."""
+    sides = [(module, typed_where_known(module)) for module in (old, new)]
+    both = {name for name in old if all(name in t.kernels and t[name].is_typed for _, t in sides)}
+    first, second = (
+        replace(typed, kernels={name: (typed if name in both else plain)[name] for name in plain})
+        for plain, typed in sides
+    )
+    return first, second
 
 
 @lru_cache(maxsize=256)
