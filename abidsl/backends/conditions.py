@@ -22,8 +22,9 @@ class Dialect(Generic[_Row]):
     conjunction: str
     disjunction: str
     negation: str
-    any_parameter: tuple[str, str]
-    """What goes before and after a condition on each parameter. A newline is where it may break."""
+    any_parameter: tuple[str, str] | Callable[[Condition], str]
+    """What goes before and after a condition on each parameter, with a newline where it may break.
+    Or, in a language that needs a function for the loop, the call to that."""
 
     def line(self, condition: Condition) -> str:
         return str(self._chain(condition, negated=False))
@@ -37,6 +38,9 @@ class Dialect(Generic[_Row]):
         if isinstance(condition, Not):
             return self._chain(condition.operand, not negated)
         if isinstance(condition, AnyParameter):
+            if callable(self.any_parameter):
+                call = self.any_parameter(condition.operand)
+                return _Chain((), opening=self.negation * negated + call)
             opening, closing = self.any_parameter
             inner = self._chain(condition.operand, negated=False)
             return _Chain((inner,), "", self.negation * negated + opening, closing)

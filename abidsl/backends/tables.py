@@ -40,6 +40,7 @@ class Tables:
         unmatched = rt.Verdict("", refuse="no rule of the target matches it")
         self.verdicts = _ending_with([*map(_verdict, spec.arguments)], unmatched)
         self.slots = _ending_with([*map(self._slot, spec.placement.slots)], rt.Slot())
+        self.limits = tuple(map(_limit, sorted(spec.placement.limits, key=lambda x: x.size)))
         self.target = self._target()
         """To be printed, not run: some members are a `Named`, a `Row` or a tuple of rows."""
 
@@ -87,7 +88,7 @@ class Tables:
             families=tuple(_family(family, placement) for family in spec.processors.families),
             fixed_offsets=Row(placement.offsets == "fixed", placement.doc),
             min_buffer_align=placement.buffer_align,
-            limits=tuple(map(_limit, sorted(placement.limits, key=lambda limit: limit.size))),
+            limits=self.limits,
             header=like(rt.Block, placement.header, fields=Named("header")),
             implicit=like(rt.Block, block, fields=Named("implicit_arguments"), route=route),
             implicit_since_llvm=block.since_llvm,

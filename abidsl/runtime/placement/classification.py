@@ -8,9 +8,9 @@ from ..model.types import Array, Integer, Opaque, Pointer, Struct, Type, f32, f6
 from .rules import Context, Passed, Slot
 from .target import Companion, Target
 
-_NO_LEGAL_INTEGER = "the target has no integer that is wide enough"
-_COMPANION_SIZE = "its size is not the one that the runtime writes"
-_NOT_A_NUMBER = (
+NO_LEGAL_INTEGER = "the target has no integer that is wide enough"
+COMPANION_SIZE = "its size is not the one that the runtime writes"
+NOT_A_NUMBER = (
     "an implicit parameter must be a pointer, an integer of up to 64 bits, or a supplied float"
 )
 
@@ -42,7 +42,7 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
     if companion := declared_companion(target, passed):
         size, align = companion.fields[-1].end, companion.fields[0].size
         if layout.size(passed.type) != size:
-            raise Error(_COMPANION_SIZE)
+            raise Error(COMPANION_SIZE)
         return Argument(name, None, Kind.IMPLICIT, None, size, align, rule=companion.name)
 
     verdict = target.kind_of(passed, context)
@@ -57,7 +57,7 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
     if is_implicit:
         name = verdict.name or passed.parameter.name or verdict.rule
         if not _can_be_implicit(given, verdict.source):
-            raise Error(_NOT_A_NUMBER)
+            raise Error(NOT_A_NUMBER)
     is_buffer = kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
     # LLVM takes `align` for the pointee's even on an inline parameter, where it is the slot's.
     pointee_align = verdict.pointee_align or passed.parameter.align or 1
@@ -103,7 +103,7 @@ def _widen(layout: DataLayout, type: Type) -> Type:
     for bits in layout.legal_integers:
         if bits >= type.bits:
             return Integer(bits)
-    raise Error(_NO_LEGAL_INTEGER)
+    raise Error(NO_LEGAL_INTEGER)
 
 
 def _size(layout: DataLayout, type: Type, measure: int | str) -> int:

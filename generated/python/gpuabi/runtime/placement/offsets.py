@@ -26,7 +26,7 @@ _LARGEST_SHOWN = 12
 _NEEDS_CPU = (
     "an offset or size depends on the processor; name a known one with --cpu, or cpu in code"
 )
-_READ_ELSEWHERE = "the back end reads it from elsewhere than its slot; pass it first"
+READ_ELSEWHERE = "the back end reads it from elsewhere than its slot; pass it first"
 _BAD_SIZE = "the attribute that gives the size of the implicit arguments is not a decimal number"
 
 
@@ -152,7 +152,7 @@ def _layout(
             read_align = target.slot_of(passed[position], context).read_align
             if argument.offset % read_align:
                 detail = f"its slot is at {argument.offset}, which is no multiple of {read_align}"
-                raise refusal(_READ_ELSEWHERE, at, detail)
+                raise refusal(READ_ELSEWHERE, at, detail)
     if size:
         start = target.header.size + round_up(end - target.header.size, block.align)
         arguments += [
