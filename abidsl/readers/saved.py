@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from .. import catalog
 from ..module import Module, Variable
-from ..report.document import FORMAT
 from ..runtime import (
     Access,
     Argument,
@@ -32,6 +31,7 @@ from .saved_nodes import MAX_NUMBER, Node
 from .saved_shapes import read_shape
 from .source_types.finder import Finder
 
+_FORMAT = 1
 _parse_type = lru_cache(maxsize=1024)(parse_type)
 _data_layout = lru_cache(maxsize=16)(DataLayout)
 
@@ -50,8 +50,8 @@ def read_layout(data: bytes, name: str) -> Module:
 def _module(root: Node) -> Module:
     if root["kernels"].value is None:
         raise Error("this JSON has no 'kernels'; it is not what `abidsl layout --json` writes")
-    if (version := root["format"].of(int)) != FORMAT:
-        raise Error(f"layout format {version} is unknown; this abidsl reads format {FORMAT}")
+    if (version := root["format"].of(int)) != _FORMAT:
+        raise Error(f"layout format {version} is unknown; this abidsl reads format {_FORMAT}")
     target = root["target"].of(str)
     kernels: dict[str, Kernel] = {}
     for node in root["kernels"].items():

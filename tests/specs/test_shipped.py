@@ -61,26 +61,3 @@ def test_every_field_and_rule_has_a_doc_in_whole_sentences():
     ]
     assert len(parts) > 100
     assert {str(p.at) for p in parts if not re.fullmatch(r"(\S+ ){3,}\S+\.", p.doc)} == set()
-
-
-VENDORS = re.compile(
-    "amdgpu|amdhsa|amdgcn|nvvm|genx|r600|kernel_arg_|cuda|ptx|spir|intel", re.IGNORECASE
-)
-# A product's name in a sentence, and the host libraries whose pointers `pack` takes.
-NO_TARGETS = re.compile(
-    r"\b(CUDA|PTX|SPIR|Intel)\b(?![\"'])|__cuda_array_interface__|\bcuda[.-]\w+"
-)
-
-
-def test_no_target_is_named_outside_the_readers_of_its_formats():
-    neutral = ("runtime", "spec", "backends", "report", "readers/llvm", "compare/diff")
-    for folder in (locations.TEMPLATES, *(locations.PACKAGE / name for name in neutral)):
-        files = [f for f in folder.rglob("*") if f.suffix in (".py", ".j2", ".hpp", ".h", ".rs")]
-        assert files, folder
-        named = {
-            f"{file.relative_to(folder)}: {word}"
-            for file in files
-            if file.name != "llvm_words.py"  # It lists all of LLVM's calling conventions.
-            for word in VENDORS.findall(NO_TARGETS.sub("", file.read_text()))
-        }
-        assert named == set()

@@ -1,0 +1,115 @@
+"""The rules of docs/architecture.md that can be read off the source."""
+
+import ast
+import graphlib
+import re
+from importlib.util import resolve_name
+
+from abidsl.locations import PACKAGE, TEMPLATES
+
+# A module belongs to the longest name that holds it, and imports only from the lines above.
+LAYERS = [
+    "runtime.model",
+    "runtime.packing",
+    "runtime.source_types",
+    "runtime.kernel runtime.records",
+    "runtime.placement",
+    "runtime",
+    "columns deferred files locations names",
+    "byte_map module",
+    "readers.llvm",
+    "spec",
+    "backends",
+    "catalog",
+    "readers report",
+    "compare",
+    "__init__",
+    "cli",
+    "__main__",
+]
+HEIGHTS = {name: height for height, line in enumerate(LAYERS) for name in line.split()}
+FILES = {
+    ".".join(file.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in PACKAGE.rglob("*.py")
+    if not file.is_relative_to(PACKAGE / "data")
+}
+
+
+def imports(node):
+    """Those inside functions too, but none that only a type checker follows."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Import):
+            yield from (alias.name for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            start = "." * child.level + (f"{child.module}." if child.module else "")
+            yield from (start + alias.name for alias in child.names)
+        elif not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
+            yield from imports(child)
+
+
+def holder(name, known):
+    while name and name not in known:
+        name = name.rpartition(".")[0]
+    return name or "__init__"
+
+
+IMPORTS = {
+    name: {
+        resolve_name(each, ".".join(file.parent.relative_to(PACKAGE.parent).parts))
+        for each in imports(ast.parse(file.read_text(encoding="utf-8")))
+    }
+    for name, file in FILES.items()
+}
+OWN_IMPORTS = {
+    name: {holder(n.removeprefix("abidsl."), FILES) for n in names if n.startswith("abidsl.")}
+    for name, names in IMPORTS.items()
+}
+
+
+def test_imports_follow_the_layers():
+    layer = {name: holder(name, HEIGHTS) for name in FILES}
+    assert [name for name in FILES if layer[name] == "__init__"] == ["__init__"], "add its layer"
+    upward = [
+        f"{name} imports {other}"
+        for name, others in OWN_IMPORTS.items()
+        for other in others
+        if layer[other] != layer[name] and HEIGHTS[layer[other]] >= HEIGHTS[layer[name]]
+    ]
+    assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert len(list(graphlib.TopologicalSorter(OWN_IMPORTS).static_order())) == len(FILES)
+
+
+def test_other_libraries_are_used_by_their_public_names():
+    foreign = {name for names in IMPORTS.values() for name in names if name[:7] != "abidsl."}
+    assert "llvmlite.binding" in foreign
+    assert [name for name in foreign if re.search(r"\b_[^_]|\.ffi\b", name)] == []
+
+
+VENDORS = re.compile(
+    "amdgpu|amdhsa|amdgcn|nvvm|genx|r600|kernel_arg_|cuda|ptx|spir|intel|pocl|rusticl",
+    re.IGNORECASE,
+)
+# A product's name in a sentence, and the host libraries whose pointers `pack` takes.
+NO_TARGETS = re.compile(
+    r"\b(CUDA|PTX|SPIR|Intel|PoCL)\b(?!\")|__cuda_array_interface__|\bcuda[.-]\w+"
+)
+# The readers of vendors' formats, the code that drives their compilers, and LLVM's own keywords.
+MAY_NAME_TARGETS = re.compile(
+    r"readers/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|formats|llvm_process/diagnosis)"
+    r"|compare/(?!diff/)|cli/(_compilers|verify)|spec/checks/llvm_words|data/"
+)
+
+
+def test_no_target_is_named_outside_the_readers_of_its_formats():
+    named = {
+        f"{file.relative_to(folder)}: {word}"
+        for folder in (PACKAGE, TEMPLATES)
+        for file in folder.rglob("*")
+        if file.suffix in (".py", ".j2", ".hpp", ".h", ".rs")
+        and not MAY_NAME_TARGETS.match(file.relative_to(folder).as_posix())
+        for word in VENDORS.findall(NO_TARGETS.sub("", file.read_text(encoding="utf-8")))
+    }
+    assert named == set()
