@@ -15,11 +15,13 @@ from . import formats
 from .containers.choice import choose, numbers
 from .containers.contents import Member, is_container, members
 from .containers.merged import merge
+from .containers.processors import is_built_for
 from .formats import naming
 from .from_ir import lay_out
 from .llvm_process import read_module
 from .saved import read_layout
 from .source import Source, open_source
+from .zebin.devices import first_name
 
 Progress = Callable[[Sequence[Member]], Iterable[Member]]
 """It passes the modules on as they are read."""
@@ -173,7 +175,7 @@ def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str |
     with naming(name):
         _agree(module, target)
         for kernel in module.values():
-            if cpu and kernel.cpu != cpu:
+            if cpu and not is_built_for(first_name(kernel.cpu or ""), first_name(cpu)):
                 raise Error(f"it was laid out for {kernel.cpu}, not {cpu}; leave the cpu out")
     is_silent = not module.names and not module.warnings
     return replace(module, warnings=("it has no kernels",)) if is_silent else module

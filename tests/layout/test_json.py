@@ -9,7 +9,9 @@ import jsonschema
 import pytest
 
 import abidsl
-from abidsl import bind, locations
+from abidsl import locations
+from abidsl.backends.backend import BindOptions
+from abidsl.backends.registry import BACKENDS
 from abidsl.readers.saved import read_layout
 from abidsl.report.document import module_document
 from abidsl.report.picture import module_svg
@@ -115,7 +117,7 @@ def test_whatever_still_opens_can_be_shown_packed_and_bound(rounds=500):
         module_svg,
         written,
         lambda module: [k.unpack(k.pack(2.0, 8, 16, 3, launch=launch)) for k in module.values()],
-        lambda module: bind.c_header(list(module.values()), ""),
+        lambda module: BACKENDS["c"].bind.write(list(module.values()), BindOptions("")),
     ]
     used = 0
     for _ in range(rounds):
@@ -125,3 +127,22 @@ def test_whatever_still_opens_can_be_shown_packed_and_bound(rounds=500):
                 use(read_layout(data, "layout.json"))
                 used += 1
     assert 0 < used < rounds * len(uses)
+
+
+@pytest.mark.parametrize(
+    ("saved", "same", "other"),
+    [
+        ("gfx803", "fiji", "tonga"),
+        ("fiji", "GFX803", "gfx802"),
+        ("sm_90a", "sm_90", "sm_80"),
+        ("dg2", "ats-m150", "pvc"),
+    ],
+)
+def test_saved_json_takes_every_name_of_its_processor(saved, same, other):
+    document = json.loads(SAVED.read_text())
+    for kernel in document["kernels"]:
+        kernel["cpu"] = saved
+    data = json.dumps(document).encode()
+    assert {kernel.cpu for kernel in abidsl.load(data, cpu=same).values()} == {saved}
+    with pytest.raises(abidsl.Error, match=f"laid out for {saved}, not {other}"):
+        abidsl.load(data, cpu=other)

@@ -15,7 +15,7 @@ from ..elf.variables import Patch, contents
 from ..source_types.finder import DebugInformation, Finder, dwarf_of
 from ..variables import Symbol
 from .descriptors import SUFFIX, Descriptors, describe
-from .processors import answers_to, processor
+from .processors import gfx_name, processor
 
 _HSA = 64
 _METADATA_NOTE = 32
@@ -50,7 +50,7 @@ def read(data: Bytes, cpu: str | None) -> Module:
         if "amdhsa.kernels" not in metadata:
             raise corrupt("the metadata has no list of kernels")
         actual = processor(elf.flags, metadata.optional_text("amdhsa.target"))
-        if cpu and actual and not answers_to(actual, cpu):
+        if cpu and actual and gfx_name(cpu) != actual:
             raise wrong_cpu(actual, cpu)
         for entry in metadata.optional_entries("amdhsa.kernels"):
             build = partial(

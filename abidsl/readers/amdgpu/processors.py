@@ -36,9 +36,10 @@ _OLDER_NAMES = {
 }
 
 
-def answers_to(actual: str, asked: str) -> bool:
-    """Whether `-mcpu=asked` compiles for this processor."""
-    return asked.partition(":")[0].lower() in (actual, *_OLDER_NAMES.get(actual, "").split())
+def gfx_name(cpu: str) -> str:
+    """The processor that `-mcpu=cpu` compiles for, without features: gfx803 for fiji."""
+    name = cpu.partition(":")[0].lower()
+    return next((gfx for gfx, older in _OLDER_NAMES.items() if name in older.split()), name)
 
 
 def processor(flags: int, target_id: str) -> str | None:

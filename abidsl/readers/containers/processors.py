@@ -2,7 +2,7 @@
 
 import re
 
-from ..amdgpu.processors import answers_to
+from ..amdgpu.processors import gfx_name
 
 _NVIDIA = re.compile(r"sm_([0-9]{2,3})([af]?)")
 _IN_BUNDLE_ID = re.compile(r"-((?:gfx|sm_)[0-9].*)")
@@ -22,9 +22,9 @@ def device(cpu: str) -> str:
 
 
 def is_built_for(built: str, asked: str) -> bool:
-    """A feature such as `xnack+` rules out only its opposite."""
+    """By any of its names. A feature such as `xnack+` rules out only its opposite."""
     opposites = {f[:-1] + "+-"[f.endswith("+")] for f in asked.split(":")[1:]}
-    is_same = answers_to(device(built), device(asked))
+    is_same = gfx_name(device(built)) == gfx_name(device(asked))
     return is_same and not opposites & {*built.split(":")[1:]}
 
 

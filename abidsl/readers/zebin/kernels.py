@@ -15,6 +15,7 @@ from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
 from ..source_types.finder import Finder
 from ..variables import Symbol
+from .devices import DEVICES
 from .payload import arguments
 
 _ZE_INFO = 0xFF000011
@@ -25,38 +26,6 @@ _KERNEL_ADDS, _RUNTIME_ADDS = 0, 1
 """Values of slm_alloc_mode."""
 _PAYLOAD_MULTIPLE = 32
 """The runtime rounds the cross-thread data up to this (compute-runtime, crossThreadDataSize)."""
-
-# The product family that ocloc writes for each of its device names.
-_DEVICES = {
-    16: ("bdw",),
-    18: ("skl",),
-    19: ("kbl", "aml"),
-    20: ("cfl", "whl", "cml"),
-    22: ("bxt", "apl"),
-    23: ("glk",),
-    26: ("icllp",),
-    27: ("lkf",),
-    28: ("ehl", "jsl"),
-    29: ("tgllp",),
-    30: ("rkl",),
-    31: ("adl-s",),
-    32: ("adl-p",),
-    33: ("adl-n",),
-    1210: ("dg1",),
-    1250: ("xe_hp_sdv",),
-    1270: (
-        "dg2",
-        "acm-g10",
-        "acm-g11",
-        "acm-g12",
-        "ats-m150",
-        "ats-m75",
-        "dg2-g10",
-        "dg2-g11",
-        "dg2-g12",
-    ),
-    1271: ("pvc", "pvc-sdv"),
-}
 
 
 def read(data: Bytes, cpu: str | None) -> Module:
@@ -91,7 +60,7 @@ def symbols(data: Bytes) -> dict[str, Symbol]:
 
 
 def _device(family: int, cpu: str | None) -> str | None:
-    names = _DEVICES.get(family)
+    names = DEVICES.get(family)
     if names is None:
         return cpu
     # ocloc also takes a version (12.55.8) or a PCI ID (0x56c0), which the file does not keep.
