@@ -1,7 +1,6 @@
 """`Kernel.pack`: a plan, printed as one function and compiled."""
 
-import keyword
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Protocol
 
@@ -9,19 +8,19 @@ from ..model.errors import Unfit
 from ..model.launch import Launch
 from . import shortcuts
 from .plan import Plan
-from .printing import print_plan
+from .printing import is_plain, print_plan
 from .running import arrange, run
 
 # An argument that was left out is _Miss, which no shortcut takes.
 _SOURCE = """\
-def pack({parameters}*_extra, launch=None, **_named):
-    if not (_extra or _named):
+def pack({parameters}{tail}):
+    if {is_expected}:
         try:
 {statements}
             return _pack({operands})
         except _MISSES:
             pass
-    return _otherwise(({values}), _extra, _named, launch)
+    return _otherwise(({values}), launch, _extra, {named})
 """
 
 
@@ -31,16 +30,25 @@ class Pack(Protocol):
 
 def compile_pack(plan: Plan) -> Pack:
     values = [
-        place.key if plan.by_name and _is_plain(place.key) else f"_v{position}"
+        place.key if plan.by_name and _is_keyword(place.key) else f"_v{position}"
         for position, place in enumerate(plan.explicit)
     ]
     if (printed := print_plan(plan, "_plan", values, "launch")) is None:
         return lambda *values, launch=None, **named: run(plan, arrange(plan, values, named), launch)
+    # The call itself is half of the time. A keyword-only default adds a twentieth, so a kernel that
+    # needs no launch does without, and catches a value too many in front of it.
+    tail, is_expected = "*_extra, launch=None", "not _extra"
+    if not plan.implicit:
+        tail, is_expected = "launch=None, *_extra", "_surplus is _Miss"
+        values.append("_surplus")
     source = _SOURCE.format(
         parameters="".join(f"{value}=_Miss, " for value in values),
+        tail=tail + ", **_named" * plan.by_name,
+        is_expected=is_expected + " and not _named" * plan.by_name,
         statements="\n".join(f"            {line}" for line in printed.statements),
         operands=", ".join(printed.operands),
         values="".join(f"{value}, " for value in values),
+        named="_named" if plan.by_name else "{}",
     )
     scope: dict[str, Any] = vars(shortcuts) | {
         "_plan": plan,
@@ -48,24 +56,26 @@ def compile_pack(plan: Plan) -> Pack:
         "_otherwise": partial(_run_call, plan),
     }
     exec(compile(source, "<pack>", "exec"), scope)
+    if not plan.by_name:  # Collecting keywords would add a tenth, so Python's own error says it.
+        scope["pack"].__qualname__ = f"kernel '{plan.kernel}' is not typed(), so its pack"
     compiled: Pack = scope["pack"]
     return compiled
 
 
-def _is_plain(name: str) -> bool:
+def _is_keyword(name: str) -> bool:
     """Any other keyword reaches `arrange` through `_named`."""
-    is_word = name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
-    return is_word and name != "launch" and not name.startswith("_")
+    return is_plain(name) and name != "launch" and not name.startswith("_")
 
 
 def _run_call(
-    plan: Plan,
-    values: Sequence[object],
-    extra: Sequence[object],
-    named: Mapping[str, object],
-    launch: Launch | None,
+    plan: Plan, values: Sequence[object], launch: Any, extra: Sequence[object], named: Any
 ) -> bytes:
+    if not plan.implicit:
+        *values, surplus = values
+        if surplus is not Unfit:  # Then `launch` may hold the next value too many.
+            is_value = launch is not None and not isinstance(launch, Launch)
+            extra = [surplus, *[launch] * is_value, *extra]
     first_gap = next((n for n, value in enumerate(values) if value is Unfit), len(values))
     later = zip(plan.explicit[first_gap:], values[first_gap:], strict=True)
-    named = {**named, **{place.key: value for place, value in later if value is not Unfit}}
+    named |= {place.key: value for place, value in later if value is not Unfit}
     return run(plan, arrange(plan, (*values[:first_gap], *extra), named), launch)
