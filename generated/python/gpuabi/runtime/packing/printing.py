@@ -5,8 +5,10 @@ The statements use the names of shortcuts.py. They return the buffer, or raise o
 A variable is only ever replaced by a value that packs to the same bytes.
 """
 
+import keyword
 import sys
 from collections.abc import Sequence
+from textwrap import indent
 from typing import NamedTuple
 
 from ..model.launch import GEOMETRY
@@ -40,6 +42,10 @@ class _Operand(NamedTuple):
     expression: str
 
 
+_Ways = Sequence[tuple[str, str]]
+"""Tests, each with the statements that run if it is the first to hold."""
+
+
 class _NoShortcutError(Exception):
     """The shape holds something that `struct` has no code for."""
 
@@ -70,7 +76,21 @@ def print_plan(plan: Plan, name: str, values: Sequence[str], launch: str) -> Pri
             return None
         codes += [f"{operand.offset - end}x"] * (operand.offset > end) + [operand.code]
         end = operand.offset + operand.size
-    return Printed(printer.lines, " ".join(codes[:-1]), [o.expression for o in operands])
+    lines = ["global _tensor, _number"] * printer.remembers + printer.lines
+    return Printed(lines, " ".join(codes[:-1]), [o.expression for o in operands])
+
+
+def is_plain(name: str) -> bool:
+    """Whether Python's source can spell it."""
+    return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+
+
+def _chain(ways: _Ways, otherwise: str = "") -> list[str]:
+    if not ways:
+        return [otherwise]
+    heads = [(f"{'el' * bool(n)}if {test}:", body) for n, (test, body) in enumerate(ways)]
+    heads += [("else:", otherwise)] * bool(otherwise)
+    return [line for head, body in heads for line in (head, *indent(body, "    ").split("\n"))]
 
 
 class _Printer:
@@ -78,6 +98,7 @@ class _Printer:
         self.plan, self.name = plan, name
         self.lines: list[str] = []
         self.operands: list[_Operand] = []
+        self.remembers = False
         self._variables = 0
 
     def variable(self, expression: str = "") -> str:
@@ -152,30 +173,42 @@ class _Printer:
         if size not in _CODES or not place.pieces:
             self._encoded(position, place, v)
             return
-        ways = self._device_arrays(v, ()) if place.may_point else []
+        # Such a slot comes from a binary, whose callers hold tensors and NumPy's floats.
+        usual, ways = [], self._device_arrays(v, ()) if place.may_point else []
+        if ways:
+            usual = [(f"{v}.__class__ is _tensor and not {v}.is_cpu", f"{v} = {v}.data_ptr()")]
+            ways[0] = ways[0][0], f"_tensor, {v} = {v}.__class__, {v}.data_ptr()"
         if self.plan.byte_order == sys.byteorder:
-            ways.append((f"{v}.__class__ in _words{size}", f"_bits{size}({v})[0]"))
-        self._convert(v, ways, f"_word({self.name}, {position}, {v})")
+            bits = f"{v}, = _bits{size}({v})"
+            if size == 4:
+                usual.append((f"{v}.__class__ is _number", bits))
+                bits = f"_number, ({v},) = {v}.__class__, _bits4({v})"
+            ways.append((f"{v}.__class__ in _words{size}", bits))
+        self.remembers = self.remembers or bool(usual)
+        self._convert(v, ways, f"_word({self.name}, {position}, {v})", usual)
         self.lines += [f"elif {v} < 0 and {v} >= {-1 << 8 * size - 1}:"]
         self.lines += [f"    {v} += {1 << 8 * size}"]
         self.operands.append(_Operand(place.pieces[0].offset, size, _CODES[size], v))
 
-    def _convert(self, v: str, ways: Sequence[tuple[str, str]], otherwise: str) -> None:
-        """Turn anything but an int into one, by the first way whose test holds."""
-        self.lines.append(f"if {v}.__class__ is not _int:")
-        for number, (test, result) in enumerate(ways):
-            self.lines += [f"    {'el' * bool(number)}if {test}:", f"        {v} = {result}"]
-        self.lines += ["    else:"] * bool(ways)
-        self.lines.append(f"{'    ' * bool(ways)}    {v} = {otherwise}")
+    def _convert(self, v: str, ways: _Ways, otherwise: str, usual: _Ways = ()) -> None:
+        """Turn anything but an int into one. The `usual` ways are tried even before an int."""
+        inner = _chain(ways, f"{v} = {otherwise}")
+        self.lines += _chain([*usual, (f"{v}.__class__ is not _int", "\n".join(inner))])
 
     def _device_arrays(self, v: str, elements: Sequence[str]) -> list[tuple[str, str]]:
-        tensor = f'{v}.__class__ in _tensors and not _getattr({v}, "is_cpu", False)'
+        tensor = f"{v}.__class__ in _tensors and not {v}.is_cpu"
+        holder = f"{v}.__class__ in _holders"
         array, interface = f"{v}.__class__ in _arrays", f"{v}.__cuda_array_interface__"
         if elements:
-            tensor += f' and _elements.get(_getattr({v}, "dtype", None)) in {elements}'
+            tensor += f" and _elements.get({v}.dtype) in {elements}"
+            holder += f' and _elements.get(_getattr({v}, "dtype", None)) in {elements}'
             array += f' and _elements.get((_found := {interface}).get("typestr")) in {elements}'
             interface = "_found"
-        return [(tensor, f"{v}.data_ptr()"), (array, f'{interface}["data"][0] or 0')]
+        return [
+            (tensor, f"{v} = {v}.data_ptr()"),
+            (holder, f"{v} = {v}.data_ptr()"),
+            (array, f'{v} = {interface}["data"][0] or 0'),
+        ]
 
     def _value(self, shape: Shape, v: str, offset: int, path: str) -> None:
         """`path` is an expression for the shape."""
@@ -204,19 +237,18 @@ class _Printer:
     def _take_apart(self, shape: Shape, v: str, members: list[Member], names: list[str]) -> None:
         targets, count = "".join(f"{name}, " for name in names), len(names)
         is_sequence = f"({v}.__class__ is _tuple or {v}.__class__ is _list)"
-        ways = [(f"{is_sequence} and _len({v}) == {count}", [f"{targets}= {v}"])]
+        ways = [(f"{is_sequence} and _len({v}) == {count}", f"{targets}= {v}")]
         if isinstance(shape, Struct) and is_named(shape):
             keys = tuple(member.name or "" for member in members)
             if shape.is_union or not all(keys) or len(set(keys)) < count:
                 raise _NoShortcutError
             pairs = list(zip(names, keys, strict=True))
-            items = [f"{name} = {v}[{key!a}]" for name, key in pairs]
+            items = "\n".join(f"{name} = {v}[{key!a}]" for name, key in pairs)
             ways.insert(0, (f"{v}.__class__ is _dict and _len({v}) == {count}", items))
-            attributes = [f"{name} = _getattr({v}, {key!a})" for name, key in pairs]
-            ways.append((f'_getattr({v}, "__match_args__", None) == {keys!a}', attributes))
-        for number, (test, body) in enumerate(ways):
-            self.lines += [f"{'el' * bool(number)}if {test}:", *(f"    {line}" for line in body)]
-        self.lines += ["else:", "    raise _Miss"]
+            if all(map(is_plain, keys)):
+                attributes = "\n".join(f"{name} = {v}.{key}" for name, key in pairs)
+                ways.insert(1, (f'_getattr({v}, "__match_args__", None) == {keys}', attributes))
+        self.lines += _chain(ways, "raise _Miss")
 
     def _scalar(self, shape: Scalar, v: str, path: str) -> str:
         """The `struct` code for it, after statements that leave only what that code takes."""
@@ -235,13 +267,13 @@ class _Printer:
             raise _NoShortcutError
         if shape.encoding in _FLOATS:
             code, largest = _FLOATS[shape.encoding]
-            self.lines += [
-                f"if {v}.__class__ is not _float and {v}.__class__ not in _singles:",
-                f"    {v} = _float({v}) if _isinstance({v}, _float) else _single({v})",
-            ]
             if largest:  # In native mode, struct lets a float overflow to infinity.
-                is_finite = f"{-largest} <= {v} <= {largest}"
-                self._miss_if(f"{v}.__class__ is _float and not {is_finite}")
+                check = f"if {v} > {largest} or {v} < {-largest}:\n    raise _Miss"
+                other = f"{v}.__class__ not in _singles", f"{v} = _single({v}, {largest})"
+                self.lines += _chain([(f"{v}.__class__ is _float", check), other])
+            else:
+                test = f"not _isinstance({v}, _float) and {v}.__class__ not in _singles"
+                self.lines += _chain([(test, f"{v} = _single({v}, 0)")])
             return code
         if shape.size == 8:  # struct would take the item of a one-element tensor for its address.
             test = f"{v}.__class__ is not _int and {v}.__class__ not in _integers"

@@ -21,7 +21,8 @@ from .scalars import address
 
 _MAX_NOTED = 256
 _tensors: set[type] = set()
-"""Classes with `data_ptr()`."""
+_holders: set[type] = set()
+"""Classes with `data_ptr()`. A tensor also has `is_cpu`."""
 _arrays: set[type] = set()
 """Classes with `__cuda_array_interface__` alone."""
 _integers: set[type] = set()
@@ -29,12 +30,15 @@ _singles: set[type] = set()
 """NumPy's integers, and its floats that a C float holds exactly."""
 _words: dict[int, set[type]] = {size: set() for size in (1, 2, 4, 8)}
 """NumPy's scalars by size."""
+_tensor: type | None = None
+_number: type | None = None
+"""The last classes found in `_tensors` and `_words4`. Testing for one class is twice as quick."""
 _elements: dict[object, str] = {}
 """The name of each dtype and typestr."""
 
-_MISSES = (struct.error, OverflowError, KeyError, TypeError, Unfit)
-"""What a value that has no shortcut raises. An array's `__index__` raises the TypeError. `run`
-then packs the value, or words the error."""
+_MISSES = (struct.error, OverflowError, KeyError, AttributeError, TypeError, Unfit)
+"""What a value that has no shortcut raises. An array's `__index__` raises the TypeError, and a
+tensor without a dtype the AttributeError. `run` then packs the value, or words the error."""
 
 _int, _float, _bool, _tuple, _list, _dict = int, float, bool, tuple, list, dict
 _len, _getattr, _isinstance = len, getattr, isinstance
@@ -52,12 +56,13 @@ def _note(value: Any) -> None:
                 _integers.add(kind)
             elif value.dtype.char in "ef":
                 _singles.add(kind)
-    elif is_device_array(value) and len(_tensors) + len(_arrays) + len(_elements) < _MAX_NOTED:
+    elif is_device_array(value) and len(_tensors | _holders | _arrays) < _MAX_NOTED:
         if callable(getattr(kind, "data_ptr", None)):
-            _tensors.add(kind)
+            (_tensors if hasattr(value, "is_cpu") else _holders).add(kind)
         elif not hasattr(value, "data_ptr") and hasattr(value, "__cuda_array_interface__"):
             _arrays.add(kind)
-        _elements[element_key(value)] = element_name(element_key(value))
+        if len(_elements) < _MAX_NOTED:
+            _elements[element_key(value)] = element_name(element_key(value))
 
 
 def _address(value: object, shape: Shape | None = None) -> int:
@@ -73,7 +78,9 @@ def _integer(value: object) -> object:
     return value
 
 
-def _single(value: object) -> object:
+def _single(value: object, largest: float) -> object:
+    if isinstance(value, float) and abs(number := float(value)) <= largest:  # NumPy's float64.
+        return number
     _note(value)
     if type(value) not in _singles and not (type(value) is int and value.bit_length() <= 53):
         raise Unfit
