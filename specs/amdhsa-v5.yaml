@@ -81,7 +81,7 @@ implicit_arguments:
       value: supplied
       when: {not: {function_attribute: amdgpu-no-completion-action}}
     dynamic_lds_size:
-      doc: The bytes of local memory that the launch adds to the kernel's own.
+      doc: The bytes of the kernel's unsized local array. Local buffers do not count.
       offset: 120
       type: u32
       value: dynamic_local_size

@@ -114,7 +114,7 @@ inline constexpr Field implicit_arguments[] = {
     {"default_queue", /*offset=*/104, /*size=*/8, Source::Supplied},
     // The address of the object that links an enqueued kernel to its parent.
     {"completion_action", /*offset=*/112, /*size=*/8, Source::Supplied},
-    // The bytes of local memory that the launch adds to the kernel's own.
+    // The bytes of the kernel's unsized local array. Local buffers do not count.
     {"dynamic_lds_size", /*offset=*/120, /*size=*/4, Source::DynamicLocalSize},
     // The upper 32 bits of the private aperture's address.
     {"private_base", /*offset=*/192, /*size=*/4, Source::Supplied},

@@ -128,7 +128,7 @@ IMPLICIT_ARGUMENTS: tuple[rt.Field, ...] = (
     rt.Field("default_queue", offset=104, size=8, source=rt.Source.SUPPLIED),
     # The address of the object that links an enqueued kernel to its parent.
     rt.Field("completion_action", offset=112, size=8, source=rt.Source.SUPPLIED),
-    # The bytes of local memory that the launch adds to the kernel's own.
+    # The bytes of the kernel's unsized local array. Local buffers do not count.
     rt.Field("dynamic_lds_size", offset=120, size=4, source=rt.Source.DYNAMIC_LOCAL_SIZE),
     # The upper 32 bits of the private aperture's address.
     rt.Field("private_base", offset=192, size=4, source=rt.Source.SUPPLIED),
