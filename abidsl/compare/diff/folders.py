@@ -22,7 +22,8 @@ def compare_folders(old: str, new: str) -> Report:
     """Specs are paired by name. A change to an abstract one is reported for its children."""
     before, after = ({spec.name: spec for spec in _load(*two)} for two in ((old, new), (new, old)))
     parents = {file for spec in before.values() for file in spec.files[1:]}
-    changes, compared = [], 0
+    changes: list[Change] = []
+    compared = 0
     for name, spec in (after | before).items():
         if spec.abstract and (name not in before or spec.files[0] in parents):
             continue

@@ -46,7 +46,7 @@ class Solver:
             for value in test.values:
                 if test.key in (Key.BITS, Key.BITS_ABOVE) and isinstance(value, int):
                     self._choices[Key.BITS] |= {max(value, 1): None, value + 1: None}
-                elif test.key in self._choices and not _has_wildcard(value):
+                elif test.key in self._choices and not _has_wildcard(str(value)):
                     self._choices[test.key][value] = None
 
     def can_hold(self, conditions: Sequence[Condition]) -> bool:
