@@ -41,6 +41,19 @@ def lz4_block(data: memoryview, size: int) -> Iterator[bytes]:
     yield lz4.block.decompress(data, uncompressed_size=size)
 
 
+def zstd_frame(data: memoryview, allowance: Allowance) -> Packed | None:
+    """What the frame at the start holds, if one is there."""
+    if data[:4] != zstandard.FRAME_HEADER:
+        return None
+    try:
+        size = zstandard.frame_content_size(data)
+    except zstandard.ZstdError:
+        size = -1
+    if size < 0:
+        raise corrupt("a zstd frame does not give its size")
+    return Stream(zstd_whole, data, size, allowance).packed(0, size)
+
+
 class Stream:
     """Reading it in order takes one pass."""
 

@@ -70,7 +70,7 @@ class Member:
 
     def may_hold(self, words: Sequence[str]) -> bool:
         """Searching for a kernel's name is much faster than listing the kernels."""
-        if not self.is_laid_out:
+        if not self.is_laid_out and self.kind != "spirv":
             return True
         data, wanted = self.data(), [word.encode() for word in words]
         overlap = max(map(len, wanted))

@@ -1,6 +1,7 @@
 """Host objects, libraries and programs, which keep GPU code in sections of their own."""
 
 from ..elf.tables import NOBITS, Elf
+from . import sycl
 from .parts import Allowance, Groups, Part
 from .processors import of_bundle_id
 
@@ -16,9 +17,15 @@ _BUNDLED = "__CLANG_OFFLOAD_BUNDLE__"
 
 
 def groups(data: memoryview, allowance: Allowance) -> Groups:
-    elf, bundled = Elf(data), []
-    for section in elf.sections:
-        if section.type == NOBITS:  # As in a file of debug information.
+    elf, bundled, listed = Elf(data), [], set()
+    # A file of debug information has the sections, but not their contents.
+    sections = [section for section in elf.sections if section.type != NOBITS]
+    if table := next((section for section in sections if section.name == ".tgtimg"), None):
+        for home, image in sycl.images(elf, table, allowance):
+            listed.add(home)
+            yield [image]
+    for section in sections:
+        if section in listed:
             continue
         if section.name in _SECTIONS:
             yield [Part(elf.data(section), kind=_SECTIONS[section.name])]
