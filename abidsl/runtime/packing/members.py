@@ -14,7 +14,10 @@ def is_named(shape: Shape) -> bool:
     """Whether it is a struct of the source, whose members go by name."""
     if not isinstance(shape, Struct):
         return False
-    return shape.is_union or bool(shape.name) or any(member.name for member in shape.members)
+    if shape.is_union or any(member.name for member in shape.members):
+        return True
+    # A mangled name gives a struct from IR a name, but none to its members.
+    return bool(shape.name) and all(is_named(member.shape) for member in shape.members)
 
 
 def is_anonymous(member: Member) -> bool:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from ..model import types
 from ..model.arguments import Argument, Kind
+from ..model.data_layout import DataLayout
 from ..model.errors import Error
 from ..model.layout import Layout
 from ..model.locations import InBuffer, Piece
@@ -113,12 +115,9 @@ def _argument(
     name, shape = declared.name or f"arg{index}", declared.shape
     try:
         if len(parts) == 1 and parts[0][1] is None:
-            slot = parts[0][0]
-            shape = fitted(shape, slot, kernel.data_layout, prototype.is_laid_out)
-            if not declared.name and slot.name != f"arg{slot.index}":
-                name = slot.name.removesuffix(".coerce")  # clang's mark on what it converted.
-            kind = _kind(slot, declared.shape, shape)
-            return replace(slot, name=name, index=index, kind=kind, shape=shape)
+            # A library's kernels have most scalars in common. A struct takes too long to hash.
+            make = _whole if isinstance(shape, Scalar) else _whole.__wrapped__
+            return make(parts[0][0], index, declared, kernel.data_layout, prototype.is_laid_out)
         if not parts:
             return Argument(name, index, Kind.VALUE, None, 0, shape=shape)
         location = InBuffer(None, tuple(_pieces(kernel, shape, parts)))
@@ -128,6 +127,17 @@ def _argument(
     return Argument(
         name, index, Kind.VALUE, size=size, location=location, api_size=size, shape=shape
     )
+
+
+@lru_cache(maxsize=8192)
+def _whole(
+    slot: Argument, index: int, declared: Declared, layout: DataLayout, is_laid_out: bool
+) -> Argument:
+    name, shape = declared.name or f"arg{index}", fitted(declared.shape, slot, layout, is_laid_out)
+    if not declared.name and slot.name != f"arg{slot.index}":
+        name = slot.name.removesuffix(".coerce")  # clang's mark on what it converted.
+    kind = _kind(slot, declared.shape, shape)
+    return replace(slot, name=name, index=index, kind=kind, shape=shape)
 
 
 def _pieces(kernel: Layout, shape: Shape, parts: _Parts) -> Iterator[Piece]:

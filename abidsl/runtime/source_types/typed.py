@@ -1,13 +1,14 @@
 """`Kernel.typed`: choosing where the types come from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..model.errors import Error, did_you_mean
+from ..model.errors import Error, Unfit, did_you_mean
 from ..model.layout import Layout
 from ..model.prototype import Declared, Prototype
-from ..model.shapes import Encoding, Scalar
+from ..model.shapes import Encoding, Scalar, Shape
+from ..packing.host_types import host_shape
 from .c_types import NUMBERS, read_parameters
 from .matching import typed_arguments
 
@@ -73,8 +74,33 @@ def _is_surely_named(name: str) -> bool:
 
 
 def _parameters(kernel: Layout, declaration: Sequence[object]) -> Iterator[Declared]:
-    for item in declaration:
+    pointer_size = kernel.data_layout.pointer(0).bits // 8
+    for name, item in _items(declaration):
         if isinstance(item, str):
-            yield from read_parameters(item, kernel.data_layout.pointer(0).bits // 8)
+            found = read_parameters(item, pointer_size)
         else:
-            raise Error("give C parameters as text")
+            found = [Declared(None, _host_shape(item, kernel.data_layout.byte_order))]
+        if name is not None and (len(found) != 1 or found[0].name):
+            raise Error(f"'{name}' takes one type, without a name")
+        yield from (Declared(name or own, shape) for own, shape in found)
+
+
+def _items(declaration: Sequence[object]) -> Iterator[tuple[str | None, object]]:
+    for given in declaration:
+        if isinstance(given, Mapping):
+            yield from ((str(name), item) for name, item in given.items())
+        else:
+            items = given if isinstance(given, list | tuple) else [given]
+            yield from ((None, item) for item in items)
+
+
+def _host_shape(given: Any, byte_order: str) -> Shape:
+    try:
+        shape = host_shape(given, byte_order)
+        if isinstance(shape, Scalar) and shape.encoding is Encoding.ADDRESS:
+            element = given._type_  # A code for `c_void_p`, and a type for `POINTER(c_float)`.
+            if hasattr(element, "_type_") and isinstance(element._type_, str):
+                shape = replace(shape, pointee=host_shape(element, byte_order))
+    except Unfit as error:
+        raise Error(f"a parameter that is not C text {error}") from None
+    return shape
