@@ -37,6 +37,8 @@ class Job:
 @dataclass(frozen=True)
 class BindOptions:
     banner: str
+    table: str | None = None
+    """The name for a table of the kernels, in a language that `has_table`."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Bind:
 
     suffixes: tuple[str, ...]
     write: Callable[[Sequence[Kernel], BindOptions], str]
+    has_table: bool = False
 
 
 @dataclass(frozen=True)

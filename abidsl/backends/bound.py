@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..names import demangle, short_name
-from ..runtime import Kernel, Source
+from ..runtime import Argument, Kernel, Source
 from ..runtime.model.launch import GEOMETRY
 from ..runtime.model.layout import Layout
-from ..runtime.model.locations import Binding
 from ..runtime.model.shapes import Encoding, Scalar
 from ..runtime.packing.blocks import block_of, is_block
 from ..runtime.packing.lowering import lower, require_known_version
@@ -28,7 +27,8 @@ class Bound:
     title: str
     layout: Layout
     plan: Plan
-    is_block: bool = False
+    block: str | None = None
+    """The argument's name, for a block."""
 
     @property
     def align(self) -> int | None:
@@ -51,40 +51,54 @@ class Bound:
         return bool(self.local_blocks or self.fed_by(Source.DYNAMIC_LOCAL_SIZE))
 
 
-class Descriptor(NamedTuple):
+class Number(NamedTuple):
+    """What a host needs to bind an argument that is outside any buffer."""
+
     stem: str
-    set: int
-    binding: int
+    argument: str
+    what: str
+    value: int
 
 
-class Bindings(NamedTuple):
+class BoundKernel(NamedTuple):
+    stem: str
+    title: str
+    kernel: Kernel
     buffers: Sequence[Bound]
-    descriptors: Sequence[Descriptor]
+    numbers: Sequence[Number]
 
 
-def bindings(kernels: Sequence[Kernel], longest: int) -> Bindings:
+def bindings(kernels: Sequence[Kernel], longest: int) -> list[BoundKernel]:
     """`longest` is the length past which a kernel's name is cut."""
     names = [kernel.name for kernel in kernels]
     spelled = [short_name(k.name) if k.is_typed else k.name for k in kernels]
     own = stems(names, spelled, longest)
     scope = Scope(lambda _: False, own)
-    buffers: list[Bound] = []
-    descriptors = []
-    for kernel, stem in zip(kernels, own, strict=True):
-        parts = [a for a in kernel.explicit if is_block(a) or is_bound_apart(a)]
-        if not parts:
-            name = demangle(kernel.name) if kernel.is_typed else kernel.name
-            title = f"Kernel {name}, on {kernel.cpu}." if kernel.cpu else f"Kernel {name}."
-            buffers.append(Bound(stem, title, kernel, _plan(kernel)))
-        for argument in parts:
-            block = block_of(kernel, argument) if is_block(argument) else None
-            part = scope.claim(f"{stem}_{block.name if block else argument.name}")
-            if block:
-                title = f"Block {block.name} of kernel {kernel.name}."
-                buffers.append(Bound(part, title, block, lower(block), is_block=True))
-            if isinstance(at := argument.location, Binding) and at.number is not None:
-                descriptors.append(Descriptor(part, at.set or 0, at.number))
-    return Bindings(buffers, descriptors)
+    return [_bound(kernel, stem, scope) for kernel, stem in zip(kernels, own, strict=True)]
+
+
+def _bound(kernel: Kernel, stem: str, scope: Scope) -> BoundKernel:
+    name = demangle(kernel.name) if kernel.is_typed else kernel.name
+    title = f"Kernel {name}, on {kernel.cpu}." if kernel.cpu else f"Kernel {name}."
+    parts = [a for a in kernel.explicit if is_block(a) or is_bound_apart(a)]
+    buffers, numbers = [], []
+    if not parts or len(parts) < len(kernel.arguments):
+        buffers.append(Bound(stem, title, kernel, _plan(kernel)))
+    # A block goes by its variable's name, since Slang makes up the names of their types.
+    for argument in parts:
+        part = scope.claim(f"{stem}_{argument.name}")
+        if is_block(argument):
+            block = block_of(kernel, argument)
+            about = f"Block {argument.name} ({block.name}) of kernel {name}."
+            buffers.append(Bound(part, about, block, lower(block), argument.name))
+        numbers += [Number(part, argument.name, *pair) for pair in _numbers(argument)]
+    return BoundKernel(stem, title, kernel, buffers, numbers)
+
+
+def _numbers(argument: Argument) -> Iterator[tuple[str, int]]:
+    for what in ("set", "binding", "count", "constant_id"):
+        if (value := getattr(argument, what)) is not None:
+            yield what, value
 
 
 def _plan(kernel: Kernel) -> Plan:
@@ -99,7 +113,8 @@ def _plan(kernel: Kernel) -> Plan:
             continue
         if (place.source, 0) in GEOMETRY and (place.source, place.lane) not in GEOMETRY:
             raise fault(kernel.name, "it is read in a dimension past the third", place.name)
-        if place.size not in (1, 2, 4, 8) or place.is_split:
+        is_whole = getattr(place.shape, "width", 8 * place.size) == 8 * place.size
+        if place.size not in (1, 2, 4, 8) or place.is_split or not is_whole:
             raise fault(kernel.name, "it is computed, but is not one integer", place.name)
     return plan
 

@@ -23,6 +23,13 @@ _FLOATS = {Encoding.FLOAT: "f32", Encoding.DOUBLE: "f64"}
 
 
 @dataclass(frozen=True)
+class Enumeration:
+    tag: str
+    type: str
+    values: Sequence[tuple[str, int]]
+
+
+@dataclass(frozen=True)
 class Field:
     type: "str | Definition"
     """u8 to u64, i8 to i64, f32, f64, bool, or any32 and any64 for a slot of unknown type."""
@@ -34,18 +41,17 @@ class Field:
     is_anonymous: bool = False
     """Whether the source reaches the members of this union without naming it."""
     is_padding: bool = False
+    enumeration: Enumeration | None = None
 
 
 @dataclass(frozen=True)
 class Bits:
     """A bit field, which lies in a field of bytes."""
 
-    name: str
+    value: Field
     storage: str
     shift: int
     width: int
-    type: str
-    """As a Field's."""
 
 
 @dataclass(frozen=True)
@@ -72,25 +78,30 @@ class Structs:
 
     definitions: list[Definition] = field(default_factory=list)
     """Each comes after those that it holds. The buffer's own is last, unless it is empty."""
-    constants: dict[str, int] = field(default_factory=dict)
-    """The source's enumerators."""
+    enumerations: list[Enumeration] = field(default_factory=list)
     names: dict[str, list[str]] = field(default_factory=dict)
     """By a place's key, the field of each of its pieces."""
     tail: Tail | None = None
 
+    def fields_of(self, place: Place) -> list[Field]:
+        own = self.definitions[-1].fields if self.definitions else ()
+        return [made for made in own if made.name in self.names[place.key]]
+
 
 class Builder:
-    """Tags and constants are claimed in the file's scope."""
+    """The structs of some buffers. A type that two of them hold is defined once."""
 
-    def __init__(self, file: Scope, is_reserved: Callable[[str], bool]) -> None:
-        self._file, self._is_reserved = file, is_reserved
-        self._made: dict[Shape, Definition | None] = {}
-        self._out, self._stem = Structs(), ""
+    def __init__(
+        self, claim_tag: Callable[[str], str], is_reserved: Callable[[str], bool], prefix: str = ""
+    ) -> None:
+        """`prefix` starts the tag of each type that has a name in the source."""
+        self._claim_tag, self._is_reserved, self._prefix = claim_tag, is_reserved, prefix
+        self._made: dict[Shape, Definition] = {}
+        self._enumerations: dict[Shape, Enumeration] = {}
+        self._out = Structs()
 
     def build(self, bound: Bound, tag: str) -> Structs:
-        self._out, self._stem = Structs(), bound.stem
-        if bound.plan.by_name:  # Then no name depends on the file's other kernels.
-            self._made = {}
+        self._out = Structs()
         scope = Scope(self._is_reserved, [tag])
         keys = [place.key for place in bound.plan.places]
         names = dict(zip(keys, scope.claim_all(keys), strict=True))
@@ -141,10 +152,9 @@ class Builder:
             if is_bit_vector(shape) or shape.element.size not in _WORDS:
                 return _word("u", size)
             return replace(self._field(shape.element, tag), extents=(shape.count,), size=size)
-        if shape.enumerators and shape not in self._made:
-            self._made[shape] = None
-            for name, value in shape.enumerators:
-                self._out.constants[self._file.claim(f"{self._tag(shape)}_{name}")] = value
+        if shape.enumerators and size in _WORDS:
+            enumeration = self._enumeration(shape, size, tag)
+            return Field(enumeration.type, size, enumeration=enumeration)
         if shape.encoding in _FLOATS:
             return Field(_FLOATS[shape.encoding], size)
         if size == 1 and (shape.encoding is Encoding.BOOL or shape.bits == 1):
@@ -172,14 +182,29 @@ class Builder:
         element = self._field(shape, tag)
         return element if element.size == stride else _bytes(stride)
 
-    def _tag(self, shape: Shape) -> str:
-        return f"{self._stem}_{shape.name[-80:]}"
+    def _tag(self, shape: Shape, wanted: str) -> str:
+        is_plain = shape.name and not shape.name.startswith("(")
+        return self._claim_tag(self._prefix + shape.name[-80:] if is_plain else wanted)
+
+    def _enumeration(self, shape: Scalar, size: int, wanted: str) -> Enumeration:
+        """nvcc leaves out the underlying type, so then only a negative value shows a sign."""
+        if shape not in self._enumerations:
+            is_signed = shape.encoding is Encoding.SIGNED or (
+                shape.encoding is Encoding.SIGNLESS and any(n < 0 for _, n in shape.enumerators)
+            )
+            least = -(1 << 8 * size - 1) if is_signed else 0
+            values = [
+                (name, (n - least) % (1 << 8 * size) + least) for name, n in shape.enumerators
+            ]
+            made = Enumeration(self._tag(shape, wanted), f"{'ui'[is_signed]}{8 * size}", values)
+            self._enumerations[shape] = made
+            self._out.enumerations.append(made)
+        return self._enumerations[shape]
 
     def _struct(self, shape: Struct, wanted: str) -> Definition:
         if made := self._made.get(shape):
             return made
-        is_plain = shape.name and not shape.name.startswith("(")
-        tag = self._file.claim(self._tag(shape) if is_plain else wanted)
+        tag = self._tag(shape, wanted)
         members = sorted(_members(shape, 0), key=lambda pair: memory_order(pair[1]))
         scope = Scope(self._is_reserved, [tag])
         names = scope.claim_all(name for name, _ in members)
@@ -211,13 +236,14 @@ class Builder:
             note = f"{held.note}, {name}" if held.note else f"bit fields: {name}"
             fields[-1] = replace(held, size=size, extents=(size,), note=note)
             shift = 8 * (member.offset - held.offset) + member.shift
-            type = "u64" if made_field.extents else str(made_field.type)
-            bits.append(Bits(name, held.name, shift, member.width, type))
+            value = replace(_word("u", 8) if made_field.extents else made_field, name=name)
+            bits.append(Bits(value, held.name, shift, member.width))
         if shape.is_union:
             if max((made.size for made in fields), default=0) < shape.size:
                 fields.append(_padding(0, shape.size, scope))
         else:
             fields = _padded(fields, shape.size, scope)
+        bits = [each for each in bits if each.width <= 64]  # No word holds a wider one.
         self._made[shape] = made = Definition(tag, shape.size, fields, bits, shape.is_union)
         self._out.definitions.append(made)
         return made
@@ -235,6 +261,12 @@ def _members(shape: Struct, start: int) -> Iterator[tuple[str, Member]]:
 
 
 def _noted(shape: Shape, note: str) -> str:
+    inner = shape
+    while isinstance(inner, Array) and not inner.is_matrix:
+        inner = inner.element
+    if isinstance(inner, Array):
+        order = "[row][column]" if inner.stride < inner.element.size else "[column][row]"
+        return f"{note or shape.name}, as {order}"
     is_bits = isinstance(shape, Scalar) and shape.encoding in (Encoding.HALF, Encoding.BFLOAT)
     return f"the bits of a {note}" if is_bits else note
 

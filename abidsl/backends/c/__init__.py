@@ -3,4 +3,4 @@
 from ..backend import Backend, Bind
 from . import bind
 
-BACKEND = Backend(bind=Bind((".h", ".hh", ".hpp", ".hxx", ".cuh"), bind.write))
+BACKEND = Backend(bind=Bind((".h", ".hh", ".hpp", ".hxx", ".cuh"), bind.write, has_table=True))

@@ -1,9 +1,8 @@
 """`abidsl bind` for C: a struct for each buffer, and functions that fill what a launch implies."""
 
 import keyword
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -13,15 +12,12 @@ from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..bound import Bound, bindings
 from ..cpp.files import render
-from ..cpp.names import KEYWORDS
 from ..scope import Scope
 from ..structs import Builder, Definition, Field, Structs
+from . import names
+from .table import table
 
 _LONGEST_STEM = 160
-# C's own keywords, and what its headers and ours define.
-_DEFINED = re.compile(
-    r"restrict|typeof_unqual|(u?int\w*|size|ptrdiff|max_align|nullptr)_t|[A-Z0-9_]+_(MAX|MIN|WIDTH)|(?i:abidsl_\w*)"
-)
 _TYPES = {"f32": "float", "f64": "double", "bool": "bool"}
 _TYPES |= {f"any{bits}": f"union abidsl_any{bits}" for bits in (32, 64)}
 _TYPES |= {f"{s or 'i'}{bits}": f"{s}int{bits}_t" for s in ("", "u") for bits in (8, 16, 32, 64)}
@@ -48,6 +44,9 @@ class View:
     tag: str
     constants: dict[str, int]
     structs: Structs
+    enumerations: Sequence[dict[str, int]]
+    tail_element: Field | None
+    """The typedef for an element of the array of run-time length."""
     set_launch: str | None
     from_launch: Sequence[Assignment]
     set_local: str | None
@@ -56,24 +55,29 @@ class View:
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    buffers, descriptors = bindings(kernels, _LONGEST_STEM)
+    bound_kernels = bindings(kernels, _LONGEST_STEM)
     file = Scope(_is_reserved)
-    tags = file.claim_all(b.stem if b.is_block else f"{b.stem}_args" for b in buffers)
-    builder = Builder(file, _is_reserved)
-    views = [_view(bound, tag, file, builder) for bound, tag in zip(buffers, tags, strict=True)]
+    buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
+    wanted = (bound.stem if bound.block else f"{bound.stem}_args" for bound in buffers)
+    tags = iter(file.claim_all(wanted))
+    untyped = Builder(file.claim, _is_reserved)
+    views = []
+    for kernel in bound_kernels:
+        # A typed kernel shares no struct, so that no name depends on the file's other kernels.
+        typed = Builder(file.claim, _is_reserved, f"{kernel.stem}_")
+        builder = typed if kernel.kernel.is_typed else untyped
+        views += [_view(bound, next(tags), file, builder) for bound in kernel.buffers]
     definitions = [definition for view in views for definition in view.structs.definitions]
-    # Two headers that differ then clash, where one would otherwise be skipped in silence.
-    content = ascii(
-        [tags, descriptors, [(d.tag, [_declared(f) for f in d.fields]) for d in definitions]]
-    )
+    members = {field.name for definition in definitions for field in definition.fields}
     context = {
-        "banner": options.banner,
-        "guard": f"ABIDSL_BIND_{sha256(content.encode()).hexdigest()[:12].upper()}",
         "views": views,
-        "descriptors": [
-            {file.claim(f"{stem}_set"): set, file.claim(f"{stem}_binding"): binding}
-            for stem, set, binding in descriptors
+        "numbered": [
+            (k.title, {file.claim(f"{n.stem}_{n.what}"): n.value for n in k.numbers})
+            for k in bound_kernels
+            if k.numbers
         ],
+        "table": table(options.table, bound_kernels, file) if options.table else None,
+        "hidden_macros": sorted(filter(_could_be_macro, members)),
         "byte_orders": sorted({kernel.data_layout.byte_order for kernel in kernels}),
         "needs_unions": any(f.type in ("any32", "any64") for d in definitions for f in d.fields),
         "needs_bits": any(definition.bits for definition in definitions),
@@ -81,12 +85,42 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
         "claim": file.claim,
         "declared": _declared,
         "spelled": _spelled,
+        "overlays": _overlays,
     }
-    return render("c/bind.h.j2", context)
+    body = render("c/bind_body.h.j2", context)
+    # Two headers that differ then clash, where one would otherwise be skipped in silence.
+    code = [line.partition("//")[0] for line in body.splitlines()]
+    guard = f"ABIDSL_BIND_{sha256(ascii(code).encode()).hexdigest()[:12].upper()}"
+    return render("c/bind.h.j2", {"banner": options.banner, "guard": guard, "body": body})
 
 
 def _is_reserved(name: str) -> bool:
-    return name in KEYWORDS or keyword.iskeyword(name) or bool(_DEFINED.fullmatch(name))
+    """A name that only some programs define as a macro stays, for the programs that do not."""
+    is_taken = names.is_reserved(name) and name not in names.MACROS
+    return is_taken or keyword.iskeyword(name) or name.lower().startswith("abidsl_")
+
+
+def _could_be_macro(name: str) -> bool:
+    return name in names.MACROS or (name.isupper() and not name.endswith("_"))
+
+
+def _overlays(definition: Definition) -> Iterator[tuple[int, list[Field]]]:
+    """At each offset, what to declare. Several fields there make an anonymous union.
+
+    They are the members of the source's own, and a second name for one that a macro may hide.
+    """
+    own = [field.name for field in definition.fields if not field.is_anonymous]
+    scope = Scope(_is_reserved, [definition.tag, *own])
+    for field in definition.fields:
+        fields = [field]
+        if field.is_anonymous and isinstance(field.type, Definition):
+            fields = [replace(inner, name=scope.claim(inner.name)) for inner in field.type.fields]
+        fields += [
+            replace(each, name=scope.claim(f"{each.name}_"), note=f"where {each.name} is a macro")
+            for each in fields
+            if each.name in names.MACROS
+        ]
+        yield field.offset, fields
 
 
 def _spelled(type: str | Definition) -> str:
@@ -104,7 +138,13 @@ def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
     constants = {file.claim(f"{tag}_size"): plan.size}
     constants |= {file.claim(f"{tag}_align"): bound.align} if bound.align else {}
     structs = builder.build(bound, tag)
+    enumerations = [
+        {file.claim(f"{each.tag}_{name}"): value for name, value in each.values}
+        for each in structs.enumerations
+    ]
+    tail_element = None
     if tail := structs.tail:
+        tail_element = replace(tail.element, name=file.claim(f"{tag}_{tail.name}_element"))
         constants[file.claim(f"{tag}_{tail.name}_offset")] = tail.offset
         constants[file.claim(f"{tag}_{tail.name}_stride")] = tail.element.size
 
@@ -130,6 +170,8 @@ def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
         tag,
         constants,
         structs,
+        enumerations,
+        tail_element,
         file.claim(f"{tag}_set_launch") if from_launch else None,
         from_launch,
         file.claim(f"{tag}_set_local") if sets_local else None,

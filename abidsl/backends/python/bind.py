@@ -48,13 +48,10 @@ class View:
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    buffers, descriptors = bindings(kernels, LONGEST)
+    bound_kernels = bindings(kernels, LONGEST)
+    buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
     views = [_view(bound, number) for number, bound in enumerate(buffers, 1)]
-    constants = {
-        f"{stem}_{what}": number
-        for stem, set, binding in descriptors
-        for what, number in (("set", set), ("binding", binding))
-    }
+    constants = {f"{n.stem}_{n.what}": n.value for k in bound_kernels for n in k.numbers}
     exports = [*constants]
     for bound in buffers:
         prefixes = ["pack", *("local_memory", "dynamic_local_memory") * bound.places_local_memory]

@@ -1,5 +1,6 @@
 """Rust without `std`, `unsafe` or dependencies."""
 
-from ..backend import Backend
+from ..backend import Backend, Bind
+from . import bind
 
-BACKEND = Backend()
+BACKEND = Backend(bind=Bind((".rs",), bind.write))
