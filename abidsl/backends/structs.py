@@ -257,7 +257,9 @@ def _members(shape: Struct, start: int) -> Iterator[tuple[str, Member]]:
         if is_open and isinstance(inner, Struct) and not inner.is_union:
             yield from _members(inner, start + member.offset)
         elif inner.size:
-            yield member.name or f"m{position}", replace(member, offset=start + member.offset)
+            offset = start + member.offset
+            unnamed = f"anonymous_{offset}" if is_named(shape) else f"m{position}"
+            yield member.name or unnamed, replace(member, offset=offset)
 
 
 def _noted(shape: Shape, note: str) -> str:

@@ -10,49 +10,22 @@ import numpy
 import pytest
 
 from abidsl import Launch, Local, load
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.registry import BACKENDS
 from abidsl.readers.formats import read
 from abidsl.runtime import Kind, Parameter
 from abidsl.runtime.model import types as t
-from tests import echo
 from tests.binary.compilers import case, zebin
+from tests.bind.programs import C11, c_output, python_module, rust_output
 from tests.kernels import big_endian, kernel_of, launch_for, spread
 from tests.tools import CASES, WARNINGS, abidsl, clang_opencl, run
 
-C11 = ["-xc", "-std=c11", *WARNINGS[1:]]
 HOSTILE = ["class", "a.b", "a_b", "", "9", "é", "*/", '"""\n', "x\\", "__x", "int32_t", "linux"]
 HOSTILE += ["NULL", "lambda", "global_size", "grid_dims", "padding_1", "restrict", "struct", "??/"]
+HOSTILE += ["self", "fn", "core", "u32", "Launch", "Result", "bound", "`[a]", "\u202e", "N" * 300]
 
 CASES_IN_SPREAD = [
     (kernel_of(*parameters, target=target, name=f"k{n}", attributes={}), values)
     for n, (target, parameters, values) in enumerate(spread())
 ]
-
-
-def bound(language, kernels):
-    return BACKENDS[language].bind.write(kernels, BindOptions("A test."))
-
-
-def python_module(folder, kernels):
-    path = folder / "bound.py"
-    path.write_text(bound("python", kernels), encoding="utf-8")
-    return runpy.run_path(str(path))
-
-
-def c_output(folder, kernels, body, compiler="gcc", flags=C11):
-    (folder / "bound.h").write_text(bound("c", kernels), encoding="utf-8")
-    (folder / "main.c").write_text(f"""
-        #include <stdio.h>
-        #include <string.h>
-        #include "bound.h"
-        #include "bound.h"
-        #define BYTE(a, n) printf("%02x", ((unsigned char *)&a)[n])
-        #define SHOW(a) for (size_t n = 0; n < sizeof a; ++n) {{ BYTE(a, n); }} puts("")
-        int main(void) {{ {body} return 0; }}
-    """)
-    run(compiler, *flags, folder / "main.c", "-o", folder / "main")
-    return run(folder / "main").stdout.split()
 
 
 @pytest.mark.parametrize("order", [lambda kernel: kernel, big_endian], ids=["little", "big"])
@@ -100,53 +73,17 @@ def test_python_packers_take_what_users_hold(tmp_path):
             module["pack_typed"](0, 0, host_memory, 0)
 
 
-def assignments(path, type, value):
-    if (members := echo.members_of(type)) is not None:
-        step = "{}.m{}" if isinstance(type, t.Struct) else "{}[{}]"
-        pairs = enumerate(zip(members, value, strict=True))
-        return "".join(assignments(step.format(path, n), *pair) for n, pair in pairs)
-    if type == t.f16:
-        value = struct.unpack("<H", struct.pack("<e", value))[0]
-    elif type == t.bf16:
-        value = struct.unpack("<I", struct.pack("<f", value))[0] >> 16
-    literal = value.hex() if isinstance(value, float) else f"{value}u"
-    return f"{path} = (__typeof__({path})){literal};\n"
-
-
-@pytest.mark.parametrize(
-    "compiler", [("gcc", C11), ("clang++-22", ["-xc++", *WARNINGS])], ids=["c", "c++"]
-)
-def test_c_structs_hold_the_same_bytes(tmp_path, compiler):
-    body, expected = "const size_t sizes[] = {1000, 30}, group[] = {64, 7}, at[] = {5, 6};", []
-    # C lacks the widths of the 16th case, which are left as bytes.
-    for kernel, values in (*CASES_IN_SPREAD[:15], *CASES_IN_SPREAD[16:]):
-        tag, launch = f"{kernel.name}_args", launch_for(kernel)
-        body += f"{{ struct {tag} a; memset(&a, 0, sizeof a);"
-        for argument, value in zip(kernel.explicit, values, strict=True):
-            if argument.kind is not Kind.LOCAL_BUFFER:
-                body += assignments(f"a.{argument.name}", argument.type, value)
-        if blocks := [str(value.nbytes) for value in values if isinstance(value, Local)]:
-            total = kernel.local_memory(*values)
-            body += f"if ({tag}_set_local(&a, {', '.join(blocks)}, 0) != {total}) return 1;\n"
-        if kernel.explicit != kernel.arguments:
-            body += f"if ({tag}_set_launch(&a, 4, sizes, group, at)) return 1;\n"
-            body += f"if (!{tag}_set_launch(&a, 2, sizes, group, at)) return 1;\n"
-        body += "".join(f"a.{name} = {value};" for name, value in launch.supplied.items())
-        body += "SHOW(a); }\n"
-        expected.append(kernel.pack(*values, launch=launch).hex())
-    kernels = [kernel for kernel, _ in CASES_IN_SPREAD]
-    program, flags = compiler
-    assert c_output(tmp_path, kernels, body, program, flags) == expected
-
-
 def test_any_name_is_made_safe_and_unique(tmp_path):
     parameters = [Parameter(t.i8, name) for name in HOSTILE]
     kernel = kernel_of(*parameters, t.structure([t.i8]), t.pointer(3), attributes={})
     kernels = [replace(kernel, name=name) for name in [*HOSTILE, "a_b_args_size"]]
-    kernels.append(kernel_of(name="nothing"))
+    kernels += [kernel_of(name="nothing"), kernel_of(name="z" * 5000)]
     body = "struct class_args a; memset(&a, 0, sizeof a); a.a_b = 1; a.class_ = 2; SHOW(a);"
     for compiler, flags in (("clang-22", C11), ("g++", ["-xc++", *WARNINGS, "-std=gnu++17"])):
-        assert c_output(tmp_path, kernels, body, compiler, flags)[0].startswith("020001")
+        printed = c_output(tmp_path, kernels, body, compiler, flags, table="all")
+        assert printed[0].startswith("020001")
+    body = "let mut a = class::Args::new(); a.a_b = 1; a.class = 2; show(&a.to_bytes());"
+    assert rust_output(tmp_path, kernels, body)[0].startswith("020001")
     module = python_module(tmp_path, kernels)
     assert len({name for name in module["__all__"] if name.startswith("pack_")}) == len(kernels)
     assert module["pack_nothing"]() == b""

@@ -20,6 +20,7 @@ from . import names
 _LONGEST_STEM = 160
 _SUPPORT = {"Any32", "Any64", "Bits", "Launch", "LocalMemory", "Refusal", "Value", "abidsl_any"}
 _PRIMITIVE = re.compile(r"core|std|alloc|bool|str|[iuf](8|16|32|64|128|size)")
+_UNFORMATTED = ("//", "pub const NAME")
 _METHODS = ("new", "to_bytes", "from_bytes", "store", "load", "clone", "default", "into")
 
 
@@ -74,7 +75,7 @@ def _module(name: str, kernel: BoundKernel, views: Sequence[View]) -> str:
     context = {"name": name, "kernel": kernel, "views": views, "numbers": numbers}
     text = _render("rust/bind_module.rs.j2", context)
     # Only a very long name makes a line that rustfmt would break.
-    code = (line for line in text.splitlines() if not line.lstrip().startswith("//"))
+    code = (line for line in text.splitlines() if not line.lstrip().startswith(_UNFORMATTED))
     if any(len(line) > WIDTH for line in code):
         return text.replace("\npub mod ", "\n#[rustfmt::skip]\npub mod ", 1)
     return text
