@@ -12,6 +12,13 @@ def is_block(argument: Argument) -> bool:
     return isinstance(argument.shape, Struct) and argument.access is not None
 
 
+def is_shader(kernel: Layout) -> bool:
+    """Whether it takes blocks, descriptors and specialisation constants, rather than a call."""
+    return any(
+        is_block(a) or a.binding is not None or a.constant_id is not None for a in kernel.arguments
+    )
+
+
 def argument_named(kernel: Layout, name: str) -> Argument:
     """By its own name, or else by that of its struct."""
     found = [argument for argument in kernel.arguments if argument.name == name]

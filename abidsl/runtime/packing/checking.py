@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..model.errors import Unfit
-from ..model.shapes import Encoding, Scalar, Shape, Struct
+from ..model.shapes import Array, Encoding, Scalar, Shape, Struct
 from .comparing import Leaf, compare, leaves
 from .host_types import host_shape
 from .lowering import MAX_BUFFER_BYTES
 from .members import member_names
 from .plan import PIECE_GRANULE, Place, Plan, fault, in_order
 from .running import arrange
+from .unsized import check_element, with_length
 
 
 def check(plan: Plan, given: Sequence[object], named: Mapping[str, object]) -> list[str]:
@@ -44,6 +45,11 @@ def _is_mirror(plan: Plan, host: Struct) -> bool:
 
 def _check_argument(place: Place, host: Shape) -> list[str]:
     shape = place.shape
+    if place.is_unsized and isinstance(shape, Array):
+        is_several = isinstance(host, Array) and host.stride == shape.stride
+        return check_element(
+            shape, host.element if isinstance(host, Array) and is_several else host
+        )
     is_untyped = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
     if isinstance(shape, Scalar) and shape.encoding is Encoding.ADDRESS and place.kind != "value":
         shape = replace(shape, size=place.api_size or shape.size)  # The host holds a handle.
@@ -57,9 +63,16 @@ def _check_argument(place: Place, host: Shape) -> list[str]:
     return [""] if is_untyped and shape.size else unseen
 
 
-def _check_mirror(plan: Plan, host: Shape) -> list[str]:
+def _check_mirror(plan: Plan, host: Struct) -> list[str]:
     """One struct that stands for the whole buffer. It may leave the implicit arguments out."""
-    writes = in_order(plan.places)
+    writes, host_end = in_order(plan.places), 0
+    last = max(host.members, key=lambda member: member.offset, default=None)
+    if last and isinstance(last.shape, Array) and any(place.is_unsized for _, place in writes):
+        # The host's last array gives the length. Two elements of an empty one show its stride.
+        filled = replace(last, shape=with_length(last.shape, last.shape.count or 2))
+        host_end = filled.offset + filled.shape.size
+        members = tuple(filled if member is last else member for member in host.members)
+        host = replace(host, size=max(host.size, host_end), members=members)
 
     def buffer_leaves() -> Iterator[Leaf]:
         for piece, place in writes:
@@ -67,6 +80,8 @@ def _check_mirror(plan: Plan, host: Shape) -> list[str]:
             is_untyped = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
             if place.is_split or place.extension or is_untyped:
                 shape = Scalar(f"{piece.size} bytes", piece.size, Encoding.BYTES)
+            elif place.is_unsized and isinstance(shape, Array):
+                shape = with_length(shape, max(0, -((piece.offset - host_end) // shape.stride)))
             for leaf in leaves(shape, path, piece.offset):
                 yield leaf._replace(optional=True) if place.source else leaf
 

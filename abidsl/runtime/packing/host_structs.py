@@ -35,6 +35,12 @@ def buffer_shape(plan: Plan) -> Struct:
     return Struct(plan.kernel, plan.size, tuple(members))
 
 
+def element_of_unsized(shape: Shape) -> Shape:
+    """An array of run-time length has no type of its own, so its padded element stands for it."""
+    plain = _plain(shape) if isinstance(shape, Array) and shape.count is None else None
+    return plain.element if isinstance(plain, Array) else shape
+
+
 def _code(shape: Scalar) -> str:
     """As in NumPy's `i4`. A bfloat is its bits, and what neither library has is bytes."""
     if shape.size == 1 and (shape.encoding is Encoding.BOOL or shape.bits == 1):

@@ -3,7 +3,7 @@
 import sys
 
 from ..model.errors import Unfit
-from ..model.shapes import Encoding, Scalar
+from ..model.shapes import Array, Encoding, Scalar
 from .encoding import encode, exact, laid_out
 from .host_values import (
     allocation_address,
@@ -17,6 +17,7 @@ from .host_values import (
 from .members import stored_size
 from .plan import PIECE_GRANULE, WORD_SIZES, ByteOrder, Place
 from .scalars import address, fit, integer, scalar_bits
+from .unsized import encode_unsized
 
 
 def encode_place(place: Place, value: object, order: ByteOrder) -> bytes:
@@ -24,8 +25,8 @@ def encode_place(place: Place, value: object, order: ByteOrder) -> bytes:
     shape, size = place.shape, place.size
     if place.pieces is None:
         return b""
-    if place.is_unsized:
-        return encode(shape, value, order)
+    if place.is_unsized and isinstance(shape, Array):
+        return encode_unsized(shape, value, order)
     if isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN:
         data = _untyped(place, value, order)
         if place.raw_sizes:

@@ -106,7 +106,8 @@ class Kernel(Layout):
     def _shape(self, name: str | None) -> Shape:
         if name is None:
             return host_structs.buffer_shape(self._plan)
-        return shape_of(blocks.argument_named(self, name), self.data_layout)
+        shape = shape_of(blocks.argument_named(self, name), self.data_layout)
+        return host_structs.element_of_unsized(shape)
 
     def block(self, name: str) -> "Kernel":
         """A struct argument as a buffer of its own, whose arguments are the struct's members."""

@@ -24,10 +24,6 @@ def encode(shape: Shape, value: object, order: ByteOrder) -> bytes:
     if isinstance(shape, Scalar) and type(value) in (int, float):
         bits = scalar_bits(shape, value)
         return bits.to_bytes(stored_size(shape), order).ljust(shape.size, b"\0")
-    if isinstance(shape, Array) and shape.count is None:
-        raw, items = raw_bytes(value), as_sequence(value)
-        count = len(items or ()) if raw is None else len(raw) // shape.stride
-        shape = dataclasses.replace(shape, size=count * shape.stride, count=count)
     data = bytearray(shape.size)
     _write(data, 0, shape, value, order)
     return bytes(data)
