@@ -7,6 +7,8 @@ from ..byte_map import ByteMap, Group, Span, draw
 from ..module import Module
 from ..names import demangle
 from ..runtime import Argument, Kernel, Kind, Source
+from ..runtime.packing.blocks import is_shader
+from . import shaders
 from .members import listed_members
 
 MAX_KERNELS = 16
@@ -24,7 +26,12 @@ _GROUPS = {
 
 
 def module_svg(module: Module) -> str:
-    maps = [_kernel_map(kernel, module.target) for kernel in islice(module.values(), MAX_KERNELS)]
+    maps: list[ByteMap] = []
+    for kernel in islice(module.values(), MAX_KERNELS):
+        if is_shader(kernel):
+            maps += shaders.maps(kernel, f"{kernel.name}: {module.target}")
+        else:
+            maps.append(_kernel_map(kernel, module.target))
     return draw(maps, f"The argument buffers of kernels for {module.target}", _notes(module))
 
 

@@ -6,6 +6,8 @@ from ..columns import align, printable
 from ..module import Module
 from ..names import demangle
 from ..runtime import Argument, Kernel, Source
+from ..runtime.packing.blocks import is_shader
+from . import shaders
 from .members import listed_members
 
 _Row = tuple[str, ...]
@@ -27,7 +29,7 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     facts = [", ".join(filter(None, [target, kernel.cpu]))]
     if kernel.size is None:
         facts.append("the consumer chooses the offsets")
-    else:
+    elif not is_shader(kernel):
         facts.append(
             f"{kernel.size} bytes" + (f", aligned to {kernel.align}" if kernel.align else "")
         )
@@ -37,6 +39,9 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     title = printable(f"{demangle(kernel.name)}: {'; '.join(facts)}")
     if dispatch := _dispatch(kernel):
         title += "\n  " + printable(dispatch)
+    if is_shader(kernel):
+        cells = [[_shorten(cell, _LONGEST_NAME) for cell in row] for row in shaders.rows(kernel)]
+        return f"{title}\n{align([shaders.HEADINGS, *cells], right=(0, 1), indent='  ')}"
     rows = [_HEADINGS, *_rows(kernel)]
     if not any(row[-1] for row in rows[1:]):
         rows[0] = (*_HEADINGS[:-1], "")

@@ -7,12 +7,14 @@ from math import prod
 
 from ...module import Module
 from ...runtime import Error, Kernel
+from ...runtime.packing.blocks import is_shader
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from ...runtime.placement.bounds import bounds_from
 from .arguments import compare_arguments, nameless_members, sizes_only
 from .changes import Change, Code, Report, was
 from .dispatch import compare_dispatch
 from .members import with_source_types
+from .shaders import compare_shaders
 
 # The launch bounds that a launch has to keep to. The others only steer the compiler.
 _EXACT_BOUNDS = ("required_threads", "cluster_size", "uniform_groups")
@@ -105,7 +107,10 @@ def _unpaired(name: str, old: Module, new: Module) -> Iterator[Change]:
 
 
 def _kernel(old: Kernel, new: Kernel, are_alike: bool, is_guess: bool) -> Iterator[Change]:
-    yield from compare_arguments(old, new, with_implicit=not is_guess)
+    if is_shader(old) or is_shader(new):
+        yield from compare_shaders(old, new)
+    else:
+        yield from compare_arguments(old, new, with_implicit=not is_guess)
     orders = old.data_layout.byte_order, new.data_layout.byte_order
     if orders[0] != orders[1]:
         yield Change(Code.DATA_LAYOUT_CHANGED, "", was(*orders, subject="the byte order"))

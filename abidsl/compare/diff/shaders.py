@@ -1,0 +1,88 @@
+"""The arguments of two builds of a shader. The host finds each by its place, not its position."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...runtime import Argument, Kernel
+from ...runtime.model.shapes import Array, Shape, Struct
+from ...runtime.packing.unsized import with_length
+from .changes import Change, Code, was
+from .members import member_changes
+
+_Finding = tuple[Code, str]
+
+
+def compare_shaders(old: Kernel, new: Kernel) -> Iterator[Change]:
+    for before, after in _pairs(old, new):
+        if before and after:
+            yield from (Change(code, after.name, text) for code, text in _pair(before, after))
+        elif before:
+            yield Change(Code.ARGUMENT_REMOVED, before.name, f"it was {_where(before)}")
+        elif after:
+            is_optional = after.is_used is False or after.constant_id is not None
+            code = Code.RESOURCES_CHANGED if is_optional else Code.ARGUMENT_ADDED
+            yield Change(code, after.name, f"it is new, {_where(after)}")
+
+
+def _pairs(old: Kernel, new: Kernel) -> Iterator[tuple[Argument | None, Argument | None]]:
+    """By name first, so that two bindings that swap places are seen to move."""
+    left = {argument.name: argument for argument in new.arguments}
+    by_name = {a.name: left.pop(a.name) for a in old.arguments if a.name in left}
+    by_place = {_where(argument): argument for argument in reversed(left.values())}
+    for before in old.arguments:
+        after = by_name.get(before.name) or by_place.pop(_where(before), None)
+        if after:
+            left.pop(after.name, None)
+        yield before, after
+    yield from ((None, argument) for argument in left.values())
+
+
+def _where(argument: Argument) -> str:
+    if argument.constant_id is not None:
+        return f"at constant_id {argument.constant_id}"
+    if argument.binding is not None:
+        return f"at set {argument.set}, binding {argument.binding}"
+    return "behind an address" if argument.bound else "in the push constants"
+
+
+def _pair(a: Argument, b: Argument) -> Iterator[_Finding]:
+    if a.name != b.name:
+        yield Code.RENAMED, f"it was named {a.name}"
+    if _where(a) != _where(b):
+        yield Code.ARGUMENT_MOVED, was(_where(a), _where(b), subject="it")
+    if a.rule != b.rule:
+        yield Code.KIND_CHANGED, was(a.rule, b.rule, subject="it")
+        return
+    if a.is_used is False and b.is_used:
+        yield Code.ARGUMENT_ADDED, "it was unused, and now the host must supply it"
+    is_block = isinstance(a.shape, Struct) and isinstance(b.shape, Struct)
+    for code, subject, old, new in (
+        (Code.KIND_CHANGED, "its access", a.access, b.access),
+        (Code.KIND_CHANGED, "its format", a.image_format, b.image_format),
+        (Code.ARGUMENT_RESIZED, "its number of descriptors", _count(a), _count(b)),
+        (Code.ARGUMENT_RESIZED, "its size", a.size, b.size),
+        (Code.RESOURCES_CHANGED, "its default", a.default, b.default),
+    ):
+        if old != new:
+            yield code, was(old, new, subject=subject)
+    if a.shape and b.shape:
+        if a.shape.name != b.shape.name:
+            code = Code.RENAMED if is_block else Code.ARGUMENT_RETYPED
+            yield code, was(a.shape.name, b.shape.name, subject="its type")
+        if is_block:
+            yield from member_changes(_with_two_elements(a.shape), _with_two_elements(b.shape))
+
+
+def _count(argument: Argument) -> int | str:
+    return 1 if argument.count is None else argument.count or "the host's choice"
+
+
+def _with_two_elements(shape: Shape) -> Shape:
+    """In an array of run-time length, the first shows the members and the second the stride."""
+    if isinstance(shape, Array) and shape.count is None:
+        return with_length(shape, 2)
+    if not isinstance(shape, Struct):
+        return shape
+    members = tuple(replace(m, shape=_with_two_elements(m.shape)) for m in shape.members)
+    size = max([shape.size, *(member.offset + member.shape.size for member in members)])
+    return replace(shape, size=size, members=members)
