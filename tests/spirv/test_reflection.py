@@ -9,8 +9,8 @@ from tests.spirv.reflection import assert_equal_to_spirv_cross
 from tests.spirv.shaders import GLSL, HLSL, SLANG
 
 
-def test_seeded_blocks():
-    blocks = [(rule, random_block(1, number)) for number in range(100) for rule in RULES]
+def test_seeded_blocks(seed=1, first=0):
+    blocks = [(rule, random_block(seed, first + n)) for n in range(100) for rule in RULES]
     assert assert_equal_to_spirv_cross(glslang(shader(blocks))) == 300
 
 

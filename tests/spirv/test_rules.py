@@ -71,9 +71,9 @@ def cpp_type(type, lines):
     return f"{'f' if isinstance(type, types.Float) else 'i'}{type.bits}"
 
 
-def test_cpp_agrees_with_python(tmp_path):
+def test_cpp_agrees_with_python(tmp_path, seed=2, numbers=range(200)):
     target, lines, calls, expected = catalog.target("vulkan"), [], [], []
-    for block in (random_block(2, number) for number in range(200)):
+    for block in (random_block(seed, number) for number in numbers):
         for type in (block, *block.members):
             calls.append(cpp_type(type, lines))
             for rule in target.block_layouts.values():

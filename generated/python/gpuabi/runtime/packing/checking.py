@@ -48,7 +48,9 @@ def _check_argument(place: Place, host: Shape) -> list[str]:
     shape = place.shape
     if place.is_unsized and isinstance(shape, Array):
         is_several = isinstance(host, Array) and host.stride == shape.stride
-        return check_element(shape, host.element if isinstance(host, Array) and is_several else host)
+        return check_element(
+            shape, host.element if isinstance(host, Array) and is_several else host
+        )
     is_untyped = isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN
     if isinstance(shape, Scalar) and shape.encoding is Encoding.ADDRESS and place.kind != "value":
         shape = replace(shape, size=place.api_size or shape.size)  # The host holds a handle.
