@@ -3,12 +3,13 @@
 import struct
 
 import pytest
+import zstandard
 
 import abidsl
 from abidsl import Error
 from tests.binary.compilers import case, code_object, cubin, cuda_ptx, llc_object, slots, zebin
 from tests.containers.builds import OTHER, fat_binary, hip, joined, library, made, nvcc, zlib_bundle
-from tests.tools import CASES
+from tests.tools import CASES, require
 
 AMD = "--offload-arch=gfx900,gfx90a:xnack+,gfx90a:xnack-"
 NVIDIA = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=[sm_90,compute_90]"
@@ -125,6 +126,23 @@ def test_zlib_bundles_in_a_row(version):
     expected = kernels(b"".join(plain), cpu="gfx900")
     assert len(expected) == 4
     assert kernels(bytes(5).join(packed), cpu="gfx900") == expected
+
+
+@pytest.mark.parametrize("flags", ["-c", "-shared", "-shared -fuse-ld=lld"])
+def test_sycl_images_in_a_host_file(flags):
+    """The sections are those of oneMKL's libraries. One image is plain, and one compressed."""
+    require("ld.lld-22")
+    first, second = nvcc("-cubin -arch=sm_80"), nvcc("-cubin -arch=sm_80", OTHER)
+    source = f"""
+        .section __CLANG_OFFLOAD_BUNDLE__sycl-spir64, "a"
+        first: .incbin "0"
+        second: .incbin "1"
+        .section .tgtimg, "aw"
+        .quad first, {len(first)}, second, {len(second)}
+    """
+    inputs = {"k.s": source, "0": first, "1": zstandard.compress(second)}
+    data = made(["clang-22", "-nostdlib", *flags.split(), "k.s", "-o", "out"], inputs)
+    assert kernels(data) == kernels(first) | kernels(second)
 
 
 @pytest.mark.parametrize("link", [library, lambda *objects: joined("ar rc out", *objects)])

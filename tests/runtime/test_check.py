@@ -49,6 +49,7 @@ def record(*types, base=ctypes.Structure, **extra):
         (t.structure([t.i8, t.i32], packed=True), numpy.dtype("i1,i4")),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*only the sizes")
 def test_matching_types_pass(type, host):
     assert kernel_of(type).check(host) is None
 

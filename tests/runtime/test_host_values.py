@@ -5,6 +5,7 @@ import math
 import platform
 import re
 import struct
+from dataclasses import replace
 from types import SimpleNamespace
 
 import ml_dtypes
@@ -201,7 +202,7 @@ def test_dynamic_lds_size_is_what_the_compiler_takes_for_the_unsized_array(tmp_p
     """)
     lowered = run("opt-22", "-passes=amdgpu-sw-lower-lds", "-S", tmp_path / "k.ll").stdout
     (slot,) = re.findall(r"implicitarg.ptr\(\)\n.*ptr addrspace\(4\) %\d+, i64 (\d+)", lowered)
-    one = load(tmp_path / "k.ll", cpu="gfx900")["k"]
+    one = replace(load(tmp_path / "k.ll", cpu="gfx900")["k"], static_local_size=0)
     waived = dict.fromkeys(a.name for a in one.arguments if a.source is Source.SUPPLIED)
     call = {"launch": Launch(64, 64, supplied=waived, dynamic_local_size=40)}
     field = one.pack(Local(100), **call)[8 + 8 * int(slot) :][:4]

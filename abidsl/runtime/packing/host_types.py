@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.errors import Unfit
 from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
-from .host_values import describe
+from .host_values import describe, is_numpy
 
 EXTENDED = "x86_fp80"
 """The name of x86's long double. It has the size of an fp128, and another format."""
@@ -32,6 +32,15 @@ def host_shape(given: Any, byte_order: str = sys.byteorder) -> Shape:
         return _from_numpy(given, byte_order, "")
     shown = given.__name__ if isinstance(given, type) else describe(given)
     raise Unfit(f"takes a ctypes type or a NumPy dtype, not {shown}")
+
+
+def is_extended(value: Any) -> bool:
+    """Whether a NumPy or ctypes value is x86's long double, or an array of them."""
+    kind = value.dtype.newbyteorder("=") if is_numpy(value) else type(value)
+    while hasattr(kind, "_length_"):
+        kind = kind._type_
+    code = getattr(kind, "char", None) or getattr(kind, "_type_", None)
+    return code == "g" and host_shape(kind).name == EXTENDED
 
 
 def field_name(side: str, path: str) -> str:

@@ -6,6 +6,7 @@ import sys
 from ..model.errors import Unfit
 from ..model.shapes import Array, Encoding, Scalar
 from .encoding import encode, exact, laid_out
+from .host_types import EXTENDED, is_extended
 from .host_values import (
     allocation_address,
     as_sequence,
@@ -57,6 +58,8 @@ def _untyped(place: Place, value: object, order: ByteOrder) -> bytes:
     if (raw := raw_bytes(value)) is not None:
         return raw
     if (raw := typed_bytes(value)) is not None:
+        if len(raw) > 8 and is_extended(value):
+            raise Unfit(f"a long double is {EXTENDED} here, which no GPU reads; pass raw bytes")
         if order != sys.byteorder:
             raise Unfit(f"its type is not known and it is {order}-endian; pass raw bytes")
         return raw
