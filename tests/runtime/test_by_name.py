@@ -68,7 +68,7 @@ def test_a_wrong_call_is_named(step):
         step.pack(PARAMS, n=1, u=1)
     for surplus in range(1, 4):
         with pytest.raises(Error, match=rf"takes 4 values \(p, out, n, u\), not {4 + surplus}"):
-            step.pack(*VALUES.values(), *[0] * surplus)
+            step.pack(*VALUES.values(), *[0] * surplus, launch=None)
     with pytest.raises(TypeError, match=r"'step' is not typed\(\)"):
         load(built(case("39_"), "nvcc"))["step"].pack(**VALUES)
 

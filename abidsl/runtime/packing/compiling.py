@@ -13,7 +13,7 @@ from .running import arrange, run
 
 # An argument that was left out is _Miss, which no shortcut takes.
 _SOURCE = """\
-def pack({parameters}{tail}):
+def pack({parameters}*_extra, launch=None{keywords}):
     if {is_expected}:
         try:
 {statements}
@@ -35,16 +35,10 @@ def compile_pack(plan: Plan) -> Pack:
     ]
     if (printed := print_plan(plan, "_plan", values, "launch")) is None:
         return lambda *values, launch=None, **named: run(plan, arrange(plan, values, named), launch)
-    # The call itself is half of the time. A keyword-only default adds a twentieth, so a kernel that
-    # needs no launch does without, and catches a value too many in front of it.
-    tail, is_expected = "*_extra, launch=None", "not _extra"
-    if not plan.implicit:
-        tail, is_expected = "launch=None, *_extra", "_surplus is _Miss"
-        values.append("_surplus")
     source = _SOURCE.format(
         parameters="".join(f"{value}=_Miss, " for value in values),
-        tail=tail + ", **_named" * plan.by_name,
-        is_expected=is_expected + " and not _named" * plan.by_name,
+        keywords=", **_named" * plan.by_name,
+        is_expected="not _extra" + " and not _named" * plan.by_name,
         statements="\n".join(f"            {line}" for line in printed.statements),
         operands=", ".join(printed.operands),
         values="".join(f"{value}, " for value in values),
@@ -70,11 +64,6 @@ def _is_keyword(name: str) -> bool:
 def _run_call(
     plan: Plan, values: Sequence[object], launch: Any, extra: Sequence[object], named: Any
 ) -> bytes:
-    if not plan.implicit:
-        *values, surplus = values
-        if surplus is not Unfit:  # Then `launch` may hold the next value too many.
-            is_value = launch is not None and not isinstance(launch, Launch)
-            extra = [surplus, *[launch] * is_value, *extra]
     first_gap = next((n for n, value in enumerate(values) if value is Unfit), len(values))
     later = zip(plan.explicit[first_gap:], values[first_gap:], strict=True)
     named |= {place.key: value for place, value in later if value is not Unfit}

@@ -16,8 +16,8 @@ _Kernel = TypeVar("_Kernel", bound=Layout)
 
 _LARGEST_NUMBER = 8
 _ADVICE = (
-    "nothing in its file gives the source's types. Compile it with -g (nvcc: -G; clang's CUDA"
-    ' mode: -g --cuda-noopt-device-debug), or declare them, as in typed("float *out, int n")'
+    "nothing in its file gives the source's types. Compile it with -g (nvcc: -G; clang's"
+    ' CUDA mode: -g --cuda-noopt-device-debug), or declare them, as in typed("float *out, int n")'
 )
 
 
