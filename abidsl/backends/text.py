@@ -1,7 +1,7 @@
 """Breaking comments and bracketed lists into lines, in any language."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ..columns import printable
@@ -50,3 +50,14 @@ class Group:
             shown = value.lines(inner, comment, room) if isinstance(value, Group) else value
             text += f"{comment(doc, inner)}{' ' * inner}{label}{shown},\n"
         return f"{text}{' ' * indent}{self._closing.lstrip(',')}"
+
+
+def filled(items: Iterable[str], indent: int) -> str:
+    """As many items to a line as fit. The first line's indent is left to the caller."""
+    lines: list[str] = []
+    for item in items:
+        if lines and indent + len(lines[-1]) + len(item) < WIDTH:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(item)
+    return f"\n{' ' * indent}".join(lines)

@@ -1,6 +1,10 @@
 """Rust without `std`, `unsafe` or dependencies."""
 
 from ..backend import Backend, Bind
-from . import bind
+from . import bind, conditions, files, names
 
-BACKEND = Backend(bind=Bind((".rs",), bind.write))
+BACKEND = Backend(
+    target_files=files.target_files,
+    dialect=conditions.dialect(names.Names(), {}),
+    bind=Bind((".rs",), bind.write),
+)
