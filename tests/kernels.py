@@ -5,6 +5,7 @@ from dataclasses import replace
 from abidsl import catalog, runtime
 from abidsl.runtime import Function, Launch, Local, Parameter
 from abidsl.runtime.model import types as t
+from abidsl.runtime.packing.encoding import encode
 from tests import echo
 
 CPUS = {"amdhsa": "gfx900", "amdgcn": "gfx900", "nvptx": "sm_90"}
@@ -26,6 +27,13 @@ def launch_for(kernel):
     names = [a.name for a in kernel.arguments if a.source is runtime.Source.SUPPLIED]
     supplied = {name: 0x5100 + n for n, name in enumerate(names)}
     return Launch((1000, 30), (64, 7), (5, 6), supplied)
+
+
+def pointed(place, value):
+    """What a runtime is handed for an argument: its bytes as the host holds them."""
+    if isinstance(value, Local):
+        return value.nbytes.to_bytes(8, "little")
+    return encode(place.shape, value, "little") if place.pieces else b""
 
 
 def spread():

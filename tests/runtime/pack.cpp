@@ -100,6 +100,20 @@ void checks() {
   CHECK(refuses("dimensions", one(i32), Launch({8, 8}, 1), 1));
   CHECK(!pack(one(i32), {buffer, 3}, 1));
 
+  static constexpr auto pair =
+      amdhsa_v5::layout({i16, pointer(3)}, Function("gfx900", "amdgpu-no-implicitarg-ptr"));
+  std::int16_t key = 0x4241;
+  std::size_t block = 64;
+  void *pointers[] = {&key, &block}, *no_key[] = {nullptr, &block}, *no_block[] = {&key, nullptr};
+  const Raw sized[] = {{&key, 2}, {nullptr, 64}}, wide[] = {{&block, 8}, {nullptr, 64}};
+  CHECK(pack<pair>(buffer, value_list(pointers)).local_memory == 64u && buffer[1] == 'B');
+  CHECK(pack(pair, buffer, value_list(sized, 2)).local_memory == 64u && buffer[0] == 'A');
+  CHECK(refuses("number of values", pair, value_list(pointers, 1)));
+  CHECK(refuses("number of values", pair, value_list(static_cast<void **>(nullptr))));
+  CHECK(refuses("null", pair, value_list(no_key)));
+  CHECK(refuses("null", pair, value_list(no_block)));
+  CHECK(refuses("size", pair, value_list(wide, 2)));
+
   const auto implicit = amdhsa_v5::layout({Parameter(i8, "n")}, Function("gfx900"));
   CHECK(refuses("comes from the launch", implicit, 1));
   CHECK(pack(implicit, buffer, Launch(8, 1), 1).name == "hostcall_buffer");

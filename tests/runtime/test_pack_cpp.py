@@ -9,7 +9,7 @@ from abidsl import Launch, Local, catalog
 from abidsl.runtime.model import types as t
 from abidsl.runtime.packing.floats import FORMATS
 from tests import rounding
-from tests.kernels import CPUS, big_endian, kernel_of, launch_for, spread
+from tests.kernels import CPUS, big_endian, kernel_of, launch_for, pointed, spread
 from tests.tools import ROOT, WARNINGS, run
 
 HERE = Path(__file__).parent
@@ -70,7 +70,11 @@ def packing_cases():
             f'constexpr Supplied s{n}[] = {{{supplied}{{"unlisted", 1}}}};',
         ]
         operands = f"buffer, launch(s{n}), {', '.join(map(cpp_value, values))}"
+        data = map(pointed, kernel._plan.explicit, values)
+        texts = ", ".join('"' + "".join(f"\\{b:o}" for b in each) + '"' for each in data)
+        declarations.append(f"const void *const p{n}[] = {{{texts}}};")
         for call, layout in (
+            (f"pack(k{n}, buffer, launch(s{n}), value_list(p{n}, {len(values)}))", kernel),
             (f"pack(k{n}, {operands})", kernel),
             (f"pack<k{n}>({operands})", kernel),
             (f"pack(big_endian(k{n}), {operands})", big_endian(kernel)),

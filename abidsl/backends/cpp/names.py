@@ -42,7 +42,7 @@ _BESIDE_TARGETS = f"""
     BlockLayout Footprint GroupLimits LaunchBound VectorAlign
     {_TYPES} std llvm detail types ir sections index layout classify members pack pack_into unpack
     matches name_of round_up power_of_two_ceiling find_named find_image find_address_space
-    to_argument
+    to_argument value_list ValueList
 """
 _BESIDE_RECORDS = f"{_TYPES} RECORD AddressSpace ImplicitArgument Annotations"
 

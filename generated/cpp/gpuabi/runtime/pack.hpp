@@ -3,6 +3,7 @@
 //
 //   pack(layout, buffer, launch, 2.0f, x, y, n)     for any layout
 //   pack<layout>(buffer, launch, 2.0f, x, y, n)     for a constexpr one: as fast as a struct
+//   pack(layout, buffer, launch, value_list(values, n))     for a number known at run time
 //
 // `launch` can be left out for a kernel without implicit arguments.
 #pragma once
@@ -14,6 +15,24 @@
 #include "placement.hpp"
 
 namespace gpuabi {
+
+// All of a kernel's values, in place of one operand for each. `value_list` makes it.
+template <class Item>
+struct ValueList {
+  const Item *items;
+  Optional<std::size_t> count;
+  ~ValueList() {}  // Beside other operands, it would otherwise be copied as a struct.
+};
+
+// Each points to a value's bytes, as cuLaunchKernel's kernelParams do. That of a local buffer
+// points to its size, as a std::size_t. Without a count there must be one for each argument.
+inline ValueList<const void *> value_list(const void *const *pointers, Optional<std::size_t> count = {}) {
+  return {pointers, count};
+}
+
+// Each size is checked. A local buffer has its size and null data, as for clSetKernelArg.
+inline ValueList<Raw> value_list(const Raw *values, std::size_t count) { return {values, count}; }
+
 namespace detail {
 
 inline constexpr Unfit wrong_count = "the number of values is not that of the kernel's arguments";
@@ -200,6 +219,40 @@ Packed pack_any(const Kernel &kernel, Span<const Argument> arguments, Destinatio
   });
 }
 
+inline constexpr Unfit null_value = "the pointer to its value is null";
+
+inline bool pass_item(Pass &pass, const Cell &cell, const Argument &argument, Raw raw) {
+  if (!raw.data && cell.kind == Kind::LocalBuffer)
+    return pass.passed(cell, argument, Local{raw.size});
+  if (!raw.data && cell.has_slot && cell.size) return pass.note(null_value, argument);
+  return pass.passed(cell, argument, raw);
+}
+
+inline bool pass_item(Pass &pass, const Cell &cell, const Argument &argument, const void *value) {
+  Raw raw{value, static_cast<std::size_t>(cell.type_size < cell.size ? cell.type_size : cell.size)};
+  if (cell.kind == Kind::LocalBuffer) {
+    if (!value) return pass.note(null_value, argument);
+    raw.data = nullptr;
+    std::memcpy(&raw.size, value, sizeof raw.size);
+  }
+  return pass_item(pass, cell, argument, raw);
+}
+
+template <class Item>
+Packed pack_any(const Kernel &kernel, Span<const Argument> arguments, Destination out,
+                const Launch *launch, const ValueList<Item> &values) {
+  if (!unpackable(kernel).empty()) return {unpackable(kernel)};
+  const std::size_t count = count_passed(arguments);
+  if (values.count.value_or(count) != count || (count && !values.items)) return {wrong_count};
+  return in_two_passes(kernel, out, launch, [&](Pass &pass) {
+    const Item *next = values.items;
+    for (const Argument &argument : arguments)
+      if (argument.index && !pass_item(pass, cell_of(pass.layout, argument), argument, *next++))
+        return false;
+    return pass_implicit(pass, kernel, arguments);
+  });
+}
+
 // The same walk, unrolled over a constant layout.
 template <const auto &kernel, class... T>
 struct ConstantWalk {
@@ -251,6 +304,11 @@ GPUABI_INLINE Packed pack_constant(Destination out, const Launch *launch, const 
   static_assert(count_passed({kernel.arguments, kernel.count}) == sizeof...(T),
                 "the number of values is not that of the kernel's arguments");
   return in_two_passes(kernel, out, launch, ConstantWalk<kernel, T...>{members(values...)});
+}
+
+template <const auto &kernel, class Item>
+Packed pack_constant(Destination out, const Launch *launch, const ValueList<Item> &values) {
+  return pack_any(kernel, {kernel.arguments, kernel.count}, out, launch, values);
 }
 
 }  // namespace detail
