@@ -46,13 +46,11 @@ def demangle(name: str) -> str:
     return text or name
 
 
-def short_name(name: str) -> str:
-    """Without its return type, scopes and parameters, such as `fill<float>`."""
-    spellings = [text for text in _spellings(name) if not text.endswith(")")] or [name]
-    bare = min(spellings, key=len)
-    return max(
-        (text for text in spellings if text.startswith(bare)), key=lambda text: (len(text), text)
-    )
+def qualified_name(name: str) -> str:
+    """Without its return type and parameters, such as `blas::fill<float>`."""
+    spellings = (text for text in _spellings(name) if not text.endswith(")"))
+    longest = max(spellings, key=len, default=name)
+    return longest.removeprefix("void").lstrip() if demangle(name).startswith("void ") else longest
 
 
 def named(asked: str, names: Collection[str]) -> list[str]:

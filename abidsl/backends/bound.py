@@ -1,10 +1,13 @@
 """What `abidsl bind` prints, in any language: each buffer's plan, sorted by who fills it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import NamedTuple
 
-from ..names import demangle, short_name
+from ..names import demangle, qualified_name
 from ..runtime import Argument, Kernel, Source
 from ..runtime.model.launch import GEOMETRY
 from ..runtime.model.layout import Layout
@@ -13,9 +16,12 @@ from ..runtime.packing.blocks import block_of, is_block
 from ..runtime.packing.lowering import lower, require_known_version
 from ..runtime.packing.plan import Place, Plan, fault
 from ..runtime.packing.slots import is_bound_apart
-from .scope import Scope, stems
+from .scope import Scope, identifier
 
 _LONGEST_NOTE = 60
+_LONGEST_READABLE = 80
+_READABLE = re.compile(r"[\w:]+(<[\w:, ]+>)?", re.ASCII)
+"""An identifier keeps all of such a name. It would not tell `fill<int *>` from `fill<int>`."""
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,41 @@ class BoundKernel(NamedTuple):
     buffers: Sequence[Bound]
     numbers: Sequence[Number]
 
+    @property
+    def is_renamed(self) -> bool:
+        """Whether a host needs a constant to find it in its module."""
+        return self.stem != self.kernel.name
+
 
 def bindings(kernels: Sequence[Kernel], longest: int) -> list[BoundKernel]:
     """`longest` is the length past which a kernel's name is cut."""
-    names = [kernel.name for kernel in kernels]
-    spelled = [short_name(k.name) if k.is_typed else k.name for k in kernels]
-    own = stems(names, spelled, longest)
+    own = _stems(kernels, longest)
     scope = Scope(lambda _: False, own)
     return [_bound(kernel, stem, scope) for kernel, stem in zip(kernels, own, strict=True)]
+
+
+def _stems(kernels: Sequence[Kernel], longest: int) -> list[str]:
+    """An identifier for each kernel. None may mean another kernel in another build.
+
+    So one that loses part of its kernel's name, or that two kernels would share, ends in a hash of
+    the whole name rather than in a number.
+    """
+    plain = [_stem(kernel, longest) for kernel in kernels]
+    uses = Counter(stem.rstrip("_") for stem, _ in plain)
+    return [
+        stem
+        if is_whole and uses[stem.rstrip("_")] == 1
+        else f"{stem.rstrip('_')}_{sha256(ascii(kernel.name).encode()).hexdigest()[:8]}"
+        for kernel, (stem, is_whole) in zip(kernels, plain, strict=True)
+    ]
+
+
+def _stem(kernel: Kernel, longest: int) -> tuple[str, bool]:
+    if not kernel.is_typed or demangle(kernel.name) == kernel.name:
+        return identifier(kernel.name[:longest]), len(kernel.name) <= longest
+    text = qualified_name(kernel.name).replace("(anonymous namespace)::", "")
+    is_whole = len(text) <= _LONGEST_READABLE and _READABLE.fullmatch(text) is not None
+    return identifier(text[:_LONGEST_READABLE]), is_whole
 
 
 def _bound(kernel: Kernel, stem: str, scope: Scope) -> BoundKernel:

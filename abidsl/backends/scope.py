@@ -1,9 +1,7 @@
 """Identifiers for kernels and arguments, whose own names can hold anything."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from hashlib import sha256
+from collections.abc import Callable, Iterable
 
 LONGEST = 200
 
@@ -41,19 +39,3 @@ def identifier(name: str) -> str:
     words = "_".join(re.findall("[A-Za-z0-9]+", name)) or "unnamed"
     words += "_" * name.endswith("_")
     return f"n{words}" if words[0].isdigit() else words
-
-
-def stems(names: Sequence[str], spelled: Sequence[str], longest: int) -> list[str]:
-    """An identifier for each kernel, from its name as `spelled`.
-
-    None may mean another kernel in another build. So a name that is cut, or that two kernels would
-    share, ends in a hash of the whole name rather than in a number.
-    """
-    plain = [identifier(text[:longest]) for text in spelled]
-    uses = Counter(stem.rstrip("_") for stem in plain)
-    return [
-        f"{stem.rstrip('_')}_{sha256(ascii(name).encode()).hexdigest()[:8]}"
-        if len(text) > longest or uses[stem.rstrip("_")] > 1
-        else stem
-        for name, text, stem in zip(names, spelled, plain, strict=True)
-    ]

@@ -14,7 +14,7 @@ from abidsl.readers.formats import read
 from abidsl.runtime import Kind, Parameter
 from abidsl.runtime.model import types as t
 from tests.binary.compilers import case, zebin
-from tests.bind.programs import C11, c_output, python_module, rust_output
+from tests.bind.programs import C11, bound, c_output, python_module, rust_output
 from tests.kernels import big_endian, kernel_of, launch_for, spread
 from tests.tools import CASES, WARNINGS, abidsl, clang_opencl, run
 
@@ -149,3 +149,10 @@ def test_a_kernel_that_cannot_be_bound_leaves_the_output_alone(tmp_path):
     done = abidsl("bind", CASES / "11_half.amdgcn.ll", "-o", output, check=False)
     assert (done.returncode, output.read_text()) == (1, "old")
     assert "name the target" in done.stderr
+
+
+def test_a_buffer_is_aligned_as_the_compiler_assumes():
+    kernels = list(load(CASES / "31_buffer_align.ll").values())
+    assert "k_args_align = 16" in bound("c", kernels)
+    assert '{"k", 16, 16,' in bound("c", kernels, "all")
+    assert "pub const ALIGN: usize = 16;" in bound("rust", kernels)

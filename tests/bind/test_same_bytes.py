@@ -9,11 +9,10 @@ from abidsl import Error, Launch, Local, catalog, load
 from abidsl.runtime import Parameter, Source
 from abidsl.runtime.model import types as t
 from abidsl.runtime.model.launch import GEOMETRY
-from abidsl.runtime.packing.encoding import encode
 from tests import echo
 from tests.binary.compilers import case, zebin
 from tests.bind.programs import COMPILERS, C, Rust, arguments, bound, c_output, rust_output
-from tests.kernels import big_endian, kernel_of, launch_for, spread
+from tests.kernels import big_endian, kernel_of, launch_for, pointed, spread
 
 SIZES = "const size_t sizes[] = {1000, 30}, group[] = {64, 7}, at[] = {5, 6};"
 DYNAMIC = 24
@@ -133,13 +132,6 @@ def test_rust_writes_a_big_endian_kernels_bytes(tmp_path):
     assert printed == [kernel.pack(*values, launch=launch).hex()]
 
 
-def pointed(place, value):
-    """What a runtime is handed for an argument: its bytes as the host holds them."""
-    if isinstance(value, Local):
-        return value.nbytes.to_bytes(8, "little")
-    return encode(place.shape, value, "little") if place.pieces else b""
-
-
 @pytest.mark.parametrize("language", COMPILERS)
 def test_the_table_packs_the_same_bytes(tmp_path, language):
     body = f"static unsigned char out[8192]; CHECK(all_kernel_count == {len(kernels())});"
@@ -169,3 +161,45 @@ def test_the_table_packs_the_same_bytes(tmp_path, language):
     compiler, flags = COMPILERS[language]
     flags = [*flags, "-fsanitize=address,undefined"] if language == "c" else flags
     assert c_output(tmp_path, kernels(), body, compiler, flags, table="all") == expected()
+
+
+def test_the_table_refuses_and_leaves_the_buffer_alone(tmp_path):
+    kernel = kernel_of(t.i32, t.pointer(3), attributes={})
+    supplied = "".join(f'{{"{name}", NULL, 0}}, ' for name in launch_for(kernel).supplied)
+    body = f"""
+        unsigned char out[1024];
+        int n = 7;
+        size_t block = 64, huge = (size_t)1 << 33;
+        void *good[] = {{&n, &block}}, *null[] = {{NULL, &block}}, *large[] = {{&n, &huge}};
+        struct abidsl_supplied waived[] = {{{supplied}}};
+        struct abidsl_launch launch = {{1, {{8}}, {{4}}, {{0}}, 0, waived, {supplied.count("{")}}};
+        struct abidsl_launch bare = launch, wide = launch, empty = launch;
+        bare.supplied_count = 0, wide.local_size[0] = 2048, empty.global_size[0] = 0;
+        const struct abidsl_kernel *k = all_find("k");
+        memset(out, 0xEE, sizeof out);
+        const struct abidsl_packed refused[] = {{
+          abidsl_pack(all_find("other"), out, sizeof out, good, 2, &launch),
+          abidsl_pack(k, out, sizeof out, good, 1, &launch),
+          abidsl_pack(k, out, k->size - 1, good, 2, &launch),
+          abidsl_pack(k, out, sizeof out, good, 2, &empty),
+          abidsl_pack(k, out, sizeof out, good, 2, &wide),
+          abidsl_pack(k, out, sizeof out, null, 2, &launch),
+          abidsl_pack(k, out, sizeof out, large, 2, &launch),
+          abidsl_pack(k, out, sizeof out, good, 2, NULL),
+          abidsl_pack(k, out, sizeof out, good, 2, &bare)}};
+        for (size_t at = 0; at < sizeof out; ++at) CHECK(out[at] == 0xEE);
+        for (size_t at = 0; at < 9; ++at)
+          printf("%s: %s\\n", refused[at].argument ? refused[at].argument : "",
+                 refused[at].refusal);
+    """
+    assert c_output(tmp_path, [kernel], body, table="all") == [
+        ": there is no such kernel",
+        ": the number of values is not the kernel's",
+        ": the buffer is too small",
+        ": a launch has 1 to 3 dimensions, and its sizes start at 1",
+        ": the work-group is larger than the kernel allows",
+        "arg0: the pointer to its value is null",
+        "arg1: its block ends past what its slot can address",
+        "block_count_x: it comes from the launch, and none is given",
+        "hostcall_buffer: only the caller knows it; supply it, or waive it with a null value",
+    ]

@@ -15,9 +15,10 @@ from ..cpp.files import render
 from ..scope import Scope
 from ..structs import Builder, Definition, Field, Structs
 from . import names
-from .table import table
+from .table import string, table
 
 _LONGEST_STEM = 160
+_LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.
 _TYPES = {"f32": "float", "f64": "double", "bool": "bool"}
 _TYPES |= {f"any{bits}": f"union abidsl_any{bits}" for bits in (32, 64)}
 _TYPES |= {f"{s or 'i'}{bits}": f"{s}int{bits}_t" for s in ("", "u") for bits in (8, 16, 32, 64)}
@@ -76,6 +77,12 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
             for k in bound_kernels
             if k.numbers
         ],
+        "symbols": {
+            file.claim(f"{k.stem}_name"): string(k.kernel.name)
+            for k in bound_kernels
+            if k.is_renamed
+        },
+        "has_long_strings": any(len(kernel.name) > _LONGEST_STRING for kernel in kernels),
         "table": table(options.table, bound_kernels, file) if options.table else None,
         "hidden_macros": sorted(filter(_could_be_macro, members)),
         "byte_orders": sorted({kernel.data_layout.byte_order for kernel in kernels}),

@@ -1,6 +1,7 @@
 """`abidsl bind` for Python: each buffer's plan, printed as `Kernel.pack` prints it."""
 
 import keyword
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
@@ -8,25 +9,18 @@ from typing import NamedTuple
 
 from ... import locations
 from ...runtime import Kernel, Source
-from ...runtime.model.shapes import Encoding, Scalar
-from ...runtime.packing.floats import FORMATS
-from ...runtime.packing.members import is_named
 from ...runtime.packing.plan import Place, Plan
 from ...runtime.packing.printing import Printed, print_plan
 from ..backend import BindOptions
 from ..bound import Bound, bindings, is_local_buffer
 from ..scope import LONGEST, Scope
 from . import literals
+from .annotations import Annotations
 from .files import render
 from .single_file import joined
 
 _SIZES = ("global_size", "local_size", "global_offset")
-_ANNOTATIONS = dict.fromkeys(FORMATS, "float") | {
-    Encoding.ADDRESS: "Address",
-    Encoding.BOOL: "bool",
-    Encoding.BYTES: "Any",
-    Encoding.UNKNOWN: "Any",
-}
+_DEFINED = re.compile(r"^(?:def |class )?(\w+)", re.MULTILINE)
 
 
 class Parameter(NamedTuple):
@@ -50,17 +44,28 @@ class View:
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     bound_kernels = bindings(kernels, LONGEST)
     buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
-    views = [_view(bound, number) for number, bound in enumerate(buffers, 1)]
-    constants = {f"{n.stem}_{n.what}": n.value for k in bound_kernels for n in k.numbers}
-    exports = [*constants]
+    exports = []
     for bound in buffers:
         prefixes = ["pack", *("local_memory", "dynamic_local_memory") * bound.places_local_memory]
         exports += [f"{prefix}_{bound.stem}" for prefix in prefixes]
     imports, runtime = joined(locations.PACKAGE / "runtime/packing/shortcuts.py")
+    # A kernel's name must not replace anything that the file's copy of the runtime defines.
+    file = Scope(
+        keyword.iskeyword, [*exports, *_DEFINED.findall(runtime), *" ".join(imports).split()]
+    )
+    constants = {}
+    for k in bound_kernels:
+        if k.is_renamed:
+            constants[file.claim(f"{k.stem}_name")] = literals.string(k.kernel.name)
+        constants |= {file.claim(f"{n.stem}_{n.what}"): str(n.value) for n in k.numbers}
+    annotations = Annotations(file)
+    views = [_view(bound, number, annotations) for number, bound in enumerate(buffers, 1)]
+    exports += [*constants, *(struct.name for struct in annotations.structs)]
     context = {
         "banner": options.banner,
         "views": views,
         "constants": constants,
+        "structs": annotations.structs,
         "exports": sorted(exports),
         "imports": imports,
         "runtime": runtime.replace("class Error(Exception)", "class Error(ValueError)"),
@@ -69,7 +74,7 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     return render("python/bind.py.j2", context)
 
 
-def _view(bound: Bound, number: int) -> View:
+def _view(bound: Bound, number: int, annotations: Annotations) -> View:
     plan, supplied = bound.plan, bound.fed_by(Source.SUPPLIED)
     given = (*plan.explicit, *supplied)
     taken = [*_SIZES * bool(bound.geometry), *["dynamic_local_size"] * bound.places_local_memory]
@@ -83,7 +88,9 @@ def _view(bound: Bound, number: int) -> View:
         plan, explicit=tuple(places[:count]), implicit=tuple(places[count:]), group=group, lanes=()
     )
     parameters = [
-        Parameter(name, _annotation(place), bool(place.block_align))
+        Parameter(name, "int", True)
+        if place.block_align
+        else Parameter(name, annotations.of(place.shape, bound.stem, name), False)
         for place, name in zip(given, names, strict=True)
     ]
     values = [f"_v{position}" for position in range(count)]
@@ -110,14 +117,3 @@ def _wanted(bound: Bound, place: Place) -> str:
     if place.block_align:
         return f"{place.key}_bytes"
     return f"{place.key}_offset" if is_local_buffer(bound, place) else place.key
-
-
-def _annotation(place: Place) -> str:
-    shape = place.shape
-    if place.block_align:
-        return "int"
-    if not isinstance(shape, Scalar):
-        return "Any" if is_named(shape) else "Sequence[Any] | bytes"
-    if shape.enumerators:
-        return "int | str"
-    return "bool" if shape.bits == 1 else _ANNOTATIONS.get(shape.encoding, "int")
