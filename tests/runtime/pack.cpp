@@ -117,7 +117,7 @@ void checks() {
   const auto implicit = amdhsa_v5::layout({Parameter(i8, "n")}, Function("gfx900"));
   CHECK(refuses("comes from the launch", implicit, 1));
   CHECK(pack(implicit, buffer, Launch(8, 1), 1).name == "hostcall_buffer");
-  CHECK(pack(implicit, buffer, Launch(1 << 20, 1 << 16), 1).name == "group_size_x");
+  CHECK(pack(implicit, buffer, Launch(1ULL << 40, 1), 1).name == "block_count_x");
   const Packed too_large = pack(implicit, buffer, Launch(8, 1), 256);
   CHECK(too_large.name == "n" && too_large.index == 0u);
 

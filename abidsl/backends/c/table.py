@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 
 class Table(NamedTuple):
     kernels: str
-    count: str
+    length: str
     find: str
     entries: Sequence[Entry]
     sources: Sequence[str] = (*SOURCES, *FORMULAS)
