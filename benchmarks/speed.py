@@ -134,8 +134,23 @@ def specs(folder: Path, count: int) -> Command:
     return [*ABIDSL, "generate", folder, "-o", folder.with_suffix(".out")]
 
 
+def debug_information(folder: Path, count: int) -> Command:
+    """Each kernel has a struct of its own, in DWARF."""
+    source, code = folder / f"d{count}.cl", folder / f"d{count}.o"
+    source.write_text(
+        "".join(
+            f"typedef struct {{ int a[{n % 9 + 1}]; float b; }} S{n};\n"
+            f"kernel void k{n}(global float *out, S{n} in, uint2 at) {{ *out = in.b; }}\n"
+            for n in range(count)
+        )
+    )
+    subprocess.run(["clang-22", *AMD, "-g", "-O1", "-c", source, "-o", code], check=True)
+    return [*ABIDSL, "layout", code, "--typed", "--json"]
+
+
 def growth(folder: Path) -> None:
-    for make, count in ((kernels, 1000), (constants, 5000), (specs, 20)):
+    inputs = (kernels, 1000), (constants, 5000), (specs, 20), (debug_information, 200)
+    for make, count in inputs:
         large = make(folder, 10 * count)
         small_time, large_time = best(make(folder, count), large, rounds=2)
         print(

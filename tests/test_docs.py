@@ -1,8 +1,9 @@
 """The manual's commands and snippets work, page by page, in a folder with a copy of examples/.
 
 A block that opens with ```yaml title="NAME" (or any language) is saved under that name. `python`
-blocks run in order as one program. `cpp` blocks that include a generated header compile. In a
-`console` block each `$ ` line runs, and must print the lines that follow it, apart from `...`.
+blocks run in order as one program, which must print any `text` block that directly follows one.
+`cpp` blocks that include a generated header compile. In a `console` block each `$ ` line runs, and
+must print the lines that follow it, in that order. `...` stands for anything.
 """
 
 import os
@@ -20,8 +21,24 @@ PAGES = [tools.ROOT / "README.md", *sorted((tools.ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 COMPILERS = re.compile(
-    r"\b(?:clang|llc|opt|ld\.lld|llvm-\w+)-\d+\b|\b(?:ocloc|ptxas|cmake|meson)\b"
+    r"\b(?:clang|llc|opt|ld\.lld|llvm-\w+)-\d+\b"
+    r"|(?<![\w/.-])(?:ocloc|ptxas|nvcc|cmake|meson|glslangValidator|cargo|rustc|git)(?= )"
 )
+OUTPUT = re.compile(r"^```python\n(?:(?!```).*\n)*```\n\n```text\n((?:.*\n)*?)```", re.MULTILINE)
+
+
+def missing_line(shown, output):
+    printed = (line.rstrip() for line in output.splitlines())
+    for line in shown.splitlines():
+        pattern = ".*".join(map(re.escape, line.rstrip().split("...")))
+        if line.strip() not in ("", "...") and not any(re.fullmatch(pattern, t) for t in printed):
+            return line
+    return None
+
+
+def test_shown_lines_must_come_in_order():
+    assert missing_line("a\n...\nc...\n", "a\nb\ncd\n") is None
+    assert missing_line("b\na\n", "a\nb\n") == "a"
 
 
 def run_console(block, folder, environment):
@@ -39,13 +56,7 @@ def run_console(block, folder, environment):
         )
         # A command may fail only where the page shows what it says.
         assert done.returncode == 0 or (done.returncode == 1 and shown), (command, done.stdout)
-        printed = [line.rstrip() for line in done.stdout.splitlines()]
-        for line in shown.splitlines():
-            pattern = ".*".join(map(re.escape, line.rstrip().split("...")))
-            assert any(re.fullmatch(pattern, text) for text in printed) or line.strip() in (
-                "",
-                "...",
-            ), (command, line, done.stdout)
+        assert missing_line(shown, done.stdout) is None, (command, done.stdout)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -70,10 +81,21 @@ def test_a_page_is_true(page, tmp_path):
         elif language == "cpp" and "#include <gpuabi/" in block and "/llvm/" not in block:
             includes = ["-I", own / "cpp", "-I", shipped / "cpp"]
             tools.run("g++", "-std=c++17", "-fsyntax-only", *includes, "-xc++", "-", input=block)
-    tools.run(sys.executable, "-", input=program, cwd=tmp_path, env=environment)
+    done = tools.run(sys.executable, "-", input=program, cwd=tmp_path, env=environment)
+    assert missing_line("".join(OUTPUT.findall(text)), done.stdout) is None, done.stdout
 
-    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text)):
-        assert (page.parent / link).exists(), link
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    def prose(path):
+        return BLOCK.sub("", path.read_text(encoding="utf-8"))
+
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", prose(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], link
 
 
 def test_the_readme_lists_every_page_and_quotes_real_code():

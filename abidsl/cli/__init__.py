@@ -12,23 +12,24 @@ from .. import __version__, locations
 from ..runtime import Error
 
 _COMMANDS = {
-    "layout": "classify and place the arguments of every kernel in a file",
-    "modules": "list the modules in a library, fat binary, bundle or archive",
-    "constants": "list a module's constants as bytes and relocations",
-    "pipes": "list a module's pipe calls, or specialise them",
-    "decode": "show a captured buffer as named values",
-    "bind": "write a typed argument struct or packer for each kernel",
-    "verify": "compare a spec's answer with a compiler's",
-    "conform": "run random kernels through a spec and the real compiler",
-    "diff": "compare two specs, or two builds of the same kernels",
-    "init": "start a new spec",
-    "validate": "check specs",
-    "generate": "write Python, C++ and reference pages from specs",
-    "targets": "list the targets",
-    "show": "print a spec with `extends` resolved",
-    "schema": "print the JSON Schema of specs or of layouts",
-    "cmake-dir": "print the folder that holds the CMake package",
+    "layout": ("show where each kernel's arguments lie", "libfoo.so --cpu sm_90 --kernel 'fill*'"),
+    "modules": ("list the modules in a library, fat binary, bundle or archive", "libfoo.so"),
+    "constants": ("list a module's constants as bytes and relocations", "kernel.ll --json"),
+    "pipes": ("list a module's pipe calls, or specialise them", "kernel.ll -o fast.ll"),
+    "decode": ("show a captured buffer as named values", "dump.txt --hex --layout kernel.cubin"),
+    "bind": ("write a struct or a packer for each kernel", "kernel.cubin --typed -o kernels.h"),
+    "verify": ("compare a spec's answer with a compiler's", "kernel.ll kernel.hsaco"),
+    "conform": ("try random kernels on a spec and its compiler", "specs/mine.yaml --kernels 1000"),
+    "diff": ("compare two specs, or two builds of the same kernels", "old.so new.so --cpu sm_90"),
+    "init": ("start a new spec", "mine --extends TARGET"),
+    "validate": ("check specs for errors", "specs"),
+    "generate": ("write code and reference pages from specs", "specs --only c -o generated"),
+    "targets": ("list the targets", "--specs specs"),
+    "show": ("print a spec with `extends` resolved", "specs/mine.yaml"),
+    "schema": ("print the JSON Schema of specs or of layouts", "--layout"),
+    "cmake-dir": ("print the folder that holds the CMake package", ""),
 }
+"""Each with what it does, and the arguments of an example."""
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -41,8 +42,9 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"abidsl {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in [chosen] if chosen in _COMMANDS else _COMMANDS:
-        summary = _COMMANDS[name]
-        command = commands.add_parser(name, help=summary, description=summary)
+        summary, example = _COMMANDS[name]
+        epilog = f"example: abidsl {name} {example}"
+        command = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
         if name == chosen:
             module = import_module(f".{name.replace('-', '_')}", __name__)
             module.configure(command)
