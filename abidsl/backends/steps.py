@@ -116,11 +116,21 @@ class Steps:
         self.is_fixed = spec.placement.offsets == "fixed"
         self.checks_reads = self.is_fixed and any("read_align" in s.sets for s in self.slots)
 
+        self.fills = self.is_fixed and any(row.value.source != "supplied" for row in self.implicit)
+        """Whether a launch gives any argument its value."""
+
         self.companions = [
             Companion(self._lowered(row.when), row.value.type_name, row.value.fields)
             for row in tables.companions
         ]
         block = spec.implicit_arguments
+        self.extended: dict[rt.Extension, list[str]] = {}
+        """The implicit arguments that the runtime's API describes as it does a value."""
+        owners = [(row.value.extension, row.value.fields) for row in tables.companions]
+        for extension, fields in [(block.extension, [r.value for r in tables.implicit]), *owners]:
+            if extension and fields:
+                names = self.extended.setdefault(rt.Extension(extension), [])
+                names += (field.name for field in fields)
         self.has_block = bool(block.size or block.size_attribute)
         self.block_when = self._lowered(block.when) if self.has_block else None
         self.listed = [

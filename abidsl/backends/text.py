@@ -15,7 +15,7 @@ def wrapped(text: str, width: int) -> list[str]:
     plain = printable(" ".join(text.split()))
     if len(plain) <= width:
         return [plain] if plain else []
-    return textwrap.wrap(plain, width, break_long_words=False, break_on_hyphens=False)
+    return textwrap.wrap(plain, max(width, 1), break_long_words=False, break_on_hyphens=False)
 
 
 class Item(NamedTuple):
