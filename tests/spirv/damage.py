@@ -7,6 +7,7 @@ import abidsl
 from abidsl import catalog
 from abidsl.compare.blocks.departures import findings
 from abidsl.report.document import module_document
+from abidsl.report.picture import module_svg
 from abidsl.report.table import module_text
 
 _NUMBERS = (0, 1, 2, 3, 4, 8, 16, 64, 255, 5349, 1 << 16, 1 << 31, (1 << 32) - 1)
@@ -53,6 +54,7 @@ def survive(data):
     except abidsl.Error:
         return 0
     module_text(module)
+    module_svg(module)
     saved = json.dumps(module_document(module), allow_nan=False).encode()
     assert list(abidsl.load(saved)) == list(module)
     return len(module)

@@ -1,6 +1,7 @@
 """A module's interface as spirv-cross reflects it and as abidsl reads it, in one form."""
 
 import json
+import re
 import subprocess
 
 import abidsl
@@ -26,13 +27,14 @@ def assert_equal_to_spirv_cross(data, entry="main"):
     ours = _ours(kernel)
     assert ours.keys() == theirs.keys()
     for key in theirs:
-        assert ours[key] == theirs[key], f"{key}:\n{ours[key]}\n{theirs[key]}"
+        is_one_of = isinstance(theirs[key], set) and ours[key] in theirs[key]
+        assert is_one_of or ours[key] == theirs[key], f"{key}:\n{ours[key]}\n{theirs[key]}"
     return len(theirs) - 1
 
 
 def _theirs(data, entry):
     command = [require("spirv-cross"), "-", "--reflect", "--entry", entry]
-    reflected = json.loads(subprocess.check_output(command, input=data))
+    reflected = json.loads(subprocess.check_output(command, input=data, stderr=subprocess.PIPE))
     types = reflected.get("types", {})
     group = next(e for e in reflected["entryPoints"] if e["name"] == entry)
     is_literal = not any(group["workgroup_size_is_spec_constant_id"])
@@ -54,7 +56,8 @@ def _theirs(data, entry):
                 _their_members(types, each["type"]) if each["type"] in types else each["type"],
             )
     for constant in reflected.get("specialization_constants", ()):
-        found[constant["id"]] = constant["type"], constant["default_value"]
+        # Several can share a number. The host gives them one value, so abidsl lists one.
+        found.setdefault(constant["id"], set()).add((constant["type"], constant["default_value"]))
     return found
 
 
@@ -64,16 +67,16 @@ def _their_members(types, name):
 
 def _their_member(types, member):
     type, lengths = member["type"], member.get("array", [])[::-1]
-    declared = types.get(type, {})
+    declared, name = types.get(type, {}), re.sub(r"^_(m\d+)$", r"\1", member["name"])
     if declared.get("name", "").startswith("_Array_"):  # Slang's wrapper
         _, _, inner, stride, *rest = _their_member(types, declared["members"][0])
         stride = member.get("array_stride", stride)
-        return member["name"], member["offset"], lengths + inner, stride, *rest
+        return name, member["offset"], lengths + inner, stride, *rest
     # spirv-cross loses the pointer inside an array of arrays, but keeps the pointee's name.
     if member.get("physical_pointer") or declared.get("name") == "Address":
         type = "address"
     return (
-        member["name"],
+        name,
         member["offset"],
         lengths,
         member.get("array_stride"),

@@ -72,6 +72,21 @@ def test_a_block_that_cannot_be(tmp_path, offsets, members, fault):
     assert fault in abidsl.load(path).errors["main"]
 
 
+def test_a_group_of_no_threads(tmp_path):
+    lines = "OpExecutionMode %main LocalSize 4 4 0\nOpMemberDecorate %block 0 Offset 0"
+    path = assemble(tmp_path, lines, "%block = OpTypeStruct %t0")
+    assert abidsl.load(path).errors == {"main": "its work-group size is zero"}
+
+
+def test_only_dxcs_prefix_is_removed(tmp_path):
+    """The name and the generator's number are as DXC 1.8 writes them."""
+    lines = 'OpName %block "type.ConstantBuffer.Scene"\nOpMemberDecorate %block 0 Offset 0'
+    data = assemble(tmp_path, lines, "%block = OpTypeStruct %t0").read_bytes()
+    by_dxc = data[:8] + (14 << 16).to_bytes(4, "little") + data[12:]
+    names = [abidsl.load(each)["main"].arguments[0].shape.name for each in (data, by_dxc)]
+    assert names == ["type.ConstantBuffer.Scene", "Scene"]
+
+
 def test_a_type_that_doubles_at_each_level(tmp_path):
     names = [*(f"%t{n}" for n in range(29)), "%block"]
     types = [f"{name} = OpTypeStruct %t{n} %t{n}" for n, name in enumerate(names[1:])]

@@ -79,6 +79,15 @@ def test_what_specialisation_can_change_is_a_warning(version):
     ]
 
 
+@pytest.mark.parametrize("version", ["1.0", "1.3"])
+def test_a_constant_may_share_its_number_with_the_groups_size(version):
+    source = """layout(local_size_x_id = 0) in; layout(constant_id = 0) const int BLOCK = 32;
+        layout(binding = 0) buffer B { int n; }; void main() { n = BLOCK; }"""
+    _, constant = kernel(source, version=version).arguments
+    assert (constant.name, constant.shape.name, constant.default) == ("BLOCK", "int", 32)
+    assert kernel(source, "-g0", version=version).arguments[1].default == 32
+
+
 def test_a_stripped_module_gets_names_from_places():
     main = kernel((CASES / "41_block.comp").read_text(), "-g0")
     assert list(by_name(main)) == ["set0_binding0", "set0_binding1", "push"]

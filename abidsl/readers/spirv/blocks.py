@@ -30,9 +30,13 @@ _SCALARS: dict[tuple[int, ...], tuple[Scalar, str]] = {
     },
 }
 _PREFIXES = dict(_SCALARS.values())
-_SLANG = 40
-"""Its number as a generator. It adds the layout rule to a struct's name, and wraps arrays."""
-_SLANG_SUFFIX = re.compile(r"_(std140|std430|natural|scalar|c|default)$")
+_DXC, _SLANG = 14, 40
+"""Their numbers as generators."""
+_AFFIXES = {
+    _DXC: re.compile(r"^type\.(ConstantBuffer\.|PushConstant\.)*"),
+    _SLANG: re.compile(r"_(std140|std430|natural|scalar|c|default)$"),
+}
+"""What each adds to the name that a struct has in the source."""
 
 _Matrices = tuple[int | None, bool]
 """How a member's matrices lie, however deep in arrays: their stride, and whether row-major."""
@@ -47,8 +51,8 @@ class Blocks:
         """The arrays that have their default length."""
 
     def name(self, id: int) -> str:
-        name = self._module.names.get(id, "")
-        return _SLANG_SUFFIX.sub("", name) if self._module.generator == _SLANG else name
+        name, affix = self._module.names.get(id, ""), _AFFIXES.get(self._module.generator)
+        return affix.sub("", name) if affix else name
 
     def scalar(self, id: int) -> Scalar:
         op, operands, _ = self._module.definition(id)

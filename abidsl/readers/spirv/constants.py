@@ -81,7 +81,10 @@ class Constants:
 
     def group_size(self, entry: EntryPoint) -> tuple[int, ...]:
         literal = self._module.modes.get((entry.function, Mode.LOCAL_SIZE), ())
-        return tuple([self.value(id).bits for id in self.group_ids(entry)] or literal[:3])
+        lanes = [self.value(id) for id in self.group_ids(entry)]
+        if 0 in ([lane.bits for lane in lanes if not lane.is_default] if lanes else literal[:3]):
+            raise Error("its work-group size is zero")
+        return tuple([lane.bits for lane in lanes] or literal[:3])
 
     def number(self, id: int) -> int | float:
         """The value as its type reads it."""

@@ -224,22 +224,24 @@ class Vulkan:
         ]
 
     @cached_property
-    def _specialization_ids(self) -> list[tuple[int, int]]:
-        return sorted(
-            (decorations[Decoration.SPEC_ID], id)
-            for id, definition in self._module.definitions.items()
-            if definition.op in (Op.SPEC_TRUE, Op.SPEC_FALSE, Op.SPEC_CONSTANT)
-            if Decoration.SPEC_ID in (decorations := self._module.decorations(id))
-        )
+    def _specialization_ids(self) -> dict[int, list[int]]:
+        """By number. glslang gives the group's size constants of its own, which can share one."""
+        found: dict[int, list[int]] = {}
+        for id, definition in self._module.definitions.items():
+            is_leaf = definition.op in (Op.SPEC_TRUE, Op.SPEC_FALSE, Op.SPEC_CONSTANT)
+            if is_leaf and Decoration.SPEC_ID in (decorations := self._module.decorations(id)):
+                found.setdefault(decorations[Decoration.SPEC_ID], []).append(id)
+        return dict(sorted(found.items()))
 
     def _specializable(self, entry: EntryPoint) -> Iterator[Argument]:
         lanes = dict(zip(self._constants.group_ids(entry), "xyz", strict=False))
-        previous = None
-        for number, id in self._specialization_ids:
-            if number == previous:  # glslang may declare one twice, for the group's size.
-                continue
-            previous, value = number, self._constants.number(id)
-            fallback = f"local_size_{lanes[id]}" if id in lanes else f"constant{number}"
+        for number, ids in self._specialization_ids.items():
+            self._module.spend(len(ids))
+            values = {id: self._constants.number(id) for id in ids}
+            sizes = {values[id]: lanes[id] for id in ids if id in lanes}
+            id = min(ids, key=lambda id: (id not in self._module.names, values[id] in sizes))
+            value = values[id]
+            fallback = f"local_size_{sizes[value]}" if value in sizes else f"constant{number}"
             shape = self._blocks.scalar(self._module.definition(id).type)
             name = self._module.names.get(id) or fallback
             yield replace(
