@@ -9,6 +9,7 @@ from ..readers import hex_dump
 from ..readers.source_types.modules import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
+from ..runtime.packing.blocks import is_block, is_shader
 from ._input import CPU_HELP, add_module_flag, chosen_kernels
 from ._output import add_json_flag, print_json, warn
 
@@ -61,4 +62,7 @@ def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
         options.usage_error(f"choose a kernel with --kernel: {listing(module.names)}")
     module = typed_module(module) if options.typed else module
     kernel = module[next(iter(module.names))]
+    if options.block is None and is_shader(kernel) and not kernel.size:
+        blocks = listing([argument.name for argument in kernel.arguments if is_block(argument)])
+        options.usage_error(f"it has no push constants; choose a block with --block: {blocks}")
     return kernel if options.block is None else kernel.block(options.block), list(module.warnings)

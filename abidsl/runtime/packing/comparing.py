@@ -19,6 +19,8 @@ class Leaf(NamedTuple):
     shape: Scalar
     optional: bool = False
     """Whether it may stand for padding, and so be absent on the other side."""
+    is_transposed: bool = False
+    """In a row-major matrix, whose two indices a host's array has the other way round."""
 
     @property
     def end(self) -> int:
@@ -40,15 +42,27 @@ def leaves(shape: Shape, path: str = "", offset: int = 0) -> Iterator[Leaf]:
         for lane in range(shape.size // shape.element.size):  # A 3-vector has room for a fourth.
             at = offset + lane * shape.element.size
             yield Leaf(f"{path}[{lane}]", at, shape.element, lane >= shape.count)
+    elif isinstance(shape.element, Array) and shape.stride < shape.element.size:
+        yield from _row_major_leaves(shape, shape.element, path, offset)
     else:
-        found = _array_leaves(shape, path, offset)
-        is_interleaved = shape.stride < shape.element.size
-        yield from sorted(found, key=lambda leaf: leaf.offset) if is_interleaved else found
+        yield from _array_leaves(shape, path, offset)
+
+
+def _row_major_leaves(matrix: Array, column: Array, path: str, offset: int) -> Iterator[Leaf]:
+    lane = column.element
+    assert isinstance(lane, Scalar)
+    for at in range(0, matrix.size - lane.size + 1, lane.size):
+        row, index = at // column.stride, at % column.stride // lane.size
+        is_spare = index >= (matrix.count or 0)
+        yield Leaf(f"{path}[{index}][{row}]", offset + at, lane, is_spare, is_transposed=True)
 
 
 def _array_leaves(shape: Array, path: str, offset: int) -> Iterator[Leaf]:
     for step, element in parts(shape):
-        for leaf in leaves(element.shape, path + step, offset + element.offset):
+        inner = element.shape
+        if isinstance(inner, Vector):  # A host fills the stride with spare lanes.
+            inner = replace(inner, size=min(shape.stride, shape.size - element.offset))
+        for leaf in leaves(inner, path + step, offset + element.offset):
             # clang and people spell a struct's padding as an array of bytes.
             yield leaf._replace(optional=True) if shape.stride == 1 else leaf
 
@@ -72,7 +86,7 @@ def _struct_leaves(shape: Struct, path: str, offset: int) -> Iterator[Leaf]:
 def compare(kernel: Iterable[Leaf], host: Iterator[Leaf]) -> list[str]:
     """Raises Unfit at the first difference. Returns the paths where only sizes were compared."""
     expected = list(kernel)
-    by_name = {leaf.path: leaf for leaf in expected if "." in leaf.path}
+    by_name = {leaf.path: leaf for leaf in expected if "." in leaf.path and not leaf.is_transposed}
     remaining = iter(expected)
     unseen = []
     ours, theirs = next(remaining, None), next(host, None)

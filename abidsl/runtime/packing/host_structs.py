@@ -59,8 +59,11 @@ def _plain(shape: Shape) -> Scalar | Array | Struct:
         lane = shape.element
         return Array(shape.name, shape.size, lane, shape.size // lane.size, lane.size)
     element = shape.element
-    if (shape.count or 0) * shape.stride > shape.size:  # The next member lies in its last padding.
-        return Scalar(shape.name, shape.size, Encoding.BYTES)
+    if shape.count and shape.count * shape.stride > shape.size:
+        # The next member lies in its last padding, so the last element stands apart.
+        end = (shape.count - 1) * shape.stride
+        first = Member("first", 0, replace(shape, size=end, count=shape.count - 1))
+        return Struct(shape.name, shape.size, (first, Member("last", end, element)))
     if element.size < shape.stride:
         if isinstance(element, Scalar | Array):
             element = Struct(element.name, shape.stride, (Member("value", 0, element),))

@@ -56,8 +56,13 @@ def _converted(array: Array, value: Any, order: ByteOrder) -> bytes | None:
         strides.append(lane.stride if isinstance(lane, Array) else lane.element.size)
         lane = lane.element
     kinds = _KINDS.get(lane.encoding, "") if isinstance(lane, Scalar) else ""
-    if value.dtype.kind not in kinds or value.shape != tuple(counts) or not array.size:
+    if value.dtype.kind not in kinds or not array.size:
         return None
+    if value.shape != tuple(counts):  # It may have the spare lanes that `dtype` gives it.
+        padded = as_dtype(array, order)
+        return (
+            value.tobytes() if (value.dtype, value.shape) == (padded.base, padded.shape) else None
+        )
     numpy, data = sys.modules["numpy"], bytearray(array.size)
     view = numpy.ndarray(counts, as_dtype(lane, order), data, strides=strides)
     with numpy.errstate(all="ignore"):
