@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import locations
+from ..runtime import Error
 from ..spec.model import Spec
 from .plan import Request
 
@@ -48,7 +49,14 @@ def for_make(targets: Sequence[str], prerequisites: Sequence[str]) -> bytes:
     return for_ninja(list(map(_matched, targets)), words) + os.fsencode(empty_rules)
 
 
-FORMATS = {"make": for_make, "ninja": for_ninja}
+def for_cargo(targets: Sequence[str], prerequisites: Sequence[str]) -> bytes:
+    """What a build script prints. There is no escape, so a line break would start a directive."""
+    if broken := [path for path in prerequisites if "\n" in path]:
+        raise Error(f"Cargo cannot watch {broken[0]!r}, since it holds a line break")
+    return os.fsencode("".join(f"cargo:rerun-if-changed={path}\n" for path in prerequisites))
+
+
+FORMATS = {"make": for_make, "ninja": for_ninja, "cargo": for_cargo}
 
 
 def _matched(path: str) -> str:

@@ -38,6 +38,9 @@ class Request:
         """One for each back end that has work. `origin` is a spec's path, if they are about one."""
         for name, backend in _GENERATORS.items():
             extras = [extra for extra in backend.extras if self._adds(extra, name)]
+            is_asked_for = name in self.outputs and not backend.is_default
+            if is_asked_for and self.sections and not backend.has_sections:
+                raise Error(f"{name} has no snippets; leave out --section")
             if (extras or name in self.outputs) and (backend.has_sections or not self.sections):
                 flags = [] if backend.is_default and not self.flat else ["--only", name]
                 flags += [word for each in self.sections if origin for word in ("--section", each)]

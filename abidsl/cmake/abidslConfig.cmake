@@ -124,8 +124,14 @@ function(abidsl_generate name)
 
   add_library(${name} INTERFACE)
   add_dependencies(${name} ${name}_generate)
-  if("--only=cpp" IN_LIST arg_OUTPUTS OR "--only=templates" IN_LIST arg_OUTPUTS)
+  if("--only=cpp" IN_LIST arg_OUTPUTS
+     OR ("--only=templates" IN_LIST arg_OUTPUTS AND NOT "--only=c" IN_LIST arg_OUTPUTS))
     target_compile_features(${name} INTERFACE cxx_std_17)
+  endif()
+  # A project in C++ alone can use the C headers, but cannot ask for a C standard.
+  get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("--only=c" IN_LIST arg_OUTPUTS AND "C" IN_LIST enabled)
+    target_compile_features(${name} INTERFACE c_std_11)
   endif()
   foreach(include IN LISTS includes)
     target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${include}>")

@@ -38,6 +38,13 @@ PROGRAM = """\
 #include "chip_name.inc"
 int main() { std::printf("%s %u", NAME, static_cast<unsigned>(acme::chip::AddressSpace::Scratch)); }
 """
+C_PROGRAM = """\
+#include <gpuabi/chip.h>
+#include <stdio.h>
+#include "chip_name.inc"
+static_assert(sizeof(NAME) == 5, "");
+int main(void) { printf("%s %d", NAME, GPUABI_CHIP_ADDRESS_SPACE_SCRATCH); }
+"""
 
 
 class Project:
@@ -119,6 +126,19 @@ def test_only_what_changed_is_rebuilt(package, cmake, generator, tmp_path):
     assert project.build() == {"generate", "compile"}
     assert project.output() == "acme 41"
     assert project.build() == set()
+
+
+@pytest.mark.parametrize(("language", "file"), [("C", "user.c"), ("CXX", "user.cpp")])
+def test_either_language_alone_can_use_the_c_headers(package, cmake, language, file, tmp_path):
+    arguments = 'SPECS "my specs" OUTPUTS c templates TEMPLATES "my templates"'
+    project = Project(tmp_path, arguments, cmake=cmake)
+    text = PROJECT.format(languages=language, version="", arguments=arguments)
+    text += f"add_executable(user {file})\ntarget_link_libraries(user chip_abi)\n"
+    project.write("CMakeLists.txt", text)
+    project.write(file, C_PROGRAM)
+    project.configure(*package, "-DCMAKE_C_STANDARD=99", "-DCMAKE_C_EXTENSIONS=OFF")
+    project.build()
+    assert project.output() == "chip 40"
 
 
 def test_specs_come_and_go(package, cmake, generator, tmp_path):

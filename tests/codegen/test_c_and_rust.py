@@ -143,3 +143,8 @@ def test_rust_needs_only_core_and_draws_no_warning(folder, tool, edition, item):
 
 def test_rustfmt_changes_nothing(folder):
     run("rustfmt", "--check", "--color=never", "--edition=2021", *folder.glob("rust/gpuabi/*.rs"))
+
+
+def test_a_snippet_is_refused(tmp_path, capsys):
+    assert main(["generate", "--target=spir", "--only=c", "--section=pipes", f"-o{tmp_path}"]) == 1
+    assert "c has no snippets; leave out --section" in capsys.readouterr().err

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.tools import run
+from tests.tools import abidsl, run
 
 GENERATE = (
     f"{shlex.quote(sys.executable)} -m abidsl generate --only cpp --section images -o abi"
@@ -60,3 +60,12 @@ def test_a_build_follows_its_specs(name, tmp_path):
     if program == "make":
         (made / "two_images.hpp").unlink()
         assert build() == {"two"}
+
+
+def test_a_path_cannot_give_cargo_a_directive(tmp_path):
+    spec = tmp_path / "a\ncargo:warning=b.yaml"
+    spec.write_text("abidsl: 1\nname: one\nextends: spir\n")
+    flags = ["--only=rust", "--depfile=-", "--depfile-format=cargo"]
+    done = abidsl("generate", spec, *flags, check=False, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "since it holds a line break" in done.stderr
