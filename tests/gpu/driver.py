@@ -1,7 +1,9 @@
-"""As much of NVIDIA's driver API as a packed-buffer launch needs. Declarations follow cuda.h."""
+"""As much of NVIDIA's driver API as a launch needs. Declarations follow cuda.h."""
 
 import ctypes
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_ubyte, c_uint, c_uint64, c_void_p
+
+import pytest
 
 _SIGNATURES = {
     "cuInit": [c_uint],
@@ -73,23 +75,33 @@ class Driver:
         return offset.value, size.value
 
     def run(self, function, pack, output_size):
-        """Launch one thread on the buffer `pack(output's address)`, and return the output."""
+        """Launch one thread on `pack(output's address)`, and return the output."""
         address = self._result(c_uint64, "cuMemAlloc_v2", output_size)
         try:
             self._call("cuMemsetD8_v2", address, 0xEE, output_size)
-            data = pack(address)
-            buffer, size = ctypes.create_string_buffer(data, len(data)), c_size_t(len(data))
-            extra = (c_void_p * 5)(
-                _BUFFER_POINTER,
-                ctypes.addressof(buffer),
-                _BUFFER_SIZE,
-                ctypes.addressof(size),
-                _END,
-            )
-            self._call("cuLaunchKernel", function, 1, 1, 1, 1, 1, 1, 0, None, None, extra)
+            self.launch(function, pack(address))
             self._call("cuCtxSynchronize")
             output = ctypes.create_string_buffer(output_size)
             self._call("cuMemcpyDtoH_v2", output, address, output_size)
         finally:
             self._call("cuMemFree_v2", address)
         return output.raw
+
+    def launch(self, function, packed):
+        """It takes the whole buffer, or an array of pointers."""
+        parameters, extra = packed, None
+        if isinstance(packed, bytes):
+            buffer, size = ctypes.create_string_buffer(packed, len(packed)), c_size_t(len(packed))
+            pairs = _BUFFER_POINTER, ctypes.addressof(buffer), _BUFFER_SIZE, ctypes.addressof(size)
+            parameters, extra = None, (c_void_p * 5)(*pairs, _END)
+        self._call("cuLaunchKernel", function, 1, 1, 1, 1, 1, 1, 0, None, parameters, extra)
+
+
+def real_driver():
+    try:
+        driver = Driver()
+    except (OSError, DriverError) as error:
+        pytest.skip(f"no NVIDIA GPU: {error}")
+    if driver.sm < 75:
+        pytest.skip(f"ptxas 13 does not compile for sm_{driver.sm}")
+    return driver

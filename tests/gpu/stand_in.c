@@ -1,9 +1,12 @@
 // A stand-in for libcuda that runs host functions. It tests the launching code, and says nothing
 // of what a real driver does. cuda.h keeps its names, signatures and constants honest.
 #include <cuda.h>
+#include <dlfcn.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct CUfunc_st {
   char name[32];
@@ -80,10 +83,52 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                         unsigned by, unsigned bz, unsigned shared, CUstream stream,
                         void **parameters, void **extra) {
   const size_t last = function->count - 1;
-  if (gx * gy * gz * bx * by * bz != 1 || shared || stream || parameters || !extra ||
-      extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
+  static char gathered[4096];
+  if (gx * gy * gz != 1 || !(bx && by && bz) || shared || stream || !parameters == !extra)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (parameters) {
+    for (size_t at = 0; at <= last; ++at)
+      memcpy(gathered + function->offsets[at], parameters[at], function->sizes[at]);
+    return function->body(gathered), CUDA_SUCCESS;
+  }
+  if (extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
       extra[4] != CU_LAUNCH_PARAM_END ||
       *(size_t *)extra[3] != function->offsets[last] + function->sizes[last])
     return CUDA_ERROR_INVALID_VALUE;
   return function->body(extra[1]), CUDA_SUCCESS;
+}
+
+// The rest is what cuda.core and cuda.bindings ask for.
+CUresult cuGetErrorString(CUresult code, const char **text) { return cuGetErrorName(code, text); }
+CUresult cuDriverGetVersion(int *version) { return *version = CUDA_VERSION, CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int *count) { return *count = 1, CUDA_SUCCESS; }
+CUresult cuCtxGetDevice(CUdevice *device) { return *device = 0, CUDA_SUCCESS; }
+CUresult cuCtxGetCurrent(CUcontext *context) { return cuDevicePrimaryCtxRetain(context, 0); }
+CUresult cuStreamSynchronize(CUstream stream) { return CUDA_SUCCESS; }
+CUresult cuMemAllocHost(void **host, size_t size) { return *host = malloc(size), require(size); }
+CUresult cuMemFreeHost(void *host) { return free(host), CUDA_SUCCESS; }
+CUresult cuLibraryUnload(CUlibrary library) { return require(library == (CUlibrary)&handle); }
+
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *jit_options,
+                               void **jit_values, unsigned jit_count, CUlibraryOption *options,
+                               void **values, unsigned count) {
+  return *library = (CUlibrary)&handle, require(!access(path, R_OK));
+}
+
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+  return cuModuleGetFunction((CUfunction *)kernel, (CUmodule)library, name);
+}
+
+static CUresult unsupported(void) { return CUDA_ERROR_NOT_SUPPORTED; }
+
+// A function's symbol can have a version that its name lacks.
+CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *status) {
+  char versioned[128];
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  snprintf(versioned, sizeof versioned, "%s_v2", name);
+  if (!(*function = dlsym(driver, name))) *function = dlsym(driver, versioned);
+  if (!*function) *function = (void *)unsupported;
+  if (status) *status = CU_GET_PROC_ADDRESS_SUCCESS;
+  return CUDA_SUCCESS;
 }

@@ -1,13 +1,11 @@
-"""Echo kernels through NVIDIA's packed-buffer launch.
+"""Echo kernels through NVIDIA's launch call, as one buffer and as kernelParams.
 
 The tests marked `gpu` in their id need a GPU, and skip without one. The others run the same code
 against a stand-in for the driver, with each kernel on the host reading at its cubin's offsets.
 """
 
 import ctypes
-import os
 import struct
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +15,8 @@ import pytest
 import abidsl
 from abidsl.runtime.model import types as t
 from tests import echo
-from tests.gpu.driver import Driver, DriverError
-from tests.tools import CASES, ROOT, missing, require, run
+from tests.gpu.driver import Driver, DriverError, real_driver
+from tests.tools import CASES, run
 
 TRIPLE = "nvptx64-nvidia-cuda"
 OVERALIGNED = [
@@ -74,27 +72,6 @@ def register(library, compiled, readers):
         )
 
 
-@pytest.fixture(scope="module")
-def stand_in(tmp_path_factory):
-    include = Path(require("ptxas")).resolve().parent.parent / "include"
-    if not (include / "cuda.h").exists():
-        missing("cuda.h")
-    library = tmp_path_factory.mktemp("driver") / "libcuda.so.1"
-    source = Path(__file__).with_name("stand_in.c")
-    run("gcc", "-shared", "-fPIC", "-Wall", "-Werror", f"-I{include}", source, "-o", library)
-    return library
-
-
-def real_driver():
-    try:
-        driver = Driver()
-    except (OSError, DriverError) as error:
-        pytest.skip(f"no NVIDIA GPU: {error}")
-    if driver.sm < 75:
-        pytest.skip(f"ptxas 13 does not compile for sm_{driver.sm}")
-    return driver
-
-
 @pytest.fixture(params=["gpu", 80, 90, 120], ids=lambda p: p if p == "gpu" else f"stand-in-sm_{p}")
 def device(request, tmp_path):
     if request.param == "gpu":
@@ -111,7 +88,8 @@ def slots(kernel):
     return [(argument.offset, argument.size) for argument in kernel.explicit]
 
 
-def test_every_field_arrives(device):
+@pytest.mark.parametrize("method", ["pack", "pack_pointers"])
+def test_every_field_arrives(device, method):
     ir = device.folder / "echo.ll"
     kernels = "".join(case.definition("ptx_kernel", "byval") for case in ECHOES)
     ir.write_text(f'target triple = "{TRIPLE}"\n{kernels}')
@@ -122,9 +100,10 @@ def test_every_field_arrives(device):
     for case in ECHOES:
         kernel, function = module[case.name], device.driver.function(loaded, case.name)
         values, words = echo.marked_values(case.types)
+        pack = getattr(kernel, method)
         try:
             output = device.driver.run(
-                function, lambda out, k=kernel, v=values: k.pack(out, *v), 8 * len(words)
+                function, lambda out, p=pack, v=values: p(out, *v), 8 * len(words)
             )
             echoed = [hex(word) for (word,) in struct.iter_unpack("<Q", output)]
         except DriverError as error:
@@ -160,47 +139,3 @@ SUM = """define void @{}(ptr %buffer) {{
   ret void
 }}
 """
-
-
-def run_example(folder, **environment):
-    example = ROOT / "examples" / "launch"
-    flags = ["--cuda-device-only", "--cuda-gpu-arch=sm_75", "-nocudainc", "-nocudalib", "-O2", "-S"]
-    run("clang-22", *flags, example / "quote.cu", "-o", folder / "quote.ptx")
-    run("clang-22", *flags, "-emit-llvm", example / "quote.cu", "-o", folder / "quote.ll")
-    return run(
-        sys.executable, example / "launch.py", cwd=folder, env=os.environ | environment
-    ).stdout
-
-
-def test_the_example_on_a_gpu(tmp_path):
-    real_driver().close()
-    assert run_example(tmp_path) == "25.0\n"
-
-
-def test_the_example_against_the_stand_in(stand_in, tmp_path):
-    # The host compiles the example's own kernel; the offsets are ptxas's.
-    (tmp_path / "host.cpp").write_text(f"""
-        #include <cstring>
-        #define __global__
-        #include "{ROOT / "examples" / "launch" / "quote.cu"}"
-        extern "C" void stand_in_register(const char *, void (*)(const void *), size_t,
-                                          const size_t *, const size_t *);
-        static const size_t offsets[] = {{0, 8, 32}}, sizes[] = {{8, 24, 4}};
-        template <class T> static T at(const void *buffer, int index) {{
-          T value;
-          memcpy(&value, static_cast<const char *>(buffer) + offsets[index], sizeof value);
-          return value;
-        }}
-        static void body(const void *b) {{
-          quote(at<double *>(b, 0), at<Order>(b, 1), at<float>(b, 2));
-        }}
-        static int done = (stand_in_register("quote", body, 3, offsets, sizes), 0);
-    """)
-    library = tmp_path / "libcuda.so.1"
-    stand_in_copy = tmp_path / "libstand_in.so"
-    stand_in_copy.write_bytes(stand_in.read_bytes())
-    link = [f"-L{tmp_path}", "-lstand_in", "-o", library]
-    run("g++", "-shared", "-fPIC", tmp_path / "host.cpp", *link)
-    assert run_example(tmp_path, LD_LIBRARY_PATH=str(tmp_path)) == "25.0\n"
-    run("ptxas", "-arch=sm_75", tmp_path / "quote.ptx", "-o", tmp_path / "quote.cubin")
-    assert slots(abidsl.load(tmp_path / "quote.cubin")["quote"]) == [(0, 8), (8, 24), (32, 4)]
