@@ -1,4 +1,4 @@
-// Four pointers and four ints, packed three ways beside a hand-filled struct. pack.py runs it.
+// Four pointers and four ints, packed four ways beside a hand-filled struct. pack.py runs it.
 #include <chrono>
 #include <cstdio>
 #include <cstring>
@@ -27,6 +27,10 @@ WAY(by_hand) { return *static_cast<ByHand *>(out) = {a, b, c, d, e, f, g, h}, tr
 WAY(bound) { return *static_cast<k_args *>(out) = {a, b, c, d, e, f, g, h}, true; }
 WAY(constant) { return bool(gpuabi::pack<layout>({out, 48}, a, b, c, d, e, f, g, h)); }
 WAY(at_run_time) { return bool(gpuabi::pack(layout, {out, 48}, a, b, c, d, e, f, g, h)); }
+WAY(from_table) {
+  void *const values[] = {&a, &b, &c, &d, &e, &f, &g, &h};
+  return !abidsl_pack(all_kernels, out, 48, values, 8, nullptr).refusal;
+}
 
 constexpr int calls = 5000;
 
@@ -42,17 +46,17 @@ __attribute__((noinline, aligned(64))) bool repeat(void *out) {
 
 int main() {
   bool (*const ways[])(void *) = {repeat<by_hand>, repeat<bound>, repeat<constant>,
-                                  repeat<at_run_time>};
-  alignas(64) static unsigned char buffers[4][64];
-  double best[4] = {1e9, 1e9, 1e9, 1e9};
+                                  repeat<at_run_time>, repeat<from_table>};
+  alignas(64) static unsigned char buffers[5][64];
+  double best[5] = {1e9, 1e9, 1e9, 1e9, 1e9};
   for (int round = 0; round < 20000; ++round)
-    for (int way = 0; way < (round % 100 ? 3 : 4); ++way) {  // The last is far slower.
+    for (int way = 0; way < (round % 100 ? 3 : 5); ++way) {  // The last two are far slower.
       const auto start = std::chrono::steady_clock::now();
       if (!ways[way](buffers[way])) return 1;
       const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
       if (taken.count() < best[way]) best[way] = taken.count();
     }
-  for (int way = 0; way < 4; ++way) {
+  for (int way = 0; way < 5; ++way) {
     if (std::memcmp(buffers[0], buffers[way], 48)) return 1;
     std::printf("%g\n", best[way] / calls);
   }
