@@ -86,12 +86,13 @@ MACROS = """
 #define far
 #define small char
 #define IN
+#define rad1 0x0420
 #define FLAGS 3
 """
 
 
 def test_a_header_survives_a_programs_macros(tmp_path):
-    source = """struct Range { char near, far, small, IN, FLAGS; };
+    source = """struct Range { char near, far, small, IN, FLAGS, rad1; };
         extern "C" __global__ void k(char I, char restrict, char fn, Range complex) {}"""
     typed = kernel(source, "cuda-cubin").typed()
     body = """struct k_args a; memset(&a, 0, sizeof a);
@@ -100,9 +101,9 @@ def test_a_header_survives_a_programs_macros(tmp_path):
     for place in ("before", "after"):
         for compiler in ("gcc", "clang-22"):
             printed = c_output(tmp_path, [typed], body, compiler, C11, "all", **{place: MACROS})
-            assert printed == ["0102030004000000"]
+            assert printed == ["010203000400000000"]
     body = "let mut a = k::Args::new(); a.I = 1; a.restrict = 2; a.fn_ = 3; show(&a.to_bytes());"
-    assert rust_output(tmp_path, [typed], body) == ["0102030000000000"]
+    assert rust_output(tmp_path, [typed], body) == ["010203000000000000"]
 
 
 ALIKE = """

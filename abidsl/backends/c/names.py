@@ -12,9 +12,12 @@ _DEFINED = re.compile(r"(u?int\w*|size|ptrdiff|max_align|nullptr)_t|[A-Z0-9_]+_(
 _MACROS = """
     I complex imaginary noreturn near far small hyper interface pascal cdecl s_addr h_addr
     IN OUT OPTIONAL CONST VOID NEAR FAR TRUE FALSE ERROR DELETE ABSOLUTE RELATIVE OPAQUE TRANSPARENT
-    DIFFERENCE INFINITE IGNORE CALLBACK PASCAL CDECL PURE THIS STRICT
+    DIFFERENCE INFINITE IGNORE CALLBACK PASCAL CDECL PURE THIS STRICT environ s_host s_net
 """
-MACROS = frozenset(_MACROS.split())
+_DIALOG_CONTROLS = "chx cmb ctl edt frm grp ico lst psh rad rct scr stc"  # Such as rad1.
+MACROS = frozenset(
+    (*_MACROS.split(), *(f"{stem}{n}" for stem in _DIALOG_CONTROLS.split() for n in range(1, 33)))
+)
 """What a program may have defined, though C itself leaves the names free."""
 _PADDING = re.compile("padding_[0-9]+")
 _BESIDE_RECORDS = "address_space implicit_argument family parameter kernel block_layout footprint"
