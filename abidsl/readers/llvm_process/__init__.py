@@ -60,7 +60,7 @@ def _read(data: bytes, name: str, strict: bool) -> tuple[str, list[str]]:
             source, news = rewrite.text, [*news, rewrite.what]
         else:
             raise diagnosis.unread(data, name, is_bitcode, reply, allowed, bool(news))
-    text = reply.data.decode(errors="surrogateescape")
+    text = diagnosis.with_own_convention(reply.data.decode(errors="surrogateescape"))
     if not news:
         return text, []
     return text.replace(newer.RENAMED, "@llvm."), [

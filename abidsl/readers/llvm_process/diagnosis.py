@@ -162,3 +162,16 @@ def _excerpt(message: str) -> str:
 def _shorten(line: str) -> str:
     line = line.strip()
     return printable(line[:_SHOWN_COLUMNS]) + "..." * (len(line) > _SHOWN_COLUMNS)
+
+
+_AMD_TRIPLE = re.compile(r'^target triple = "amdg', re.MULTILINE)
+_PTX_KERNEL = re.compile(r"^(define [\w ]*?)\bptx_kernel\b", re.MULTILINE)
+
+
+def with_own_convention(text: str) -> str:
+    """clang 19's OpenMP lists AMD's kernels in `!nvvm.annotations` too.
+
+    LLVM 22 takes that for old NVIDIA IR, and replaces their calling convention.
+    """
+    is_changed = " ptx_kernel " in text and _AMD_TRIPLE.search(text)
+    return _PTX_KERNEL.sub(r"\1amdgpu_kernel", text) if is_changed else text
