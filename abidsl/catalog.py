@@ -10,6 +10,7 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 from . import locations
 from .readers.llvm.doubts import about_flags
@@ -20,6 +21,9 @@ from .runtime.model.errors import did_you_mean
 if TYPE_CHECKING:
     from .spec.model import Spec
     from .spec.own import OwnSpecs
+
+
+_SPECS: WeakKeyDictionary[Target, Spec] = WeakKeyDictionary()
 
 
 class Choice(NamedTuple):
@@ -91,7 +95,14 @@ def compile_spec(spec: Spec) -> Target:
 
     if spec.abstract:
         raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")
-    return _compile(classifier(spec))
+    compiled = _compile(classifier(spec))
+    _SPECS[compiled] = spec
+    return compiled
+
+
+def spec_of(target: Target) -> Spec | None:
+    """What a user's target was generated from. A shipped one has none."""
+    return _SPECS.get(target)
 
 
 @lru_cache(maxsize=32)

@@ -105,7 +105,7 @@ def read_kernels(
             return lay_out(read_module(bytes(content), place), place, named, plain_cpu)
         module = formats.read_lazily(content, place, plain_cpu, named, kind)
         with naming(place):
-            _agree(module, named)
+            module = _under(module, named)
             return module.built() if asked is not None and not asked else module
 
     found = members(data, name)
@@ -173,7 +173,7 @@ def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str |
     else:
         return lay_out(read_module(_whole(data, name), name), name, target, cpu)
     with naming(name):
-        _agree(module, target)
+        module = _under(module, target)
         for kernel in module.values():
             if cpu and not is_built_for(first_name(kernel.cpu or ""), first_name(cpu)):
                 raise Error(f"it was laid out for {kernel.cpu}, not {cpu}; leave the cpu out")
@@ -181,7 +181,10 @@ def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str |
     return replace(module, warnings=("it has no kernels",)) if is_silent else module
 
 
-def _agree(module: Module, target: Target | None) -> None:
-    """A binary is already laid out, so a target can only agree with it."""
-    if target is not None and target.name != module.target:
-        raise Error(f"it was laid out for {module.target}, not {target.name}; leave the target out")
+def _under(module: Module, target: Target | None) -> Module:
+    """A binary is already laid out, so a target can only agree with it or add to it."""
+    if target is None or target.name == module.target:
+        return module
+    from .layers import apply_layer  # It needs the spec's model, which is slow to import.
+
+    return apply_layer(module, target)

@@ -164,6 +164,7 @@ def _argument(node: Node) -> Argument:
         source=node["source"].word(Source) or (Source.SUPPLIED if kind is Kind.IMPLICIT else None),
         lane=node["lane"].maybe_number() or 0,
         constant=node["constant"].maybe_number(-MAX_NUMBER) or 0,
+        is_declared=node["is_declared"].maybe(bool),
         pieces=tuple(
             Piece(piece["offset"].number(), piece["size"].number(), piece["source_offset"].number())
             for piece in node["pieces"].items()

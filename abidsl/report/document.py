@@ -23,6 +23,7 @@ _OPTIONAL = (
     "api_size",
     "extension",
     "source",
+    "is_declared",
     "set",
     "binding",
     "count",

@@ -29,7 +29,10 @@ class Built:
         self._done: dict[tuple[type, int], tuple[Any, list[tuple[Any, Node]], Node]]
         self._done = dict(parent._done) if parent else {}
         files = tuple(source.real_path for source in self.lineage)
-        self.spec: model.Spec = self._part(model.Spec, root, name=source.name, files=files)
+        names = tuple(source.name for source in self.lineage)
+        self.spec: model.Spec = self._part(
+            model.Spec, root, name=source.name, files=files, lineage=names
+        )
         self._nodes = {id(part): node for part, node in self._kept}
 
     def every(self, kind: type[_Part]) -> list[_Part]:

@@ -383,6 +383,8 @@ class Spec(Entry):
 
     files: tuple[Path, ...] = field(compare=False)
     """Its own file, then each ancestor's."""
+    lineage: tuple[str, ...] = field(compare=False)
+    """The names of the specs in those files."""
     extends: str | None = field(default=None, compare=False)
     include: str | None = field(default=None, compare=False)
     abstract: bool = False

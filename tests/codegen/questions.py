@@ -114,6 +114,10 @@ class Questions:
     def ask(self, count):
         for _ in range(count):
             parameters = tuple(self.parameter() for _ in range(self.random.randrange(7)))
+            # A layer refuses most kernels that lack its pointers.
+            if self.words(Key.POSITION) and self.random.random() < 0.5:
+                pointer = rt.Parameter(t.pointer(1))
+                parameters = (pointer, *parameters[:4], pointer, pointer)
             yield "layout", self.function(), parameters
         for _ in range(count // 3):
             yield "classify", self.function(), self.parameter()

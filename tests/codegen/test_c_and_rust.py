@@ -16,6 +16,7 @@ INVENTED = {
     "orrery-2": ROOT / "tests/codegen/orrery.yaml",
     "crate": ROOT / "tests/codegen/reserved.yaml",
     "stepper": ROOT / "tests/layers/stepper.yaml",
+    **{spec.stem: spec for spec in sorted(ROOT.glob("examples/layers/*.yaml"))},
 }
 NAMES = [*catalog.names(), *INVENTED]
 MODULES = [name.replace("-", "_") for name in NAMES]

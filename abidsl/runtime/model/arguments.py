@@ -1,6 +1,7 @@
 """One argument of a kernel: what it is, and where it lives."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from types import EllipsisType
 from typing import Any
@@ -60,6 +61,8 @@ class _Facts:
     """Where an implicit argument's value comes from, with `lane` and `constant`."""
     lane: int = 0
     constant: int = 0
+    is_declared: bool | None = None
+    """True for an implicit argument that the kernel declares, as it does the caller's."""
     count: int | None = None
     """The descriptors in its binding, if there is an array of them. With 0, the host chooses."""
     is_used: bool | None = None
@@ -124,3 +127,14 @@ class Argument(_Facts):
     @property
     def bound(self) -> bool:
         return isinstance(self.location, Binding)
+
+
+def renumbered(arguments: Iterable[Argument]) -> tuple[Argument, ...]:
+    """The caller's arguments count from 0 again, and so do the names that only number them."""
+    found, index = [], 0
+    for argument in arguments:
+        if argument.index is not None:
+            name = f"arg{index}" if argument.name == f"arg{argument.index}" else argument.name
+            argument, index = replace(argument, name=name, index=index), index + 1
+        found.append(argument)
+    return tuple(found)

@@ -48,3 +48,8 @@ class Layout:
     def explicit(self) -> tuple[Argument, ...]:
         """The arguments that a caller passes."""
         return tuple(argument for argument in self.arguments if argument.index is not None)
+
+    @property
+    def parameters(self) -> tuple[Argument, ...]:
+        """Those, and the ones that a rule made implicit, as the kernel declares them."""
+        return tuple(a for a in self.arguments if a.index is not None or a.is_declared)

@@ -80,6 +80,7 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         source=verdict.source,
         lane=verdict.lane,
         constant=verdict.constant,
+        is_declared=is_implicit or None,
         bound=slot.bound,
     )
 

@@ -16,7 +16,7 @@ from triton.compiler import ASTSource
 
 
 @triton.jit
-def scale(x, factor, out, n, BLOCK: tl.constexpr):  # noqa: N803
+def scale(x, factor, out, n, BLOCK: tl.constexpr):
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(out + at, tl.load(x + at, mask=at < n) * factor, mask=at < n)
 

@@ -42,8 +42,7 @@ def classify(
 ) -> Argument:
     function = function or Function()
     passed = _passed(target, parameter)
-    family = _family(target, function.cpu) or _default_family(target)
-    context = Context(function, family.name if family else None, [passed])
+    context = Context(function, family_name(target, function.cpu), [passed])
     return classification.classify(target, passed, context, 0, 0)
 
 
@@ -97,6 +96,12 @@ def _family(target: Target, cpu: str | None) -> Family | None:
 
 def _default_family(target: Target) -> Family | None:
     return _family(target, target.default_cpu) or next(iter(target.families), None)
+
+
+def family_name(target: Target, cpu: str | None) -> str | None:
+    """What conditions take the processor for."""
+    family = _family(target, cpu) or _default_family(target)
+    return family.name if family else None
 
 
 def _for_processor(
@@ -156,7 +161,7 @@ def _layout(
     if size:
         start = target.header.size + round_up(end - target.header.size, block.align)
         arguments += [
-            _implicit(field, start if fixed else None, block.extension)
+            field_argument(field, start if fixed else None, block.extension)
             for field in block.fields
             if (field.end <= size or not block.omit_past_size) and target.is_listed(field, context)
         ]
@@ -170,7 +175,7 @@ def _layout(
         align if fixed else None,
         target.data_layout,
         cpu=cpu,
-        header=tuple(_implicit(field, 0, None) for field in target.header.fields),
+        header=tuple(field_argument(field, 0, None) for field in target.header.fields),
         static_local_size=static,
         first_local_offset=reserved + static if reserved and static is not None else None,
         launch_bounds=function.launch_bounds,
@@ -198,12 +203,12 @@ def _declared(target: Target, context: Context) -> Iterator[tuple[int, Argument]
                 following = [c for c in target.companions if target.is_inserted(c, passed, context)]
         for companion in following:
             for field in companion.fields:
-                lane = _implicit(field, None, companion.extension)
+                lane = field_argument(field, None, companion.extension)
                 yield position, replace(lane, name=owner + lane.name, rule=companion.name)
 
 
 @lru_cache(maxsize=4096)
-def _implicit(field: Field, start: int | None, extension: Extension | None) -> Argument:
+def field_argument(field: Field, start: int | None, extension: Extension | None) -> Argument:
     return Argument(
         field.name,
         None,

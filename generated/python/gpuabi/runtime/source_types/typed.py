@@ -2,9 +2,11 @@
 """`Kernel.typed`: choosing where the types come from."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from ..model.arguments import renumbered
 from ..model.errors import Error, Unfit, did_you_mean
 from ..model.layout import Layout
 from ..model.prototype import Declared, Prototype
@@ -29,6 +31,29 @@ class NoSourceTypes(Error):
 def with_types(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
     if kernel.is_typed and not declaration:
         return kernel
+    if not any(argument.is_declared for argument in kernel.arguments):
+        return _typed(kernel, declaration)
+    # A source may declare the parameters that a rule made implicit, or leave them out.
+    attempts = [_typed_with_implicit, _typed][:: -1 if declaration else 1]
+    try:
+        return attempts[0](kernel, declaration)
+    except Error:
+        with suppress(Error):
+            return attempts[1](kernel, declaration)
+        raise
+
+
+def _typed_with_implicit(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
+    declared = [argument for argument in kernel.arguments if argument.is_declared]
+    opened = (replace(a, index=0) if a.is_declared else a for a in kernel.arguments)
+    typed = _typed(replace(kernel, arguments=renumbered(opened)), declaration)
+    if sum(bool(argument.is_declared) for argument in typed.arguments) != len(declared):
+        raise Error(f"kernel '{kernel.name}': an implicit parameter is a part of another")
+    closed = (declared.pop(0) if a.is_declared else a for a in typed.arguments)
+    return replace(typed, arguments=renumbered(closed))
+
+
+def _typed(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
     try:
         prototype = _declared(kernel, declaration) if declaration else _found(kernel)
     except Error as error:
