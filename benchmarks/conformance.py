@@ -13,6 +13,8 @@ RUNS = {
     "amdhsa-v6": 34_000,
     "amdgcn-mesa3d": 5_000,
     "clover-r600": 5_000,
+    "examples/amdgcn-bare.yaml": 2_000,
+    "examples/amdpal.yaml": 2_000,
 }
 
 

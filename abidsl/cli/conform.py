@@ -13,7 +13,7 @@ from ..files import write_output
 from ..readers.load import processor_name
 from ..spec.load import load_spec
 from ._blocks import conform_blocks
-from ._compilers import add_toolchain_flags, differences_table, toolchain_of
+from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._output import add_json_flag, print_json, report_errors, warn
 
 _LABELS = {
@@ -66,6 +66,8 @@ def run(options: argparse.Namespace) -> int:
     cpus = list(dict.fromkeys(filter(None, map(processor_name, options.cpu))))
     spec = load_spec(options.target)
     if spec.block_layouts:
+        if options.oracle is not None:
+            options.usage_error(f"{spec.name} lays out blocks, and --oracle reads LLVM IR")
         return conform_blocks(compile_spec(spec), options)
     trial = Run(spec, toolchain_of(options), options.seed, cpus, options.strict)
     report = trial.finish(options.kernels, lambda report: _progress(report, options.kernels))
@@ -77,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
         warn([f"the compiler lacks these processors: {', '.join(report.untried)}"])
     if unreached := [cpu for cpu in cpus if cpu not in report.processors]:
         warn([f"too few kernels to reach {', '.join(unreached)}; raise --kernels"])
-    if not report.results[Result.SAME] and not report.smallest:
+    if not report.compared and not report.smallest:
         report_errors(["no layout was compared"])
     if report.smallest and options.output:
         write_output(options.output, report.smallest.text.encode())
@@ -103,8 +105,9 @@ def _text(report: Report) -> str:
         rows += [("", f"  {count}: {why}") for why, count in _reasons(report, result).items()]
     lines = [
         f"{report.target} against {' and '.join(report.compilers)}, seed {report.seed}",
-        printable(f"processors: {' '.join(report.processors)}"),
+        printable(f"processors: {' '.join(report.processors) or 'none is named'}"),
         align(rows, right=[0]),
+        *facts_lines(report.compared, report.unknown),
     ]
     return "\n".join([*lines, *(["", _mismatch_text(report.smallest)] if report.smallest else [])])
 
@@ -129,6 +132,8 @@ def _document(report: Report) -> dict[str, Any]:
         "kernels": report.results.total(),
         "results": {result: report.results[result] for result in Result},
         "reasons": {result: why for result in Result if (why := _reasons(report, result))},
+        "compared": report.compared,
+        "not_in_output": report.unknown,
         "mismatch": smallest
         and {
             "reason": smallest.outcome.reason,

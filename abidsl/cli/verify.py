@@ -1,7 +1,6 @@
 """`abidsl verify`"""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
@@ -12,7 +11,7 @@ from ..compare.verify import Verification, verify
 from ..files import read_input
 from ..readers.formats import identify
 from ._blocks import verify_blocks
-from ._compilers import add_toolchain_flags, differences_table, toolchain_of
+from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._input import KERNEL_HELP, add_module_flag
 from ._output import add_json_flag, print_json, report_errors, warn
 
@@ -39,10 +38,12 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one file can come from stdin")
     if options.llc and options.binary:
         options.usage_error("--llc compiles the IR, so it cannot go with a BINARY")
+    if options.oracle is not None and options.binary:
+        options.usage_error("--oracle reads the IR, so it cannot go with a BINARY")
     if options.module is not None and not options.binary:
         options.usage_error("--module chooses in a BINARY, and there is none")
     data = read_input(options.ir)
-    if identify(data) == "spirv" and not options.binary:
+    if identify(data) == "spirv" and not options.binary and options.oracle is None:
         return verify_blocks(data, options)
     choices = options.target, options.cpu, options.kernel, options.module, data
     result = verify(options.ir, options.binary, toolchain_of(options), *choices)
@@ -64,17 +65,11 @@ def _lines(result: Verification) -> Iterator[str]:
         yield printable(f"variable {name}")
         rows = [(d.fact, str(d.spec), str(d.compiler)) for d in found]
         yield align([("fact", "spec", "compiler"), *rows], indent="  ")
-    yield f"compared: {_counts(result.compared) or 'nothing'}"
-    if result.unknown:
-        yield f"not in the compiler's output: {_counts(result.unknown)}"
+    yield from facts_lines(result.compared, result.unknown)
     yield from (printable(f"not compared: {limit}") for limit in result.limits)
     if result.compared:
         found_any = len(result.kernels.differences) + len(result.variables.differences)
         yield f"kernels: {len(result.compared_kernels)}, differences: {found_any}"
-
-
-def _counts(facts: Counter[str]) -> str:
-    return ", ".join(f"{fact} ({count})" for fact, count in facts.items())
 
 
 def _document(result: Verification) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A compiler's answers. What its output leaves open, or abidsl itself worked out, is None."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from ..module import Module
@@ -9,6 +9,7 @@ from ..readers import formats
 from ..readers.ptx import declarations
 from ..readers.variables import Symbol
 from ..runtime import Argument, Kernel, matches
+from .differences import Scope
 from .toolchain import Rejection, Toolchain
 
 OUTPUT = "the compiler's output"
@@ -37,6 +38,8 @@ class Answers:
     """What the back end or ptxas said against it."""
     stubs: frozenset[str] = frozenset()
     """The kernels that were emptied, so that the rest would compile."""
+    visible: Callable[[Kernel], tuple[Kernel, Scope]] | None = None
+    """Puts a spec's layout in the terms of answers that are not a binary's."""
 
     def has(self, *kinds: str) -> bool:
         return any(formats.identify(data) in kinds for data in self.files)
@@ -47,6 +50,10 @@ class Answers:
 
 def emits_ptx(triple: str) -> bool:
     return matches(triple, "nvptx64-*")
+
+
+def has_back_end(triple: str) -> bool:
+    return emits_ptx(triple) or matches(triple, "amdgcn", "amdgcn-*", "r600", "r600-*")
 
 
 def lists_arguments(triple: str) -> bool:

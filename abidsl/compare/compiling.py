@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from ..readers.llvm.module import PrintedModule
 from ..readers.llvm_process import read_module
-from ..runtime import Error, Function, Target, matches
-from .answers import emits_ptx
+from ..runtime import Error, Function, Target
+from .answers import emits_ptx, has_back_end
 from .ir_strings import quoted
 from .toolchain import Rejection, Toolchain, default_features
 
@@ -20,8 +20,9 @@ _FREE_NODE = 1 << 30
 def triple_for(module: PrintedModule, target: Target) -> str:
     # Back ends before LLVM 23 know only the old name, and the processor is given apart.
     triple = re.sub(r"^amdgpu[^-]*", "amdgcn", module.triple or target.triple or "")
-    if not (emits_ptx(triple) or matches(triple, "amdgcn-*", "r600", "r600-*")):
-        raise Error(f"no back end here compiles for {triple or target.name}; give a BINARY")
+    if not has_back_end(triple):
+        fault = f"no back end here compiles for {triple or target.name}"
+        raise Error(f"{fault}; give a BINARY or an --oracle")
     return triple
 
 

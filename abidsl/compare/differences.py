@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..readers.layers import overlapped
 from ..runtime import Argument, Kernel, Kind, LaunchBound, Target
 from ..runtime.packing.slots import local_start, takes_block
 from ..runtime.placement.bounds import bounds_from
@@ -11,6 +12,8 @@ from ..runtime.placement.bounds import bounds_from
 Value = int | str | None
 
 _SOURCE_KINDS = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
+UNLISTED = Argument("", None, Kind.IMPLICIT, None)
+"""In a compiler's answer, it stands for any implicit arguments that the answer leaves open."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,26 @@ class Scope:
     """Whether the output repeats every bound that an annotation states, unchanged."""
     buffer_align: bool = False
     """Whether the spec says how a launcher must align the buffer."""
+    knows_roles: bool = False
+    """Whether the output tells which parameters a runtime fills. No compiler's does."""
+    runtime_only: frozenset[str] = frozenset()
+    """The names of the fields that no compiler lists."""
+    spare: int | None = None
+    """How many bytes of the implicit block follow the last of them."""
 
     @classmethod
     def of(cls, target: Target, source_kinds: bool) -> "Scope":
         fixed, aligns = target.fixed_offsets, target.min_buffer_align is not None
-        return cls(fixed, fixed, source_kinds, target.launch_bounds, buffer_align=aligns)
+        own = [field for field in target.implicit.fields if field.runtime_only]
+        return cls(
+            fixed,
+            fixed,
+            source_kinds,
+            target.launch_bounds,
+            buffer_align=aligns,
+            runtime_only=frozenset(field.name for field in own),
+            spare=min((target.implicit.size - field.end for field in own), default=None),
+        )
 
 
 def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison) -> None:
@@ -69,18 +87,19 @@ def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison
     ) -> None:
         into.add(Difference(ours.name, argument, fact, spec, compiler, rule))
 
-    if len(ours.explicit) != len(theirs.explicit):
-        add(None, "argument count", len(ours.explicit), len(theirs.explicit), None)
-    for mine, other in zip(ours.explicit, theirs.explicit, strict=False):
-        for fact, spec, compiler in _meaning(mine, other, scope):
-            add(mine.name, fact, spec, compiler, mine.rule)
-        for fact, spec, compiler in _geometry(mine, other) if scope.geometry else ():
-            add(mine.name, fact, spec, compiler, mine.slot_rule or mine.rule)
+    if len(ours.parameters) != len(theirs.parameters):
+        add(None, "argument count", len(ours.parameters), len(theirs.parameters), None)
+    for mine, other in zip(ours.parameters, theirs.parameters, strict=False):
+        for what, spec, compiler in _meaning(mine, other, scope):
+            add(mine.name, what, spec, compiler, mine.rule)
+        for what, spec, compiler in _geometry(mine, other) if scope.geometry else ():
+            add(mine.name, what, spec, compiler, mine.slot_rule or mine.rule)
     if scope.implicit:
-        listed, found = _implicit(ours), _implicit(theirs)
-        for name in listed | found:
-            slots = listed.get(name, "absent"), found.get(name, "absent")
-            add(name, "implicit argument", *slots, "implicit_arguments")
+        for fact in _implicit_facts(ours, theirs, scope):
+            add(*fact, "implicit_arguments")
+        # A runtime may pass more than the compiler counts, for the fields that it alone knows.
+        if scope.spare is not None and (ours.size or 0) - scope.spare > (theirs.size or 0):
+            theirs = replace(theirs, size=None, align=None, buffer_align=None)
         add(None, "total size", ours.size, theirs.size, None)
         add(None, "total alignment", ours.align, theirs.align, None)
         if scope.buffer_align:
@@ -108,6 +127,9 @@ def _meaning(ours: Argument, theirs: Argument, scope: Scope) -> Iterator[tuple[s
     is_hidden = ours.kind in _SOURCE_KINDS and not (
         scope.source_kinds or theirs.kind in _SOURCE_KINDS
     )
+    is_hidden |= ours.kind is Kind.IMPLICIT and not scope.knows_roles
+    if theirs.kind is Kind.IMPLICIT and theirs.name != f"arg{theirs.index}":
+        yield "name", ours.name, theirs.name
     yield "kind", ours.kind, None if is_hidden or theirs.kind is Kind.UNKNOWN else theirs.kind
     yield "address space", ours.address_space, theirs.address_space
     yield "access", ours.access, theirs.access
@@ -124,9 +146,28 @@ def _offset(argument: Argument) -> Value:
     return "no slot" if argument.bound else argument.offset
 
 
-def _implicit(kernel: Kernel) -> dict[str, str]:
-    found = (argument for argument in kernel.arguments if argument.index is None)
-    return {a.name: f"{a.offset}" if a.size is None else f"{a.offset}+{a.size}" for a in found}
+def _implicit_facts(
+    ours: Kernel, theirs: Kernel, scope: Scope
+) -> Iterator[tuple[str, str, Value, Value]]:
+    listed, found = _implicit(ours), _implicit(theirs)
+    missing = None if found.pop(UNLISTED.name, None) else "absent"
+    is_placed = all(a.offset is not None or a.pieces or a.bound for a in theirs.parameters)
+    for name in listed | found:
+        if name in scope.runtime_only and name not in found:
+            other = overlapped(listed[name], theirs.arguments)
+            seen = f"taken by {other.name}" if other else "free" if is_placed else None
+            yield name, "runtime-only field", "free", seen
+        elif name in listed or found[name].is_used is not False:
+            spec = _slot(listed[name]) if name in listed else "absent"
+            yield name, "implicit argument", spec, _slot(found[name]) if name in found else missing
+
+
+def _implicit(kernel: Kernel) -> dict[str, Argument]:
+    return {a.name: a for a in kernel.arguments if a.index is None and not a.is_declared}
+
+
+def _slot(argument: Argument) -> str:
+    return f"{argument.offset}" if argument.size is None else f"{argument.offset}+{argument.size}"
 
 
 def _local_start(kernel: Kernel) -> int | None:

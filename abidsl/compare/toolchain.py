@@ -2,10 +2,11 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import metadata
@@ -31,13 +32,18 @@ class Toolchain:
     llc: str | None = None
     """None stands for the back end in llvmlite."""
     ptxas: str | None = None
+    oracle: tuple[str, ...] = ()
+    """A user's command, which answers in place of the others."""
 
     @classmethod
-    def find(cls, llc: str | None = None, ptxas: str | None = None) -> "Toolchain":
+    def find(
+        cls, llc: str | None = None, ptxas: str | None = None, oracle: str | None = None
+    ) -> "Toolchain":
         """The named programs. By default, ptxas is the one on PATH or else in NVIDIA's wheel."""
         return cls(
             None if llc is None else _program(llc),
             (shutil.which("ptxas") or _wheel_ptxas()) if ptxas is None else _program(ptxas),
+            () if oracle is None else _command(oracle),
         )
 
     def with_llvmlites_llc(self) -> "Toolchain | None":
@@ -54,6 +60,8 @@ class Toolchain:
         return None
 
     def back_end_version(self) -> str:
+        if self.oracle:
+            return shlex.join(self.oracle)
         if self.llc is None:
             return f"llvmlite {metadata.version('llvmlite')}"
         return tool_version("llc", self.llc, r"LLVM version (\S+)")
@@ -105,6 +113,15 @@ def _program(name: str) -> str:
     raise Error(f"{name}: there is no such program, or it cannot be run")
 
 
+def _command(text: str) -> tuple[str, ...]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise Error(f"cannot split the command {text!r}: {error}") from None
+    _program(words[0] if words else "''")
+    return tuple(words)
+
+
 def _wheel_ptxas() -> str | None:
     try:
         files = metadata.files(_PTXAS_WHEEL) or []
@@ -123,9 +140,12 @@ def tool_version(role: str, program: str, pattern: str) -> str:
     raise Error(f"{program} does not tell its version as {role} does")
 
 
-def run_tool(role: str, command: Sequence[str], given: bytes = b"") -> bytes:
+def run_tool(
+    role: str, command: Sequence[str], given: bytes = b"", variables: Mapping[str, str] = {}
+) -> bytes:
     # Naming the frames of a crash takes LLVM far longer than compiling.
     environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"}
+    environment |= variables
     try:
         done = subprocess.run(
             command, input=given, capture_output=True, timeout=MAX_SECONDS, env=environment
@@ -142,4 +162,5 @@ def run_tool(role: str, command: Sequence[str], given: bytes = b"") -> bytes:
     if complaint := _COMPLAINT.search(said):
         raise Rejection(f"{role}: {(complaint[1] or complaint[2])[:400]}")
     how = f"signal {-done.returncode}" if done.returncode < 0 else f"status {done.returncode}"
-    raise Rejection(f"{role} stopped with {how}")
+    last = said.strip().rpartition("\n")[2][:400] if done.returncode > 0 else ""
+    raise Rejection(f"{role} stopped with {how}{': ' * bool(last)}{last}")

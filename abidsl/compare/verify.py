@@ -18,9 +18,11 @@ from ..readers.llvm.signatures import Signature
 from ..readers.llvm_process import read_module
 from ..readers.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
-from . import answers
+from . import answers, own_oracle
 from .answers import OUTPUT, Answers
 from .compiling import compile_module, triple_for, with_stubs
+from .conform.probes import copy_of, probes_for
+from .conform.samples import Setting
 from .differences import Comparison, Difference, Scope, compare_kernels
 from .toolchain import Rejection, Toolchain, llvmlite_major
 from .variables import compare_constant
@@ -99,6 +101,8 @@ def verify(
     for each in names if kernel is None else select(kernel, names):
         _compare_kernel(each, by_name.get(each), choice.target, theirs, scope, result)
     result.limits += (f"the spec has no `{key}`" for key in sorted(result.kernels.unstated))
+    if toolchain.oracle:
+        result.limits.append("an oracle gives no constants")
     if kernel is None and theirs.files:
         _compare_variables(module, choice.target, theirs, result)
     if not result.compared:
@@ -155,13 +159,20 @@ def _compile(
     toolchain: Toolchain,
     result: Verification,
 ) -> Answers:
-    triple, functions = triple_for(module, target), [signature.function for signature in found]
+    functions = [signature.function for signature in found]
     named = sorted({function.cpu for function in functions if function.cpu})
     if not cpu and len(named) > 1:
         raise Error(f"its kernels are for {' and '.join(named)}; choose one with --cpu")
     if not cpu and not named and target.default_cpu:
         result.warnings.append(f"no processor is named; assuming {target.default_cpu}")
     cpu = cpu or next(iter(named), target.default_cpu) or ""
+    if toolchain.oracle:
+        try:
+            said = own_oracle.ask(toolchain.oracle, module.text, cpu)
+        except Rejection as rejection:
+            return Answers(Module("", {}), (), cpu, lists_kernels=False, failure=str(rejection))
+        return Answers(said, (), cpu, visible=lambda kernel: (kernel, own_oracle.scope(target)))
+    triple = triple_for(module, target)
 
     def ask(module: PrintedModule) -> Answers:
         try:
@@ -180,10 +191,46 @@ def _compile(
         result.limits.append(f"the refused kernels were left out, after this: {theirs.failure}")
         theirs = replace(ask(with_stubs(module, refused)), stubs=frozenset(refused))
     if theirs.files and not theirs.lists_kernels:
-        result.limits.append(f"objects for {triple} list no arguments; see `abidsl conform`")
+        theirs = _probed(theirs, triple, target, found, toolchain, result)
     if theirs.has("cubin"):
         result.against += f" and {toolchain.ptxas_version()}"
     return theirs
+
+
+def _probed(
+    theirs: Answers,
+    triple: str,
+    target: Target,
+    found: Sequence[Signature],
+    toolchain: Toolchain,
+    result: Verification,
+) -> Answers:
+    """An object that lists no arguments gives the variables, and llc's loads give the rest."""
+    try:
+        probes = probes_for(triple, toolchain)
+    except Error as error:
+        result.limits.append(str(error))
+        return theirs
+    setting = Setting(triple, theirs.cpu or "", kernel_list="opencl.kernels")
+    kernels, errors = {}, {}
+    waiting = [[s for s in found if not (s.error or s.name in theirs.stubs)]]
+    while batch := waiting and waiting.pop():
+        copies = [copy_of(signature, f"k{at}") for at, signature in enumerate(batch)]
+        try:
+            read = probes.ask(setting, copies)
+        except Rejection as rejection:
+            if batch[1:]:
+                waiting += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+            else:
+                errors[batch[0].name] = str(rejection)
+        else:
+            for signature, copy in zip(batch, copies, strict=True):
+                kernel = read[copy.name]
+                kernels[signature.name] = replace(kernel, cpu=theirs.cpu, static_local_size=None)
+    result.against = " and ".join(dict.fromkeys([result.against, *probes.versions()]))
+    result.limits.append("the loads show where implicit arguments start, but not their order")
+    module = Module(target.name, kernels, errors)
+    return replace(theirs, module=module, visible=lambda kernel: probes.visible(kernel, target))
 
 
 def _is_refused(signature: Signature, target: Target, cpu: str) -> bool:
@@ -247,13 +294,18 @@ def _compare_kernel(
         result.errors.append(f"kernel '{name}' is only in the compiler's output")
         return
     try:
-        ours = _lay_out(signature, target, built.cpu if built else theirs.cpu, theirs.features)
+        ours = _lay_out(
+            signature, target, (built and built.cpu) or theirs.cpu or None, theirs.features
+        )
     except Error as error:
         taken = ", yet the compiler took it" if built and not theirs.ptx_only else ""
         result.errors.append(f"kernel '{name}': {target.name} refuses it{taken}: {error}")
         return
     result.warnings += ours.warnings if built else ()
     if built:
+        if theirs.visible:
+            ours, own = theirs.visible(ours)
+            scope = replace(own, implicit=scope.implicit)
         compare_kernels(ours, built, scope, result.kernels)
         result.compared_kernels.append(name)
     elif name in theirs.module.errors:

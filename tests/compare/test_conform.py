@@ -140,7 +140,9 @@ def test_a_seed_repeats_its_run():
     ("arguments", "status", "message"),
     [
         (["spirv64"], 1, "spirv64 leaves offsets to the consumer"),
-        (["clover-r600"], 1, "give --llc"),
+        (["amdhsa-v5", "--oracle=no/such/tool x"], 1, "no/such/tool: there is no such program"),
+        (["amdhsa-v5", "--oracle=sh 'x"], 1, "No closing quotation"),
+        (["amdhsa-v5", "--oracle=sh", "--llc=sh"], 2, "in place of --llc"),
         (["amdhsa"], 1, "amdhsa is abstract"),
         (["amdhsa-v7"], 1, "did you mean"),
         (["amdhsa-v5", "--cpu=gfx999"], 1, "'gfx999' is not a recognized processor"),
@@ -153,6 +155,12 @@ def test_what_cannot_be_tried_is_no_pass(arguments, status, message):
     done = command("conform", *arguments)
     assert (done.status, done.out) == (status, "")
     assert message in done.err
+
+
+def test_the_loads_need_an_llc(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    done = command("conform", "clover-r600")
+    assert (done.status, "give --llc" in done.err) == (1, True)
 
 
 def test_an_llc_that_cannot_read_the_kernels_is_named_at_once():

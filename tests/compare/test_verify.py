@@ -235,7 +235,6 @@ def test_intels_binary_confirms_kinds_but_no_offset(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([case("15"), "--target=amdgcn-mesa3d"], "nothing was compared"),
         ([case("15"), "--target=nvptx-cuda"], "nothing was compared"),
         ([case("15"), "--target=spirv64"], "no back end here compiles for spirv64"),
         ([case("07*nv")], "nvptx-cuda refuses it: argument 'a' (i3)"),
@@ -272,7 +271,8 @@ def test_an_old_llc_is_told_apart_from_bad_ir():
     assert "it was given the IR as LLVM" in document["errors"][0]
 
 
-def test_constants_alone_do_not_pass_a_module_with_kernels(module):
+def test_constants_alone_do_not_pass_a_module_with_kernels(module, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # Without an llc, there are no loads to read.
     ir = module("amdgcn-mesa-mesa3d", "@k(i32 %a)", rest="@c = addrspace(4) constant i32 1")
     document = report(ir)
     assert document["compared"] == {"constant": 1}

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from ...runtime import Error, Kernel, Target, matches
-from .. import answers
+from ...module import Module
+from ...runtime import Error, Kernel, Target
+from .. import answers, own_oracle
 from ..differences import Scope
 from ..toolchain import Rejection, Toolchain
-from .probes import GcnProbes, R600Probes
+from .probes import probes_for
 from .samples import Sample, Setting, module_text
 
 
@@ -56,8 +57,18 @@ class _Ptxas(_Metadata):
         return kernel, Scope.of(target, source_kinds=False)
 
 
+class _Own(_Metadata):
+    def ask(self, setting: Setting, samples: Sequence[Sample]) -> Module:
+        return own_oracle.ask(self._toolchain.oracle, module_text(setting, samples), setting.cpu)
+
+    def visible(self, kernel: Kernel, target: Target) -> tuple[Kernel, Scope]:
+        return kernel, own_oracle.scope(target)
+
+
 def oracle_for(target: Target, toolchain: Toolchain) -> Oracle:
     triple = target.triple or ""
+    if toolchain.oracle:
+        return _Own(toolchain)
     if not target.fixed_offsets:
         raise Error(f"{target.name} leaves offsets to the consumer, so no compiler can confirm it")
     if answers.emits_ptx(triple):
@@ -66,10 +77,8 @@ def oracle_for(target: Target, toolchain: Toolchain) -> Oracle:
         return _Ptxas(toolchain)
     if answers.lists_arguments(triple):
         return _Metadata(toolchain)
-    if not matches(triple, "amdgcn-*-mesa3d*", "r600-*"):
+    if not answers.has_back_end(triple):
         fault = f"no compiler is known for the triple {triple}" if triple else "it has no triple"
-        known = "amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d, r600-- and nvptx64-*"
+        known = "amdgcn-*, r600-* and nvptx64-*; for any other, give --oracle"
         raise Error(f"{target.name} cannot be tried: {fault}; there are compilers for {known}")
-    if toolchain.llc is None:
-        raise Error(f"the offsets of {target.name} are read from llc's assembly; give --llc")
-    return R600Probes(toolchain) if matches(triple, "r600-*") else GcnProbes(toolchain)
+    return probes_for(triple, toolchain)

@@ -9,9 +9,10 @@ from dataclasses import replace
 from itertools import count, groupby
 from typing import NamedTuple
 
-from ...runtime import Argument, DataLayout, Kernel, Kind, Target
-from ...runtime.model.types import Array, Float, Integer, Struct, Type, Vector
-from ..differences import Scope
+from ...readers.llvm.signatures import Signature
+from ...runtime import Argument, DataLayout, Error, Kernel, Kind, Parameter, Target, matches
+from ...runtime.model.types import Array, Float, Integer, Pointer, Struct, Type, Vector
+from ..differences import UNLISTED, Scope
 from ..toolchain import Rejection, Toolchain
 from .samples import ARGUMENT_KEYS, Call, Sample, Setting, kept, module_text
 from .shapes import is_empty, parts
@@ -32,29 +33,42 @@ class _Probes:
 
     def visible(self, kernel: Kernel, target: Target) -> tuple[Kernel, Scope]:
         inner = {field.name: field.offset for field in target.implicit.fields}
-        groups = groupby(kernel.arguments, lambda argument: (argument.index, argument.rule))
-        firsts = (next(group) for (index, _), group in groups if index is None)
-        starts = _starts((first.offset or 0) - inner.get(first.name, 0) for first in firsts)
-        return replace(kernel, arguments=(*kernel.explicit, *starts)), Scope()
+        groups = groupby(
+            kernel.arguments, lambda a: (a.index is None and not a.is_declared, a.rule)
+        )
+        firsts = [next(group) for (is_added, _), group in groups if is_added]
+        companions = _companions(first.offset or 0 for first in firsts if first.rule)
+        block = [_block((a.offset or 0) - inner[a.name]) for a in firsts if not a.rule]
+        arguments = (*kernel.parameters, *companions, *block)
+        scope = Scope(spare=Scope.of(target, source_kinds=False).spare)
+        return replace(kernel, arguments=arguments), scope
 
     def _llc(self, text: str, setting: Setting, *options: str) -> str:
         output = self._toolchain.run_llc(text, setting.triple, setting.cpu, *options)
         return output.decode(errors="replace")
 
 
-def _starts(offsets: Iterable[int]) -> Iterator[Argument]:
+def _companions(offsets: Iterable[int]) -> Iterator[Argument]:
     for number, offset in enumerate(sorted(offsets)):
-        yield Argument(f"group {number}", None, Kind.IMPLICIT, offset, None, None)
+        yield Argument(f"group {number}", None, Kind.IMPLICIT, offset)
 
 
-def _kernel(sample: Sample, offsets: Mapping[str, int], starts: Iterable[int]) -> Kernel:
+def _block(offset: int, is_used: bool | None = None) -> Argument:
+    """`is_used` is False if the code tells where a block would be, but not whether there is one."""
+    return Argument("implicit block", None, Kind.IMPLICIT, offset, is_used=is_used)
+
+
+def _kernel(
+    sample: Sample, offsets: Mapping[str, int], starts: Iterable[int], block: Iterable[Argument]
+) -> Kernel:
     """`offsets` are by parameter. Mesa knows a companion by its type name."""
     described = {"kernel_arg_type", "kernel_arg_base_type"} & set(sample.argument_keys)
     companions = {p.name for p in sample.parameters if described and p.type_name in _COMPANIONS}
     passed = (p.name for p in sample.parameters if p.name not in companions)
     arguments = (
         *(Argument(a, n, Kind.UNKNOWN, offsets.get(a), None, None) for n, a in enumerate(passed)),
-        *_starts([*starts, *(offsets[name] for name in companions)]),
+        *_companions([*starts, *(offsets[name] for name in companions)]),
+        *block,
     )
     return Kernel(sample.name, arguments, None, None, DataLayout(""), static_local_size=None)
 
@@ -67,9 +81,15 @@ def _sections(text: str, heading: str) -> dict[str, str]:
 
 _LABEL = r"^(?:\.L)?(k\d\w*):"
 _LOWERED = re.compile(
-    r"%(a\d+)\.(?:byval\.)?kernarg\.offset[.a-z]* = getelementptr .*, i64 (\d+)\n"
+    r"%(\w+)\.(?:byval\.)?kernarg\.offset[.a-z]* = getelementptr .*, i64 (\d+)\n"
     r"(?:.* = load .*\n.* = lshr i32 %\w+, (\d+)\n)?"
 )
+_READ_WORD = (
+    "%.word = load i32, ptr addrspace(4) %.block, !invariant.load !{}",
+    'call void asm sideeffect "; read $0", "s"(i32 %.word)',
+)
+_RULER, _RULER_BYTES = Sample("k0ruler", (Parameter(Pointer(4), "a0"),), "amdgpu_kernel"), 64
+"""It reads at a known distance, since an immediate offset counts words on older processors."""
 _SCALAR_LOAD = re.compile(r"s_load_(?:dword|b32) s\d+, s\[\d+:\d+\], (0x[0-9a-f]+|s\d+)")
 
 
@@ -80,44 +100,48 @@ class GcnProbes(_Probes):
         text = module_text(setting, samples, self._use_all)
         lowered = self._llc(text, setting, "-O0", "-stop-after=amdgpu-lower-kernel-arguments")
         bodies = _sections(lowered, r"^ *define [^@\n]*@(\w+)\(")
-        text = module_text(setting, samples, self._read_implicit)
+        text = module_text(setting, [*samples, _RULER], self._read_implicit)
         code = _sections(self._llc(text, setting, "-O0"), _LABEL)
         if any(s.name not in bodies or s.name not in code for s in samples):
             raise Rejection("llc's output lacks the kernel")
-        return {s.name: self._read(s, bodies[s.name], code[s.name]) for s in samples}
+        unit = _RULER_BYTES // _loaded_from(code[_RULER.name], 1)
+        return {s.name: self._read(s, bodies[s.name], code[s.name], unit) for s in samples}
 
     def _use_all(self, sample: Sample) -> list[str]:
         return [kept(p.type, f"%{p.name}") for p in sample.parameters]
 
     def _read_implicit(self, sample: Sample) -> list[str]:
-        return [
-            "%block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()",
-            "%word = load i32, ptr addrspace(4) %block, !invariant.load !{}",
-            'call void asm sideeffect "; read $0", "s"(i32 %word)',
-        ]
+        address = "call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()"
+        if sample is _RULER:
+            address = f"getelementptr i8, ptr addrspace(4) %a0, i64 {_RULER_BYTES}"
+        return [f"%.block = {address}", *_READ_WORD]
 
-    def _read(self, sample: Sample, lowered: str, code: str) -> Kernel:
+    def _read(self, sample: Sample, lowered: str, code: str, unit: int) -> Kernel:
         offsets = {a: int(at) + int(shift or 0) // 8 for a, at, shift in _LOWERED.findall(lowered)}
         header = {key: int(value) for key, value in re.findall(r"^\s+(\w+) = (\d+)$", code, re.M)}
-        size = header["kernarg_segment_byte_size"]
-        start = _loaded_from(code.partition("; read")[0], header["amd_machine_version_major"])
+        start = _loaded_from(code, unit)
+        if (size := header.get("kernarg_segment_byte_size")) is None:  # Only Mesa's code has one.
+            # A kernel that promises not to read the block may lack the register for its address.
+            is_broken = "amdgpu-no-implicitarg-ptr" in dict(sample.attributes)
+            return _kernel(sample, offsets, (), [UNLISTED if is_broken else _block(start, False)])
         # A kernel that promises not to read the block has none, and would read past the end.
-        starts = [start] if start < size else []
+        block = [_block(start)] if start < size else []
         # Here the driver places unsized variables, so the header lacks the padding before them.
         is_linked = any(variable.dynamic for variable in sample.variables)
         return replace(
-            _kernel(sample, offsets, starts),
+            _kernel(sample, offsets, (), block),
             size=size,
             align=1 << header["kernarg_segment_alignment"],
             static_local_size=None if is_linked else header["workgroup_group_segment_byte_size"],
         )
 
 
-def _loaded_from(code: str, generation: int) -> int:
-    """Before gfx8 an immediate offset counts words. One in a register always counts bytes."""
+def _loaded_from(code: str, unit: int) -> int:
+    """An immediate offset counts units. One in a register always counts bytes."""
+    code = code.partition("; read")[0]
     if load := _SCALAR_LOAD.search(code):
         if load[1].startswith("0x"):
-            return int(load[1], 16) * (4 if generation < 8 else 1)
+            return int(load[1], 16) * unit
         if move := re.search(rf"s_movk?_[bi]32 {load[1]}, (0x[0-9a-f]+)", code):
             return int(move[1], 16)
     raise Rejection("llc's code reads no implicit argument")
@@ -127,9 +151,9 @@ _FETCH = re.compile(r"VTX_READ_\d+ .*, (\d+), #3")
 _CONSTANT = re.compile(r"KC([01])\[(\d+)\]\.([XYZW])")
 _BANKS = re.compile(r"@(\d+), KC0\[CB0:(\d+)-\d+\], KC1\[(?:CB0:(\d+))?")
 _READ_BLOCK = (
-    "%block = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()",
-    "%word = load i32, ptr addrspace(7) %block",
-    kept("i32", "%word"),
+    "%.block = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()",
+    "%.word = load i32, ptr addrspace(7) %.block",
+    kept("i32", "%.word"),
 )
 
 
@@ -159,7 +183,8 @@ class R600Probes(_Probes):
             own = probes[sample.name].items()
             read = [(probe.parameter, _first_read(code.get(name, ""))) for name, probe in own]
             offsets = {name: offset for name, offset in read if name}
-            kernels[sample.name] = _kernel(sample, offsets, (at for name, at in read if not name))
+            block, *starts = (at for name, at in read if not name)
+            kernels[sample.name] = _kernel(sample, offsets, starts, [_block(block, is_used=False)])
         return kernels
 
 
@@ -187,7 +212,7 @@ def _is_readable(type: Type) -> bool:
 
 
 def _read_start(type: Type, value: str) -> Iterator[str]:
-    for step in map("%step{}".format, count()):
+    for step in map("%.step{}".format, count()):
         match type:
             case Struct():
                 index = next(n for n, member in enumerate(type.members) if not is_empty(member))
@@ -221,3 +246,29 @@ def _first_read(code: str) -> int:
     if not offsets:
         raise Rejection("llc's code reads no argument")
     return min(offsets)
+
+
+def probes_for(triple: str, toolchain: Toolchain) -> GcnProbes | R600Probes:
+    found = toolchain if toolchain.llc else toolchain.with_llvmlites_llc()
+    if found is None:
+        raise Error(f"the offsets for {triple} are read from llc's code; give --llc")
+    return R600Probes(found) if matches(triple, "r600*") else GcnProbes(found)
+
+
+def copy_of(signature: Signature, name: str) -> Sample:
+    """A user's kernel without its body, which need not read every argument."""
+    parameters = (
+        # llc leaves the load of a `noalias` or `inreg` argument to a later pass.
+        replace(p, name=f"a{at}", attributes={"signext", "zeroext"} & {*p.attributes})
+        for at, p in enumerate(signature.parameters)
+    )
+    function = signature.function
+    keys = tuple(key for key in function.listed_with if key in (*ARGUMENT_KEYS, "kernel_arg_name"))
+    return Sample(
+        name,
+        tuple(parameters),
+        "amdgpu_kernel",
+        attributes=tuple(pair for pair in function.attributes.items() if "implicitarg" in pair[0]),
+        argument_keys=keys or ARGUMENT_KEYS,
+        listed=bool(keys) and keys == function.listed_with,
+    )

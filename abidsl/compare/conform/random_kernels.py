@@ -70,7 +70,11 @@ class Generator:
         return [self._sample(f"k{next(self._numbers)}") for _ in range(number)]
 
     def simplest(self) -> Sample:
-        return Sample("k0", (Parameter(Pointer(1), "a0"),), self._words.conventions[0])
+        marker = Generator(self._words, 0)  # This one's stream stays as it is.
+        marked = marker._marked(Sample("k0", (Parameter(Pointer(1), "a0"),)))
+        if conventions := self._words.conventions:
+            return replace(marked, convention=conventions[0], annotations=(), listed=False)
+        return marked
 
     def _chance(self, probability: float) -> bool:
         return self._random.random() < probability
@@ -103,8 +107,22 @@ class Generator:
             sample = replace(sample, variables=variables)
         is_large = words.totals and self._chance(0.04)
         drawn = self._near(self._pick(words.totals), sample) if is_large else self._drawn(sample)
-        parameters = tuple(replace(p, name=f"a{n}") for n, p in enumerate(drawn))
+        parameters = self._named(self._framed(list(drawn)))
         return replace(sample, parameters=parameters, calls=tuple(self._calls(parameters)))
+
+    def _framed(self, drawn: list[Parameter]) -> list[Parameter]:
+        """Most kernels get a pointer at each position that a rule tests, or few would pass it."""
+        positions = self._words.positions
+        if not positions or self._chance(0.1):
+            return drawn
+        pointer = [Parameter(Pointer(1))]
+        return pointer * (max(positions) + 1) + drawn + pointer * -min(positions)
+
+    def _named(self, drawn: list[Parameter]) -> tuple[Parameter, ...]:
+        names = [f"a{n}" for n in range(len(drawn))]
+        for name in self._some(self._words.parameter_names, 0.3) if drawn else ():
+            names[self._random.randrange(len(drawn))] = name
+        return tuple(replace(p, name=name) for p, name in zip(drawn, names, strict=True))
 
     def _marked(self, sample: Sample) -> Sample:
         """Make it a kernel, in one of the ways that the target has."""

@@ -37,6 +37,10 @@ class Report:
     results: Counter[Result] = field(default_factory=Counter)
     reasons: Counter[tuple[Result, str]] = field(default_factory=Counter)
     """Of the kernels that are neither the same nor a mismatch."""
+    compared: Counter[str] = field(default_factory=Counter)
+    """The facts of the kernels that are the same."""
+    unknown: Counter[str] = field(default_factory=Counter)
+    """Those that only the spec stated."""
     processors: Counter[str] = field(default_factory=Counter)
     untried: dict[str, str] = field(default_factory=dict)
     """Processors that the compiler lacks, with its words."""
@@ -45,7 +49,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        return self.results[Result.SAME] > 0 and not self.results[Result.MISMATCH]
+        return bool(self.compared) and not self.results[Result.MISMATCH]
 
 
 class Run:
@@ -64,7 +68,7 @@ class Run:
         self.report = Report(spec.name, seed, oracle.versions())
         self._generator = Generator(words, seed)
         self._asked = cpus
-        known = words.processors
+        known = words.processors or (("", ""),)
         self._processors = [
             pair
             for cpu in cpus
@@ -78,6 +82,9 @@ class Run:
             report.processors[trial.setting.cpu] += len(outcomes)
             for sample, outcome in zip(trial.samples, outcomes, strict=True):
                 report.results[outcome.result] += 1
+                if outcome.comparison:
+                    report.compared += outcome.comparison.compared
+                    report.unknown += outcome.comparison.unknown
                 if outcome.result is Result.MISMATCH:
                     report.smallest = report.smallest or self._shrunk(
                         trial.setting, sample, outcome
@@ -101,7 +108,9 @@ class Run:
         for cpu, features in self._processors:
             if fault := self._fault(replace(self._generator.setting(cpu, features), builtins=())):
                 self.report.untried[cpu] = fault
-                faults.append(f"the compiler fails on the simplest kernel for {cpu}: {fault}")
+                faults.append(
+                    f"the compiler fails on the simplest kernel{' for ' * bool(cpu)}{cpu}: {fault}"
+                )
                 if self._asked or len(faults) == len(self._processors):
                     raise Error(faults[0])
             else:

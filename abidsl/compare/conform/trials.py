@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from ...module import Module
 from ...readers.llvm import signatures
 from ...readers.llvm.module import PrintedModule
 from ...readers.llvm_process import read_module
@@ -32,6 +33,7 @@ class Outcome:
     result: Result
     reason: str = ""
     differences: tuple[Difference, ...] = ()
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,10 @@ class Examiner:
                 else:
                     answers[batch[0].name] = str(rejection)
             else:
-                answers |= {s.name: found.get(s.name, "its output lacks the kernel") for s in batch}
+                errors = found.errors if isinstance(found, Module) else {}
+                for name in (sample.name for sample in batch):
+                    lacking = errors.get(name, "its output lacks the kernel")
+                    answers[name] = found.get(name, lacking)
         return answers
 
     def _outcomes(
@@ -114,7 +119,7 @@ class Examiner:
         comparison = Comparison()
         compare_kernels(visible, theirs, scope, comparison)
         if not (differences := tuple(comparison.differences)):
-            return Outcome(Result.SAME)
+            return Outcome(Result.SAME, comparison=comparison)
         for quirk in QUIRKS:
             if quirk.explains(theirs, differences):
                 return Outcome(Result.KNOWN_BUG, f"{quirk.name}: {quirk.reason}")

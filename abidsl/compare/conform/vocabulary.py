@@ -3,6 +3,7 @@
 The first part does not come from the spec, so that a fact which the spec lacks is still tried.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -17,6 +18,8 @@ from .shapes import is_empty, parts
 
 _Item = TypeVar("_Item")
 
+_FREE_NAME = re.compile(r"(?![ar]\d+$)[A-Za-z_]\w*", re.ASCII)
+"""It needs no quotes, and is none of the names that the kernels have anyway."""
 _SHAPES = ("1d", "1d_array", "1d_buffer", "3d")
 _PLANAR = ("", "_array", "_depth", "_array_depth", "_msaa", "_array_msaa")
 _IMAGES = (
@@ -38,6 +41,9 @@ class Vocabulary:
     """`byval` or `byref`, each with an address space that it may point to."""
     opaque_types: tuple[str, ...] = ()
     parameter_attributes: tuple[str, ...] = ("signext", "zeroext", "noundef", "noalias")
+    parameter_names: tuple[str, ...] = ()
+    positions: tuple[int, ...] = ()
+    """Those that rules test."""
     function_attributes: tuple[str, ...] = ()
     kernel_attribute: str | None = None
     size_attributes: tuple[str, ...] = ()
@@ -161,8 +167,8 @@ _SAMPLED = (
 
 _BY_TRIPLE = {
     "amdgcn-*-mesa3d*": replace(_AMD, companions=_COMPANIONS, is_scarce=_scarce_on_clover),
-    "amdgcn-*": _AMD,
-    "r600-*": _R600,
+    "amdgcn*": _AMD,
+    "r600*": _R600,
     "nvptx64-*-nvcl*": replace(_NVIDIA, handle_calls=(*_NVIDIA.handle_calls, *_SAMPLED)),
     "nvptx64-*": _NVIDIA,
     "*": Vocabulary(inline=(("byval", 0), ("byref", 0))),
@@ -177,6 +183,10 @@ def vocabulary(spec: Spec) -> Vocabulary:
     def named(*keys: Key) -> list[str]:
         return _literal(str(value) for test in tests if test.key in keys for value in test.values)
 
+    def values(key: Key) -> list[str | int]:
+        return list(dict.fromkeys(v for test in tests if test.key is key for v in test.values))
+
+    names = dict.fromkeys(re.sub("[*?]", "x", str(pattern)) for pattern in values(Key.NAME))
     spaces = {space.name: space.number for space in spec.address_spaces}
     marks = {key.name: key for key in spec.annotations.keys if key.key}
     kernel_mark = marks.get(spec.kernels.annotation or "")
@@ -200,6 +210,8 @@ def vocabulary(spec: Spec) -> Vocabulary:
             known.parameter_attributes,
             (a for a in named(Key.ATTRIBUTE) if a not in ("byval", "byref", "align", "alignstack")),
         ),
+        parameter_names=tuple(filter(_FREE_NAME.fullmatch, names)),
+        positions=tuple(map(int, values(Key.POSITION))),
         function_attributes=_joined(known.function_attributes, named(Key.FUNCTION_ATTRIBUTE)),
         kernel_attribute=spec.kernels.function_attribute,
         size_attributes=_joined(
