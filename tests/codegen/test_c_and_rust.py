@@ -15,6 +15,7 @@ from tests.tools import ROOT, WARNINGS, run
 INVENTED = {
     "orrery-2": ROOT / "tests/codegen/orrery.yaml",
     "crate": ROOT / "tests/codegen/reserved.yaml",
+    "least": ROOT / "tests/codegen/least.yaml",
     "stepper": ROOT / "tests/layers/stepper.yaml",
     **{spec.stem: spec for spec in sorted(ROOT.glob("examples/layers/*.yaml"))},
 }
@@ -144,6 +145,14 @@ def test_rust_needs_only_core_and_draws_no_warning(folder, tool, edition, item):
 
 def test_rustfmt_changes_nothing(folder):
     run("rustfmt", "--check", "--color=never", "--edition=2021", *folder.glob("rust/gpuabi/*.rs"))
+
+
+def test_a_target_that_refuses_everything_draws_no_warning(tmp_path):
+    spec = tmp_path / "least.yaml"
+    spec.write_text(INVENTED["least"].read_text().replace("kind: value", "refuse: not yet"))
+    assert main(["generate", str(spec), "--only=rust", "--flat", f"-o{tmp_path}"]) == 0
+    flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
+    assert run("rustc", *flags, "gpuabi_least.rs", cwd=tmp_path).stderr == ""
 
 
 def test_a_snippet_is_refused(tmp_path, capsys):
