@@ -21,6 +21,7 @@ PROGRAMS = {
     "launch.py": ("ctypes", "25.0\n"),
     "with_cupy.py": ("cupy", "[25.]\n"),
     "with_cuda_core.py": ("cuda", "25.0\n"),
+    "with_triton.py": ("cuda", "[2.0, 4.0, 6.0]\n"),
 }
 
 
@@ -32,6 +33,8 @@ def folder(tmp_path_factory):
     run("clang-22", *flags, "-o", folder / "quote.ptx")
     run("clang-22", *flags, "-emit-llvm", "-o", folder / "quote.ll")
     shutil.copy(example / "launch.py", folder)
+    shutil.copy(ROOT / "tests/layers/triton/scale.cuda.ptx", folder / "scale.ptx")
+    (folder / "examples").symlink_to(example.parent)
     for _, title, block in BLOCK.findall((ROOT / "docs" / "launching.md").read_text()):
         if title:
             (folder / title).write_text(block)
@@ -68,6 +71,7 @@ def test_against_the_stand_in(folder, stand_in_environment, program):
     ("name", "slots"),
     [
         ("quote", [(0, 8), (8, 24), (32, 4)]),
+        ("scale", [(0, 8), (8, 4), (16, 8), (24, 4), (32, 8), (40, 8)]),
     ],
 )
 def test_the_stand_ins_offsets_are_those_of_ptxas(folder, name, slots):

@@ -2,7 +2,7 @@
 """A kernel's layout, with what a launcher does with it."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from .model.launch import Launch
 from .model.layout import Layout
 from .model.shapes import Shape
 from .packing import blocks, checking, decoding, host_structs, running
-from .packing.buffers import pointers_into, write_into
+from .packing.buffers import declared_plan, pointers_into, write_into
 from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
 from .packing.plan import Plan
@@ -58,13 +58,15 @@ class Kernel(Layout):
     ) -> Any:
         """A ctypes array with a pointer to each value, as launch calls take for `kernelParams`.
 
-        The array keeps the values' storage alive. The runtime adds the implicit arguments.
+        The array keeps the values' storage alive. Of the implicit arguments, it has only those
+        that the kernel declares, since the driver adds the others.
         """
-        return pointers_into(self._plan, self._pack_explicit(*values, launch=launch, **named))
+        data = self._pack_declared(*values, launch=launch, **named)
+        return pointers_into(self._plan, self.parameters, data)
 
     @cached_property
-    def _pack_explicit(self) -> Pack:
-        return compile_pack(replace(self._plan, implicit=()))
+    def _pack_declared(self) -> Pack:
+        return compile_pack(declared_plan(self._plan, self.parameters))
 
     def local_memory(
         self, /, *values: object, launch: Launch | None = None, **named: object
