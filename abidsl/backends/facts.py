@@ -59,6 +59,7 @@ _PARAMETER = (
     Fact("store_size", Form.NUMBER, "Without padding: 12 for a `float3`."),
     Fact("bits", Form.NUMBER, "The width of an integer or a float. Otherwise 0."),
     Fact("address_space", Form.OPTIONAL, "Of a pointer."),
+    Fact("source_space", Form.NUMBER, "The source language's number for it, or 0."),
     Fact("name", Form.TEXT, "The parameter's own."),
     Fact("type_name", Form.TEXT, "With typedefs resolved, such as `image2d_t`."),
     Fact("declared_type", Form.TEXT, "As it was written, if that differs."),
@@ -71,6 +72,7 @@ _READS = {
     Key.BITS: "bits",
     Key.BITS_ABOVE: "bits",
     Key.NAME: "name",
+    Key.SOURCE_SPACE: "source_space",
     Key.DECLARED_TYPE: "declared_type",
 }
 
@@ -80,6 +82,7 @@ PARAMETER_FLAGS = {
     Key.QUALIFIER: ("qualifier_{}", ""),
     Key.ANNOTATION: ("annotation_{}", ""),
     Key.PASSED_TO: ("passed_to_{}", "The kernel hands it to `{}`."),
+    Key.DEAD: ("dead", "The optimised kernel never reads it."),
 }
 KERNEL_FLAGS = {
     Key.FUNCTION_ATTRIBUTE: ("attr_{}", ""),
@@ -89,6 +92,7 @@ KERNEL_FLAGS = {
     Key.LINKAGE: ("linkage_{}", ""),
     Key.ADDRESS_TAKEN: ("address_taken", ""),
     Key.USES_DYNAMIC_LOCAL: ("uses_dynamic_local", "It uses an unsized local array."),
+    Key.STATED: ("stated_{}", ""),
 }
 
 

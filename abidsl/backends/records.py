@@ -38,7 +38,7 @@ class RecordView:
 
 
 def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) -> RecordView:
-    fields = field_rows(entry.fields)
+    fields = field_rows(spec, entry.fields)
     routes = {route.name: Row(route_of(spec, route), route.doc) for route in entry.routes}
     struct, indices = _struct([field.value for field in fields], entry.size, layout)
     record = rt.Record(

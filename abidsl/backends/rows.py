@@ -72,8 +72,9 @@ def filling(value: str | int, lane: int) -> dict[str, Any]:
     return {"source": rt.Source(value), "lane": lane}
 
 
-def field_rows(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
+def field_rows(spec: model.Spec, fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
     """One for each lane, by offset."""
+    spaces = {space.name: space.number for space in spec.address_spaces}
     rows = []
     for field in sorted(fields, key=lambda field: field.offset):
         for lane, name in enumerate(field.lane_names):
@@ -84,6 +85,7 @@ def field_rows(fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
                 offset=field.offset + lane * field.lane_size,
                 size=field.element_size,
                 **filling(field.value, lane),
+                points_to=spaces.get(field.points_to or ""),
                 signed=field.type.startswith("i"),
                 bits=tuple(like(rt.BitField, bits) for bits in field.bits),
             )

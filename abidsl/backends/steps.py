@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .. import runtime as rt
 from ..runtime.model import types
-from ..runtime.model.data_layout import power_of_two_ceiling
+from ..runtime.model.data_layout import power_of_two_ceiling, round_up
 from ..runtime.placement import classification, offsets
 from ..spec.conditions import AllOf, AnyOf, Condition, Key, Not, Test
 from .facts import Facts, Form, of_class
@@ -80,6 +80,15 @@ class Companion(NamedTuple):
     fields: tuple[rt.Field, ...]
 
 
+class Trailing(NamedTuple):
+    doc: str
+    when: Condition | None
+    is_repeated: bool
+    fields: tuple[rt.Field, ...]
+    align: int
+    size: int
+
+
 class Limit(NamedTuple):
     """One branch of a chain. It holds for a `family`, and for a `version` that is `below` this."""
 
@@ -100,7 +109,7 @@ class Steps:
 
         companions = [
             Row(field, "" if field.lane else row.doc)
-            for row in tables.companions
+            for row in (*tables.companions, *tables.trailing)
             for field in row.value.fields
         ]
         self.implicit = [*tables.implicit, *companions, *tables.header]
@@ -113,7 +122,7 @@ class Steps:
         self.slots = [self._slot(row) for row in tables.slots if row.value.rule]
         self.rules_need_cpu = Key.PROCESSOR in facts.keys
         self.widens = any(step.widens for step in self.slots)
-        self.is_fixed = spec.placement.offsets == "fixed"
+        self.is_fixed = spec.placement.offsets in ("fixed", "stated")
         self.checks_reads = self.is_fixed and any("read_align" in s.sets for s in self.slots)
 
         self.fills = self.is_fixed and any(row.value.source != "supplied" for row in self.implicit)
@@ -123,6 +132,7 @@ class Steps:
             Companion(self._lowered(row.when), row.value.type_name, row.value.fields)
             for row in tables.companions
         ]
+        self.trailing = [*map(self._trailing, tables.trailing)]
         block = spec.implicit_arguments
         self.extended: dict[rt.Extension, list[str]] = {}
         """The implicit arguments that the runtime's API describes as it does a value."""
@@ -154,6 +164,11 @@ class Steps:
     def _lowered(self, when: Condition | None) -> Condition | None:
         return when and self.facts.lowered(when)
 
+    def _trailing(self, row: Row[rt.Companion]) -> Trailing:
+        fields, align = row.value.fields, row.value.align
+        when, size = self._lowered(row.when), round_up(fields[-1].end, align)
+        return Trailing(row.doc, when, row.value.is_repeated, fields, align, size)
+
     def _read(self, name: str, owner: str = "p") -> Stated:
         return Stated(owner, self.facts.read(name))
 
@@ -184,12 +199,13 @@ class Steps:
         stored = "wide" if widens else "p"
         sets: dict[str, Value | None] = {
             "slot_rule": slot.rule,
-            "size": 0 if slot.bound else self._size(slot, stored, slot.size),
-            "align": self._align(slot, stored),
+            "size": 0 if slot.bound or slot.dropped else self._size(slot, stored, slot.size),
+            "align": 1 if slot.dropped else self._align(slot, stored),
             "read_align": slot.read_align if slot.read_align > 1 else None,
             "api_size": None if slot.api_size is None else self._size(slot, "p", slot.api_size),
             "extension": slot.extension,
             "bound": slot.bound or None,
+            "dropped": slot.dropped or None,
         }
         changed = {k: v for k, v in sets.items() if v is not None and v != Stated("p", k)}
         return Step(row.doc, when, None, changed, widens)

@@ -28,9 +28,11 @@ class Tables:
         self.annotations = tuple(
             Row(like(rt.AnnotationKey, key, keys=key.key), key.doc) for key in spec.annotations.keys
         )
-        self.header = field_rows(spec.placement.header.fields)
-        self.implicit = field_rows(spec.implicit_arguments.fields)
-        self.companions = tuple(map(_companion, spec.companions))
+        self.header = field_rows(spec, spec.placement.header.fields)
+        self.implicit = field_rows(spec, spec.implicit_arguments.fields)
+        self.companions = tuple(_companion(spec, entry) for entry in spec.companions)
+        self.trailing = tuple(_trailing(spec, entry) for entry in spec.trailing_arguments)
+        self.repeated = tuple(row for row in self.trailing if row.value.is_repeated)
         symbols = spec.pipes.specialize.symbols
         self.pipes = tuple(
             Row(like(rt.PipeBuiltin, pipe, specialized=symbols(pipe.name)), pipe.doc)
@@ -83,7 +85,8 @@ class Tables:
             ),
             argument_metadata=like(rt.ArgumentMetadata, spec.argument_metadata),
             annotation_metadata=spec.annotations.metadata,
-            watched_calls=_watched_calls(spec),
+            watched_calls=_asked(spec, Key.PASSED_TO, Key.MODULE_CALLS),
+            facts=_asked(spec, Key.STATED),
             default_cpu=spec.processors.default,
             families=tuple(_family(family, placement) for family in spec.processors.families),
             fixed_offsets=Row(placement.offsets == "fixed", placement.doc),
@@ -93,6 +96,7 @@ class Tables:
             implicit=like(rt.Block, block, fields=Named("implicit_arguments"), route=route),
             implicit_since_llvm=block.since_llvm,
             companions=self.companions,
+            trailing=self.trailing,
             local_memory=spec.local_memory and self._local_memory(spec.local_memory),
             launch_bounds=rows_like(rt.LaunchBound, spec.every_launch_bound()),
             block_layouts=Named("block_layouts") if self.block_layouts else {},
@@ -110,10 +114,9 @@ class Tables:
         )
 
 
-def _watched_calls(spec: model.Spec) -> tuple[str, ...]:
+def _asked(spec: model.Spec, *keys: Key) -> tuple[str, ...]:
     tests = (test for condition in spec.conditions() for test in tests_in(condition))
-    about_calls = (Key.PASSED_TO, Key.MODULE_CALLS)
-    return tuple(sorted({str(value) for t in tests if t.key in about_calls for value in t.values}))
+    return tuple(sorted({str(value) for t in tests if t.key in keys for value in t.values}))
 
 
 def _family(family: model.Family, placement: model.Placement) -> Row[rt.Family]:
@@ -133,10 +136,17 @@ def _limit(limit: model.Limit) -> Row[rt.Limit]:
     return Row(value, limit.doc)
 
 
-def _companion(entry: model.Companion) -> Row[rt.Companion]:
+def _companion(spec: model.Spec, entry: model.Companion) -> Row[rt.Companion]:
     field = model.Field(name=entry.name, offset=0, type=entry.type, lanes=entry.lanes)
-    fields = tuple(lane.value for lane in field_rows([field]))
+    fields = tuple(lane.value for lane in field_rows(spec, [field]))
     return Row(like(rt.Companion, entry, fields=fields), entry.doc, entry.inserted_when)
+
+
+def _trailing(spec: model.Spec, entry: model.TrailingField) -> Row[rt.Companion]:
+    fields = tuple(lane.value for lane in field_rows(spec, [entry]))
+    align = max(entry.align, entry.element_size)
+    group = rt.Companion(entry.name, "", fields, align=align, is_repeated=bool(entry.for_each))
+    return Row(group, entry.doc, entry.for_each or entry.when)
 
 
 def _verdict(rule: model.Rule) -> Row[rt.Verdict]:

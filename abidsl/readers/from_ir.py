@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from .. import catalog
 from ..module import Module, Variable
-from ..runtime import DataLayout, Error, Kernel, Target, layout
+from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target, layout
 from ..runtime.model import types
 from .growth import check_growth
 from .llvm import doubts, signatures
+from .llvm.globals import PrintedVariable, explicit_align
 from .llvm.module import PrintedModule
 from .source_types.finder import Finder
 from .source_types.ir_metadata import metadata_of
@@ -44,12 +45,14 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
             if signature.error:
                 raise Error(signature.error)
             kernel = layout(target, signature.parameters, signature.function, cpu)
+            addresses = [_address_of(v, module, target.data_layout) for v in signature.variables]
         except Error as error:
             errors[signature.name] = str(error)
         else:
             finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
             kernels[kernel.name] = replace(
                 kernel,
+                arguments=(*kernel.arguments, *addresses),
                 warnings=signature.warnings + kernel.warnings,
                 assumed_version=assumed_version,
                 find_prototype=finder,
@@ -63,12 +66,33 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
     )
 
 
+def _address_of(variable: PrintedVariable, module: PrintedModule, rules: DataLayout) -> Argument:
+    type, cursor = variable.open(module.types)
+    pointer = types.Pointer(variable.declaration.address_space)
+    return Argument(
+        variable.name,
+        None,
+        Kind.IMPLICIT,
+        size=rules.size(pointer),
+        align=rules.align(pointer),
+        type=pointer,
+        pointee_size=rules.size(type),
+        pointee_align=explicit_align(cursor) or rules.align(type),
+        source=Source.SUPPLIED,
+    )
+
+
 def _doubts(
     module: PrintedModule, target: Target, kernels: Iterable[Kernel], any_found: bool
 ) -> Iterator[str]:
     kernels = list(kernels)
     if not any_found:
         yield f"the module defines no kernel for {target.name}"
+    elif target.offsets == "stated":
+        yield (
+            f"the offsets of {target.name} depend on what its optimiser keeps, which IR does not"
+            " tell; a caller that knows can state it to the generated code"
+        )
     yield from dict.fromkeys(warning for kernel in kernels for warning in kernel.warnings)
     used = {a.type for kernel in kernels for a in kernel.explicit if a.type}
     if warning := data_layout_warning(module, target, used):

@@ -20,6 +20,7 @@ _OPTIONAL = (
     "image",
     "access",
     "pointee_align",
+    "pointee_size",
     "api_size",
     "extension",
     "source",
@@ -67,6 +68,7 @@ def module_document(module: Module) -> Json:
             "data_layout": kernel.data_layout.text,
         }
         | ({"typed": True} if kernel.is_typed else {})
+        | ({"indirect": True} if kernel.is_indirect else {})
         | _first_local_offset(kernel)
         | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})

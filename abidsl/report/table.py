@@ -27,7 +27,9 @@ def module_text(module: Module) -> str:
 
 def _kernel_text(kernel: Kernel, target: str) -> str:
     facts = [", ".join(filter(None, [target, kernel.cpu]))]
-    if kernel.size is None:
+    if kernel.is_indirect:
+        facts.append("it takes an array with a pointer to each argument")
+    elif kernel.size is None:
         facts.append("the consumer chooses the offsets")
     elif not is_shader(kernel):
         facts.append(
@@ -123,6 +125,8 @@ def _number(value: int | None) -> str:
 
 
 def _why(argument: Argument) -> str:
+    if argument.pointee_size is not None:
+        return f"= {argument.pointee_size} bytes of local memory"
     if argument.source:
         return f"= {argument.constant if argument.source is Source.CONSTANT else argument.source}"
     return ", ".join(dict.fromkeys(filter(None, (argument.rule, argument.slot_rule))))

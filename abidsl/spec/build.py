@@ -124,7 +124,7 @@ class Built:
         if values is BROKEN:
             return BROKEN
         if isinstance(node.value, bool):
-            test = Test(Key(key), (), node.key_at)
+            test = self._keep(Test(Key(key), (), node.key_at), node)
             return test if node.value else Not(test)
         return self._keep(Test(Key(key), values, node.key_at), node)
 

@@ -29,6 +29,8 @@ class Key(StrEnum):
     PASSED_TO = "passed_to"
     NAME = "name"
     POSITION = "position"
+    SOURCE_SPACE = "source_space"
+    DEAD = "dead"
     # About the kernel.
     FUNCTION_ATTRIBUTE = "function_attribute"
     NAMED_METADATA = "named_metadata"
@@ -39,6 +41,7 @@ class Key(StrEnum):
     ADDRESS_TAKEN = "address_taken"
     PROCESSOR = "processor"
     USES_DYNAMIC_LOCAL = "uses_dynamic_local"
+    STATED = "stated"
 
 
 @dataclass(frozen=True)

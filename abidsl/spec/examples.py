@@ -1,6 +1,7 @@
 """Running a spec's examples through its generated classifier."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..readers.llvm.parameters import parse_parameter
 from ..runtime import Error, Function, Parameter, Refusal, Target, layout
@@ -29,8 +30,10 @@ def _problems(
     if len(parameters) < len(example.parameters):
         return
     attributes = dict(text.partition("=")[::2] for text in example.function_attributes)
+    function = Function(cpu=example.cpu, attributes=attributes, stated=example.stated)
+    parameters = [replace(p, dead=at in example.dead) for at, p in enumerate(parameters)]
     try:
-        kernel = layout(target, parameters, Function(cpu=example.cpu, attributes=attributes))
+        kernel = layout(target, parameters, function)
     except Refusal as refusal:
         if example.refused is None:
             yield written["parameters"], f"the kernel is refused: {refusal}"

@@ -101,6 +101,7 @@ class ArgumentMetadata(Documented):
     declared_type: tuple[str, ...] = ()
     access: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
+    source_space: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +163,7 @@ class Slot:
     api_size: int | str | None = None
     extension: str | None = None
     bound: bool = False
+    dropped: bool = False
     refuse: str | None = None
 
 
@@ -188,6 +190,7 @@ class Field(Entry):
     when: Condition | None = None
     bits: tuple[BitField, ...] = ()
     runtime_only: bool = False
+    points_to: str | None = None
 
     @property
     def is_float(self) -> bool:
@@ -208,6 +211,13 @@ class Field(Entry):
     @property
     def end(self) -> int:
         return self.offset + self.lane_size * len(self.lane_names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrailingField(Field):
+    offset: int = 0
+    align: int = 1
+    for_each: Condition | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -261,6 +271,7 @@ class Limit(Entry):
 @dataclass(frozen=True, kw_only=True)
 class Placement(Documented):
     offsets: str = "fixed"
+    appends_local_variables: bool = False
     inline: tuple[str, ...] = ()
     min_align: int = 1
     buffer_align: int | None = None
@@ -368,6 +379,8 @@ class Example(Entry):
     """In LLVM's syntax, attributes included."""
     cpu: str | None = None
     function_attributes: tuple[str, ...] = ()
+    stated: tuple[str, ...] = ()
+    dead: tuple[int, ...] = ()
     offsets: tuple[int | None, ...] | None = None
     sizes: tuple[int, ...] | None = None
     kinds: tuple[str, ...] | None = None
@@ -405,6 +418,7 @@ class Spec(Entry):
     placement: Placement = Placement()
     implicit_arguments: ImplicitArguments = ImplicitArguments()
     companions: tuple[Companion, ...] = ()
+    trailing_arguments: tuple[TrailingField, ...] = ()
     local_memory: LocalMemory | None = None
     launch_bounds: tuple[LaunchBound, ...] = ()
     constants: Constants = Constants()
@@ -426,3 +440,4 @@ class Spec(Entry):
         yield self.implicit_arguments.when
         yield from (entry.when for entry in self.implicit_arguments.fields)
         yield from (companion.inserted_when for companion in self.companions)
+        yield from (entry.when or entry.for_each for entry in self.trailing_arguments)

@@ -86,12 +86,13 @@ def test_a_closed_pipe_and_a_full_disk_are_quiet_failures():
         assert (done.returncode, done.stderr) == (1, "abidsl: error: No space left on device\n")
 
 
-def test_targets_lists_all_seventeen():
+def test_targets_lists_them_all():
     targets = json.loads(abidsl("targets", "--json").stdout)["targets"]
     assert {target["name"] for target in targets} == {
         *("amdhsa-v4", "amdhsa-v5", "amdhsa-v6", "amdgcn-mesa3d", "nvptx-cuda", "nvptx-opencl"),
         *("clover-r600-2016", "clover-r600", "beignet", "spir", "spir64", "spirv32", "spirv64"),
         *("intel-vc", "intel-neo-v0", "intel-neo-v1", "intel-neo-v2"),
+        *("pocl-cpu", "rusticl", "vulkan"),
     }
     assert all(target["evidence"] and target["doc"] for target in targets)
 

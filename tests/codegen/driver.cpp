@@ -58,6 +58,8 @@ public:
     p.pointee_name = text();
     p.annotations = text();
     p.passed_to = text();
+    p.source_space = number();
+    p.dead = number();
     return p;
   }
 
@@ -72,6 +74,7 @@ public:
     f.launch_bounds = text();
     f.metadata = text();
     f.uses_dynamic_local = number();
+    if (number()) f.stated = Words(text());
     return f;
   }
 

@@ -1,5 +1,6 @@
 """Asking the generated C++ and the generated Python the same questions. See driver.cpp."""
 
+import re
 from pathlib import Path
 
 from abidsl import runtime as rt
@@ -74,10 +75,11 @@ def _parts(v):
                 v.address_taken,
                 lists,
                 v.uses_dynamic_local,
+                0 if v.stated is None else [1, " ".join(v.stated)],
             ]
     inline = [[1, pointee] if pointee else 0 for pointee in (v.byval, v.byref)]
     names = [v.type_name, v.declared_type, v.access, " ".join(v.qualifiers), v.pointee_name]
-    marks = [" ".join(v.annotations), " ".join(v.passed_to)]
+    marks = [" ".join(v.annotations), " ".join(v.passed_to), v.source_space, v.dead]
     return [v.type, v.name, inline, v.align, v.stack_align, " ".join(v.attributes), names, marks]
 
 
@@ -102,6 +104,8 @@ def _argument(a):
 def _layout(target, function, parameters):
     k = rt.layout(target, parameters, function)
     arguments = "".join(map(_argument, (*k.header, *k.arguments)))
+    for field in (f for group in target.trailing if group.is_repeated for f in group.fields):
+        arguments = re.sub(rf"\w+_({field.name}\])", r"\1", arguments)  # C++ joins no names.
     required = (*k.group.required, 1, 1)[:3] if k.group.required else (0, 0, 0)
     group = f"{k.group.most or 0},{','.join(map(str, required))},{k.group.uniform:d}"
     launch = f"{k.buffer_align} {k.first_local_offset} {group}"

@@ -73,6 +73,9 @@ class Questions:
             pointee_name=spelled[1:] if spelled.startswith("%") else "",
             annotations=self.some(self.words(Key.ANNOTATION), 0.04),
             passed_to=self.some(self.words(Key.PASSED_TO), 0.2),
+            source_space=int(self.sometimes(0.9, self.words(Key.SOURCE_SPACE), 0)),
+            dead=self.sometimes(0.3, [test for test in self.tests if test.key is Key.DEAD])
+            is not None,
         )
 
     def function(self):
@@ -109,7 +112,12 @@ class Questions:
             module_calls=self.some(self.words(Key.MODULE_CALLS), 0.3),
             listed_with=self.sometimes(0.6, listed, ()),
             uses_dynamic_local=self.random.random() < 0.2,
+            stated=self.stated() if target.offsets == "stated" else None,
         )
+
+    def stated(self):
+        facts = self.some(self.words(Key.STATED), 0.5) + self.some(["other"], 0.02)
+        return self.sometimes(0.85, [facts])
 
     def ask(self, count):
         for _ in range(count):

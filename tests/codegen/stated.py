@@ -137,6 +137,7 @@ class Target:
             "store_size": layout.store_size(sized),
             "bits": p.bits,
             "address_space": getattr(p.type, "address_space", None),
+            "source_space": p.parameter.source_space,
             "name": p.parameter.name,
             "type_name": p.type_name,
             "declared_type": "" if p.declared_type == p.type_name else p.declared_type or "other",
@@ -149,6 +150,8 @@ class Target:
         """Nothing, for a question that C and Rust cannot be asked."""
         if not re.fullmatch(r"None|0|[1-9]\d*", str(self._of_kernel(function)["implicit_size"])):
             return
+        known = tuple(fact for fact in function.stated or () if fact in self.python.facts)
+        function = replace(function, stated=known)
         words = ["layout", *self.kernel_words(function, parameters), *self.launch_words(launch)]
         cpus = [pattern for family in self.python.families for pattern in family.patterns]
         if "cpu" in self.facts and not rt.matches(function.cpu or "", *cpus):
@@ -175,7 +178,7 @@ class Target:
         # They do not fill a parameter that is narrower than its slot, as Python can.
         bits = self.python.data_layout.bits
         made = [a for a in kernel.arguments if a.rule and a.source not in (None, "supplied")]
-        if any(not a.bound and (bits(a.type) != 8 * a.size or a.size > 8) for a in made):
+        if any(a.size and (bits(a.type) != 8 * a.size or a.size > 8) for a in made):
             filled = "unfit"
         yield words, re.escape(f"{figures}{arguments} {filled}")
 

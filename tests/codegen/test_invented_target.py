@@ -15,6 +15,7 @@ from tests.codegen import driver
 from tests.codegen.questions import Questions
 
 SPEC = Path(__file__).with_name("orrery.yaml")
+SPECS = {"orrery-2": SPEC, "comet": SPEC.with_name("comet.yaml")}
 
 # i8 widens to 2 bytes, i64 aligns to 4, the byval struct to 8, and a scratch pointer takes 2.
 # Counting from 0 they lie at 0, 4, 16 and 22, or from a base of 4 at 0, 4, 12 and 18. The header
@@ -30,13 +31,13 @@ EXPECTED = {
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("orrery")
-    tools.abidsl("generate", SPEC, "-o", folder)
+    tools.abidsl("generate", *SPECS.values(), "-o", folder)
     return folder
 
 
 @pytest.fixture(scope="module")
 def program(generated):
-    return driver.build(generated, generated / "cpp", ["orrery-2"])
+    return driver.build(generated, generated / "cpp", SPECS)
 
 
 def test_python_stands_alone_and_is_right(generated):
@@ -65,11 +66,12 @@ def test_cpp_is_right(program, cpu):
     assert offsets[:2] == [0, 4]
 
 
-def test_both_languages_agree(program):
-    target = catalog.target(SPEC)
-    questions = list(Questions(load_spec(SPEC), target).ask(500))
+@pytest.mark.parametrize("name", SPECS)
+def test_both_languages_agree(program, name):
+    target = catalog.target(SPECS[name])
+    questions = list(Questions(load_spec(SPECS[name]), target).ask(500))
     expected = [driver.answer(target, *question) for question in questions]
-    assert driver.ask(program, "orrery-2", questions) == expected
+    assert driver.ask(program, name, questions) == expected
 
 
 def test_ir_is_laid_out_and_packed(tmp_path):

@@ -126,7 +126,7 @@ def test_byte_maps():
 
 @pytest.mark.parametrize("key", Key)
 def test_every_test_has_words_for_yes_and_for_no(key):
-    yes, no = (prose.condition(when, str) for when in (Asks(key, ("x",)), Not(Asks(key, ("x",)))))
+    yes, no = (prose.condition(when, str) for when in (Asks(key, (1,)), Not(Asks(key, (1,)))))
     assert yes != no and "{" not in yes + no
 
 

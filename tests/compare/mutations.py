@@ -27,9 +27,9 @@ WORDS = {
 }
 
 
-def mutants(spec):
+def mutants(spec, sections=SECTIONS):
     """Pairs of a description and a spec."""
-    for section in SECTIONS:
+    for section in sections:
         for change, value in _changes(getattr(spec, section), section):
             yield f"{section}{change}", replace(spec, **{section: value})
 

@@ -80,7 +80,7 @@ def number(data, type):
     if isinstance(type, ir.ArrayType):
         step = type.element.width // 8
         return tuple(number(data[step * n :], type.element) for n in range(type.count))
-    return int.from_bytes(data[: type.width // 8], "little")
+    return int.from_bytes(data[: getattr(type, "width", 64) // 8], "little")
 
 
 def constant_pointer(address, space):

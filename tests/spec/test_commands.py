@@ -30,7 +30,7 @@ def test_the_shipped_specs_and_their_examples_hold(abidsl):
 
 def test_validate_reports_in_three_forms(abidsl, write):
     path = write("a,b 100%.yaml", name="a", extends="spir", evidence="50%")
-    message = "`evidence` cannot be '50%'; the choices are hardware, compiler, source"
+    message = "`evidence` cannot be '50%'; the choices are hardware, driver, compiler, source"
     status, out, err = abidsl("validate", path)
     assert (status, out, err.split("\n")[0]) == (1, "", f"{path}:4:11: error[bad-value]: {message}")
     assert abidsl("show", path) == (1, "", err)

@@ -19,6 +19,7 @@ _ROWS = {
     Key.HOLDS: "p->{value} {equals} {SHARED}YES",
     Key.NAME: "{no}{shared}matches(p->name, {text})",
     Key.POSITION: "i{from_end} {equals} {position}",
+    Key.SOURCE_SPACE: "p->source_space {equals} {value}",
     Key.TYPE_NAME: "{no}{shared}matches(p->type_name, {text})",
     Key.DECLARED_TYPE: "{no}{shared}matches({own}declared_type(p), {text})",
     Key.ACCESS: "p->access {equals} {SHARED}ACCESS_{VALUE}",

@@ -24,6 +24,7 @@ _LEFT_OUT: dict[type, tuple[str, ...]] = {
         "evidence",
         "detection",
         "implicit_since_llvm",
+        "appends_local_variables",
         "block_layouts",
         "device_limits",
     ),

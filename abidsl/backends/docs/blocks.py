@@ -67,6 +67,22 @@ class Block:
         return table(("Route", "Address space", "How a kernel gets the address", "Notes"), rows)
 
 
+def trailing(spec: model.Spec) -> str:
+    rows = (
+        (
+            codes(field.lane_names),
+            code(_type(field)),
+            max(field.align, field.element_size),
+            _VALUES.get(field.value, field.value),
+            "for each parameter, if " * bool(field.for_each)
+            + condition(field.for_each or field.when),
+            notes(field),
+        )
+        for field in spec.trailing_arguments
+    )
+    return table(("Field", "Type", "Align", "Value", "Present", "Notes"), rows)
+
+
 def header(spec: model.Spec) -> Block | None:
     block = spec.placement.header
     summary = [f"The runtime puts {block.size} bytes before the arguments.", remark(block)]
@@ -120,7 +136,8 @@ def _record_facts(record: model.Record) -> Iterator[str]:
 
 
 def _type(field: model.Field) -> str:
-    return f"{field.type}[{field.length}]" if field.length else field.type
+    element = f"{field.points_to} *" if field.points_to else field.type
+    return f"{element}[{field.length}]" if field.length else element
 
 
 def _spans(field: model.Field) -> Iterator[Span]:

@@ -29,6 +29,9 @@ _ROWS = {
     Key.PASSED_TO: ("it is passed to {}", "it is not passed to {}"),
     Key.NAME: ("it is named {}", "it is not named {}"),
     Key.POSITION: ("it is parameter {}", "it is not parameter {}"),
+    Key.SOURCE_SPACE: ("its source address space is {}", "its source address space is not {}"),
+    Key.DEAD: ("it is dead", "it is not dead"),
+    Key.STATED: ("the caller states {}", "the caller does not state {}"),
     Key.FUNCTION_ATTRIBUTE: ("the kernel has {}", "the kernel has no {}"),
     Key.NAMED_METADATA: ("the module has {} metadata", "the module has no {} metadata"),
     Key.MODULE_CALLS: ("the module calls {}", "the module does not call {}"),
@@ -105,6 +108,8 @@ def _slot_facts(then: Slot, quote: Quote) -> Iterator[str]:
 
     if then.bound:
         yield "no slot: the driver binds it"
+    if then.dropped:
+        yield "no slot: the compiler drops it"
     if then.as_pointer_to:
         yield f"as a pointer to {quote(then.as_pointer_to)}"
     if then.widen:

@@ -127,6 +127,7 @@ def argument_metadata(spec: model.Spec) -> str:
         ("Declared type", keys.declared_type),
         ("Access", keys.access),
         ("Qualifiers", keys.qualifiers),
+        ("Source address space", keys.source_space),
     )
     cells = ((fact, ", else ".join(map(code, names))) for fact, names in rows if names)
     return table(("What rules know of a parameter", "Comes from the metadata"), cells)
@@ -151,7 +152,13 @@ def placement(spec: model.Spec) -> str:
 
 
 def _placement(place: model.Placement) -> Iterator[str]:
-    if place.offsets == "fixed":
+    if place.offsets == "stated":
+        yield "There are no offsets until a caller states the facts that IR does not tell."
+    if place.offsets == "indirect":
+        yield "The kernel takes an array with a pointer to each argument, so there are no offsets."
+        if place.appends_local_variables:
+            yield "The array ends with an entry for the address of each local variable."
+    elif place.offsets != "consumer":
         yield "Arguments lie in their declared order, each at the next multiple of its alignment."
         if place.header.size:
             yield f"Alignment counts from the end of the header, at {place.header.size}."

@@ -20,6 +20,7 @@ _ROWS = {
     Key.HOLDS: "{no}matches!(p.{value}, Some(true))",
     Key.NAME: "{no}fits(p.name, {text})",
     Key.POSITION: "i{from_end} {equals} {position}",
+    Key.SOURCE_SPACE: "{no}matches!(p.source_space, {numbers})",
     Key.TYPE_NAME: "{no}fits(p.type_name, {text})",
     Key.DECLARED_TYPE: "{no}fits(p.declared_type(), {text})",
     Key.ACCESS: "{no}matches!(p.access, Some({accesses}))",

@@ -27,6 +27,8 @@ _SETS = {
 # Attributes and tests that hold the names of entries.
 _REFERENCES: dict[object, type] = {
     (model.Slot, "as_pointer_to"): model.AddressSpace,
+    (model.Field, "points_to"): model.AddressSpace,
+    (model.TrailingField, "points_to"): model.AddressSpace,
     (model.Route, "address_space"): model.AddressSpace,
     (model.LocalMemory, "address_space"): model.AddressSpace,
     (model.Constants, "address_spaces"): model.AddressSpace,

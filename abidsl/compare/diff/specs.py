@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ...runtime import Source
 from ...spec import model
-from ...spec.conditions import AnyOf
+from ...spec.conditions import AnyOf, Condition
 from .canonical import canonical
 from .changes import Change, Code, Report, was
 from .data_layouts import compare_data_layouts
@@ -167,7 +167,7 @@ def _origins(
 
 
 def _companions(
-    old: Sequence[model.Companion], new: Sequence[model.Companion], place: str
+    old: Sequence[model.Entry], new: Sequence[model.Entry], place: str
 ) -> Iterator[Change]:
     """They take room among the arguments, in this order."""
     kept = [(a, b) for a, b in pairs(old, new) if a and b]
@@ -180,6 +180,10 @@ def _companions(
 def _companion_lanes(old: Sequence[str], new: Sequence[str], place: str) -> Iterator[Change]:
     in_place = len(old) == len(new) and all(a == new[n] or a not in new for n, a in enumerate(old))
     yield Change(Code.RENAMED if in_place else Code.FACT_CHANGED, place, was(old, new))
+
+
+def _insertions(old: Condition | None, new: Condition | None, place: str) -> Iterable[Change]:
+    return compare_conditions(old or _NEVER, new or _NEVER, place)
 
 
 def _abstract(old: bool, new: bool, place: str) -> Iterator[Change]:
@@ -211,6 +215,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "processors"): compare_processors,
     (model.Spec, "arguments"): compare_arguments,
     (model.Spec, "companions"): _companions,
+    (model.Spec, "trailing_arguments"): _companions,
     (model.Spec, "pipes"): _pipes,
     (model.Spec, "records"): _entries,
     (model.Spec, "launch_bounds"): _entries,
@@ -244,9 +249,8 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.BitField, "shift"): Code.FIELD_MOVED,
     (model.BitField, "width"): Code.FIELD_RETYPED,
     (model.Companion, "lanes"): _companion_lanes,
-    (model.Companion, "inserted_when"): lambda a, b, at: compare_conditions(
-        a or _NEVER, b or _NEVER, at
-    ),
+    (model.Companion, "inserted_when"): _insertions,
+    (model.TrailingField, "for_each"): _insertions,
     (model.Record, "size"): Code.SIZE_CHANGED,
     (model.Record, "align"): Code.ALIGNMENT_CHANGED,
     (model.Record, "type_name"): Code.RENAMED,

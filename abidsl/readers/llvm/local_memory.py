@@ -1,5 +1,6 @@
 """The local memory that each kernel's variables take, worked out as LLVM's back end does."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -14,6 +15,7 @@ from .module import PrintedModule
 from .tokens import unquote
 from .uses import Uses
 
+_UNDEFINED = re.compile(r" (undef|poison)(, align [0-9]+)?(, !dbg ![0-9]+)?\s*$")
 _PREFERRED_STRUCT_ALIGN = 8  # LLVM's default, `a:0:64`.
 
 
@@ -130,6 +132,19 @@ class LocalUse:
             found |= users
             waiting += users & inlined.keys()
         return found
+
+
+def named_after(module: PrintedModule, uses: Uses) -> dict[str, list[PrintedVariable]]:
+    """Each function's local variables, by its symbol, where no address space tells them.
+
+    clang names one `<function>.<variable>`, and leaves its initial value undefined.
+    """
+    found = defaultdict(list)
+    for variable in module.variables.values():
+        for user in uses.users.get(variable.symbol, ()):
+            if variable.name.startswith(f"{user.name}.") and _UNDEFINED.search(variable.text):
+                found[user.symbol].append(variable)
+    return found
 
 
 def _holds_struct(type: types.Type) -> bool:

@@ -54,6 +54,8 @@ class _Facts:
     access: Access | None = None
     pointee_align: int | None = None
     """Of the block that a local buffer stands for."""
+    pointee_size: int | None = None
+    """Of the local variable whose address an implicit argument holds."""
     api_size: int | None = None
     """The size that the runtime's API expects from its caller."""
     extension: Extension | None = None

@@ -33,9 +33,13 @@ class Field:
     is_float: bool = False
     runtime_only: bool = False
     """Whether it is an implicit argument that no compiler lists."""
+    points_to: int | None = None
+    """The address space, when it holds an address."""
 
     @property
-    def element(self) -> types.Integer | types.Float:
+    def element(self) -> types.Integer | types.Float | types.Pointer:
+        if self.points_to is not None:
+            return types.Pointer(self.points_to)
         if self.is_float:
             return types.f32 if self.size == 4 else types.f64
         return types.Integer(8 * self.size)

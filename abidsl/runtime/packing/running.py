@@ -60,7 +60,7 @@ def arrange(
     return [*values, *(named[key] for key in keys[len(values) :])]
 
 
-def _block_size(value: object) -> int | None:
+def block_size(value: object) -> int | None:
     """Told by name, because a copy of this runtime has a Local class of its own."""
     return getattr(value, "nbytes", None) if type(value).__name__ == "Local" else None
 
@@ -73,7 +73,7 @@ def place_blocks(
     end = plan.local_start + (launch.dynamic_local_size if launch else 0)
     placed = list(values)
     for position, (place, value) in enumerate(zip(plan.explicit, values, strict=True)):
-        size, problem = _block_size(value), ""
+        size, problem = block_size(value), ""
         if place.block_align is None:
             if size is not None:
                 problem = f"Local is for a local buffer, and its kind is {place.kind}"

@@ -66,8 +66,8 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         None if is_implicit else index,
         kind,
         None,
-        0 if slot.bound else _size(layout, stored, slot.size),
-        max(_align(layout, stored, slot, passed), slot.min_align),
+        0 if slot.bound or slot.dropped else _size(layout, stored, slot.size),
+        1 if slot.dropped else max(_align(layout, stored, slot, passed), slot.min_align),
         type=passed.type if _fills(layout, passed.type, given) else given,
         rule=verdict.rule,
         slot_rule=slot.rule,
@@ -82,6 +82,7 @@ def _classify(target: Target, passed: Passed, context: Context, name: str, index
         constant=verdict.constant,
         is_declared=is_implicit or None,
         bound=slot.bound,
+        is_used=False if slot.dropped else None,
     )
 
 

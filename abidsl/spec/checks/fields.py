@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...runtime.model.sources import Source
 from ..diagnostics import Code
-from ..model import Field, Header, ImplicitArguments, Record, Ruling
+from ..model import Field, Header, ImplicitArguments, Record, Ruling, TrailingField
 from .findings import Findings
 from .logic import Solver
 
@@ -14,8 +14,9 @@ _ONE_PER_LAUNCH = (Source.DIMENSIONS, Source.DYNAMIC_LOCAL_SIZE, Source.SUPPLIED
 
 def check(found: Findings) -> None:
     spec = found.spec
-    for field in found.built.every(Field):
+    for field in (*found.built.every(Field), *found.built.every(TrailingField)):
         _field(found, field)
+        _pointer(found, field)
         _bits(found, field)
     for ruling in found.built.every(Ruling):
         _implicit_parameter(found, ruling)
@@ -65,6 +66,14 @@ def _field(found: Findings, field: Field) -> None:
             f"{value} has {_DIMENSIONS} dimensions, so it cannot fill {len(field.lanes)} lanes"
         )
         found.add(Code.BAD_LANES, message, found.node(field, "lanes"))
+
+
+def _pointer(found: Findings, field: Field) -> None:
+    for space in (space for space in found.spec.address_spaces if space.name == field.points_to):
+        bits = found.data_layout and found.data_layout.pointer(space.number).bits
+        if bits and field.type != f"u{bits}":
+            message = f"a pointer to {space.name} is a u{bits}, not a {field.type}"
+            found.add(Code.CONFLICTING_KEYS, message, found.node(field, "type"))
 
 
 def _implicit_parameter(found: Findings, ruling: Ruling) -> None:

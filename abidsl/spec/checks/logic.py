@@ -17,7 +17,10 @@ _NEEDS = {
     Key.EMPTY: ("vector", "array", "struct"),
 }
 _NAMES = (Key.TYPE_NAME, Key.DECLARED_TYPE, Key.NAME)
-_ONE_VALUE = (Key.TYPE, Key.POINTER_TO, Key.BITS, Key.ACCESS, Key.LINKAGE, Key.PROCESSOR)
+_ONE_VALUE = (
+    *(Key.TYPE, Key.POINTER_TO, Key.SOURCE_SPACE, Key.BITS, Key.ACCESS),
+    *(Key.LINKAGE, Key.PROCESSOR),
+)
 
 _Facts = Mapping[Hashable, object]
 

@@ -2,7 +2,7 @@
 
 from ..conditions import Key, Test
 from ..diagnostics import Code, quote, suggest
-from ..model import Annotation, LaunchBound, Limit, Origin, Route, Slot
+from ..model import Annotation, Field, LaunchBound, Limit, Origin, Route, Slot, TrailingField
 from ..nodes import Node
 from .findings import Findings
 
@@ -22,6 +22,8 @@ _IN_SECTIONS = {
 _IN_PARTS = (
     (Slot, "as_pointer_to", _SPACE),
     (Route, "address_space", _SPACE),
+    (Field, "points_to", _SPACE),
+    (TrailingField, "points_to", _SPACE),
     (Limit, "processor", _FAMILY),
     (LaunchBound, "annotation", _ANNOTATION),
     (Annotation, "calling_convention", _CONVENTION),

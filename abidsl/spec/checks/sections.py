@@ -3,6 +3,7 @@
 from ...runtime.model.data_layout import DataLayout
 from ...runtime.model.errors import Error
 from ...runtime.placement.target import matches
+from ..conditions import Key, Test
 from ..diagnostics import Code, quote
 from ..model import Annotation, Slot
 from ..nodes import Node
@@ -18,6 +19,7 @@ def check(found: Findings) -> None:
     _annotations(found)
     _launch_bounds(found)
     _companions(found)
+    _placement(found)
     _examples(found)
 
 
@@ -110,6 +112,19 @@ def _launch_bounds(found: Findings) -> None:
         if bound.flag_attribute and bound.name != "uniform_groups":
             message = f"{bound.name} is a number, which a `flag_attribute` cannot give"
             found.add(Code.CONFLICTING_KEYS, message, found.node(bound, "flag_attribute").key)
+
+
+def _placement(found: Findings) -> None:
+    placement = found.spec.placement
+    if not (found.complete and found.knows("placement", "offsets")):
+        return
+    for test in found.built.every(Test) if placement.offsets != "stated" else ():
+        if test.key in (Key.DEAD, Key.STATED):
+            message = f"IR does not tell `{test.key}`, so `placement` needs `offsets: stated`"
+            found.add(Code.CONFLICTING_KEYS, message, found.built.node(test).key)
+    if placement.appends_local_variables and placement.offsets != "indirect":
+        message = "`appends_local_variables` needs `offsets: indirect`"
+        found.add(Code.CONFLICTING_KEYS, message, found.node(placement, "appends_local_variables"))
 
 
 def _companions(found: Findings) -> None:

@@ -516,6 +516,8 @@ inline constexpr Target target{
     /*default_cpu=*/"gfx900",
     detail::families,
     /*fixed_offsets=*/true,
+    /*offsets=*/"fixed",
+    /*facts=*/{},
     /*inline_attributes=*/"byref",
     /*min_align=*/16,
     /*min_buffer_align=*/{},
@@ -532,6 +534,7 @@ inline constexpr Target target{
         detail::routes,
     },
     detail::companions,
+    /*trailing=*/{},
     /*local_memory=*/LocalMemory{
         /*address_space=*/3,
         /*raise_align_up_to=*/16,

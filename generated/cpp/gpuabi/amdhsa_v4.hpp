@@ -760,6 +760,8 @@ inline constexpr Target target{
     detail::families,
     // The metadata may ask for an alignment of only 4, but the compiled code assumes 16.
     /*fixed_offsets=*/true,
+    /*offsets=*/"fixed",
+    /*facts=*/{},
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
     /*min_buffer_align=*/16,
@@ -776,6 +778,7 @@ inline constexpr Target target{
         detail::routes,
     },
     /*companions=*/{},
+    /*trailing=*/{},
     /*local_memory=*/LocalMemory{
         /*address_space=*/3,
         /*raise_align_up_to=*/16,

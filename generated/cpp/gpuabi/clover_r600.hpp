@@ -419,6 +419,8 @@ inline constexpr Target target{
     /*families=*/{},
     // Arguments are aligned from 0 and then moved past the header, so a long can lie at 44.
     /*fixed_offsets=*/true,
+    /*offsets=*/"fixed",
+    /*facts=*/{},
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
     /*min_buffer_align=*/{},
@@ -434,6 +436,7 @@ inline constexpr Target target{
         Extension::Zero,
     },
     detail::companions,
+    /*trailing=*/{},
     /*local_memory=*/LocalMemory{
         /*address_space=*/3,
         /*raise_align_up_to=*/1,

@@ -498,6 +498,8 @@ inline constexpr Target target{
     detail::families,
     // byref is ignored, so such a parameter is a plain pointer.
     /*fixed_offsets=*/true,
+    /*offsets=*/"fixed",
+    /*facts=*/{},
     /*inline_attributes=*/"byval",
     /*min_align=*/1,
     /*min_buffer_align=*/{},
@@ -506,6 +508,7 @@ inline constexpr Target target{
     /*header=*/Block{/*size=*/0, /*align=*/1, header},
     /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
     /*companions=*/{},
+    /*trailing=*/{},
     /*local_memory=*/LocalMemory{
         /*address_space=*/3,
         /*raise_align_up_to=*/1,

@@ -436,6 +436,8 @@ inline constexpr Target target{
     /*default_cpu=*/{},
     /*families=*/{},
     /*fixed_offsets=*/false,
+    /*offsets=*/"consumer",
+    /*facts=*/{},
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
     /*min_buffer_align=*/{},
@@ -444,6 +446,7 @@ inline constexpr Target target{
     /*header=*/Block{/*size=*/0, /*align=*/1, header},
     /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
     /*companions=*/{},
+    /*trailing=*/{},
     /*local_memory=*/LocalMemory{
         /*address_space=*/3,
         /*raise_align_up_to=*/1,

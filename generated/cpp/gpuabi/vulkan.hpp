@@ -266,6 +266,8 @@ inline constexpr Target target{
     /*families=*/{},
     // A module states the offsets inside its blocks, and nothing lies side by side outside one.
     /*fixed_offsets=*/false,
+    /*offsets=*/"consumer",
+    /*facts=*/{},
     /*inline_attributes=*/{},
     /*min_align=*/1,
     /*min_buffer_align=*/{},
@@ -274,6 +276,7 @@ inline constexpr Target target{
     /*header=*/Block{/*size=*/0, /*align=*/1, header},
     /*implicit=*/Block{/*size=*/0, /*align=*/1, implicit_arguments},
     /*companions=*/{},
+    /*trailing=*/{},
     /*local_memory=*/{},
     /*launch_bounds=*/{},
     /*constant_spaces=*/{},

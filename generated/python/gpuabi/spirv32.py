@@ -353,6 +353,7 @@ TARGET = rt.Target(
     default_cpu=None,
     families=(),
     fixed_offsets=False,
+    offsets="consumer",
     inline=("byval", "byref"),
     min_align=1,
     min_buffer_align=None,

@@ -231,6 +231,7 @@ TARGET = rt.Target(
     families=(),
     # A module states the offsets inside its blocks, and nothing lies side by side outside one.
     fixed_offsets=False,
+    offsets="consumer",
     inline=(),
     min_align=1,
     min_buffer_align=None,

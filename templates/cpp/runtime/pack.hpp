@@ -75,9 +75,11 @@ struct Owner {
 };
 
 constexpr Owner owner_of(Span<const Argument> arguments, std::size_t position) {
-  if (arguments[position].is_companion)
-    while (position--)
-      if (arguments[position].index) return {arguments[position].name, arguments[position].index};
+  const Argument &companion = arguments[position];
+  while (companion.is_companion && position--)
+    if (const Argument &other = arguments[position];
+        other.index && other.position.value_or(0) <= companion.position.value_or(0))
+      return {other.name, other.index};
   return {};
 }
 

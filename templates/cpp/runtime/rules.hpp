@@ -185,6 +185,7 @@ struct Slot {
   Amount<Measure> api_size = Measure::None;
   Extension extension = Extension::None;
   bool bound = false;
+  bool dropped = false;
   std::string_view refuse = {};
 };
 

@@ -27,6 +27,8 @@ struct Parameter {
   std::string_view pointee_name;  // The struct that a typed pointer points to, without its `%`.
   Words annotations;              // The spec's names for the annotations that mark it.
   Words passed_to;                // Functions that the kernel hands it to.
+  std::uint64_t source_space = 0;  // The source language's number for a pointer's address space.
+  bool dead = false;               // The optimised kernel never reads it.
 
   constexpr Parameter() = default;
   constexpr Parameter(Type of, std::string_view named = {}) : type(of), name(named) {}
@@ -73,6 +75,7 @@ struct Function {
   Words metadata;        // Its metadata that holds numbers, as `reqd_work_group_size=8,2,1`.
   bool uses_dynamic_local = false;  // It, or a callee, uses an unsized variable in local memory.
   Optional<std::uint64_t> static_local_size = 0;  // Nothing when only a compiler can tell.
+  Optional<Words> stated;  // Those of `Target::facts` that hold. Nothing when nobody knows.
 
   constexpr Function() = default;
   constexpr explicit Function(std::string_view processor, Words function_attributes = {})

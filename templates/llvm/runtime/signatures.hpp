@@ -119,6 +119,9 @@ public:
       if (!annotations_.of(argument, key.name).empty()) annotations.add(key.name);
     described.qualifiers = qualifiers.keep(storage);
     described.annotations = annotations.keep(storage);
+    if (const Lanes spaces = numbers(column(*argument.getParent(), keys.source_space));
+        spaces.size() == argument.getParent()->arg_size())
+      described.source_space = spaces[argument.getArgNo()];
     described.passed_to = receivers(argument).keep(storage);
     return described;
   }
@@ -127,7 +130,8 @@ public:
   // which entry is whose, so it is not used.
   bool has_stale_metadata(const llvm::Function &kernel) const {
     const ArgumentMetadata &all = target_->argument_metadata;
-    for (const Words keys : {all.name, all.type_name, all.declared_type, all.access, all.qualifiers})
+    for (const Words keys : {all.name, all.type_name, all.declared_type, all.access, all.qualifiers,
+                             all.source_space})
       if (const Operands entries = column(kernel, keys);
           !entries.empty() && entries.size() != kernel.arg_size())
         return true;

@@ -109,14 +109,16 @@ constexpr std::string_view apply_slot(const DataLayout &layout, const Slot &slot
   const Type given = slot.as_pointer_to ? types::pointer(*slot.as_pointer_to) : passed.type;
   const Type stored = slot.widen ? measurer.widen(given) : given;
   argument.type = fills(layout, passed.type, given) ? passed.type : given;
-  argument.size = slot.bound ? 0 : measurer.size(stored, slot.size);
-  argument.align = larger(measurer.align(stored, slot, passed.parameter), slot.min_align);
+  argument.size = slot.bound || slot.dropped ? 0 : measurer.size(stored, slot.size);
+  argument.align =
+      slot.dropped ? 1 : larger(measurer.align(stored, slot, passed.parameter), slot.min_align);
   if (slot.api_size.way != Measure::None)
     argument.api_size = measurer.size(given, slot.api_size);
   argument.slot_rule = slot.rule;
   argument.read_align = slot.read_align;
   argument.extension = slot.extension;
   argument.bound = slot.bound;
+  argument.dropped = slot.dropped;
   return measurer.fault;
 }
 

@@ -44,10 +44,12 @@ struct Field {
   std::uint32_t length = 0;  // The number of elements of an array; 0 for a scalar.
   Span<const BitField> bits = {};
   bool is_float = false;
+  Optional<std::uint32_t> points_to = {};  // The address space, when it holds an address.
   std::uint32_t index = 0;  // Its member of a record's LLVM type.
 
   constexpr std::uint32_t end() const { return offset + size * (length ? length : 1); }
   constexpr Type element() const {
+    if (points_to) return types::pointer(*points_to);
     return !is_float ? types::integer(8 * size) : size == 4 ? types::f32 : types::f64;
   }
 
@@ -63,6 +65,9 @@ struct Field {
   constexpr Field with_length(std::uint32_t value) const { return with(&Field::length, value); }
   constexpr Field with_bits(Span<const BitField> value) const { return with(&Field::bits, value); }
   constexpr Field with_float(bool value) const { return with(&Field::is_float, value); }
+  constexpr Field with_points_to(std::uint32_t space) const {
+    return with(&Field::points_to, Optional<std::uint32_t>(space));
+  }
   constexpr Field with_index(std::uint32_t value) const { return with(&Field::index, value); }
 };
 

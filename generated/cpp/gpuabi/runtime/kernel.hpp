@@ -64,7 +64,8 @@ struct Argument {
   std::uint32_t lane = 0;
   std::uint64_t constant = 0;
   bool bound = false;  // The driver binds it by other means, so it has no slot and no offset.
-  bool is_companion = false;  // It describes the argument before it, whose name starts its own.
+  bool dropped = false;  // The compiler removed it, so it has no slot and no offset.
+  bool is_companion = false;  // It describes the argument at or before `position`, and takes its name.
 };
 
 struct Classification : Argument {

@@ -77,14 +77,14 @@ constexpr Refusal visit_declared(const Context &context, Visit visit) {
 
 // The end of the arguments so far, without the header.
 struct Cursor {
-  const Target &target;
+  const Context &context;
   std::uint64_t base = 0;
   std::uint64_t end = 0;
 
   // Makes room for an argument, and returns where it starts.
   constexpr std::uint64_t advance(const Argument &argument) {
     // A consumer may reorder them, so only their sizes are sure to count against a limit.
-    const std::uint64_t align = target.fixed_offsets ? argument.align : 1;
+    const std::uint64_t align = context.target.has_offsets(context.function) ? argument.align : 1;
     end = round_up(base + end, align) - base + argument.size;
     return end - argument.size;
   }
@@ -112,7 +112,7 @@ constexpr Refusal check_limits(const Context &context, std::uint64_t total, Kern
       if (!version) kernel.assumed_limit = true;
       if (!version || *version >= limit.below) continue;
     }
-    Cursor cursor{context.target};
+    Cursor cursor{context};
     Refusal refusal{limit.reason, {}};
     visit_declared(context, [&](const Argument &argument) {
       cursor.advance(argument);
@@ -153,7 +153,11 @@ template <class Visit>
 constexpr Kernel visit_placed(const Context &context, const Family &family, Visit visit) {
   const Target &target = context.target;
   Kernel kernel;
-  Cursor from_zero{target};
+  const bool fixed = target.has_offsets(context.function);
+  const auto is_unknown = [&](std::string_view fact) { return !target.facts.contains(fact); };
+  if (target.offsets == "stated" && context.function.stated.value_or("").any(is_unknown))
+    return refused({"a stated fact is none of the target's", {}});
+  Cursor from_zero{context};
   if (const Refusal refusal =
           visit_declared(context, [&](const Argument &argument) { from_zero.advance(argument); }))
     return refused(refusal);
@@ -164,11 +168,11 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
         {"the attribute that gives the size of the implicit arguments is not a decimal number", {}});
 
   const bool keeps_base = !family.base_up_to || from_zero.end <= *family.base_up_to;
-  Cursor cursor{target, keeps_base ? family.base : 0};
+  Cursor cursor{context, keeps_base ? family.base : 0};
   std::uint64_t align = target.min_align;
   visit_declared(context, [&](Argument argument) {
     const std::uint64_t offset = target.header.size + cursor.advance(argument);
-    if (target.fixed_offsets && !argument.bound) argument.offset = offset;
+    if (fixed && !argument.bound && !argument.dropped) argument.offset = offset;
     if (argument.offset.value_or(0) % argument.read_align && kernel)
       kernel.refusal = {"the back end reads it from elsewhere than its slot; pass it first",
                         argument.position};
@@ -181,14 +185,30 @@ constexpr Kernel visit_placed(const Context &context, const Family &family, Visi
   if (*block_size) {
     const Block &block = target.implicit;
     const std::uint64_t start = target.header.size + round_up(cursor.end, block.align);
-    const auto known_start = target.fixed_offsets ? start : Optional<std::uint64_t>();
+    const auto known_start = fixed ? start : Optional<std::uint64_t>();
     for (const Field &field : block.fields)
       if ((field.end() <= *block_size || !block.omit_past_size) && target.is_listed(field, context))
         visit(to_argument(field, known_start, block.extension));
     end = start + *block_size;
     align = larger(align, block.align);
   }
-  if (target.fixed_offsets) {
+  const auto append = [&](const Companion &group, Optional<std::size_t> position) {
+    const std::uint64_t start = target.header.size + round_up(end - target.header.size, group.align);
+    for (const Field &field : group.fields) {
+      Argument lane = to_argument(field, fixed ? start : Optional<std::uint64_t>());
+      lane.position = position;
+      lane.is_companion = group.is_repeated;
+      visit(lane);
+    }
+    end = start + round_up(group.fields[group.fields.size() - 1].end(), group.align);
+    align = larger(align, group.align);
+  };
+  for (const Companion &group : target.trailing) {
+    if (!group.is_repeated && target.is_listed(group.fields[0], context)) append(group, {});
+    for (std::size_t at = 0; group.is_repeated && at < context.parameters.size(); ++at)
+      if (target.is_inserted(group, context.passed(at), context)) append(group, at);
+  }
+  if (fixed) {
     kernel.size = round_up(end, target.size_multiple);
     kernel.align = align;
     kernel.buffer_align = larger(align, target.min_buffer_align);

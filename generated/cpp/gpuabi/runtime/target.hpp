@@ -39,6 +39,7 @@ struct ArgumentMetadata {
   Words declared_type = {};
   Words access = {};
   Words qualifiers = {};
+  Words source_space = {};
 };
 
 // Processors that lay out arguments alike.
@@ -69,12 +70,14 @@ struct Block {
   Span<const Route> routes = {};  // At most one.
 };
 
-// Implicit arguments that describe the declared argument before them.
+// Implicit arguments without fixed offsets: after the one that they describe, or trailing.
 struct Companion {
   std::string_view name = {};
   std::string_view type_name = {};  // A declared parameter of this type is the companion itself.
   Span<const Field> fields = {};
   Extension extension = {};
+  std::uint32_t align = 0;   // Of a trailing one, whose lanes together are padded to a multiple.
+  bool is_repeated = false;  // A trailing one is there for each parameter that `is_inserted` picks.
 };
 
 struct LocalMemory {
@@ -116,7 +119,9 @@ struct Target {
   std::string_view default_cpu;
   Span<const Family> families;
 
-  bool fixed_offsets;  // False where the consumer of the IR chooses them.
+  bool fixed_offsets;        // Whether IR alone tells them.
+  std::string_view offsets;  // The spec's word for who does: fixed, consumer, stated or indirect.
+  Words facts;               // What a caller can state about a kernel.
   Words inline_attributes;  // Which of byval and byref put the pointee in the buffer.
   std::uint32_t min_align;
   std::uint32_t min_buffer_align;
@@ -125,6 +130,7 @@ struct Target {
   Block header;
   Block implicit;
   Span<const Companion> companions;
+  Span<const Companion> trailing;
   Optional<LocalMemory> local_memory;
   Span<const LaunchBound> launch_bounds;
 
@@ -138,11 +144,16 @@ struct Target {
   bool (&is_listed)(const Field &, const Context &);
   bool (&is_inserted)(const Companion &, const Passed &, const Context &);
 
+  constexpr bool has_offsets(const Function &function) const {
+    return fixed_offsets || (offsets == "stated" && function.stated);
+  }
+
   // The most arguments that a signature with this many parameters can have.
   constexpr std::size_t capacity(std::size_t parameters) const {
-    std::size_t each = 1;
+    std::size_t each = 1, once = implicit.fields.size();
     for (const Companion &companion : companions) each += companion.fields.size();
-    return parameters * each + implicit.fields.size();
+    for (const Companion &group : trailing) (group.is_repeated ? each : once) += group.fields.size();
+    return parameters * each + once;
   }
 };
 

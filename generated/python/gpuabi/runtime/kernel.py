@@ -10,7 +10,7 @@ from .model.errors import Error, listed
 from .model.launch import Launch
 from .model.layout import Layout
 from .model.shapes import Shape
-from .packing import blocks, checking, decoding, host_structs, running
+from .packing import blocks, checking, decoding, host_structs, indirect, running
 from .packing.buffers import declared_plan, pointers_into, write_into
 from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
@@ -59,10 +59,20 @@ class Kernel(Layout):
         """A ctypes array with a pointer to each value, as launch calls take for `kernelParams`.
 
         The array keeps the values' storage alive. Of the implicit arguments, it has only those
-        that the kernel declares, since the driver adds the others.
+        that the kernel declares, since the driver adds the others. A kernel that `is_indirect`
+        takes the array itself, so it gets them all, and new memory for each Local and variable.
         """
+        if self.is_indirect:
+            stored = self._stored
+            data = stored.pack(*values, launch=launch, **named)
+            ordered = running.arrange(stored._plan, values, named)
+            return indirect.pointers_to_each(stored, ordered, data)
         data = self._pack_declared(*values, launch=launch, **named)
         return pointers_into(self._plan, self.parameters, data)
+
+    @cached_property
+    def _stored(self) -> "Kernel":
+        return indirect.in_one_buffer(self) if self.is_indirect else self
 
     @cached_property
     def _pack_declared(self) -> Pack:
@@ -92,7 +102,7 @@ class Kernel(Layout):
         It takes a ctypes type or a NumPy dtype for each argument, or one struct for them all. It
         warns of whatever it could only compare by size.
         """
-        if unseen := checking.check(self._plan, host_types, named):
+        if unseen := checking.check(self._stored._plan, host_types, named):
             hint = "" if self.is_typed else "; kernel.typed() may know their types"
             problem = f"only the sizes of {listed(unseen)} were compared{hint}"
             warnings.warn(f"kernel '{self.name}': {problem}", stacklevel=2)

@@ -82,12 +82,16 @@ private:
 
   void name_arguments(std::vector<Argument> &arguments, const std::vector<Parameter> &parameters,
                       detail::Storage &storage) const {
-    std::string owner;
+    std::vector<std::string> owners(parameters.size());  // By position: how companions' names start.
     for (Argument &argument : arguments) {
-      if (argument.is_companion) argument.name = storage.keep(owner + std::string(argument.name));
+      if (argument.is_companion) {
+        std::size_t at = *argument.position;
+        while (at && owners[at].empty()) --at;
+        argument.name = storage.keep(owners[at] + std::string(argument.name));
+      }
       if (!argument.index) continue;
       argument.name = storage.keep(name_or_index(argument.name, *argument.index));
-      owner = std::string(argument.name) + "_";
+      owners[*argument.position] = std::string(argument.name) + "_";
       const Type type = Passed(*target_, parameters[*argument.position]).type;
       const bool is_buffer = argument.kind == Kind::Buffer || argument.kind == Kind::LocalBuffer;
       if (is_buffer && type.kind == TypeKind::Pointer && argument.address_space.empty())
@@ -100,11 +104,12 @@ private:
                             const Function &function) const {
     const Family family = ::gpuabi::detail::family_or_default(*target_, function.cpu);
     std::vector<Argument> accepted;
-    ::gpuabi::detail::visit_declared({*target_, function, family.name, parameters},
+    const Context context{*target_, function, family.name, parameters};
+    ::gpuabi::detail::visit_declared(context,
                                    [&](const Argument &argument) { accepted.push_back(argument); });
     detail::Storage storage;
     name_arguments(accepted, parameters, storage);
-    ::gpuabi::detail::Cursor cursor{*target_};
+    ::gpuabi::detail::Cursor cursor{context};
     std::size_t index = 0;
     for (const Argument &argument : accepted) {
       cursor.advance(argument);

@@ -76,6 +76,7 @@ inline llvm::LoadInst *load(llvm::IRBuilderBase &builder, llvm::Value *start, co
                             std::uint32_t start_align) {
   llvm::Type *type = builder.getIntNTy(8 * field.size);
   if (field.is_float) type = field.size == 4 ? builder.getFloatTy() : builder.getDoubleTy();
+  if (field.points_to) type = builder.getPtrTy(*field.points_to);
   if (field.length) type = llvm::ArrayType::get(type, field.length);
   llvm::Value *address =
       builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), start, field.offset);
@@ -115,7 +116,9 @@ inline llvm::Expected<llvm::Value *> follow(const Target &target, llvm::IRBuilde
     pointer = builder.CreateAnd(
         pointer, llvm::APInt::getBitsSetFrom(width, std::min(route.clear_low_bits, width)));
   }
-  pointer = builder.CreateBitOrPointerCast(pointer, pointer_type);
+  pointer = pointer->getType()->isPointerTy()
+                ? builder.CreatePointerBitCastOrAddrSpaceCast(pointer, pointer_type)
+                : builder.CreateIntToPtr(pointer, pointer_type);
   if (!index->callee) return pointer;
   return builder.CreateGEP(llvm::ArrayType::get(builder.getInt8Ty(), stride), pointer,
                            index->build(builder));

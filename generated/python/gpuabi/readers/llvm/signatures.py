@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...runtime import Access, Encoding, Error, Function, Parameter, Target, matches
 from .calls import call_lines, is_nobuiltin, read_call
-from .globals import PrintedFunction
-from .local_memory import LocalUse
+from .globals import PrintedFunction, PrintedVariable
+from .local_memory import LocalUse, named_after
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
@@ -34,6 +34,8 @@ class Signature(NamedTuple):
     error: str | None = None
     """Why the parameters could not be read."""
     warnings: tuple[str, ...] = ()
+    variables: tuple[PrintedVariable, ...] = ()
+    """Its local variables, if the target passes their addresses."""
 
 
 def kernels(module: PrintedModule, target: Target) -> list[Signature]:
@@ -55,6 +57,7 @@ class _KernelReader:
         self._triples_cpu = target.detection.processor(module.triple)
         self._uses = Uses(module)
         self._local = LocalUse(module, target, self._uses, self.kernels)
+        self._variables = named_after(module, self._uses) if target.appends_local_variables else {}
         # Kernels repeat one another's parameters, and building one is the costliest step.
         self._plain = cache(partial(read_parameter, types=module.types))
         self._parameter = cache(self._build_parameter)
@@ -94,7 +97,8 @@ class _KernelReader:
         except Error as error:
             return Signature(kernel.name, self._function(kernel, ()), (), str(error))
         function = self._function(kernel, parameters)
-        return Signature(kernel.name, function, parameters, warnings=tuple(warnings))
+        variables = tuple(self._variables.get(kernel.symbol, ()))
+        return Signature(kernel.name, function, parameters, None, tuple(warnings), variables)
 
     def _function(self, kernel: PrintedFunction, parameters: Sequence[Parameter]) -> Function:
         marked = self._annotations.of(kernel.name)
@@ -126,11 +130,11 @@ class _KernelReader:
         return numbers if len(numbers) == len(values) else ()
 
     def _parameters(
-        self, kernel: PrintedFunction, columns: Sequence[Mapping[int, str]]
+        self, kernel: PrintedFunction, columns: Sequence[Mapping[int, Any]]
     ) -> tuple[Parameter, ...]:
         if len(kernel.parameters) > MAX_PARAMETERS:
             raise Error(f"it has more parameters than the limit of {MAX_PARAMETERS}")
-        names, type_names, declared_types, accesses, qualifiers = columns
+        names, type_names, declared_types, accesses, qualifiers, spaces = columns
         pointees = self._module.pointees.get(kernel.symbol, {})
         receivers = self._receivers(kernel)
         parameters = []
@@ -147,6 +151,7 @@ class _KernelReader:
                     pointees.get(index, ""),
                     tuple(self._annotations.of(kernel.name, index)),
                     tuple(receivers.get(value, ())),
+                    spaces.get(index, 0),
                 )
             except Error as error:
                 raise Error(f"argument {name or f'arg{index}'}: {error}") from None
@@ -164,6 +169,7 @@ class _KernelReader:
         pointee_name: str,
         annotations: tuple[str, ...],
         passed_to: tuple[str, ...],
+        source_space: int,
     ) -> Parameter:
         return replace(
             self._plain(spelling),
@@ -175,21 +181,23 @@ class _KernelReader:
             pointee_name=pointee_name,
             annotations=annotations,
             passed_to=passed_to,
+            source_space=source_space,
         )
 
-    def _columns(self, kernel: PrintedFunction, warnings: list[str]) -> list[dict[int, str]]:
-        """For each sort of argument metadata, its strings by parameter.
+    def _columns(self, kernel: PrintedFunction, warnings: list[str]) -> list[dict[int, Any]]:
+        """For each sort of argument metadata, its entries by parameter.
 
         A pass that drops or adds a parameter may leave the metadata as it was. Then nothing tells
         which entry is whose.
         """
         columns, stale = [], {}
-        for keys in self._target.argument_metadata:
+        for sort, keys in self._target.argument_metadata._asdict().items():
+            kind = int if sort == "source_space" else str
             found = ((key, self._metadata(kernel, key)) for key in keys)
             key, values = next(((k, v) for k, v in found if v is not None), ("", ()))
             if values and len(values) != len(kernel.parameters):
                 stale[key], values = len(values), ()
-            columns.append({at: text for at, text in enumerate(values) if isinstance(text, str)})
+            columns.append({at: v for at, v in enumerate(values) if isinstance(v, kind)})
         if stale:
             counts = ", ".join(f"{key} has {count}" for key, count in stale.items())
             warnings.append(

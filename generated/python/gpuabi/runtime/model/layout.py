@@ -35,6 +35,8 @@ class Layout:
     buffer_align: int | None = None
     """What a launcher must align the buffer to, which can be more than the compiler's `align`."""
     dispatch: Dispatch = field(default_factory=Dispatch)
+    is_indirect: bool = False
+    """Whether the kernel takes an array with a pointer to each argument, in place of a buffer."""
     is_typed: bool = False
     """Whether the arguments have the source's names and shapes."""
     find_prototype: "Callable[[Layout], Prototype | None] | None" = field(

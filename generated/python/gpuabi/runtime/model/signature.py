@@ -50,6 +50,10 @@ class Parameter:
     """The spec's names for the annotations that mark this parameter."""
     passed_to: Collection[str] = ()
     """Functions that the kernel hands it to. Only those in `Target.watched_calls` matter."""
+    source_space: int = 0
+    """The source language's number for a pointer's address space. 0 is none."""
+    dead: bool = False
+    """Whether the optimised kernel never reads it. It counts once `Function.stated` is given."""
 
     def __post_init__(self) -> None:
         for given in (self.type, self.byval or self.type, self.byref or self.type):
@@ -92,3 +96,5 @@ class Function:
     """The values of its annotations that are counts, by the spec's names for them."""
     metadata: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """Its metadata that holds numbers, by key. Only those in `Target.launch_bounds` matter."""
+    stated: Collection[str] | None = None
+    """Those of `Target.facts` that hold. None means that nobody knows, as with IR alone."""

@@ -24,8 +24,11 @@ _TOO_LARGE = f"is larger than the limit of {MAX_BUFFER_BYTES >> 20} MiB"
 
 def lower(kernel: Layout) -> Plan:
     name, size = kernel.name, kernel.size
+    if kernel.is_indirect:
+        raise fault(name, "it takes a pointer to each argument, not a buffer; use pack_pointers")
     if size is None:
-        raise fault(name, "its offsets are left to whoever compiles it; load the compiled binary")
+        remedy = "load the compiled binary, or state the facts that the target asks for"
+        raise fault(name, f"its offsets are left to whoever compiles it; {remedy}")
     if size > MAX_BUFFER_BYTES:
         raise fault(name, f"its buffer {_TOO_LARGE}")
     passed = [argument for argument in kernel.explicit if not is_bound_apart(argument)]

@@ -2,7 +2,7 @@
 """Giving classified arguments their offsets, and appending the implicit ones."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from ..kernel import Kernel
 from ..model.arguments import Argument, Extension, Kind
 from ..model.data_layout import round_up
-from ..model.errors import Error, Refusal
+from ..model.errors import Error, Refusal, did_you_mean
 from ..model.fields import Field
 from ..model.locations import InBuffer
 from ..model.signature import Function, Parameter
@@ -27,6 +27,7 @@ _NEEDS_CPU = (
     "an offset or size depends on the processor; name a known one with --cpu, or cpu in code"
 )
 READ_ELSEWHERE = "the back end reads it from elsewhere than its slot; pass it first"
+_UNKNOWN_FACT = "a stated fact is none of the target's"
 _BAD_SIZE = "the attribute that gives the size of the implicit arguments is not a decimal number"
 
 
@@ -56,6 +57,8 @@ def layout(
     chosen = function or Function()
     if cpu is not None:
         chosen = replace(chosen, cpu=cpu)
+    if target.offsets == "stated":
+        _check_facts(target, chosen.stated or ())
     listed = list(parameters)
     passed = [_passed(target, each, at, len(listed)) for at, each in enumerate(listed)]
     kernel, warnings = _for_processor(
@@ -88,6 +91,14 @@ def _passed(
     if not isinstance(parameter, Parameter):
         raise Error(f"{parameter!r} is neither a type nor a Parameter")
     return Passed(target, parameter, position, count)
+
+
+def _check_facts(target: Target, stated: Collection[str]) -> None:
+    if isinstance(stated, str):
+        raise Error(f"give a collection of facts, such as [{stated!r}], not one string")
+    for fact in (fact for fact in stated if fact not in target.facts):
+        hint = did_you_mean(str(fact), target.facts)
+        raise Refusal(_UNKNOWN_FACT, detail=f"{fact!r}{hint}")
 
 
 def _family(target: Target, cpu: str | None) -> Family | None:
@@ -144,10 +155,10 @@ def _layout(
     except Refusal as large:
         raise refusal(large.reason, large.position or 0, large.detail) from None
 
-    fixed = target.fixed_offsets
+    fixed = target.has_offsets(function)
     arguments = [
-        replace(argument, location=InBuffer(offset)) if fixed and not argument.bound else argument
-        for (_, argument), offset in zip(declared, placed.offsets, strict=True)
+        a if not fixed or a.bound or a.is_used is False else replace(a, location=InBuffer(offset))
+        for (_, a), offset in zip(declared, placed.offsets, strict=True)
     ]
     end, align = placed.end, max([target.min_align, *(align for _, align in slots)])
     block = target.implicit
@@ -166,6 +177,12 @@ def _layout(
             if (field.end <= size or not block.omit_past_size) and target.is_listed(field, context)
         ]
         end, align = start + size, max(align, block.align)
+    for group, owner in _trailing(target, context, declared):
+        start = target.header.size + round_up(end - target.header.size, group.align)
+        for field in group.fields:
+            lane = field_argument(field, start if fixed else None, None)
+            arguments.append(replace(lane, name=owner + lane.name))
+        end, align = start + round_up(group.fields[-1].end, group.align), max(align, group.align)
     cpu, static = function.cpu or target.default_cpu, function.static_local_size
     reserved = any(a.kind is Kind.LOCAL_BUFFER for a in arguments) and target.reserved_local(cpu)
     return Kernel(
@@ -181,6 +198,7 @@ def _layout(
         launch_bounds=function.launch_bounds,
         group=group_limits(target, function),
         buffer_align=target.buffer_align(align) if fixed else None,
+        is_indirect=target.offsets == "indirect",
         warnings=placed.warnings,
     )
 
@@ -205,6 +223,21 @@ def _declared(target: Target, context: Context) -> Iterator[tuple[int, Argument]
             for field in companion.fields:
                 lane = field_argument(field, None, companion.extension)
                 yield position, replace(lane, name=owner + lane.name, rule=companion.name)
+
+
+def _trailing(
+    target: Target, context: Context, declared: Sequence[tuple[int, Argument]]
+) -> Iterator[tuple[Companion, str]]:
+    """Those that the kernel has, each with the start of its lanes' names."""
+    for group in target.trailing:
+        if group.is_repeated:
+            owners, owner = {at: f"{a.name}_" for at, a in declared if a.index is not None}, ""
+            for position, passed in enumerate(context.parameters):
+                owner = owners.get(position, owner)
+                if target.is_inserted(group, passed, context):
+                    yield group, owner
+        elif target.is_listed(group.fields[0], context):
+            yield group, ""
 
 
 @lru_cache(maxsize=4096)
@@ -244,7 +277,7 @@ def _place(
     family: Family | None,
     names: Iterable[str],
 ) -> Placed:
-    if not target.fixed_offsets:
+    if not target.has_offsets(function):
         # The consumer may reorder them, so only their sizes are sure to count against a limit.
         slots = [(size, 1) for size, _ in slots]
     ends = _ends(slots, 0)

@@ -125,4 +125,5 @@ class Slot(NamedTuple):
     api_size: int | Literal["alloc", "store", "power_of_two"] | None = None
     extension: Extension | None = None
     bound: bool = False
+    dropped: bool = False
     refuse: str | None = None

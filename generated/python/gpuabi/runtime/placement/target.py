@@ -21,7 +21,7 @@ from ..model.fields import Field
 from ..model.images import Image, find_image
 from ..model.pipes import PipeBuiltin
 from ..model.records import Route
-from ..model.signature import Access
+from ..model.signature import Access, Function
 from ..records import Record
 
 if TYPE_CHECKING:
@@ -86,6 +86,7 @@ class ArgumentMetadata(NamedTuple):
     declared_type: tuple[str, ...] = ()
     access: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
+    source_space: tuple[str, ...] = ()
 
 
 class Family(NamedTuple):
@@ -133,13 +134,17 @@ class Block(NamedTuple):
 
 
 class Companion(NamedTuple):
-    """Implicit arguments that describe the declared argument before them."""
+    """Implicit arguments without fixed offsets: after the one that they describe, or trailing."""
 
     name: str
     type_name: str
     """A declared parameter of this type is the companion itself."""
     fields: tuple[Field, ...]
     extension: Extension | None = None
+    align: int = 0
+    """Of a trailing one, whose lanes together are padded to a multiple of it."""
+    is_repeated: bool = False
+    """Whether a trailing one is there for each parameter that `Target.is_inserted` picks."""
 
 
 class LocalMemory(NamedTuple):
@@ -187,7 +192,12 @@ class Target:
     families: tuple[Family, ...]
 
     fixed_offsets: bool
-    """False where the consumer of the IR chooses them."""
+    """Whether IR alone tells them."""
+    offsets: str = "fixed"
+    """The spec's word for who does: fixed, consumer, stated or indirect."""
+    facts: tuple[str, ...] = ()
+    """What a caller can state about a kernel."""
+    appends_local_variables: bool = False
     inline: tuple[str, ...]
     """Which of `byval` and `byref` put the pointee in the buffer."""
     min_align: int
@@ -199,6 +209,7 @@ class Target:
     implicit_since_llvm: int | None
     """IR from an older clang does not predict its implicit arguments."""
     companions: tuple[Companion, ...]
+    trailing: tuple[Companion, ...] = ()
     local_memory: LocalMemory | None
     launch_bounds: tuple[LaunchBound, ...]
     block_layouts: Mapping[str, BlockLayout] = field(default_factory=dict)
@@ -213,6 +224,9 @@ class Target:
     has_implicit: Callable[[Context], bool]
     is_listed: Callable[[Field, Context], bool]
     is_inserted: Callable[[Companion, Passed, Context], bool]
+
+    def has_offsets(self, function: Function) -> bool:
+        return self.fixed_offsets or (self.offsets == "stated" and function.stated is not None)
 
     def address_space(self, key: str | int) -> AddressSpaceInfo | None:
         return find_address_space(self.address_spaces, key)
