@@ -2,7 +2,8 @@
 
 import cpp_header
 import pack
+import shaders
 import speed
 
-for benchmark in (speed, pack, cpp_header):
+for benchmark in (speed, pack, shaders, cpp_header):
     benchmark.main()

@@ -66,5 +66,7 @@ def _converted(array: Array, value: Any, order: ByteOrder) -> bytes | None:
     view = numpy.ndarray(counts, as_dtype(lane, order), data, strides=strides)
     with numpy.errstate(all="ignore"):
         view[...] = value
+    if numpy.can_cast(value.dtype, view.dtype):
+        return bytes(data)
     fits = numpy.isinf(view) == numpy.isinf(value) if kinds == "f" else view == value
     return bytes(data) if fits.all() else None

@@ -54,7 +54,14 @@ def print_plan(plan: Plan, name: str, values: Sequence[str], launch: str) -> Pri
     """`name`, `values` and `launch` are variables. None means that the plan must be run."""
     if len(plan.places) > _MAX_OPERANDS or any(place.is_unsized for place in plan.explicit):
         return None
-    printer = _Printer(plan, name)
+    printed = _print(_Printer(plan, name, may_be_native=False), values, launch)
+    if printed and "q" in printed.codes.lower():  # As `_packer` decides.
+        return _print(_Printer(plan, name, may_be_native=True), values, launch)
+    return printed
+
+
+def _print(printer: "_Printer", values: Sequence[str], launch: str) -> Printed | None:
+    plan, name = printer.plan, printer.name
     printer.check_launch(launch)
     if any(place.block_align for place in plan.explicit):
         listed = "".join(f"{value}, " for value in values)
@@ -94,8 +101,8 @@ def _chain(ways: _Ways, otherwise: str = "") -> list[str]:
 
 
 class _Printer:
-    def __init__(self, plan: Plan, name: str) -> None:
-        self.plan, self.name = plan, name
+    def __init__(self, plan: Plan, name: str, may_be_native: bool) -> None:
+        self.plan, self.name, self._may_be_native = plan, name, may_be_native
         self.lines: list[str] = []
         self.operands: list[_Operand] = []
         self.remembers = False
@@ -236,8 +243,7 @@ class _Printer:
 
     def _take_apart(self, shape: Shape, v: str, members: list[Member], names: list[str]) -> None:
         targets, count = "".join(f"{name}, " for name in names), len(names)
-        is_sequence = f"({v}.__class__ is _tuple or {v}.__class__ is _list)"
-        ways = [(f"{is_sequence} and _len({v}) == {count}", f"{targets}= {v}")]
+        ways = [(f"{v}.__class__ is _tuple or {v}.__class__ is _list", f"{targets}= {v}")]
         if isinstance(shape, Struct) and is_named(shape):
             keys = tuple(member.name or "" for member in members)
             if shape.is_union or not all(keys) or len(set(keys)) < count:
@@ -267,13 +273,14 @@ class _Printer:
             raise _NoShortcutError
         if shape.encoding in _FLOATS:
             code, largest = _FLOATS[shape.encoding]
-            if largest:  # In native mode, struct lets a float overflow to infinity.
+            if largest and self._may_be_native:  # In native mode, struct lets a float overflow to infinity.
                 check = f"if {v} > {largest} or {v} < {-largest}:\n    raise _Miss"
                 other = f"{v}.__class__ not in _singles", f"{v} = _single({v}, {largest})"
                 self.lines += _chain([(f"{v}.__class__ is _float", check), other])
             else:
-                test = f"not _isinstance({v}, _float) and {v}.__class__ not in _singles"
-                self.lines += _chain([(test, f"{v} = _single({v}, 0)")])
+                test = f"{v}.__class__ not in _singles and ({v}.__class__ is not _int or {v} >> 53)"
+                other = f"{test} and not _isinstance({v}, _float)", f"{v} = _single({v}, 0)"
+                self.lines += _chain([(f"{v}.__class__ is not _float", "\n".join(_chain([other])))])
             return code
         if shape.size == 8:  # struct would take the item of a one-element tensor for its address.
             test = f"{v}.__class__ is not _int and {v}.__class__ not in _integers"

@@ -36,9 +36,10 @@ _number: type | None = None
 _elements: dict[object, str] = {}
 """The name of each dtype and typestr."""
 
-_MISSES = (struct.error, OverflowError, KeyError, AttributeError, TypeError, Unfit)
-"""What a value that has no shortcut raises. An array's `__index__` raises the TypeError, and a
-tensor without a dtype the AttributeError. `run` then packs the value, or words the error."""
+_MISSES = (struct.error, OverflowError, KeyError, AttributeError, TypeError, ValueError, Unfit)
+"""What a value that has no shortcut raises. An array's `__index__` raises the TypeError, a
+tensor without a dtype the AttributeError, and a tuple of another length the ValueError. `run` then
+packs the value, or words the error."""
 
 _int, _float, _bool, _tuple, _list, _dict = int, float, bool, tuple, list, dict
 _len, _getattr, _isinstance = len, getattr, isinstance
@@ -100,7 +101,7 @@ def _word(plan: Plan, position: int, value: object) -> int:
 def _packer(codes: str, byte_order: ByteOrder) -> Any:
     """CPython converts a native long about three times as fast as a long long."""
     standard = struct.Struct(("<" if byte_order == "little" else ">") + codes)
-    if byte_order != sys.byteorder or struct.calcsize("l") != 8:
+    if "q" not in codes.lower() or byte_order != sys.byteorder or struct.calcsize("l") != 8:
         return standard.pack
     native = struct.Struct(codes.replace("q", "l").replace("Q", "L"))
     return native.pack if native.size == standard.size else standard.pack  # Native mode pads.
