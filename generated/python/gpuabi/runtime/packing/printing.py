@@ -273,7 +273,9 @@ class _Printer:
             raise _NoShortcutError
         if shape.encoding in _FLOATS:
             code, largest = _FLOATS[shape.encoding]
-            if largest and self._may_be_native:  # In native mode, struct lets a float overflow to infinity.
+            if (
+                largest and self._may_be_native
+            ):  # In native mode, struct lets a float overflow to infinity.
                 check = f"if {v} > {largest} or {v} < {-largest}:\n    raise _Miss"
                 other = f"{v}.__class__ not in _singles", f"{v} = _single({v}, {largest})"
                 self.lines += _chain([(f"{v}.__class__ is _float", check), other])
