@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from itertools import count
 
 import abidsl
 from abidsl.runtime import shapes
@@ -32,6 +33,11 @@ def assert_equal_to_spirv_cross(data, entry="main"):
     return len(theirs) - 1
 
 
+def _place(found, *place):
+    """Several variables can share a binding."""
+    return next(key for n in count() if (key := (*place, n)) not in found)
+
+
 def _theirs(data, entry):
     command = [require("spirv-cross"), "-", "--reflect", "--entry", entry]
     reflected = json.loads(subprocess.check_output(command, input=data, stderr=subprocess.PIPE))
@@ -47,7 +53,7 @@ def _theirs(data, entry):
                 rule = _RULES[section]
             access = "read_only" if each.get("readonly") else "read_write"
             access = "write_only" if each.get("writeonly") else access
-            found[each.get("set"), each.get("binding")] = (
+            found[_place(found, rule, each.get("set"), each.get("binding"))] = (
                 rule,
                 each.get("array", [None])[0],
                 access if section == "ssbos" else None,
@@ -94,7 +100,7 @@ def _ours(kernel):
         if argument.constant_id is not None:
             found[argument.constant_id] = shape.name, argument.default
         elif argument.rule != "buffer-address":
-            found[argument.set, argument.binding] = (
+            found[_place(found, argument.rule, argument.set, argument.binding)] = (
                 argument.rule,
                 argument.count,
                 argument.access if argument.rule == "storage-buffer" else None,
