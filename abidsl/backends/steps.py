@@ -207,6 +207,8 @@ class Steps:
             "bound": slot.bound or None,
             "dropped": slot.dropped or None,
         }
+        if self.numbers and slot.as_pointer_to is not None:
+            sets["bits"] = self._measure(slot, "p", "bits")
         changed = {k: v for k, v in sets.items() if v is not None and v != Stated("p", k)}
         return Step(row.doc, when, None, changed, widens)
 

@@ -29,7 +29,8 @@ def ask(command: Sequence[str], text: str, cpu: str) -> Module:
 
 
 def scope(target: Target) -> Scope:
-    return replace(Scope.of(target, source_kinds=True), bounds=(), knows_roles=True)
+    own = replace(Scope.of(target, source_kinds=True), bounds=(), knows_roles=True)
+    return own if target.offsets == "consumer" else replace(own, implicit=True, geometry=True)
 
 
 def _closed(node: Node, *keys: str) -> Node:

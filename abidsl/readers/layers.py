@@ -81,7 +81,7 @@ class _Layer:
         conditions = [rule.when for rule in self._rules.values()]
         conditions += (field.when for field in self._fields.values())
         self._tested = {test.key for when in conditions for test in tests_in(when)}
-        self._moves = any(map(is_own, spec.placement.slots))
+        self._moves = any(map(is_own, (*spec.placement.slots, *spec.trailing_arguments)))
 
     def doubts(self) -> Iterator[str]:
         name = self._target.name

@@ -7,7 +7,7 @@ evidence: compiler
 arguments:
   - name: no-environment
     before: annotated-sampler
-    when: {position: 0, not: {type: pointer}}
+    when: {position: 0, not: {pointer_to: [generic, global]}}
     then: {refuse: "clang 19 to 22 pass dyn_ptr here"}
   - name: environment
     after: no-environment

@@ -8,7 +8,7 @@ source: triton/backends/amd/driver.c (Triton 3.9)
 arguments:
   - name: no-scratch
     before: pipe
-    when: {position: [-2, -1], not: {type: pointer}}
+    when: {position: [-2, -1], not: {pointer_to: [generic, global]}}
     then: {refuse: "Triton 3.5 and later pass a scratch pointer here"}
   - name: global-scratch
     after: no-scratch

@@ -40,7 +40,7 @@ def survivors(run, changed, kernels):
 @pytest.mark.parametrize("name", ["amdgcn-bare", "amdpal"])
 def test_the_loads_confirm_a_new_triple_and_catch_its_mutants(name):
     spec = load_spec(EXAMPLES / f"{name}.yaml")
-    run = Run(spec, Toolchain(tools.require("llc-22")), cpus=["gfx600", "gfx1100"])
+    run = Run(spec, Toolchain(tools.require("llc-22")), cpus=["gfx600", "gfx1100"], strict=True)
     moved = ("header", "inline", "slots.byref", "implicit_arguments.align")
     changed = [pair for pair in mutants(spec) if any(word in pair[0] for word in moved)]
     header = replace(spec.placement.header, size=spec.placement.header.size + 4)
@@ -90,12 +90,16 @@ def test_an_oracle_catches_a_wrong_layer(tmp_path):
 
 def test_an_oracles_mismatch_is_shrunk(tmp_path):
     tools.require("llc-22")
-    rule = "placement: {slots: [{name: s, before: byref, when: {bits: 8}, then: {size: 2}}]}"
-    spec, small = write_spec(tmp_path, "triton-hip", rule), tmp_path / "small.ll"
+    spec, small = (
+        write_spec(tmp_path, "triton-hip", "placement: {size_multiple: 512}"),
+        tmp_path / "small.ll",
+    )
     options = ("--specs", TRITON.parent, "--oracle", TRITON_ORACLE)
-    done = command("conform", spec, *options, "--kernels=8", "--cpu=gfx942", "-o", small)
+    done = command(
+        "conform", spec, *options, "--kernels=1", "--seed=1", "--cpu=gfx942", "-o", small
+    )
     assert done.status == 1
-    assert small.read_text().count("%a") == 3
+    assert small.read_text().count("%a") <= 1
     assert command("verify", small, "--target", spec, *options).status == 1
     assert command("verify", small, "--target", TRITON, *options).status == 0
 

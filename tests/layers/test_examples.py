@@ -73,6 +73,16 @@ def test_a_kernel_with_one_scratch_pointer_is_refused(name):
     assert "Triton 3.5 and later pass a scratch pointer here" in module.errors["scale"]
 
 
+def test_a_cubins_word_is_no_scratch_pointer(tmp_path):
+    """Some pointers have 32 bits, so the slot's size alone must not pass for one."""
+    ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
+    (tmp_path / "k.ptx").write_text(ptx + ".visible .entry k(.param .u32 n, .param .u64 p) {ret;}")
+    tools.run("ptxas", "-arch=sm_80", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin")
+    assert (
+        "Triton 3.5" in abidsl.load(tmp_path / "k.cubin", LAYERS / "triton-cuda.yaml").errors["k"]
+    )
+
+
 @pytest.mark.parametrize("clang", ["clang-19", "clang-22"])
 @pytest.mark.parametrize(("vendor", "cpu"), [("amdhsa", "gfx942"), ("cuda", "sm_80")])
 def test_openmp_fills_the_first_parameter(tmp_path, clang, vendor, cpu):

@@ -3,12 +3,13 @@
 import random
 from dataclasses import dataclass, field
 
-from abidsl import Launch
+from abidsl import Launch, catalog
 from abidsl.runtime.model import types as t
 from tests import echo
 from tests.runtime.test_echo import c_name
 
 SCALARS = [t.i8, t.i16, t.i32, t.i64, t.f32]
+LAYOUT = catalog.target("spir64").data_layout
 _UNSIGNED = {8: "uchar", 16: "ushort", 32: "uint", 64: "ulong"}
 
 
@@ -22,6 +23,13 @@ def _leaves(type, path):
 
 def holds(type, test):
     return test(type) or any(holds(member, test) for member in echo.members_of(type) or ())
+
+
+def ends_in_padding(type):
+    """Mesa 22.3 leaves that out of a struct's size, so it rejects the host's struct."""
+    if not isinstance(type, t.Struct):
+        return False
+    return LAYOUT.offsets(type)[-1] + LAYOUT.size(type.members[-1]) != LAYOUT.size(type)
 
 
 def random_value_type(rng, is_left_out=lambda type: False):

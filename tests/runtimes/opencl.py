@@ -4,31 +4,35 @@ this file in a process of its own."""
 import ctypes as c
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
+_HERE = Path(__file__).parent
 _ALL_DEVICES, _DRIVER_VERSION, _BINARY_SIZES, _BUILD_LOG = 0xFFFFFFFF, 0x102D, 0x1165, 0x1183
 _USE_HOST_PTR, _COPY_HOST_PTR, _IMAGE2D, _ADDRESS_NONE, _NEAREST = 8, 32, 0x10F1, 0x1130, 0x1140
+_ADDRESS_QUALIFIER = 0x1196
+_SPACES = {0x119B: "global", 0x119C: "local", 0x119D: "constant", 0x119E: "private"}
 
 
-def ask(driver, settings, source, launches):
-    """Without launches, the driver compiles every kernel for any launch."""
-    from tests.tools import missing
+def ask(driver, folder, source, launches):
+    """Without launches, the driver compiles every kernel for any launch. It works in `folder`."""
+    from tests.tools import missing, run
 
     vendor = Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"), f"{driver}.icd")
     if not vendor.is_file():
         missing(f"the OpenCL driver {driver}")
-    done = subprocess.run(
-        [sys.executable, __file__],
-        input=json.dumps([source, launches]),
-        env=os.environ | settings | {"OCL_ICD_VENDORS": str(vendor)},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    settings = {"POCL_CACHE_DIR": str(folder), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"}
+    if driver == "rusticl":
+        capture = Path(folder, "capture.so")
+        run("gcc", "-shared", "-fPIC", "-fno-builtin", _HERE / "capture.c", "-o", capture)
+        settings = {"LD_PRELOAD": str(capture), "MESA_SHADER_CACHE_DISABLE": "true"}
+        settings |= {"LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
+    environment = os.environ | settings | {"OCL_ICD_VENDORS": str(vendor)}
+    done = run(sys.executable, __file__, input=json.dumps([source, launches]), env=environment)
+    answer = json.loads(done.stdout)
+    if driver == "rusticl" and not answer["version"].startswith("22.3"):
+        missing("Mesa 22.3, whose optimiser the tests foresee,")
+    return answer
 
 
 def _words(*numbers):
@@ -64,7 +68,7 @@ class Program:
             log = c.create_string_buffer(1 << 20)
             cl.clGetProgramBuildInfo(self._program, device, _BUILD_LOG, len(log), log, None)
             raise AssertionError(log.value.decode())
-        self._out = (c.c_uint64 * 4096)()
+        self._out = (c.c_uint64 * 1024)()
 
     def compile_all(self):
         _call("clGetProgramInfo", self._program, _BINARY_SIZES, 8, _words(0), None)
@@ -95,9 +99,15 @@ class Program:
             "clEnqueueNDRangeKernel", self._queue, kernel, len(global_size), *sizes, 0, None, None
         )
         _call("clFinish", self._queue)
-        size = c.c_size_t.in_dll(c.CDLL(None), "captured_size").value  # See capture.c.
-        captured = bytes((c.c_char * size).in_dll(c.CDLL(None), "captured"))
-        return {"input": captured.hex(), "out": list(self._out), "address": c.addressof(self._out)}
+        spaces = [c.c_uint() for _ in values]
+        for index, space in enumerate(spaces):
+            _call("clGetKernelArgInfo", kernel, index, _ADDRESS_QUALIFIER, 4, c.byref(space), None)
+        answer = {"out": list(self._out), "address": c.addressof(self._out)}
+        answer["spaces"] = [_SPACES[space.value] for space in spaces]
+        if hasattr(process := c.CDLL(None), "captured"):  # See capture.c.
+            size = c.c_size_t.in_dll(process, "captured_size").value
+            answer["input"] = bytes((c.c_char * size).in_dll(process, "captured")).hex()
+        return answer
 
 
 if __name__ == "__main__":

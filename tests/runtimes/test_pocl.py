@@ -55,8 +55,7 @@ class Compiled:
     def __init__(self, folder, seed=1, number=12):
         self.kernels, typedefs = kernels.seeded(seed, number, _make)
         source = "\n".join([*typedefs, *(k.source("a0") for k in self.kernels), PRINTER])
-        settings = {"POCL_CACHE_DIR": str(folder), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"}
-        version = opencl.ask("pocl", settings, source, None)["version"]
+        version = opencl.ask("pocl", folder, source, None)["version"]
         self.record = "context_v3" if version.startswith("3.") else "context"
         (self.program,) = folder.glob("*/*/program.bc")
         self._ir = read_module(self.program.read_bytes(), "program.bc")

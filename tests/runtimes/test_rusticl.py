@@ -1,7 +1,6 @@
 """The input buffers that rusticl builds, beside what abidsl packs once it is told what is dead."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -25,14 +24,6 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CL
 """
 ORDERS, DATA_TYPES = (0x10B0, 0x10B5), (0x10D7, 0x10D8, 0x10D9)  # R, RGBA; the signed integers.
 OWN_SAMPLER = rt.Parameter(t.pointer(), type_name="sampler_t")
-
-
-def _ends_in_padding(type):
-    """Mesa 22.3 leaves that out of a struct's size, so it rejects the host's struct."""
-    if not isinstance(type, t.Struct):
-        return False
-    layout = SPIR.data_layout
-    return layout.offsets(type)[-1] + layout.size(type.members[-1]) != layout.size(type)
 
 
 def _make(kernel, rng, typedefs):
@@ -63,7 +54,9 @@ def _make(kernel, rng, typedefs):
             if is_read:
                 kernel.read(kernel.declared[-1].split()[-1] + ".m0", 7)
         else:
-            kernel.take_value(kernels.random_value_type(rng, _ends_in_padding), typedefs, is_read)
+            kernel.take_value(
+                kernels.random_value_type(rng, kernels.ends_in_padding), typedefs, is_read
+            )
     kernel.use_blocks(blocks)
     if textures and rng.random() < 0.4:
         kernel.read(f"read_imagei({textures[0]}, nearest, (int2)0).x", 0)
@@ -88,15 +81,8 @@ class Captured:
         self.ir = tools.clang_opencl(folder / "k.cl", folder / "k.bc", "spir64", "-c", "-emit-llvm")
         found = signatures.kernels(read_module(self.ir.read_bytes(), "k.bc"), SPIR)
         self.parameters = {signature.name: signature.parameters for signature in found}
-
-        capture = Path(__file__).with_name("capture.c")
-        tools.run("gcc", "-shared", "-fPIC", "-fno-builtin", capture, "-o", folder / "capture.so")
-        settings = {"LD_PRELOAD": str(folder / "capture.so"), "MESA_SHADER_CACHE_DISABLE": "true"}
-        settings |= {"LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
-        answer = opencl.ask("rusticl", settings, source, [*map(self._launch, self.kernels)])
-        if not answer["version"].startswith("22.3"):
-            tools.missing("Mesa 22.3, whose optimiser these tests foresee,")
-        self.launches = answer["launches"]
+        launches = [*map(self._launch, self.kernels)]
+        self.launches = opencl.ask("rusticl", folder, source, launches)["launches"]
 
     def _launch(self, case):
         """The host's own values: each by itself, as clSetKernelArg takes it."""

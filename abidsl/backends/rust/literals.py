@@ -20,7 +20,7 @@ _TYPES = {
     Form.CLASS: ("Class", ""),
     Form.ACCESS: ("Option<Access>", "None"),
 }
-_OPTIONAL = ("access", "extension", "implicit", "slot_rule", "pointee_align", "api_size")
+_OPTIONAL = ("access", "extension", "implicit", "slot_rule", "pointee_align", "api_size", "bits")
 """Members of an argument."""
 # Markdown would start a list, a quotation, a heading or a test, or would see a link or a tag.
 _STARTS_BLOCK = re.compile(r"^\d*(?=[-+*>#=|]|``|~~|(?<=\d)[.)])")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...runtime import Kernel, matches
 from ...runtime.model import types
+from ...runtime.placement.offsets import READ_ELSEWHERE
 from ..differences import Difference
 from .samples import Sample, Setting
 from .shapes import parts, values
@@ -122,6 +123,7 @@ QUIRKS = (
 DELIBERATE_REFUSALS = (
     "the back end lays out a buffer fat pointer anew",
     "the back end has two layouts for a buffer fat pointer",
+    READ_ELSEWHERE,
     "the back end added this parameter",
     "a kernel cannot take a byval parameter",
     "the target lacks this image type",

@@ -84,6 +84,7 @@ _LOWERED = re.compile(
     r"%(\w+)\.(?:byval\.)?kernarg\.offset[.a-z]* = getelementptr .*, i64 (\d+)\n"
     r"(?:.* = load .*\n.* = lshr i32 %\w+, (\d+)\n)?"
 )
+_PROMISES = {("amdgpu-no-implicitarg-ptr", ""), ("amdgpu-implicitarg-num-bytes", "0")}
 _READ_WORD = (
     "%.word = load i32, ptr addrspace(4) %.block, !invariant.load !{}",
     'call void asm sideeffect "; read $0", "s"(i32 %.word)',
@@ -122,7 +123,7 @@ class GcnProbes(_Probes):
         start = _loaded_from(code, unit)
         if (size := header.get("kernarg_segment_byte_size")) is None:  # Only Mesa's code has one.
             # A kernel that promises not to read the block may lack the register for its address.
-            is_broken = "amdgpu-no-implicitarg-ptr" in dict(sample.attributes)
+            is_broken = not _PROMISES.isdisjoint(sample.attributes)
             return _kernel(sample, offsets, (), [UNLISTED if is_broken else _block(start, False)])
         # A kernel that promises not to read the block has none, and would read past the end.
         block = [_block(start)] if start < size else []

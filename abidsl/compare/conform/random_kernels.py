@@ -213,6 +213,8 @@ class Generator:
         words, type = self._words, parameter.type
         qualifiers = self._some(words.qualifiers, 0.08)
         is_plain_pointer = isinstance(type, Pointer) and not (parameter.byval or parameter.byref)
+        if is_plain_pointer and words.source_spaces:
+            parameter = replace(parameter, source_space=self._pick(words.source_spaces))
         if not self._chance(0.6 if is_plain_pointer else 0.1 * (type == types.i32)):
             return replace(parameter, type_name="T", qualifiers=qualifiers)
         name = self._pick(words.type_names if is_plain_pointer else ["sampler_t"])

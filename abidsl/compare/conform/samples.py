@@ -160,7 +160,7 @@ def _parameter(parameter: Parameter) -> str:
 
 def _column(sample: Sample, key: str) -> list[str]:
     if key == "kernel_arg_addr_space":
-        return ["i32 0"] * len(sample.parameters)
+        return [f"i32 {p.source_space}" for p in sample.parameters]
     return [f"!{quoted(_description(p)[key])}" for p in sample.parameters]
 
 

@@ -149,6 +149,8 @@ def _layouts(target: Target, module: PrintedModule) -> Iterator[tuple[str, Kerne
         try:
             if signature.error:
                 raise Error(signature.error)
-            yield signature.name, layout(target, signature.parameters, signature.function)
+            # Where offsets wait for facts, these are those of a kernel for which none holds.
+            function = replace(signature.function, stated=())
+            yield signature.name, layout(target, signature.parameters, function)
         except Error as error:
             yield signature.name, error

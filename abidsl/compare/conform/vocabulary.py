@@ -37,6 +37,7 @@ class Vocabulary:
     conventions: tuple[str, ...] = ()
     address_spaces: tuple[int, ...] = (0, 1, 3)
     local_space: int | None = None
+    source_spaces: tuple[int, ...] = ()
     inline: tuple[tuple[str, int], ...] = ()
     """`byval` or `byref`, each with an address space that it may point to."""
     opaque_types: tuple[str, ...] = ()
@@ -79,12 +80,15 @@ def _scarce_on_amd(parameter: Parameter) -> bool:
     return nested or bool(parameter.byval) or "amdgpu-hidden-argument" in parameter.attributes
 
 
+def _scarce_in_loads(parameter: Parameter) -> bool:
+    return parameter.type == types.Pointer(7) or _scarce_on_amd(parameter)
+
+
 def _scarce_on_clover(parameter: Parameter) -> bool:
     is_foreign = parameter.type_name in (*_IMAGES, "queue_t") and (
         parameter.type_name not in ("image2d_t", "image3d_t") or parameter.access == "read_write"
     )
-    is_pipe, is_fat = "pipe" in parameter.qualifiers, parameter.type == types.Pointer(7)
-    return is_foreign or is_pipe or is_fat or _scarce_on_amd(parameter)
+    return is_foreign or "pipe" in parameter.qualifiers or _scarce_in_loads(parameter)
 
 
 def _scarce_on_nvidia(parameter: Parameter) -> bool:
@@ -167,7 +171,8 @@ _SAMPLED = (
 
 _BY_TRIPLE = {
     "amdgcn-*-mesa3d*": replace(_AMD, companions=_COMPANIONS, is_scarce=_scarce_on_clover),
-    "amdgcn*": _AMD,
+    "amdgcn-*-amdhsa*": _AMD,
+    "amdgcn*": replace(_AMD, is_scarce=_scarce_in_loads),
     "r600*": _R600,
     "nvptx64-*-nvcl*": replace(_NVIDIA, handle_calls=(*_NVIDIA.handle_calls, *_SAMPLED)),
     "nvptx64-*": _NVIDIA,
@@ -211,6 +216,7 @@ def vocabulary(spec: Spec) -> Vocabulary:
             (a for a in named(Key.ATTRIBUTE) if a not in ("byval", "byref", "align", "alignstack")),
         ),
         parameter_names=tuple(filter(_FREE_NAME.fullmatch, names)),
+        source_spaces=tuple(map(int, values(Key.SOURCE_SPACE))),
         positions=tuple(map(int, values(Key.POSITION))),
         function_attributes=_joined(known.function_attributes, named(Key.FUNCTION_ATTRIBUTE)),
         kernel_attribute=spec.kernels.function_attribute,

@@ -71,7 +71,7 @@ def _rebound(name: str, count: int) -> list[str]:
 
     # A mark is as long as what it replaces, so it does no harm inside an identifier.
     marked = _TEMPLATE_PARAMETER.sub(lambda found: f"{len(found[1]) + 1}@{found[1]}", name)
-    spellings = []
+    spellings: list[str] = []
     for text in _parameters(demangle(marked)):
         text = _INSIDE_IDENTIFIER.sub(lambda found: f"T{found[0][2:]}_", text)
         used = list(map(arguments, _MARK.findall(text)))
