@@ -1,9 +1,11 @@
 """`python benchmarks` prints every ratio in docs/performance.md. It takes a few minutes."""
 
 import cpp_header
+import libraries
 import pack
+import pack_python
 import shaders
 import speed
 
-for benchmark in (speed, pack, shaders, cpp_header):
+for benchmark in (speed, libraries, pack_python, pack, shaders, cpp_header):
     benchmark.main()

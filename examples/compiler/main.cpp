@@ -19,6 +19,8 @@
 #include <gpuabi/llvm/intel_vc.hpp>
 #include <gpuabi/llvm/nvptx_cuda.hpp>
 #include <gpuabi/llvm/nvptx_opencl.hpp>
+#include <gpuabi/llvm/pocl_cpu.hpp>
+#include <gpuabi/llvm/rusticl.hpp>
 #include <gpuabi/llvm/spir.hpp>
 #include <gpuabi/llvm/spir64.hpp>
 #include <gpuabi/llvm/spirv32.hpp>
@@ -31,8 +33,9 @@ static const gpuabi::Target *const targets[] = {
     &gpuabi::amdhsa_v6::target,        &gpuabi::beignet::target,      &gpuabi::clover_r600::target,
     &gpuabi::clover_r600_2016::target, &gpuabi::intel_neo_v0::target, &gpuabi::intel_neo_v1::target,
     &gpuabi::intel_neo_v2::target,     &gpuabi::intel_vc::target,     &gpuabi::nvptx_cuda::target,
-    &gpuabi::nvptx_opencl::target,     &gpuabi::spir::target,         &gpuabi::spir64::target,
-    &gpuabi::spirv32::target,          &gpuabi::spirv64::target,
+    &gpuabi::nvptx_opencl::target,     &gpuabi::pocl_cpu::target,     &gpuabi::rusticl::target,
+    &gpuabi::spir::target,             &gpuabi::spir64::target,       &gpuabi::spirv32::target,
+    &gpuabi::spirv64::target,
 };
 
 struct Options {

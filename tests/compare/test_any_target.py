@@ -96,10 +96,10 @@ def test_an_oracles_mismatch_is_shrunk(tmp_path):
     )
     options = ("--specs", TRITON.parent, "--oracle", TRITON_ORACLE)
     done = command(
-        "conform", spec, *options, "--kernels=1", "--seed=1", "--cpu=gfx942", "-o", small
+        "conform", spec, *options, "--kernels=1", "--seed=2", "--cpu=gfx942", "-o", small
     )
     assert done.status == 1
-    assert small.read_text().count("%a") <= 1
+    assert "@k0()" in small.read_text()
     assert command("verify", small, "--target", spec, *options).status == 1
     assert command("verify", small, "--target", TRITON, *options).status == 0
 

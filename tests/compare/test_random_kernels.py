@@ -10,9 +10,10 @@ from abidsl.spec.conditions import Key
 from abidsl.spec.conditions import Test as Leaf
 from abidsl.spec.load import load_spec
 from abidsl.spec.model import ImplicitArguments, Placement
+from tests.ir.modules import IR_TARGETS
 
 
-@pytest.mark.parametrize("name", catalog.names())
+@pytest.mark.parametrize("name", IR_TARGETS)
 def test_llvm_takes_the_module_and_the_target_finds_each_kernel(name):
     module = read_module(random_module(load_spec(name), 1, 40).encode(), name)
     found = signatures.kernels(module, catalog.target(name))

@@ -6,6 +6,7 @@ from abidsl.readers.llvm_process import read_module
 from tests.tools import run
 
 AMD = "amdgcn-amd-amdhsa"
+IR_TARGETS = [name for name in catalog.names() if catalog.target(name).triple]
 
 
 def module_of(text):

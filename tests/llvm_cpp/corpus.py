@@ -42,7 +42,7 @@ class Cases:
         return [
             case.read_text() if case.suffix == ".ll" else self.compiled(case, triple)
             for case in sorted(CASES.glob("[0-9]*"))
-            if case.name.partition("_")[0] not in unfit
+            if case.suffix in (".ll", ".cl", ".cu") and case.name.partition("_")[0] not in unfit
         ]
 
 

@@ -1,5 +1,6 @@
 """What the Python tools say of a module, in the form that the example compiler prints."""
 
+import re
 from dataclasses import asdict
 
 from abidsl import catalog
@@ -20,6 +21,11 @@ def _pick(entry, keys):
     return {key: entry.get(key) for key in keys}
 
 
+def without_figures(reason):
+    """C++ gives a refusal as constant text."""
+    return re.sub(r" \((they take|its slot is at) \d.*\)$", "", reason)
+
+
 def arguments(text, target, cpu=None):
     module, target = module_of(text), catalog.target(target)
     document = module_document(lay_out(module, "test.ll", target, cpu))
@@ -34,7 +40,8 @@ def arguments(text, target, cpu=None):
         kernel["group"] = group | {"most": group["most"] or 0, "required": required}
         if kernel["static_local_size"] or kernel["name"] in dynamic:
             kernel["static_local_size"] = None  # C++ does not place local variables.
-    return {"errors": document["errors"], "kernels": kernels}
+    errors = [error | {"reason": without_figures(error["reason"])} for error in document["errors"]]
+    return {"errors": errors, "kernels": kernels}
 
 
 def constants(text, target, all=False):

@@ -16,7 +16,7 @@ from abidsl.readers.llvm.pipes import specialize
 from abidsl.readers.llvm_process import canonical
 from abidsl.runtime.model.types import FLOATS
 from abidsl.spec.load import load_spec
-from tests.ir.modules import AMD, module_of
+from tests.ir.modules import AMD, IR_TARGETS, module_of
 from tests.ir.random_constants import FLOATS as USUAL_FLOATS
 from tests.ir.random_constants import random_module as random_constants
 from tests.ir.test_local_memory import random_program
@@ -26,7 +26,6 @@ from tests.llvm_python.building import generated, new_function
 from tests.tools import CASES, run
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-TARGETS = catalog.names()
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +49,7 @@ def cases(tmp_path_factory):
     return corpus.Cases(tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", IR_TARGETS)
 def test_random_kernels(compiler, target):
     spec = load_spec(target)
     texts = [random_kernels(spec, seed, 40) for seed in range(3)]
@@ -64,7 +63,7 @@ def test_random_kernels_under_llvm_19(compiler_19, target):
     assert all(report["kernels"] for report in compiler_19.assert_same("arguments", target, texts))
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", IR_TARGETS)
 def test_cases_and_random_constants(compiler, cases, target):
     texts = cases.texts(target)
     assert any(report["kernels"] for report in compiler.assert_same("arguments", target, texts))

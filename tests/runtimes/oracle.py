@@ -1,10 +1,11 @@
 """An oracle for conform: `python -m tests.runtimes.oracle DRIVER MODULE.ll`.
 
-It writes each kernel in OpenCL C, reads every argument, and launches it. For a kernel that the
-language cannot spell, it answers only the number of arguments.
+It writes each kernel in OpenCL C, reads every argument, and launches it. It says nothing of a
+parameter that the language cannot spell, nor, where there are offsets, of those after it.
 """
 
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -56,10 +57,16 @@ def _launch(name, spelled, parameters):
     return name, LEAD_VALUES + values, [1], [1], [0]
 
 
+def _read(name, type):
+    if re.fullmatch(r"[a-z]+\d+", type):  # Mesa 22.3 crashes on the address of a 3-vector.
+        return f"(ulong){name}.x"
+    return f"(ulong){name}" if "*" in type else f"*(char *)&{name}"
+
+
 def _source(name, spelled):
     declared = "".join(f", {type} a{n}" for n, type in enumerate(spelled))
     sizes = "".join(f"out[{n}] = sizeof a{n};" for n in range(len(spelled)))
-    reads = (f"(ulong)a{n}" if "*" in s else f"*(char *)&a{n}" for n, s in enumerate(spelled))
+    reads = (_read(f"a{n}", type) for n, type in enumerate(spelled))
     total = " + ".join(["mark + l2.x + l4.x + l8.x", *reads])
     return f"kernel void {name}({LEAD}{declared}) {{ {sizes} out[99] = {total}; }}"
 
@@ -77,18 +84,21 @@ def answer(driver, text):
     found = signatures.kernels(
         read_module(text, "module"), catalog.target({"pocl": "pocl-cpu"}.get(driver, driver))
     )
-    typedefs, sources, launches, answers = [], [], [], {}
+    typedefs, sources, launches, answers, positions = [], [], [], {}, {}
     for name, _, parameters, *_ in found:
         answers[name] = [{} for _ in parameters]
         spelled = [_spelled(driver, parameter, typedefs) for parameter in parameters]
-        if spelled and all(spelled):
+        kept = [n for n, s in enumerate(spelled) if s and (driver == "pocl" or all(spelled[:n]))]
+        if kept:
+            positions[name], spelled = kept, [spelled[n] for n in kept]
             sources.append(_source(name, spelled))
-            launches.append(_launch(name, spelled, parameters))
+            launches.append(_launch(name, spelled, [parameters[n] for n in kept]))
     if launches:
         with tempfile.TemporaryDirectory() as folder:
             seen = opencl.ask(driver, folder, "\n".join(typedefs + sources), launches)["launches"]
         for (name, values, *_), each in zip(launches, seen, strict=True):
-            answers[name] = list(_arguments(values, each))
+            for position, argument in zip(positions[name], _arguments(values, each), strict=True):
+                answers[name][position] = argument
     return {"kernels": [{"name": name, "arguments": each} for name, each in answers.items()]}
 
 

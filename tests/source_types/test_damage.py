@@ -37,6 +37,12 @@ def test_dwarf(build):
     assert {0, 3} <= counts
 
 
+def test_names_that_are_not_utf8_still_give_a_host_type():
+    data = built(case("39_"), "nvcc")
+    typed = load(data.replace(b"rank\0", b"r\xb0nk\0"))["step"].typed()
+    assert hasattr(typed.ctype("p")().shape, "r\\udcb0nk")
+
+
 def test_ir_metadata():
     """Nodes are joined up wrongly and numbers changed, so that LLVM still parses most of them."""
     words, chance = built(case("39_"), "hip-ir").split(b" "), random.Random(1)

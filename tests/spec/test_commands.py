@@ -37,7 +37,8 @@ def test_validate_reports_in_three_forms(abidsl, write):
 
     status, out, _ = abidsl("validate", "--json", path)
     error = {"file": str(path), "line": 4, "column": 11, "code": "bad-value", "message": message}
-    assert (status, json.loads(out)) == (1, {"format": 1, "specs": [], "errors": [error]})
+    report = {"format": 1, "specs": [], "errors": [error], "warnings": []}
+    assert (status, json.loads(out)) == (1, report)
 
     status, out, _ = abidsl("validate", "--format", "github", path)
     place = "file=a%2Cb 100%25.yaml,line=4,col=11,title=bad-value"

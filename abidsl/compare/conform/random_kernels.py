@@ -91,7 +91,7 @@ class Generator:
     def _sample(self, name: str) -> Sample:
         words = self._words
         sample = self._marked(Sample(name, (), attributes=tuple(self._attributes())))
-        if self._chance(0.5) or sample.listed:
+        if self._chance(0.9 if words.source_spaces else 0.5) or sample.listed:
             keys = self._some(ARGUMENT_KEYS, 0.7) if self._chance(0.15) else ARGUMENT_KEYS
             sample = replace(sample, argument_keys=keys + self._some(["kernel_arg_name"], 0.15))
         if self._chance(0.25):

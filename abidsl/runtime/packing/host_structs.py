@@ -159,9 +159,21 @@ def as_ctype(shape: Shape, order: ByteOrder) -> Any:
     return _packed(shape.name or "Struct", bases[order][shape.is_union], fields, anonymous)
 
 
-def _packed(name: str, base: type, fields: object, anonymous: Sequence[str] = ()) -> Any:
-    body = {"_pack_": 1, "_layout_": "ms", "_anonymous_": anonymous, "_fields_": fields}
-    return type(base)(name.replace("\0", ""), (base,), body)
+def _packed(
+    name: str, base: type, fields: Sequence[tuple[Any, ...]], anonymous: Sequence[str] = ()
+) -> Any:
+    body = {
+        "_pack_": 1,
+        "_layout_": "ms",
+        "_anonymous_": [*map(_as_utf8, anonymous)],
+        "_fields_": [(_as_utf8(field), *rest) for field, *rest in fields],
+    }
+    return type(base)(_as_utf8(name), (base,), body)
+
+
+def _as_utf8(name: str) -> str:
+    """ctypes takes no other names, but a binary's can be any bytes."""
+    return name.encode(errors="backslashreplace").decode().replace("\0", "")
 
 
 def _bit_struct(name: str, run: Sequence[Member]) -> Any:
