@@ -9,6 +9,7 @@ from abidsl.locations import PACKAGE, TEMPLATES
 
 # A module belongs to the longest name that holds it, and imports only from the lines above.
 LAYERS = [
+    "llvm_child llvm_worker",
     "runtime.model",
     "runtime.packing",
     "runtime.source_types",

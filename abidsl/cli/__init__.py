@@ -5,11 +5,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from importlib import import_module
 
-from .. import __version__, locations
-from ..runtime import Error
+import abidsl
 
 _COMMANDS = {
     "layout": ("show where each kernel's arguments lie", "libfoo.so --cpu sm_90 --kernel 'fill*'"),
@@ -39,7 +37,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         description="GPU kernel ABIs, stated once in YAML.",
         epilog="Exit status: 0 done; 1 bad input, or a check found something; 2 wrong usage.",
     )
-    parser.add_argument("--version", action="version", version=f"abidsl {__version__}")
+    parser.add_argument("--version", action="version", version=f"abidsl {abidsl.__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in [chosen] if chosen in _COMMANDS else _COMMANDS:
         summary, example = _COMMANDS[name]
@@ -72,14 +70,21 @@ def _prepare_process() -> None:
             reconfigure(errors="backslashreplace")  # A name in IR can hold any byte.
 
 
+def _run(options: argparse.Namespace) -> int:
+    if not options.specs:
+        return int(options.run(options))
+    from .. import locations
+
+    with locations.searching(locations.folder(word, "--specs") for word in options.specs):
+        return int(options.run(options))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     _prepare_process()
     try:
         options = _parser(words[0] if words else None).parse_args(words)
-        folders = [locations.folder(word, "--specs") for word in options.specs]
-        with locations.searching(folders) if folders else nullcontext():
-            status: int = options.run(options)
+        status = _run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
@@ -93,7 +98,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             place = f"{error.filename}: " if error.filename else ""
             print(f"abidsl: error: {place}{error.strerror or error}", file=sys.stderr)
         return 1
-    except Error as error:
+    except abidsl.Error as error:
         # Each line of a spec's diagnostics starts with its place, as a compiler's does.
         prefix = "" if hasattr(error, "diagnostics") else "abidsl: error: "
         print(f"{prefix}{error}", file=sys.stderr)

@@ -9,16 +9,8 @@ from typing import TypeVar
 from ..module import Module
 from ..readers.load import read_kernels
 
-CPU_HELP = "the processor (default: the one that the file names)"
-KERNEL_HELP = "a name, mangled or not or as short as fill<float>, or a pattern such as 'fill*'"
-MODULE_HELP = "only this module of a library, by its index in `abidsl modules`"
-
 _QUIET_SECONDS, _UPDATE_SECONDS = 1.0, 0.1
 _Item = TypeVar("_Item")
-
-
-def add_module_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--module", metavar="N", type=int, help=MODULE_HELP)
 
 
 def chosen_kernels(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:

@@ -9,7 +9,7 @@ from ..readers.llvm.module import PrintedModule
 from ..readers.llvm_process import read_module
 from ..readers.load import read_one
 from ..runtime import Error, Target
-from ._input import add_module_flag
+from ._flags import add_module_flag
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,10 @@
 """Results go to stdout and messages to stderr."""
 
-import argparse
 import json
 import sys
 from collections.abc import Iterable
 
 from ..columns import printable
-
-
-def add_json_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def print_json(document: object) -> None:

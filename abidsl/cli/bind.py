@@ -10,7 +10,8 @@ from ..backends.scope import identifier
 from ..files import STDIN, display_name, write_output
 from ..readers.source_types.modules import typed_module
 from ..runtime import Error
-from ._input import CPU_HELP, KERNEL_HELP, add_module_flag, chosen_kernels
+from ._flags import CPU_HELP, KERNEL_HELP, add_module_flag
+from ._input import chosen_kernels
 from ._output import warn
 
 _LANGUAGES = {name: backend.bind for name, backend in BACKENDS.items() if backend.bind}

@@ -3,7 +3,8 @@
 import argparse
 
 from ..locations import PACKAGE
-from ._output import add_json_flag, print_json
+from ._flags import add_json_flag
+from ._output import print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,8 @@ from ..readers.load import processor_name
 from ..spec.load import load_spec
 from ._blocks import conform_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
-from ._output import add_json_flag, print_json, report_errors, warn
+from ._flags import add_json_flag
+from ._output import print_json, report_errors, warn
 
 _LABELS = {
     Result.SAME: "laid out alike",

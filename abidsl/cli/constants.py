@@ -7,8 +7,9 @@ from dataclasses import replace
 from ..columns import printable
 from ..readers.llvm.constants import Constant, Pool, constants
 from ..runtime import DataLayout, Error
+from ._flags import add_json_flag
 from ._ir import Subject, add_subject, read_subject
-from ._output import add_json_flag, print_json, report_errors, warn
+from ._output import print_json, report_errors, warn
 
 _ROW_BYTES = 16
 _SHOWN_BYTES = 256

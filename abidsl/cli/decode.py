@@ -10,8 +10,9 @@ from ..readers.source_types.modules import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
 from ..runtime.packing.blocks import is_block, is_shader
-from ._input import CPU_HELP, add_module_flag, chosen_kernels
-from ._output import add_json_flag, print_json, warn
+from ._flags import CPU_HELP, add_json_flag, add_module_flag
+from ._input import chosen_kernels
+from ._output import print_json, warn
 
 MAX_CAPTURE_BYTES = 8 << 20
 

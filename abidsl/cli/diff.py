@@ -19,8 +19,9 @@ from ..readers.load import read_kernels
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, known_specs, plain_name
-from ._input import CPU_HELP, KERNEL_HELP, MODULE_HELP, progress
-from ._output import add_json_flag, print_json, warn
+from ._flags import CPU_HELP, KERNEL_HELP, MODULE_HELP, add_json_flag
+from ._input import progress
+from ._output import print_json, warn
 
 _SIDES = ("old", "new")
 _FLAGS = {

@@ -15,7 +15,8 @@ from ..backends.selection import select
 from ..files import write_output
 from ..runtime import Error
 from ..spec.load import load_specs
-from ._output import add_json_flag, print_json
+from ._flags import add_json_flag
+from ._output import print_json
 
 _IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
 

@@ -6,8 +6,9 @@ from dataclasses import asdict
 from ..columns import align
 from ..files import display_name
 from ..readers.load import list_modules
+from ._flags import add_json_flag
 from ._input import progress
-from ._output import add_json_flag, print_json, warn
+from ._output import print_json, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,9 @@ from ..files import STDIN, write_output
 from ..readers.llvm.pipes import CallSite, call_sites, specialize
 from ..readers.llvm_process import canonical
 from ..runtime import Error
+from ._flags import add_json_flag
 from ._ir import add_subject, read_subject
-from ._output import add_json_flag, print_json, warn
+from ._output import print_json, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,8 @@ import argparse
 
 from ..spec.load import build_specs, find_spec
 from ..spec.resolved import as_json, as_yaml
-from ._output import add_json_flag, print_json
+from ._flags import add_json_flag
+from ._output import print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,8 @@ import re
 
 from .. import catalog
 from ..columns import align
-from ._output import add_json_flag, print_json
+from ._flags import add_json_flag
+from ._output import print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,8 +12,8 @@ from ..files import read_input
 from ..readers.formats import identify
 from ._blocks import verify_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
-from ._input import KERNEL_HELP, add_module_flag
-from ._output import add_json_flag, print_json, report_errors, warn
+from ._flags import KERNEL_HELP, add_json_flag, add_module_flag
+from ._output import print_json, report_errors, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

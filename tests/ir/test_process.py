@@ -12,8 +12,9 @@ import pytest
 
 import abidsl
 from abidsl import Error, catalog
+from abidsl import llvm_child as child
 from abidsl.readers.llvm.signatures import kernels
-from abidsl.readers.llvm_process import canonical, child, emit, read_module
+from abidsl.readers.llvm_process import canonical, emit, read_module
 from tests.tools import CASES, clang_opencl, require, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"

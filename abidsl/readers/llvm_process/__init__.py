@@ -2,10 +2,11 @@
 
 import re
 
+from ... import llvm_child
 from ...runtime import Error
 from ..llvm import pointees
 from ..llvm.module import PrintedModule
-from . import child, diagnosis, newer
+from . import diagnosis, newer
 from .limits import BITCODE_SECONDS, EMIT_SECONDS, TEXT_SECONDS, limits
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
@@ -47,7 +48,7 @@ def _read(data: bytes, name: str, strict: bool) -> tuple[str, list[str]]:
     source = data if is_bitcode else _text(diagnosis.respelled(data))
     allowed = limits(BITCODE_SECONDS if is_bitcode else TEXT_SECONDS, len(data))
     excused, news = "", list[str]()
-    while not (reply := child.ask(allowed, "read", source, excused)).done:
+    while not (reply := llvm_child.ask(allowed, "read", source, excused)).done:
         complaint = (reply.data or reply.log).decode(errors="replace")
         if not strict and not excused and _KERNEL_CALL in complaint:
             excused = _KERNEL_CALL
@@ -75,9 +76,9 @@ def emit(
     """Compile a module to an object, or to assembly, under the back end's own data layout."""
     text = _text(text.encode(errors="surrogateescape"))
     allowed = limits(EMIT_SECONDS, len(text))
-    reply = child.ask(allowed, "emit", text, triple, cpu, features, assembly, optimize)
+    reply = llvm_child.ask(allowed, "emit", text, triple, cpu, features, assembly, optimize)
     if reply.status is None and _UNKNOWN_PROCESSOR in reply.log:
-        reply = child.Reply(False, reply.log.partition(b" (ignoring")[0])
+        reply = llvm_child.Reply(False, reply.log.partition(b" (ignoring")[0])
     if not reply.done:
         raise diagnosis.uncompiled(triple, reply, allowed)
     return reply.data

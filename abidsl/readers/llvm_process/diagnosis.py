@@ -5,8 +5,8 @@ import shlex
 import signal
 
 from ...columns import printable
+from ...llvm_child import Reply
 from ...runtime.model.errors import Error
-from .child import Reply
 from .limits import MIB_VARIABLE, SECONDS_VARIABLE, Limits
 
 _SHOWN_LINES = 4

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from ..model import types
-from ..model.arguments import Argument, Kind
+from ..model.arguments import Argument, Kind, changed
 from ..model.data_layout import DataLayout
 from ..model.errors import Error
 from ..model.layout import Layout
@@ -137,7 +136,7 @@ def _whole(
     if not declared.name and slot.name != f"arg{slot.index}":
         name = slot.name.removesuffix(".coerce")  # clang's mark on what it converted.
     kind = _kind(slot, declared.shape, shape)
-    return replace(slot, name=name, index=index, kind=kind, shape=shape)
+    return changed(slot, name=name, index=index, kind=kind, shape=shape)
 
 
 def _pieces(kernel: Layout, shape: Shape, parts: _Parts) -> Iterator[Piece]:

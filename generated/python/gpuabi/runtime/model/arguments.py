@@ -2,7 +2,7 @@
 """One argument of a kernel: what it is, and where it lives."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from types import EllipsisType
 from typing import Any
@@ -12,6 +12,8 @@ from .shapes import Shape
 from .signature import Access
 from .sources import Source
 from .types import Type
+
+_UNPLACED = InBuffer(None)
 
 
 class Kind(StrEnum):
@@ -33,8 +35,13 @@ class Extension(StrEnum):
     SIGN = "sign"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Facts:
+@dataclass(frozen=True, init=False)
+class Argument:
+    """A value of None means that the spec or the binary does not say.
+
+    `offset`, `pieces` and `bound` spell `location` as layout JSON does, and can be given for it.
+    """
+
     name: str
     index: int | None
     """The position among the arguments that a caller passes; None for an implicit one."""
@@ -75,15 +82,6 @@ class _Facts:
     """Of a specialisation constant, which has the value `default` unless the host gives another."""
     default: int | float | None = None
 
-
-class Argument(_Facts):
-    """A value of None means that the spec or the binary does not say.
-
-    `offset`, `pieces` and `bound` spell `location` as layout JSON does, and can be given for it.
-    """
-
-    __slots__ = ()
-
     def __init__(
         self,
         name: str,
@@ -98,7 +96,7 @@ class Argument(_Facts):
         bound: bool | None = None,
         **facts: Any,
     ) -> None:
-        before = location if isinstance(location, InBuffer) else InBuffer(None)
+        before = location if isinstance(location, InBuffer) else _UNPLACED
         offset = before.offset if offset is ... else offset
         pieces = before.pieces if pieces is None else pieces
         if bound:
@@ -107,8 +105,11 @@ class Argument(_Facts):
             location = InBuffer(offset, pieces)
         elif location is before or bound is False:
             location = None
-        super().__init__(
-            name=name, index=index, kind=kind, location=location, size=size, align=align, **facts
+        if unknown := facts and facts.keys() - self.__dataclass_fields__.keys():
+            raise TypeError(f"an Argument has no '{min(unknown)}'")
+        # A library has tens of thousands, so the facts that are not given stay the class's.
+        vars(self).update(
+            facts, name=name, index=index, kind=kind, location=location, size=size, align=align
         )
 
     @property
@@ -132,12 +133,17 @@ class Argument(_Facts):
         return isinstance(self.location, Binding)
 
 
+def changed(argument: Argument, **facts: Any) -> Argument:
+    """Like `dataclasses.replace`, but several times as fast."""
+    return Argument(**vars(argument) | facts)
+
+
 def renumbered(arguments: Iterable[Argument]) -> tuple[Argument, ...]:
     """The caller's arguments count from 0 again, and so do the names that only number them."""
     found, index = [], 0
     for argument in arguments:
         if argument.index is not None:
             name = f"arg{index}" if argument.name == f"arg{argument.index}" else argument.name
-            argument, index = replace(argument, name=name, index=index), index + 1
+            argument, index = changed(argument, name=name, index=index), index + 1
         found.append(argument)
     return tuple(found)

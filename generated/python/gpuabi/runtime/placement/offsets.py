@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from ..kernel import Kernel
-from ..model.arguments import Argument, Extension, Kind
+from ..model.arguments import Argument, Extension, Kind, changed
 from ..model.data_layout import round_up
 from ..model.errors import Error, Refusal, did_you_mean
 from ..model.fields import Field
@@ -157,7 +157,7 @@ def _layout(
 
     fixed = target.has_offsets(function)
     arguments = [
-        a if not fixed or a.bound or a.is_used is False else replace(a, location=InBuffer(offset))
+        a if not fixed or a.bound or a.is_used is False else changed(a, location=InBuffer(offset))
         for (_, a), offset in zip(declared, placed.offsets, strict=True)
     ]
     end, align = placed.end, max([target.min_align, *(align for _, align in slots)])

@@ -1,4 +1,4 @@
-"""The script that child.py runs. It imports nothing of abidsl's, so that it starts quickly."""
+"""The script that llvm_child.py runs. It imports nothing of abidsl's, so that it starts quickly."""
 
 import os
 import pickle

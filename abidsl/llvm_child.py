@@ -17,9 +17,7 @@ from typing import NamedTuple
 
 import llvmlite
 
-from .limits import Limits
-
-_WORKER = Path(__file__).with_name("worker.py")
+_WORKER = Path(__file__).with_name("llvm_worker.py")
 _LLVMLITE_FOLDER = Path(llvmlite.__file__).absolute().parents[1]
 _LOG_BYTES = 1 << 16
 
@@ -81,8 +79,8 @@ def start() -> _Child:
         return _child
 
 
-def ask(limits: Limits, job: str, *operands: object) -> Reply:
-    """Run one job of worker.py's."""
+def ask(limits: tuple[float, int], job: str, *operands: object) -> Reply:
+    """Run one job of llvm_worker.py's, within these seconds and MiB."""
     with _lock:
         try:
             return start().ask((*limits, job, *operands))
@@ -117,4 +115,5 @@ def _forget_after_fork() -> None:
     _lock, _child = threading.RLock(), None
 
 
-os.register_at_fork(after_in_child=_forget_after_fork)
+if hasattr(os, "fork"):
+    os.register_at_fork(after_in_child=_forget_after_fork)

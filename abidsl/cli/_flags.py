@@ -1,0 +1,15 @@
+"""The flags that several commands share."""
+
+import argparse
+
+CPU_HELP = "the processor (default: the one that the file names)"
+KERNEL_HELP = "a name, mangled or not or as short as fill<float>, or a pattern such as 'fill*'"
+MODULE_HELP = "only this module of a library, by its index in `abidsl modules`"
+
+
+def add_module_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--module", metavar="N", type=int, help=MODULE_HELP)
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")

@@ -1,0 +1,29 @@
+"""What `abidsl layout` does. It is imported while LLVM starts."""
+
+import argparse
+
+from ..files import write_output
+from ..readers.source_types.modules import typed_module, typed_where_known
+from ..report.document import module_document
+from ..report.picture import module_svg
+from ..report.table import module_text
+from ._input import chosen_kernels
+from ._output import print_json, report_errors, warn
+
+
+def show(options: argparse.Namespace) -> int:
+    names = None if options.kernel is None else [options.kernel]
+    module = chosen_kernels(options.file, options, names)
+    shown = module = typed_module(module) if options.typed else module
+    if options.svg or not options.json:
+        shown = typed_where_known(module)
+    if options.svg:
+        write_output(options.svg, module_svg(shown).encode())
+    if options.svg != "-":
+        if options.json:
+            print_json(module_document(module))
+        elif text := module_text(shown):
+            print(text)
+    warn(shown.warnings)
+    report_errors(f"kernel '{name}': {reason}" for name, reason in module.errors.items())
+    return 1 if module.errors else 0
