@@ -104,3 +104,8 @@ def test_the_readme_lists_every_page_and_quotes_real_code():
     for path, excerpt in re.findall(r"^```\w+\n(?:#|//) (\S+/\S+)\n(.*?)^```", readme, re.M | re.S):
         source = " ".join((tools.ROOT / path).read_text(encoding="utf-8").split())
         assert " ".join(excerpt.split()) in source
+
+
+def test_the_readmes_picture_is_current():
+    drawn = tools.abidsl("layout", tools.ROOT / "examples/saxpy.ll", "--svg", "-").stdout
+    assert (tools.ROOT / "docs/saxpy.svg").read_text(encoding="utf-8") == drawn

@@ -70,8 +70,9 @@ def oracle_for(target: Target, toolchain: Toolchain) -> Oracle:
     if toolchain.oracle:
         return _Own(toolchain)
     if not target.fixed_offsets:
-        fault = f"{target.name} leaves offsets to the consumer, so no compiler can confirm it"
-        raise Error(fault + "; give --oracle" * (target.offsets != "consumer"))
+        if target.offsets != "consumer":
+            raise Error(f"only a driver can confirm {target.name}; give --oracle")
+        raise Error(f"{target.name} leaves offsets to the consumer, so no compiler can confirm it")
     if answers.emits_ptx(triple):
         if toolchain.ptxas is None:
             raise Error("only ptxas knows the offsets; install nvidia-cuda-nvcc, or give --ptxas")
