@@ -22,7 +22,7 @@ _KEYS = (*Key, "all", "any", "not", "any_parameter")
 
 
 def files(folder: Path, tables: Tables, job: Job) -> Files:
-    found = sorted(file for file in folder.rglob("*.j2") if not file.name.startswith("_"))
+    found = sorted(file for file in folder.rglob("*.[jJ]2") if not file.name.startswith("_"))
     if not found:
         raise Error(f"{folder}: no templates here; their names end in .j2")
     filters = {name: each for b in BACKENDS.values() for name, each in b.filters.items()}

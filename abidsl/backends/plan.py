@@ -34,8 +34,8 @@ class Request:
     own_templates: Path | None = None
     flat: bool = False
 
-    def jobs(self, origin: str = "") -> Iterator[tuple[str, Backend, Job]]:
-        """One for each back end that has work. `origin` is a spec's path, if they are about one."""
+    def jobs(self, origin: Spec | None = None) -> Iterator[tuple[str, Backend, Job]]:
+        """One for each back end that has work. `origin` is the spec, if they are about one."""
         for name, backend in _GENERATORS.items():
             extras = [extra for extra in backend.extras if self._adds(extra, name)]
             is_asked_for = name in self.outputs and not backend.is_default
@@ -64,12 +64,31 @@ class Request:
 
         return _flattened({p: partial(text, posixpath.dirname(p), m) for p, m in files.items()})
 
-    def banner(self, origin: str, *flags: str) -> str:
-        words = ["abidsl", "generate", *filter(None, [origin]), "-o", "DIR", *flags]
+    def banner(self, origin: Spec | None, *flags: str) -> str:
+        source = f" from {_relative_path(origin.files[0], self.folder)}" if origin else ""
+        words = [
+            "abidsl",
+            "generate",
+            *(self._naming(origin) if origin else ()),
+            "-o",
+            "DIR",
+            *flags,
+        ]
         if self.package != DEFAULT_PACKAGE:
             words += ["--package", self.package]
         words += ["--flat"] * self.flat
-        return f"{MARK}{origin and ' from '}{origin}. Do not edit; run `{shlex.join(words)}`."
+        return f"{MARK}{source}. Do not edit; run `{shlex.join(words)}`."
+
+    def _naming(self, spec: Spec) -> Iterator[str]:
+        """The words of a command that find the spec and its parents."""
+        own, *parents = spec.files
+        if own.parent == locations.SPECS:
+            yield from ("--target", spec.name)
+            return
+        yield _relative_path(own, self.folder)
+        for folder in dict.fromkeys(file.parent for file in parents):
+            if folder not in (own.parent, locations.SPECS):
+                yield from ("--specs", _relative_path(folder, self.folder))
 
 
 @dataclass(frozen=True)
@@ -82,18 +101,18 @@ class Part:
 
 
 def target_part(spec: Spec, request: Request) -> Part:
-    origin, tables = _relative_path(spec.files[0], request.folder), Tables(spec)
-    part = Part({}, {})
+    tables, part = Tables(spec), Part({}, {})
     # Each section is a request of its own, so that its banner names no other.
     requests = [replace(request, sections=[each]) for each in request.sections] or [request]
-    for name, backend, job in (work for each in requests for work in each.jobs(origin)):
+    for name, backend, job in (work for each in requests for work in each.jobs(spec)):
         assert backend.target_files
         part.files.update(request.placed(name, backend.target_files(tables, job)))
         part.summary.update(backend.overview.summary(spec) if backend.overview else {})
     if request.own_templates:
         folder = _relative_path(request.own_templates.resolve(), request.folder)
-        only = ["--only", "templates"] * request.flat
-        job = Job(request.package, request.banner(origin, *only, "--templates", folder))
+        job = Job(
+            request.package, request.banner(spec, "--only", "templates", "--templates", folder)
+        )
         own = own_templates.files(request.own_templates, tables, job)
         part.files.update(_flattened(own) if request.flat else own)
     return part

@@ -95,3 +95,9 @@ def test_constants_are_those_of_the_source(tmp_path):
     assert rust_output(tmp_path, kernels, body) == lines
     with pytest.raises(Error, match="a table cannot hold it"):
         bound("c", kernels, "all")
+
+
+def test_rust_for_a_shader_without_blocks(tmp_path):
+    source = "layout(binding = 3, r32f) uniform image2D picture; void main() {}"
+    body = 'println!("{}", k::PICTURE_BINDING);'
+    assert rust_output(tmp_path, [replace(load(glslang(source))["main"], name="k")], body) == ["3"]

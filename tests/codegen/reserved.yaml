@@ -54,7 +54,14 @@ implicit_arguments:
     Supplied: {offset: 2, type: i16, value: -5}
     type: {offset: 8, type: u64, value: padded_global_size, when: {any_parameter: {name: fn}}}
 
+block_layouts: {16-byte: {min_struct_align: 16}, std140.relaxed: {}, a+b: {}}
+
 records:
+  layout:
+    size: 1
+    align: 1
+    fields:
+      x: {offset: 0, type: u8}
   Option:
     doc: *text
     size: 64

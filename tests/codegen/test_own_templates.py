@@ -70,3 +70,20 @@ def test_the_banner_s_command_makes_the_file_again(render):
     Path("DIR/mine_x").unlink()
     assert main(shlex.split(banner.split("`")[1])[1:]) == 0
     assert Path("DIR/mine_x").read_text() == banner
+
+
+@pytest.mark.parametrize("source", [["--target=spir"], ["new/kid.yaml", "--specs=common"]])
+def test_a_banner_finds_a_shipped_spec_and_a_distant_parent(tmp_path, monkeypatch, source):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "common/base.yaml": "abidsl: 1\nname: base\nextends: spir\n",
+        "new/kid.yaml": "abidsl: 1\nname: kid\nextends: base\n",
+        "own/banner.J2": "{{ banner }}",
+    }
+    for path, text in files.items():
+        Path(path).parent.mkdir()
+        Path(path).write_text(text)
+    assert main(["generate", *source, "--only=templates", "--templates=own", "-o", "first"]) == 0
+    (made,) = Path("first").glob("*_banner")
+    assert main(shlex.split(made.read_text().split("`")[1])[1:]) == 0
+    assert Path("DIR", made.name).read_text() == made.read_text()

@@ -1,4 +1,4 @@
-"""Each known bug still shows in a real compiler. When one is mended, its entry can go."""
+"""Each known bug still shows in a real compiler. When one is fixed, its entry can go."""
 
 import re
 

@@ -12,7 +12,7 @@ from abidsl import Error
 from abidsl.cli import _input
 from tests.binary.compilers import case, code_object, cubin, ptx, slots
 from tests.compare.commands import command
-from tests.containers.builds import OTHER, fat_binary, hip, library
+from tests.containers.builds import OTHER, fat_binary, hip, library, nvcc
 
 AMD = "--offload-arch=gfx900,gfx90a:xnack+,gfx90a:xnack-"
 
@@ -194,3 +194,23 @@ def test_progress_is_for_terminals(terminal, monkeypatch, capsys):
     assert list(_input.progress("ab")) == ["a", "b"]
     shown = "\rreading module 1 of 2\r" + " " * 21 + "\r"
     assert capsys.readouterr().err.replace("\rreading module 2 of 2", "") == shown * terminal
+
+
+def test_copies_with_different_source_types_are_not_typed():
+    def module(members, flags="-G"):
+        kernel = 'extern "C" __global__ void k(P p, float *o) { o[p.n] = p.scale; }'
+        return nvcc(f"{flags} -arch=sm_80 -fatbin", f"struct P {{ {members} }}; {kernel}")
+
+    one, swapped = module("float scale; int n;"), module("int n; float scale;")
+    with pytest.raises(Error, match=r"modules \d and \d give it different source types"):
+        abidsl.load(one + swapped)["k"].typed()
+    same = pickle.loads(pickle.dumps(abidsl.load(one + one)["k"])).typed()
+    assert same.pack({"scale": 2, "n": 7}, 0)[:8].hex() == "0000004007000000"
+    partly = abidsl.load(module("float scale; int n;", "") + one)["k"].typed()
+    assert "only some of the modules" in partly.warnings[-1]
+
+
+def test_machine_code_and_another_objects_ptx_are_one_kernel():
+    assert abidsl.load(fat(80, k=32) + fat_binary(("ptx", 80, text(k=32, j=8))))["k"].size == 4
+    with pytest.raises(Error, match="one layout in module 0, another in module 1"):
+        abidsl.load(fat(80, k=32) + fat_binary(("ptx", 80, text(k=64, j=8))))["k"]

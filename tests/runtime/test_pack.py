@@ -123,7 +123,11 @@ def test_a_value_is_encoded_by_its_type(type, value, expected):
         (t.f64, 10**400, ": an integer of 1329 bits is too large for double"),
         (t.f32, numpy.complex64(1), ": takes a real number"),
         (t.f32, Tensor(), ": takes a real number"),
-        (t.FLOATS["x86_fp80"], 1.0, ": x86_fp80 takes raw bytes only"),
+        (
+            t.FLOATS["x86_fp80"],
+            1.0,
+            ": x86_fp80 takes raw bytes only, or a NumPy or ctypes value of its size",
+        ),
         (PTR, None, ": takes an address or a device array, not None; a null pointer is 0"),
         (PTR, 1.0, ": takes an address"),
         (PTR, True, ": takes an address"),

@@ -25,12 +25,13 @@ kernel void k(char tag, Wide wide, local int *block, global int *out) {
 """
 
 
-@pytest.fixture(scope="module", params=[14, 22])
+@pytest.fixture(scope="module", params=[(14, "-O2"), (22, "-O2"), (22, "-O0")])
 def indirect(request, tmp_path_factory):
     source = tmp_path_factory.mktemp("indirect") / "k.cl"
     source.write_text(SOURCE)
-    flags = ["-c", "-emit-llvm", "-g", "-cl-kernel-arg-info"]
-    ir = clang_opencl(source, source.with_suffix(".bc"), "x86_64", *flags, version=request.param)
+    version, level = request.param
+    flags = [level, "-c", "-emit-llvm", "-g", "-cl-kernel-arg-info"]
+    ir = clang_opencl(source, source.with_suffix(".bc"), "x86_64", *flags, version=version)
     return abidsl.load(ir, "pocl-cpu")["k"]
 
 

@@ -180,3 +180,33 @@ def test_types_survive_json_and_pickle(tmp_path):
     values["p"]["flag"] = True
     for copy in (load(saved.encode())["step"], pickle.loads(pickle.dumps(step)).typed()):
         assert copy.pack(**values) == step.typed().pack(**values)
+
+
+DEPENDENT = """
+template <class T> struct Wide { using type = float; };
+template <class T> __global__ void k(typename Wide<T>::type alpha, T *out) { *out = alpha; }
+template __global__ void k<int>(float, int *);
+"""
+TYPEDEF = "typedef float real; kernel void k(real alpha, global real *out) { *out = alpha; }"
+
+
+@pytest.mark.parametrize(
+    "made", [(KEYWORDS + DEPENDENT, "nvcc-plain"), (TYPEDEF, "opencl-unlinked", "-g0")]
+)
+def test_a_name_that_may_stand_for_a_float_takes_no_integer(made):
+    one = load(built(*made))["k"].typed()
+    assert packed(one, numpy.float32(2), 0x10) == struct.pack("<f4xQ", 2, 0x10)
+    with pytest.raises(Error, match="or a NumPy or ctypes value"):
+        packed(one, 2, 0x10)
+
+
+def test_the_mangled_name_serves_where_nvcc_omits_a_parameter():
+    source = "__global__ void k(const __grid_constant__ double unread, float *p) { *p = 1; }"
+    assert packed(kernel(source, "nvcc").typed(), 2, 0x10) == struct.pack("<dQ", 2, 0x10)
+
+
+def test_a_parameter_named_launch_goes_by_position():
+    one = load(built(PLAIN, "nvcc-plain"))["k"].typed("float *out, float level, int launch")
+    assert one.pack(0x10, 2, 3) == struct.pack("<Qfi", 0x10, 2, 3)
+    with pytest.raises(Error, match="must go by position"):
+        one.pack(0x10, level=2, launch=3)

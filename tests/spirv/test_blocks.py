@@ -121,3 +121,12 @@ def test_check_compares_the_stride_of_a_run_time_array():
     with pytest.raises(abidsl.Error, match="element has 12 bytes, but the stride is 16"):
         block("Points").check(numpy.dtype(("f4", 3)))
     block("Points").check(numpy.dtype(("f4", 4)))
+
+
+def test_rows_in_memory_are_not_taken_for_a_matrix_that_goes_by_columns():
+    source = "layout(binding = 0) buffer B { layout(row_major) mat4x3 m[]; };"
+    wide = abidsl.load(glslang(source + MAIN))["main"].block("B")
+    rows = numpy.arange(12, dtype="f4").reshape(1, 3, 4)
+    assert wide.pack(rows.transpose(0, 2, 1)) == wide.pack(rows.tobytes()) == rows.tobytes()
+    with pytest.raises(abidsl.Error, match="takes 4 elements, not 3"):
+        wide.pack(rows)

@@ -20,7 +20,11 @@ MACROS = frozenset(
 )
 """What a program may have defined, though C itself leaves the names free."""
 _PADDING = re.compile("padding_[0-9]+")
-_BESIDE_RECORDS = "address_space implicit_argument family parameter kernel block_layout footprint"
+# g++ warns of a function that has a struct's name, so functions are listed too.
+_BESIDE_RECORDS = """
+    address_space implicit_argument family parameter kernel block_layout footprint
+    classify family_of fill find_image layout pipe_symbol pointer pointer_parameter points_to
+"""
 
 
 def is_reserved(name: str) -> bool:

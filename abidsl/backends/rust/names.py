@@ -62,7 +62,7 @@ class Names:
         return self._claim(f"member {of_record}", name, wanted, KEYWORDS)
 
     def constant(self, of_type: str, *words: str) -> str:
-        wanted = snake_case("_".join(words)).upper()
+        wanted = re.sub(r"\W|^(?=\d)", "_", snake_case("_".join(words)).upper())
         return self._claim(f"constant {of_type}", " ".join(words), wanted, ())
 
     def _claim(self, scope: str, name: str, wanted: str, reserved: Collection[str]) -> str:

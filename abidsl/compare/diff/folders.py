@@ -66,9 +66,17 @@ def _at_revision(word: str, folder: Path) -> Sequence[Spec]:
         then = (copy / f.relative_to(root) if f.is_relative_to(root) else f for f in own)
         try:
             with locations.searching(filter(Path.is_dir, then)):
-                return load_specs([copy / inner])
+                specs = load_specs([copy / inner])
         except Error as error:
             raise Error(str(error).replace(f"{copy}{os.sep}", f"{revision}:")) from None
+    for spec in specs:
+        for file in spec.files[1:]:
+            if file.is_relative_to(root) and file.parent != locations.SPECS:
+                raise Error(
+                    f"{spec.name} names {file} by an absolute path, so that file cannot be read"
+                    f" as it was at {revision}; use a relative path"
+                )
+    return specs
 
 
 def _check_out(root: Path, tree: str, copy: Path) -> None:

@@ -8,6 +8,8 @@ from ...deferred import Deferred, deferred
 from ...module import Module, Variable
 from ...runtime import Error, Kernel, Refusal
 from ...runtime.model.dispatch import Dispatch
+from ...runtime.model.layout import Layout
+from ...runtime.model.prototype import Prototype
 from ..elf.tables import Corrupt
 from ..formats import naming
 from .choice import numbers
@@ -15,6 +17,9 @@ from .contents import Member
 from .parts import TooLarge
 
 Read = Callable[[Member], Module]
+_Finder = Callable[[Layout], Prototype | None]
+
+_UNCOMPILED = ("ptx", "bitcode")
 
 
 def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[str]) -> Module:
@@ -95,6 +100,9 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
         for member, k in found
         if k.static_local_size is not None or (k.arguments, k.size) not in linked
     ]
+    # PTX and bitcode state other facts than machine code does, such as names.
+    compiled = {_slots(k) for member, k in found if member.kind not in _UNCOMPILED}
+    found = [(m, k) for m, k in found if m.kind not in _UNCOMPILED or _slots(k) not in compiled]
     first, layouts = found[0][1], dict[Kernel, list[Member]]()
     for member, kernel in found:
         layout = replace(kernel, cpu=first.cpu, dispatch=first.dispatch)
@@ -102,6 +110,8 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
     if len(layouts) > 1:
         homes = ", another in ".join(map(numbers, list(layouts.values())[:4]))
         raise Refusal(f"it has one layout in {homes}; choose with --module")
+    finders = [(member.index, k.find_prototype) for member, k in found if k.find_prototype]
+    first = replace(first, find_prototype=partial(_agreed_prototype, finders))
     facts = zip(Dispatch._fields, *(kernel.dispatch for _, kernel in found), strict=True)
     if differing := [fact for fact, *values in facts if len({*values}) > 1]:
         warning = (
@@ -111,3 +121,25 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
         dispatch = first.dispatch._replace(**dict.fromkeys(differing))
         return replace(first, dispatch=dispatch, warnings=(*first.warnings, warning))
     return first
+
+
+def _slots(kernel: Kernel) -> tuple[object, ...]:
+    return kernel.size, *((argument.offset, argument.size) for argument in kernel.arguments)
+
+
+def _agreed_prototype(finders: Sequence[tuple[int, _Finder]], kernel: Layout) -> Prototype | None:
+    """Static kernels of two source files can share a name and a layout, but not their types."""
+    found = [(index, prototype) for index, find in finders if (prototype := find(kernel))]
+    best = [pair for pair in found if pair[1].is_laid_out] or found
+    if not best:
+        return None
+    home, chosen = best[0]
+    for index, other in best:
+        if [*other.parameters] != [*chosen.parameters]:
+            raise Error(
+                f"modules {home} and {index} give it different source types; choose with --module"
+            )
+    if len(best) == len(finders):
+        return chosen
+    warning = "a kernel's source types come from only some of the modules that hold it"
+    return chosen._replace(warnings=(*chosen.warnings, warning))

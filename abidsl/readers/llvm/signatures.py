@@ -96,7 +96,7 @@ class _KernelReader:
         except Error as error:
             return Signature(kernel.name, self._function(kernel, ()), (), str(error))
         function = self._function(kernel, parameters)
-        variables = tuple(self._variables.get(kernel.symbol, ()))
+        variables = tuple(self._variables.get(kernel.name, ()))
         return Signature(kernel.name, function, parameters, None, tuple(warnings), variables)
 
     def _function(self, kernel: PrintedFunction, parameters: Sequence[Parameter]) -> Function:

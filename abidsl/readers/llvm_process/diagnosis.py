@@ -1,4 +1,4 @@
-"""Turning LLVM's failures into messages that name the place, the cause and the mend."""
+"""Turning LLVM's failures into messages that name the place, the cause and the fix."""
 
 import re
 import shlex
@@ -42,7 +42,7 @@ _SOURCES = (
 
 
 def respelled(text: bytes) -> bytes:
-    """Mends what older clangs write and LLVM no longer reads. Lines and columns stay."""
+    """Fixes what older clangs write and LLVM no longer reads. Lines and columns stay."""
     if not any(old in text for old in _RESPELLINGS):
         return text
     return _OLD_SPELLING.sub(lambda old: _RESPELLINGS.get(old[0], old[0]).ljust(len(old[0])), text)

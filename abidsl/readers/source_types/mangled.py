@@ -14,6 +14,7 @@ from .library_types import library_type, with_named_lanes
 
 _LARGEST_ENUM = 4
 _TRAILER = re.compile(r" \(\.[\w.$]+\)$| \[clone [^]]*\]$")
+_DEPENDENT = re.compile(r">::|\bdecltype\b")
 _LOCAL_TYPE = re.compile(r"(?<!namespace)\)[ \w&]*::")
 _TEMPLATE_PARAMETER = re.compile(r"(?<!S)(?<!S\d)(?<!s[rZ])T(\d{0,2})_")
 _INSIDE_IDENTIFIER = re.compile(r"1@|2@\d|3@\d\d")
@@ -90,7 +91,9 @@ def _shape(spelling: str, slot_size: int, pointer_size: int) -> Shape:
     shape = library_type(spelling) or read_type(spelling, pointer_size)
     if not isinstance(shape, Scalar):
         return shape if spelling.endswith("]") else with_named_lanes(shape)
-    # A bare name is a struct's or an enum's, and one such as `T::type` can stand for anything.
-    if shape.encoding is Encoding.UNKNOWN and slot_size > _LARGEST_ENUM and "::" not in spelling:
+    # A plain name is a struct's or an enum's. One that depends on a template's argument, such as
+    # `T<float>::type`, can stand for a float, so it must not take an integer.
+    may_be_enum = slot_size <= _LARGEST_ENUM and not _DEPENDENT.search(spelling)
+    if shape.encoding is Encoding.UNKNOWN and not may_be_enum:
         return replace(shape, encoding=Encoding.BYTES)
     return shape

@@ -1,4 +1,4 @@
-"""nvcc's DWARF leaves out a parameter of more than 128 bytes that the kernel never reads."""
+"""nvcc's DWARF leaves out an unread parameter that is `__grid_constant__` or over 128 bytes."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,7 +6,9 @@ from ...runtime import Error
 from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Declared, Prototype
 from ...runtime.model.shapes import Encoding, Scalar
+from . import mangled
 
+_OMITS = "nvcc does not describe a large or __grid_constant__ parameter that is never read"
 _UNDESCRIBED = Declared(None, Scalar("(unused)", 0, Encoding.UNKNOWN))
 
 
@@ -27,12 +29,14 @@ def completed(described: Prototype, kernel: Layout) -> Prototype:
     earliest = place(range(len(slots)), parameters)
     latest = place(reversed(range(len(slots))), parameters[::-1])
     if len(earliest) < len(parameters) or earliest != latest[::-1]:
+        if named := mangled.prototype(kernel):
+            return named._replace(warnings=(f"{_OMITS}, so a kernel's types come from its name",))
         raise Error(
             f"its debug information lists {len(parameters)} of its {len(slots)} parameters, and"
-            " does not say which; nvcc omits large ones that the kernel never reads"
+            f" does not say which; {_OMITS}"
         )
     filled = [_UNDESCRIBED] * len(slots)
     for at, parameter in zip(earliest, parameters, strict=True):
         filled[at] = parameter
-    warning = "nvcc does not describe a large parameter that a kernel never reads; it stays bytes"
+    warning = f"{_OMITS}; it stays bytes"
     return described._replace(parameters=filled, warnings=(*described.warnings, warning))

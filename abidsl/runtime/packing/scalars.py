@@ -37,7 +37,7 @@ def scalar_bits(shape: Scalar, value: object, width: int | None = None) -> int:
     if shape.encoding is Encoding.ADDRESS:
         return fit(address(value, shape), shape.width)
     if shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN):
-        raise Unfit(f"{shape.name} takes raw bytes only")
+        raise Unfit(f"{shape.name} takes raw bytes only, or a NumPy or ctypes value of its size")
     if isinstance(value, str) and shape.enumerators:
         value = _enumerator(shape, value)
     elif shape.width == 64 and type(value) is not int:

@@ -89,3 +89,11 @@ def test_a_revision_s_faults_are_named(diff):
     }.items():
         status, error = diff(word, "specs")
         assert status == 1 and message in error
+
+
+def test_a_parent_by_absolute_path_is_not_taken_for_the_revisions(diff):
+    write("common/family.yaml", "spir", FAMILY)
+    write("specs/chip.yaml", Path("common/family.yaml").resolve())
+    commit()
+    status, error = diff("HEAD", "specs")
+    assert status == 1 and "use a relative path" in error

@@ -136,15 +136,17 @@ class LocalUse:
 
 
 def named_after(module: PrintedModule, uses: Uses) -> dict[str, list[PrintedVariable]]:
-    """Each function's local variables, by its symbol, where no address space tells them.
+    """Each function's local variables, by its name, where no address space tells them.
 
-    clang names one `<function>.<variable>`, and leaves its initial value undefined.
+    clang names one `<function>.<variable>`, and leaves its initial value undefined. From version
+    21 it puts a kernel's body in a function of its own, which only optimisation inlines.
     """
     found = defaultdict(list)
     for variable in module.variables.values():
-        for user in uses.users.get(variable.symbol, ()):
-            if variable.name.startswith(f"{user.name}.") and _UNDEFINED.search(variable.text):
-                found[user.symbol].append(variable)
+        users = uses.users.get(variable.symbol, ())
+        for name in {user.name.removeprefix("__clang_ocl_kern_imp_") for user in users}:
+            if variable.name.startswith(f"{name}.") and _UNDEFINED.search(variable.text):
+                found[name].append(variable)
     return found
 
 

@@ -57,6 +57,8 @@ def arrange(
         missing = [key for key in keys[len(values) :] if key not in named]
         wanted = f"{len(keys)} {noun}{'s' * (len(keys) != 1)}" + f" ({listed(keys)})" * bool(keys)
         lacking = f"; nothing is given for '{missing[0]}'" if missing else ""
+        if missing[:1] == ["launch"]:
+            lacking += ", which must go by position because that keyword takes a Launch"
         raise fault(plan.kernel, f"it takes {wanted}, not {given}{lacking}")
     return [*values, *(named[key] for key in keys[len(values) :])]
 
