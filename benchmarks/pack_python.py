@@ -73,6 +73,10 @@ CASES = {
     "data_ptr() and numpy.float32, through bind": ("pack_saxpy(x, x, a, 1000)", TENSORS),
     "__cuda_array_interface__, on a cubin": ("cubin.pack(y, y, a, 1000)", ARRAYS),
     "__cuda_array_interface__, through bind": ("pack_saxpy(y, y, a, 1000)", ARRAYS),
+    "a function that only passes keywords on, for comparison": (
+        "forward(x=p, y=p, a=2.0, n=1000)",
+        "S.pack(p, p, 2.0, 1000)",
+    ),
     "typed, with keywords": ("typed.pack(x=p, y=p, a=2.0, n=1000)", "S.pack(p, p, 2.0, 1000)"),
     "typed, with keywords and tensors": ("typed.pack(x=x, y=x, a=a, n=1000)", TENSORS),
     "typed, with a struct as a dict": (
@@ -97,8 +101,9 @@ def variables() -> dict[str, object]:
         module = abidsl.load(Path(folder, "k.cubin").read_bytes())
     scope: dict[str, object] = {}
     exec(bind.write([module["saxpy"]], BindOptions("")), scope)
+    exec("def forward(x, y, a, n): return S.pack(x, y, a, n)", scope)
     params = Params(ADDRESS, 640, 480, 0.5)
-    return scope | {
+    scope |= {
         "plain": abidsl.load(PLAIN, cpu="sm_80")["k"],
         "cubin": module["saxpy"],
         "typed": module["saxpy"].typed(),
@@ -119,6 +124,7 @@ def variables() -> dict[str, object]:
         "d": vars(params).copy(),
         "c": params,
     }
+    return scope
 
 
 def main() -> None:

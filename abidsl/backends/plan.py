@@ -82,10 +82,9 @@ class Request:
     def _naming(self, spec: Spec) -> Iterator[str]:
         """The words of a command that find the spec and its parents."""
         own, *parents = spec.files
-        if own.parent == locations.SPECS:
-            yield from ("--target", spec.name)
-            return
-        yield _relative_path(own, self.folder)
+        path = _relative_path(own, self.folder)
+        # By name, a spec is found in the default folder or else among the shipped ones.
+        yield from ("--target", spec.name) if path == f"specs/{own.name}" else (path,)
         for folder in dict.fromkeys(file.parent for file in parents):
             if folder not in (own.parent, locations.SPECS):
                 yield from ("--specs", _relative_path(folder, self.folder))

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from .. import catalog
 from ..module import Module, Variable
-from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Source, Target, layout
+from ..runtime import DataLayout, Error, Kernel, Target, layout
 from ..runtime.model import types
 from .growth import check_growth
 from .llvm import doubts, signatures
-from .llvm.globals import PrintedVariable, explicit_align
 from .llvm.module import PrintedModule
 from .source_types.finder import Finder
 from .source_types.ir_metadata import metadata_of
@@ -45,14 +44,13 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
             if signature.error:
                 raise Error(signature.error)
             kernel = layout(target, signature.parameters, signature.function, cpu)
-            addresses = [_address_of(v, module, target.data_layout) for v in signature.variables]
         except Error as error:
             errors[signature.name] = str(error)
         else:
             finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
             kernels[kernel.name] = replace(
                 kernel,
-                arguments=(*kernel.arguments, *addresses),
+                arguments=(*kernel.arguments, *signature.variables),
                 warnings=signature.warnings + kernel.warnings,
                 assumed_version=assumed_version,
                 find_prototype=finder,
@@ -63,22 +61,6 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         errors,
         (*warnings, *_doubts(module, target, kernels.values(), bool(found))),
         tuple(Variable(name, marks) for name, marks in variables.items()),
-    )
-
-
-def _address_of(variable: PrintedVariable, module: PrintedModule, rules: DataLayout) -> Argument:
-    type, cursor = variable.open(module.types)
-    pointer = types.Pointer(variable.declaration.address_space)
-    return Argument(
-        variable.name,
-        None,
-        Kind.IMPLICIT,
-        size=rules.size(pointer),
-        align=rules.align(pointer),
-        type=pointer,
-        pointee_size=rules.size(type),
-        pointee_align=explicit_align(cursor) or rules.align(type),
-        source=Source.SUPPLIED,
     )
 
 

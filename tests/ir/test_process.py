@@ -190,13 +190,13 @@ assert "@child" in process.canonical(b"@child = global i8 0", "b.ll")
 def test_a_fork_leaves_the_parents_llvm_alone():
     body = """
 process.canonical(b";", "a.ll")
-before = process.child.start().process.pid
+before = process.llvm_child.start().process.pid
 child = os.fork()
 name = "@parent" if child else "@child"
 for _ in range(50):
     assert name in process.canonical(f"{name} = global i8 0".encode(), "b.ll")
 status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else 0
-assert (process.child.start().process.pid == before) == bool(child)
+assert (process.llvm_child.start().process.pid == before) == bool(child)
 sys.exit(status)
 """
     assert run(*script(body), timeout=60).stderr == ""
@@ -257,7 +257,7 @@ def test_a_busy_child_ends_with_its_parent(number):
 import signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 process.canonical(b";", "a.ll")
-pid = process.child.start().process.pid
+pid = process.llvm_child.start().process.pid
 threading.Timer(0.1, lambda: print(pid, flush=True)).start()
 process.canonical(ENDLESS, "b.ll")
 """

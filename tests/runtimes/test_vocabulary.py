@@ -3,6 +3,7 @@
 import ctypes
 
 import pytest
+from gpuabi.llvm import pocl_cpu
 
 import abidsl
 from abidsl import catalog
@@ -51,6 +52,13 @@ def test_a_caller_can_bring_its_own_local_memory(indirect):
         abidsl.Error, match=r"'block': its memory is larger than the limit of 1 GiB"
     ):
         indirect.pack_pointers(0, bytes(256), abidsl.Local(1 << 40), 0)
+
+
+def test_the_llvmlite_module_lists_a_local_variable_too(tmp_path):
+    (source := tmp_path / "k.cl").write_text(SOURCE)
+    ir = clang_opencl(source, tmp_path / "k.ll", "x86_64", "-S", "-emit-llvm")
+    last = pocl_cpu.layout(ir.read_text(), "k").arguments[-1]
+    assert (last.name, last.pointee_size) == ("k.own", 12)
 
 
 def test_a_fact_must_be_one_of_the_targets():

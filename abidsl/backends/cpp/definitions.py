@@ -24,7 +24,6 @@ _LEFT_OUT: dict[type, tuple[str, ...]] = {
         "evidence",
         "detection",
         "implicit_since_llvm",
-        "appends_local_variables",
         "block_layouts",
         "device_limits",
     ),

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ...runtime import Access, Encoding, Error, Function, Parameter, Target, matches
+from ...runtime import Access, Argument, Encoding, Error, Function, Parameter, Target, matches
 from .calls import call_lines, is_nobuiltin, read_call
-from .globals import PrintedFunction, PrintedVariable
-from .local_memory import LocalUse, named_after
+from .globals import PrintedFunction
+from .local_memory import LocalUse, address_of, named_after
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
@@ -33,8 +33,8 @@ class Signature(NamedTuple):
     error: str | None = None
     """Why the parameters could not be read."""
     warnings: tuple[str, ...] = ()
-    variables: tuple[PrintedVariable, ...] = ()
-    """Its local variables, if the target passes their addresses."""
+    variables: tuple[Argument, ...] = ()
+    """The addresses of its local variables, if the target passes them after the arguments."""
 
 
 def kernels(module: PrintedModule, target: Target) -> list[Signature]:
@@ -93,10 +93,13 @@ class _KernelReader:
         warnings: list[str] = []
         try:
             parameters = self._parameters(kernel, self._columns(kernel, warnings))
+            variables = tuple(
+                address_of(variable, self._module, self._target.data_layout)
+                for variable in self._variables.get(kernel.name, ())
+            )
         except Error as error:
             return Signature(kernel.name, self._function(kernel, ()), (), str(error))
         function = self._function(kernel, parameters)
-        variables = tuple(self._variables.get(kernel.name, ()))
         return Signature(kernel.name, function, parameters, None, tuple(warnings), variables)
 
     def _function(self, kernel: PrintedFunction, parameters: Sequence[Parameter]) -> Function:

@@ -518,6 +518,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*offsets=*/"fixed",
     /*facts=*/{},
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/"byref",
     /*min_align=*/16,
     /*min_buffer_align=*/{},

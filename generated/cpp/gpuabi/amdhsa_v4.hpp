@@ -762,6 +762,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*offsets=*/"fixed",
     /*facts=*/{},
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/"byref",
     /*min_align=*/4,
     /*min_buffer_align=*/16,

@@ -775,6 +775,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/false,
     /*offsets=*/"consumer",
     /*facts=*/{},
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
     /*min_buffer_align=*/{},

@@ -521,6 +521,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/true,
     /*offsets=*/"fixed",
     /*facts=*/{},
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/"byval",
     /*min_align=*/1,
     /*min_buffer_align=*/{},

@@ -509,6 +509,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/false,
     /*offsets=*/"indirect",
     /*facts=*/{},
+    /*appends_local_variables=*/true,
     /*inline_attributes=*/"byval",
     /*min_align=*/1,
     /*min_buffer_align=*/{},

@@ -506,6 +506,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/false,
     /*offsets=*/"stated",
     /*facts=*/"constant_buffer global_offset global_size group_offset num_groups printf_buffer work_dim",
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/"byval byref",
     /*min_align=*/1,
     /*min_buffer_align=*/{},

@@ -268,6 +268,7 @@ inline constexpr Target target{
     /*fixed_offsets=*/false,
     /*offsets=*/"consumer",
     /*facts=*/{},
+    /*appends_local_variables=*/false,
     /*inline_attributes=*/{},
     /*min_align=*/1,
     /*min_buffer_align=*/{},

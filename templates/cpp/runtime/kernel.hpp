@@ -65,6 +65,7 @@ struct Argument {
   bool bound = false;  // The driver binds it by other means, so it has no slot and no offset.
   bool dropped = false;  // The compiler removed it, so it has no slot and no offset.
   bool is_companion = false;  // It describes the argument at or before `position`, and takes its name.
+  std::uint64_t pointee_size = 0;  // Of the local variable whose address it holds.
 };
 
 struct Classification : Argument {

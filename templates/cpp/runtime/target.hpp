@@ -121,6 +121,7 @@ struct Target {
   bool fixed_offsets;        // Whether IR alone tells them.
   std::string_view offsets;  // The spec's word for who does: fixed, consumer, stated or indirect.
   Words facts;               // What a caller can state about a kernel.
+  bool appends_local_variables;
   Words inline_attributes;  // Which of byval and byref put the pointee in the buffer.
   std::uint32_t min_align;
   std::uint32_t min_buffer_align;

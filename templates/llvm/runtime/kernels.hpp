@@ -1,6 +1,9 @@
 // Finding a module's kernels, and laying out their arguments.
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringMap.h>
+
 #include <memory>
 
 #include "../../runtime/placement.hpp"
@@ -30,7 +33,12 @@ public:
         module_(&module),
         is_whole_(module.isMaterialized()),
         reader_(target, module),
-        local_(target, module, [this](const llvm::Function &found) { return is_kernel(found); }) {}
+        local_(target, module, [this](const llvm::Function &found) { return is_kernel(found); }) {
+    if (!target.appends_local_variables) return;
+    for (const llvm::GlobalVariable &variable : module.globals())
+      if (variable.hasInitializer() && llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+        note_owners(variable);
+  }
 
   const Target &target() const { return *target_; }
 
@@ -65,6 +73,8 @@ public:
     result.arguments.shrink_to_fit();
     result.ignored_metadata = reader_.has_stale_metadata(kernel);
     name_arguments(result.arguments, parameters, storage);
+    if (llvm::Error error = append_variables(kernel, result))
+      return llvm::Expected<KernelLayout>(std::move(error));
     return result;
   }
 
@@ -74,6 +84,41 @@ private:
   bool is_whole_;
   detail::SignatureReader reader_;
   detail::LocalUse local_;
+  llvm::StringMap<llvm::SetVector<const llvm::GlobalVariable *>> variables_;  // By kernel.
+
+  // clang names a local variable `<kernel>.<name>`. From version 21 it puts a kernel's body in a
+  // function of its own, which only optimisation inlines.
+  void note_owners(const llvm::GlobalVariable &variable) {
+    llvm::SetVector<const llvm::User *> users(variable.user_begin(), variable.user_end());
+    for (std::size_t at = 0; at < users.size(); ++at) {
+      const llvm::User *user = users[at];
+      if (llvm::isa<llvm::ConstantExpr>(user)) users.insert(user->user_begin(), user->user_end());
+      const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);
+      if (!instruction) continue;
+      llvm::StringRef owner = instruction->getFunction()->getName();
+      owner.consume_front("__clang_ocl_kern_imp_");
+      if (variable.getName().starts_with(owner.str() + ".")) variables_[owner].insert(&variable);
+    }
+  }
+
+  llvm::Error append_variables(const llvm::Function &kernel, KernelLayout &result) const {
+    const DataLayout &rules = target_->data_layout;
+    for (const llvm::GlobalVariable *variable : variables_.lookup(kernel.getName())) {
+      llvm::Expected<Type> held = result.storage_->convert(variable->getValueType());
+      if (!held) return held.takeError();
+      Argument &address = result.arguments.emplace_back();
+      address.name = result.storage_->keep(variable->getName());
+      address.kind = Kind::Implicit;
+      address.source = Source::Supplied;
+      address.type = types::pointer(variable->getAddressSpace());
+      address.size = rules.size(address.type);
+      address.align = rules.align(address.type);
+      address.pointee_size = rules.size(*held);
+      address.pointee_align = variable->getAlign() ? variable->getAlign()->value() : rules.align(*held);
+      ++result.count;
+    }
+    return llvm::Error::success();
+  }
 
   static std::string name_or_index(std::string_view name, std::size_t index) {
     return name.empty() ? "arg" + std::to_string(index) : std::string(name);

@@ -72,4 +72,8 @@ def layout(target: rt.Target, module: Source, name: str, cpu: str | None) -> rt.
     kernel = rt.layout(target, signature.parameters, signature.function, cpu)
     text = snapshot._printed
     doubts = (*about_flags(target, text.flags), *about_age(target, text, [kernel]))
-    return replace(kernel, warnings=(*doubts, *signature.warnings, *kernel.warnings))
+    return replace(
+        kernel,
+        arguments=(*kernel.arguments, *signature.variables),
+        warnings=(*doubts, *signature.warnings, *kernel.warnings),
+    )

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from ...runtime import Error, Target
+from ...runtime import Argument, Error, Kind, Source, Target
 from ...runtime.model import types
 from ...runtime.model.data_layout import DataLayout, power_of_two_ceiling, round_up
 from .call_graph import CallGraph
@@ -148,6 +148,22 @@ def named_after(module: PrintedModule, uses: Uses) -> dict[str, list[PrintedVari
             if variable.name.startswith(f"{name}.") and _UNDEFINED.search(variable.text):
                 found[name].append(variable)
     return found
+
+
+def address_of(variable: PrintedVariable, module: PrintedModule, rules: DataLayout) -> Argument:
+    type, cursor = variable.open(module.types)
+    pointer = types.Pointer(variable.declaration.address_space)
+    return Argument(
+        variable.name,
+        None,
+        Kind.IMPLICIT,
+        size=rules.size(pointer),
+        align=rules.align(pointer),
+        type=pointer,
+        pointee_size=rules.size(type),
+        pointee_align=explicit_align(cursor) or rules.align(type),
+        source=Source.SUPPLIED,
+    )
 
 
 def _holds_struct(type: types.Type) -> bool:
