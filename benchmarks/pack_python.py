@@ -28,6 +28,11 @@ define ptx_kernel void @k(ptr %a, ptr %b, ptr %c, ptr %d, i32 %e, i32 %f, i32 %g
 """
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/saxpy.ll"
 ADDRESS = 0x7F00_1234_5000
+SAXPY = struct.Struct("<QQfi")
+
+
+def forward(x: int, y: int, a: float, n: int) -> bytes:
+    return SAXPY.pack(x, y, a, n)
 
 
 class Tensor:
@@ -101,9 +106,8 @@ def variables() -> dict[str, object]:
         module = abidsl.load(Path(folder, "k.cubin").read_bytes())
     scope: dict[str, object] = {}
     exec(bind.write([module["saxpy"]], BindOptions("")), scope)
-    exec("def forward(x, y, a, n): return S.pack(x, y, a, n)", scope)
     params = Params(ADDRESS, 640, 480, 0.5)
-    scope |= {
+    return scope | {
         "plain": abidsl.load(PLAIN, cpu="sm_80")["k"],
         "cubin": module["saxpy"],
         "typed": module["saxpy"].typed(),
@@ -114,7 +118,7 @@ def variables() -> dict[str, object]:
         "l": (64,),
         "Mirror": Mirror,
         "N": struct.Struct("<4Q4i"),
-        "S": struct.Struct("<QQfi"),
+        "S": SAXPY,
         "B": struct.Struct("<Qiif4xQ"),
         "A": struct.Struct("<f4xQQi4x3I6H16x3QH190x"),
         "p": ADDRESS,
@@ -123,8 +127,8 @@ def variables() -> dict[str, object]:
         "a": numpy.float32(2),
         "d": vars(params).copy(),
         "c": params,
+        "forward": forward,
     }
-    return scope
 
 
 def main() -> None:
