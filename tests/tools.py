@@ -14,6 +14,7 @@ CASES = ROOT / "tests" / "cases"
 WARNINGS = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
 WHEEL_TOOLS = Path(sysconfig.get_path("purelib")) / "nvidia" / "cu13" / "bin"
+_RUNS = {"cargo": "rustc", "cmake": "make", "meson": "ninja"}
 
 
 def missing(what):
@@ -25,6 +26,8 @@ def missing(what):
 
 def require(name):
     """The path of a program."""
+    if name in _RUNS:
+        require(_RUNS[name])
     return shutil.which(name, path=WHEEL_TOOLS) or shutil.which(name) or missing(name)
 
 
