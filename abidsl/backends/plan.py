@@ -65,24 +65,20 @@ class Request:
         return _flattened({p: partial(text, posixpath.dirname(p), m) for p, m in files.items()})
 
     def banner(self, origin: Spec | None, *flags: str) -> str:
-        source = f" from {_relative_path(origin.files[0], self.folder)}" if origin else ""
-        words = [
-            "abidsl",
-            "generate",
-            *(self._naming(origin) if origin else ()),
-            "-o",
-            "DIR",
-            *flags,
-        ]
+        source, words = "", ["abidsl", "generate"]
+        if origin:
+            path = _relative_path(origin.files[0], self.folder)
+            source = f" from {path}"
+            words += self._naming(origin, path)
+        words += ["-o", "DIR", *flags]
         if self.package != DEFAULT_PACKAGE:
             words += ["--package", self.package]
         words += ["--flat"] * self.flat
         return f"{MARK}{source}. Do not edit; run `{shlex.join(words)}`."
 
-    def _naming(self, spec: Spec) -> Iterator[str]:
-        """The words of a command that find the spec and its parents."""
+    def _naming(self, spec: Spec, path: str) -> Iterator[str]:
+        """The words of a command that find the spec, which is at `path`, and its parents."""
         own, *parents = spec.files
-        path = _relative_path(own, self.folder)
         # By name, a spec is found in the default folder or else among the shipped ones.
         yield from ("--target", spec.name) if path == f"specs/{own.name}" else (path,)
         for folder in dict.fromkeys(file.parent for file in parents):
@@ -109,10 +105,8 @@ def target_part(spec: Spec, request: Request) -> Part:
         part.summary.update(backend.overview.summary(spec) if backend.overview else {})
     if request.own_templates:
         folder = _relative_path(request.own_templates.resolve(), request.folder)
-        job = Job(
-            request.package, request.banner(spec, "--only", "templates", "--templates", folder)
-        )
-        own = own_templates.files(request.own_templates, tables, job)
+        banner = request.banner(spec, "--only", "templates", "--templates", folder)
+        own = own_templates.files(request.own_templates, tables, Job(request.package, banner))
         part.files.update(_flattened(own) if request.flat else own)
     return part
 

@@ -59,10 +59,9 @@ def _converted(array: Array, value: Any, order: ByteOrder) -> bytes | None:
     if value.dtype.kind not in kinds or not array.size:
         return None
     if value.shape != tuple(counts):  # It may have the spare lanes that `dtype` gives it.
+        # `dtype` transposes a row-major matrix, and a square one would not show it.
         if strides != sorted(strides, reverse=True):
-            return (
-                None  # `dtype` transposes a row-major matrix, and a square one would not show it.
-            )
+            return None
         padded = as_dtype(array, order)
         return (
             value.tobytes() if (value.dtype, value.shape) == (padded.base, padded.shape) else None
