@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .llvm_child import stop_llvm
-    from .module import Module
-    from .readers.load import load, modules
+    from .kernels.module import Module
+    from .loading.load import load, modules
     from .runtime import Argument, Error, Kernel, Launch, Local
+    from .system.llvm_child import stop_llvm
 
 __version__ = "0.1.0"
 __all__ = [
@@ -23,10 +23,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Module": ".module",
-    "load": ".readers.load",
-    "modules": ".readers.load",
-    "stop_llvm": ".llvm_child",
+    "Module": ".kernels.module",
+    "load": ".loading.load",
+    "modules": ".loading.load",
+    "stop_llvm": ".system.llvm_child",
 }
 
 

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 import abidsl
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.c import bind as c_bind
-from abidsl.backends.rust import bind as rust_bind
+from abidsl.emit.backend import BindOptions
+from abidsl.emit.c import bind as c_bind
+from abidsl.emit.rust import bind as rust_bind
 
 HERE = Path(__file__).resolve().parent
 IR = """target triple = "nvptx64-nvidia-cuda"

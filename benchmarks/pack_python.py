@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy
 
 import abidsl
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.python import bind
+from abidsl.emit.backend import BindOptions
+from abidsl.emit.python import bind
 
 NVCC = Path(sysconfig.get_path("purelib")) / "nvidia/cu13/bin/nvcc"
 CUDA = """

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from abidsl import catalog, runtime
+from abidsl import runtime
 from abidsl.runtime import Function, Launch, Local, Parameter
 from abidsl.runtime.model import types as t
 from abidsl.runtime.packing.encoding import encode
+from abidsl.targets import catalog
 from tests import echo
 
 CPUS = {"amdhsa": "gfx900", "amdgcn": "gfx900", "nvptx": "sm_90"}

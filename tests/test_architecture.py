@@ -5,24 +5,28 @@ import graphlib
 import re
 from importlib.util import resolve_name
 
-from abidsl.locations import PACKAGE, TEMPLATES
+from abidsl.system.locations import PACKAGE, TEMPLATES
 
 # A module belongs to the longest name that holds it, and imports only from the lines above.
 LAYERS = [
-    "llvm_child llvm_worker",
     "runtime.model",
     "runtime.packing",
     "runtime.source_types",
     "runtime.kernel runtime.records",
     "runtime.placement",
     "runtime",
-    "columns deferred files locations names",
-    "byte_map module",
-    "readers.llvm",
+    "llvm_text",
+    "system",
+    "display",
+    "kernels",
     "spec",
-    "backends",
-    "catalog",
-    "readers report",
+    "lower",
+    "emit",
+    "build",
+    "targets",
+    "formats",
+    "loading",
+    "report",
     "compare",
     "__init__",
     "cli",
@@ -99,7 +103,7 @@ NO_TARGETS = re.compile(
 )
 # The readers of vendors' formats, the code that drives their compilers, and LLVM's own keywords.
 MAY_NAME_TARGETS = re.compile(
-    r"readers/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|formats|llvm_process/diagnosis)"
+    r"formats/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|registry|llvm_process/diagnosis)"
     r"|compare/(?!diff/)|cli/(_compilers|verify)|spec/checks/llvm_words|data/"
 )
 

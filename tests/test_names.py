@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from abidsl import Error
-from abidsl.names import MAX_MANGLED, demangle
-from abidsl.readers.formats import read
+from abidsl.formats.registry import read
+from abidsl.kernels.names import MAX_MANGLED, demangle
 from tests.binary.compilers import cuda_ptx
 
 SOURCE = """

@@ -73,7 +73,7 @@ def _prepare_process() -> None:
 def _run(options: argparse.Namespace) -> int:
     if not options.specs:
         return int(options.run(options))
-    from .. import locations
+    from ..system import locations
 
     with locations.searching(locations.folder(word, "--specs") for word in options.specs):
         return int(options.run(options))

@@ -3,19 +3,19 @@
 import argparse
 import sys
 
-from .. import catalog
-from ..columns import align, printable
 from ..compare.blocks.conform import Report, conform
 from ..compare.blocks.departures import Departure, findings
-from ..files import display_name, write_output
-from ..readers import formats
+from ..display.columns import align, printable
+from ..formats import registry
 from ..runtime import Error, Target
+from ..system.files import display_name, write_output
+from ..targets import catalog
 from ._output import print_json, report_errors, warn
 
 
 def verify_blocks(data: bytes, options: argparse.Namespace) -> int:
     name, named = display_name(options.ir), options.target and catalog.target(options.target)
-    module = formats.read(data, name, None, named or None)
+    module = registry.read(data, name, None, named or None)
     module = module.only(options.kernel) if options.kernel else module
     target = named or catalog.target(module.target)
     if not target.block_layouts:

@@ -4,9 +4,9 @@ import argparse
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ..columns import align
 from ..compare.differences import Difference
 from ..compare.toolchain import Toolchain
+from ..display.columns import align
 
 
 def add_toolchain_flags(parser: argparse.ArgumentParser) -> None:

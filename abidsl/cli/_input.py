@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from ..module import Module
-from ..readers.load import read_kernels
+from ..kernels.module import Module
+from ..loading.load import read_kernels
 
 _QUIET_SECONDS, _UPDATE_SECONDS = 1.0, 0.1
 _Item = TypeVar("_Item")

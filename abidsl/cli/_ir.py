@@ -3,12 +3,12 @@
 import argparse
 from dataclasses import dataclass
 
-from .. import catalog
-from ..readers.formats import identify
-from ..readers.llvm.module import PrintedModule
-from ..readers.llvm_process import read_module
-from ..readers.load import read_one
+from ..formats.llvm_process import read_module
+from ..formats.registry import identify
+from ..llvm_text.module import PrintedModule
+from ..loading.load import read_one
 from ..runtime import Error, Target
+from ..targets import catalog
 from ._flags import add_module_flag
 
 

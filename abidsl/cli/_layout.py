@@ -2,11 +2,11 @@
 
 import argparse
 
-from ..files import write_output
-from ..readers.source_types.modules import typed_module, typed_where_known
+from ..loading.typed import typed_module, typed_where_known
 from ..report.document import module_document
 from ..report.picture import module_svg
 from ..report.table import module_text
+from ..system.files import write_output
 from ._input import chosen_kernels
 from ._output import print_json, report_errors, warn
 

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable
 
-from ..columns import printable
+from ..display.columns import printable
 
 
 def print_json(document: object) -> None:

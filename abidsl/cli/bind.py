@@ -4,12 +4,12 @@ import argparse
 import shlex
 from pathlib import Path
 
-from ..backends.backend import BindOptions
-from ..backends.registry import BACKENDS
-from ..backends.scope import identifier
-from ..files import STDIN, display_name, write_output
-from ..readers.source_types.modules import typed_module
+from ..emit.backend import BindOptions
+from ..emit.registry import BACKENDS
+from ..emit.scope import identifier
+from ..loading.typed import typed_module
 from ..runtime import Error
+from ..system.files import STDIN, display_name, write_output
 from ._flags import CPU_HELP, KERNEL_HELP, add_module_flag
 from ._input import chosen_kernels
 from ._output import warn

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..locations import PACKAGE
+from ..system.locations import PACKAGE
 from ._flags import add_json_flag
 from ._output import print_json
 

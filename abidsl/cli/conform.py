@@ -5,13 +5,13 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
-from ..catalog import compile_spec
-from ..columns import align, printable
 from ..compare.conform.run import Mismatch, Report, Run
 from ..compare.conform.trials import Result
-from ..files import write_output
-from ..readers.load import processor_name
+from ..display.columns import align, printable
+from ..loading.load import processor_name
 from ..spec.load import load_spec
+from ..system.files import write_output
+from ..targets.catalog import compile_spec
 from ._blocks import conform_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._flags import add_json_flag

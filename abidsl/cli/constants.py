@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..columns import printable
-from ..readers.llvm.constants import Constant, Pool, constants
+from ..display.columns import printable
+from ..llvm_text.constants import Constant, Pool, constants
 from ..runtime import DataLayout, Error
 from ._flags import add_json_flag
 from ._ir import Subject, add_subject, read_subject

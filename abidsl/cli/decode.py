@@ -2,14 +2,14 @@
 
 import argparse
 
-from ..catalog import target
-from ..files import STDIN, display_name, read_input
-from ..names import listing
-from ..readers import hex_dump
-from ..readers.source_types.modules import typed_module
+from ..formats import hex_dump
+from ..kernels.names import listing
+from ..loading.typed import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
 from ..runtime.packing.blocks import is_block, is_shader
+from ..system.files import STDIN, display_name, read_input
+from ..targets.catalog import target
 from ._flags import CPU_HELP, add_json_flag, add_module_flag
 from ._input import chosen_kernels
 from ._output import print_json, warn

@@ -7,18 +7,18 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..columns import align, printable
 from ..compare.diff.builds import compare_builds
 from ..compare.diff.changes import Impact, Report
 from ..compare.diff.folders import compare_folders
 from ..compare.diff.specs import compare_specs
-from ..files import STDIN, display_name
-from ..module import Module
-from ..names import find, matching
-from ..readers.load import read_kernels
+from ..display.columns import align, printable
+from ..kernels.module import Module
+from ..kernels.names import find, matching
+from ..loading.load import read_kernels
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, known_specs, plain_name
+from ..system.files import STDIN, display_name
 from ._flags import CPU_HELP, KERNEL_HELP, MODULE_HELP, add_json_flag
 from ._input import progress
 from ._output import print_json, warn

@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from .. import locations
-from ..backends import depfile, plan, writer
-from ..backends.backend import DEFAULT_PACKAGE, SECTIONS
-from ..backends.generate import Change, prepare
-from ..backends.selection import select
-from ..files import write_output
+from ..build import depfile, plan, writer
+from ..build.generate import Change, prepare
+from ..build.selection import select
+from ..emit.backend import DEFAULT_PACKAGE, SECTIONS
 from ..runtime import Error
 from ..spec.load import load_specs
+from ..system import locations
+from ..system.files import write_output
 from ._flags import add_json_flag
 from ._output import print_json
 

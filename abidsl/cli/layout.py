@@ -2,7 +2,7 @@
 
 import argparse
 
-from .. import llvm_child
+from ..system import llvm_child
 from ._flags import CPU_HELP, KERNEL_HELP, add_json_flag, add_module_flag
 
 

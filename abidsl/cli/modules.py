@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import asdict
 
-from ..columns import align
-from ..files import display_name
-from ..readers.load import list_modules
+from ..display.columns import align
+from ..loading.load import list_modules
+from ..system.files import display_name
 from ._flags import add_json_flag
 from ._input import progress
 from ._output import print_json, warn

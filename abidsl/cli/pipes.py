@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Sequence
 
-from .. import columns
-from ..files import STDIN, write_output
-from ..readers.llvm.pipes import CallSite, call_sites, specialize
-from ..readers.llvm_process import canonical
+from ..display import columns
+from ..formats.llvm_process import canonical
+from ..llvm_text.pipes import CallSite, call_sites, specialize
 from ..runtime import Error
+from ..system.files import STDIN, write_output
 from ._flags import add_json_flag
 from ._ir import add_subject, read_subject
 from ._output import print_json, warn

@@ -1,6 +1,6 @@
 import argparse
 
-from ..locations import PACKAGE
+from ..system.locations import PACKAGE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

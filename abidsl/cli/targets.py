@@ -3,8 +3,8 @@
 import argparse
 import re
 
-from .. import catalog
-from ..columns import align
+from ..display.columns import align
+from ..targets import catalog
 from ._flags import add_json_flag
 from ._output import print_json
 

@@ -3,13 +3,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import locations
-from ..catalog import compile_spec
-from ..columns import printable
+from ..display.columns import printable
 from ..spec.diagnostics import Diagnostic, Report, SpecError
 from ..spec.examples import run_examples
 from ..spec.load import build_specs
 from ..spec.model import Spec
+from ..system import locations
+from ..targets.catalog import compile_spec
 from ._output import print_json
 
 

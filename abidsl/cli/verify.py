@@ -6,10 +6,10 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
-from ..columns import align, printable
 from ..compare.verify import Verification, verify
-from ..files import read_input
-from ..readers.formats import identify
+from ..display.columns import align, printable
+from ..formats.registry import identify
+from ..system.files import read_input
 from ._blocks import verify_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._flags import KERNEL_HELP, add_json_flag, add_module_flag

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..module import Module
-from ..readers import formats
-from ..readers.ptx import declarations
-from ..readers.variables import Symbol
+from ..formats import registry
+from ..formats.ptx import declarations
+from ..formats.variables import Symbol
+from ..kernels.module import Module
 from ..runtime import Argument, Kernel, matches
 from .differences import Scope
 from .toolchain import Rejection, Toolchain
@@ -42,10 +42,10 @@ class Answers:
     """Puts a spec's layout in the terms of answers that are not a binary's."""
 
     def has(self, *kinds: str) -> bool:
-        return any(formats.identify(data) in kinds for data in self.files)
+        return any(registry.identify(data) in kinds for data in self.files)
 
     def symbols(self, name: str) -> Mapping[str, Symbol]:
-        return {k: v for data in self.files[::-1] for k, v in formats.symbols(data, name).items()}
+        return {k: v for data in self.files[::-1] for k, v in registry.symbols(data, name).items()}
 
 
 def emits_ptx(triple: str) -> bool:
@@ -62,13 +62,13 @@ def lists_arguments(triple: str) -> bool:
 
 
 def of_binary(data: bytes, name: str, cpu: str | None = None) -> Answers:
-    module = formats.read(data, name, cpu)
+    module = registry.read(data, name, cpu)
     return Answers(module, (data,), next((kernel.cpu for kernel in module.values()), cpu))
 
 
 def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) -> Answers:
     """PTX has the sizes, alignments and kinds. Only ptxas decides the offsets."""
-    declared = formats.read(ptx, name, cpu)
+    declared = registry.read(ptx, name, cpu)
     own_cpu, features = _header(ptx)
     cpu = cpu or own_cpu
     unplaced = {name: _unplaced(kernel) for name, kernel in declared.items()}
@@ -80,7 +80,7 @@ def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) 
     except Rejection as rejection:
         failure = None if _UNKNOWN_GPU in str(rejection) else str(rejection)
         return replace(alone, ptx_only=str(rejection), failure=failure)
-    placed = formats.read(cubin, f"the cubin of {name}")
+    placed = registry.read(cubin, f"the cubin of {name}")
     kernels = {k: _merged(unplaced.get(k), v) for k, v in placed.items()}
     module = replace(declared, kernels=kernels, errors=placed.errors)
     return replace(alone, module=module, files=(cubin, ptx))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from ..readers.llvm.module import PrintedModule
-from ..readers.llvm_process import read_module
+from ..formats.llvm_process import read_module
+from ..llvm_text.module import PrintedModule
 from ..runtime import Error, Function, Target
 from .answers import emits_ptx, has_back_end
 from .ir_strings import quoted

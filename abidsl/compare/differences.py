@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ..readers.layers import overlapped
+from ..loading.layers import overlapped
 from ..runtime import Argument, Kernel, Kind, LaunchBound, Target
 from ..runtime.packing.slots import local_start, takes_block
 from ..runtime.placement.bounds import bounds_from

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..module import Module
-from ..readers.saved_nodes import Node
+from ..kernels.module import Module
+from ..loading.saved_nodes import Node
 from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Target
 from ..runtime.model.errors import did_you_mean
 from .differences import UNLISTED, Scope

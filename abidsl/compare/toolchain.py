@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
-from ..readers import llvm_process
+from ..formats import llvm_process
 from ..runtime import Error, matches
 
 MAX_SECONDS = 600

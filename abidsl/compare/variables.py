@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
-from ..readers.llvm.constants import Constant
-from ..readers.variables import Symbol
+from ..formats.variables import Symbol
+from ..llvm_text.constants import Constant
 from ..runtime.model.relocations import Relocation
 from .differences import Comparison, Difference
 

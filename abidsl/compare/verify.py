@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from .. import catalog
-from ..files import display_name, read_input
-from ..module import Module
-from ..names import select
-from ..readers.formats import identify
-from ..readers.from_ir import data_layout_warning
-from ..readers.llvm import signatures
-from ..readers.llvm.constants import constants
-from ..readers.llvm.module import PrintedModule
-from ..readers.llvm.signatures import Signature
-from ..readers.llvm_process import read_module
-from ..readers.load import processor_name, read_one
+from ..formats.llvm_process import read_module
+from ..formats.registry import identify
+from ..kernels.module import Module
+from ..kernels.names import select
+from ..llvm_text import signatures
+from ..llvm_text.constants import constants
+from ..llvm_text.module import PrintedModule
+from ..llvm_text.signatures import Signature
+from ..loading.from_ir import data_layout_warning
+from ..loading.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
+from ..system.files import display_name, read_input
+from ..targets import catalog
 from . import answers, own_oracle
 from .answers import OUTPUT, Answers
 from .compiling import compile_module, triple_for, with_stubs

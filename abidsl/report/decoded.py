@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .. import columns
+from ..display import columns
 from ..runtime import Kernel, Record, Source
 from ..runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
 from ..runtime.packing.decoding import used_bits

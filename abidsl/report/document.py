@@ -1,10 +1,10 @@
-"""A module as layout JSON. schema.json describes it, and readers/saved.py reads it back."""
+"""A module as layout JSON. schema.json describes it, and loading/saved.py reads it back."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from ..module import Module
-from ..names import demangle
+from ..kernels.module import Module
+from ..kernels.names import demangle
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
 from .shapes import ShapeWriter

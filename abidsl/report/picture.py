@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ..byte_map import ByteMap, Group, Span, draw
-from ..module import Module
-from ..names import demangle
+from ..display.byte_map import ByteMap, Group, Span, draw
+from ..kernels.module import Module
+from ..kernels.names import demangle
 from ..runtime import Argument, Kernel, Kind, Source
 from ..runtime.packing.blocks import is_shader
 from . import shaders

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..byte_map import ByteMap, Group, Span
+from ..display.byte_map import ByteMap, Group, Span
 from ..runtime import Argument, Kernel
 from ..runtime.model.shapes import Array, Shape, Struct
 from .members import MAX_LISTED

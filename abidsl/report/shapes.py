@@ -1,4 +1,4 @@
-"""A shape in layout JSON. readers/saved_shapes.py reads it back."""
+"""A shape in layout JSON. loading/saved_shapes.py reads it back."""
 
 from ..runtime import Error
 from ..runtime.model.shapes import Array, Member, Scalar, Shape, Struct

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..columns import align, printable
-from ..module import Module
-from ..names import demangle
+from ..display.columns import align, printable
+from ..kernels.module import Module
+from ..kernels.names import demangle
 from ..runtime import Argument, Kernel, Source
 from ..runtime.packing.blocks import is_shader
 from . import shaders

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ..columns import printable
+from ..display.columns import printable
 from ..runtime.model.errors import Error, did_you_mean
 from .position import Position
 

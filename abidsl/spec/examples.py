@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..readers.llvm.parameters import parse_parameter
+from ..llvm_text.parameters import parse_parameter
 from ..runtime import Error, Function, Parameter, Refusal, Target, layout
 from .build import Built
 from .diagnostics import Code, Report, quote

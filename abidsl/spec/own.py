@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from .. import locations
+from ..system import locations
 from .diagnostics import Report
 from .load import build_specs
 from .model import Spec

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ..columns import printable
+from ..display.columns import printable
 from .build import Built
 from .inherit import MERGED, RULE_LISTS, place_below
 from .nodes import Node

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..locations import SPECS, own_folders
 from ..runtime import Error
+from ..system.locations import SPECS, own_folders
 from .diagnostics import Code, Report, quote, suggest
 from .nodes import Node
 from .parse import parse_file

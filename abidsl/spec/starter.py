@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from ..files import write_output
 from ..runtime.model.errors import Error
+from ..system.files import write_output
 from .load import load_spec
 from .model import Kernels
 from .parse import resolve_scalar

@@ -8,7 +8,7 @@ import struct
 from elftools.elf.elffile import ELFFile
 
 from abidsl import Error
-from abidsl.readers import formats
+from abidsl.formats import registry
 
 _WORDS = re.compile(rb"[\w.$%]+|\S")
 _STRAYS = b"""0 -1 3 64 65535 4294967295 99999999999999999999 1e999 0x 0f 09 [ ] { } ( ) , ; : " '
@@ -85,9 +85,9 @@ def damaged(data, random):
 def survive(data):
     """Read a file in every way. Returns whether it was accepted; only Error may be raised."""
     with contextlib.suppress(Error):
-        formats.symbols(data, "damaged")
+        registry.symbols(data, "damaged")
     try:
-        module = formats.read(data, "damaged")
+        module = registry.read(data, "damaged")
     except Error as error:
         assert str(error).startswith("damaged: ")
         return False

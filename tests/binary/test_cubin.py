@@ -4,8 +4,8 @@ import struct
 import pytest
 
 from abidsl import Error, Local
-from abidsl.readers.cubin import kernels
-from abidsl.readers.formats import read
+from abidsl.formats.cubin import kernels
+from abidsl.formats.registry import read
 from abidsl.runtime import GroupLimits, Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from abidsl import Error, Local
-from abidsl.module import Variable
-from abidsl.readers.formats import read
+from abidsl.formats.registry import read
+from abidsl.kernels.module import Variable
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, llc_ptx, ptx, ptxas_accepts, slots
 

@@ -1,8 +1,8 @@
 import pytest
 
 from abidsl import Error
-from abidsl.readers.formats import symbols
-from abidsl.readers.variables import Symbol
+from abidsl.formats.registry import symbols
+from abidsl.formats.variables import Symbol
 from abidsl.runtime.model.relocations import Relocation
 from tests.binary.compilers import case, cubin, linked, llc_object, llc_ptx, ptx
 

@@ -5,8 +5,8 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.readers.formats import read
-from abidsl.readers.saved import read_layout
+from abidsl.formats.registry import read
+from abidsl.loading.saved import read_layout
 from abidsl.report.document import module_document
 from abidsl.runtime import Piece
 from abidsl.runtime.model import types

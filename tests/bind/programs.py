@@ -9,8 +9,8 @@ import struct
 from itertools import count
 
 from abidsl import Local
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.registry import BACKENDS
+from abidsl.emit.backend import BindOptions
+from abidsl.emit.registry import BACKENDS
 from abidsl.runtime.model.shapes import Array, Encoding, Scalar, Struct, Vector
 from tests.tools import WARNINGS, run
 

@@ -2,9 +2,10 @@
 
 import ctypes
 
-from abidsl import Launch, catalog, load, runtime
+from abidsl import Launch, load, runtime
 from abidsl.runtime import Parameter
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests.bind.programs import c_output, rust_output
 from tests.layers.test_examples import BUFFER, LAYERS, TRITON
 

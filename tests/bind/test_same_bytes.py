@@ -5,10 +5,11 @@ from functools import cache
 
 import pytest
 
-from abidsl import Error, Launch, Local, catalog, load
+from abidsl import Error, Launch, Local, load
 from abidsl.runtime import Parameter, Source
 from abidsl.runtime.model import types as t
 from abidsl.runtime.model.launch import GEOMETRY
+from abidsl.targets import catalog
 from tests import echo
 from tests.binary.compilers import case, zebin
 from tests.bind.programs import COMPILERS, C, Rust, arguments, bound, c_output, rust_output

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from abidsl import Error
-from abidsl.readers.hex_dump import parse
+from abidsl.formats.hex_dump import parse
 from tests.tools import run
 
 ALWAYS_READ = [

@@ -9,18 +9,18 @@ from pathlib import Path
 
 import jinja2
 
-from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.backends.c import names as c_names
-from abidsl.backends.facts import CLASSES, Form
-from abidsl.backends.python.conditions import DIALECT
-from abidsl.backends.rust import names as rust_names
-from abidsl.backends.steps import REASONS, Steps
-from abidsl.backends.tables import Tables
+from abidsl.emit.c import names as c_names
+from abidsl.emit.facts import CLASSES, Form
+from abidsl.emit.python.conditions import DIALECT
+from abidsl.emit.rust import names as rust_names
+from abidsl.emit.steps import REASONS, Steps
+from abidsl.emit.tables import Tables
 from abidsl.runtime.model import types as t
 from abidsl.runtime.placement.rules import Context, Passed
 from abidsl.spec.load import load_spec
 from abidsl.spec.names import snake
+from abidsl.targets import catalog
 from tests.codegen.questions import Questions
 from tests.tools import WARNINGS, run
 

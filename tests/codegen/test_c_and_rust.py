@@ -5,10 +5,10 @@ from functools import cache
 
 import pytest
 
-from abidsl import catalog
 from abidsl import runtime as rt
 from abidsl.cli import main
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests.codegen import stated
 from tests.tools import ROOT, WARNINGS, run
 

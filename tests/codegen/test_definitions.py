@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.backends.cpp.definitions import cpp_members
+from abidsl.emit.cpp.definitions import cpp_members
+from abidsl.targets import catalog
 from tests import tools
 
 RUNTIME = "".join(p.read_text() for p in (tools.ROOT / "templates/cpp/runtime").glob("*.hpp"))

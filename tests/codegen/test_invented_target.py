@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import abidsl
-from abidsl import catalog
 from abidsl import runtime as rt
 from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests import tools
 from tests.codegen import driver
 from tests.codegen.questions import Questions

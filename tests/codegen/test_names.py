@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from abidsl.backends.cpp import names
 from abidsl.cli import main
+from abidsl.emit.cpp import names
 from tests import tools
 
 HEADERS = sorted((tools.ROOT / "generated/cpp/gpuabi/runtime").glob("*.hpp"))

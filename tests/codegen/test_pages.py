@@ -10,12 +10,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from abidsl.backends.backend import MARK, Job
-from abidsl.backends.docs import conditions as prose
-from abidsl.backends.docs import files as pages
-from abidsl.backends.docs import literals as markdown
-from abidsl.backends.tables import Tables
-from abidsl.columns import printable
+from abidsl.display.columns import printable
+from abidsl.emit.backend import MARK, Job
+from abidsl.emit.docs import conditions as prose
+from abidsl.emit.docs import files as pages
+from abidsl.emit.docs import literals as markdown
+from abidsl.emit.tables import Tables
 from abidsl.spec import model
 from abidsl.spec.conditions import Key, Not
 from abidsl.spec.conditions import Test as Asks

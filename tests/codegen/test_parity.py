@@ -2,8 +2,8 @@
 
 import pytest
 
-from abidsl import catalog
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests.codegen import driver
 from tests.codegen.questions import Questions
 from tests.tools import ROOT, WARNINGS, run

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 import pytest
 
-from abidsl.backends.registry import BACKENDS
-from abidsl.locations import PACKAGE
+from abidsl.emit.registry import BACKENDS
 from abidsl.runtime import Error
 from abidsl.spec import conditions
 from abidsl.spec.conditions import Key
+from abidsl.system.locations import PACKAGE
 
 GENERATORS = [name for name, backend in BACKENDS.items() if backend.target_files]
 
 
 def test_every_folder_is_registered():
-    folders = {file.parent.name for file in PACKAGE.glob("backends/*/__init__.py")}
+    folders = {file.parent.name for file in PACKAGE.glob("emit/*/__init__.py")}
     assert folders == BACKENDS.keys()
 
 
 @pytest.mark.parametrize("name", GENERATORS)
 def test_it_has_the_usual_files(name):
-    stems = {file.stem for file in (PACKAGE / "backends" / name).glob("*.py")}
+    stems = {file.stem for file in (PACKAGE / "emit" / name).glob("*.py")}
     assert {"names", "literals", "conditions", "files"} <= stems
 
 

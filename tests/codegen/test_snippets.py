@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from abidsl.backends.backend import SECTIONS
 from abidsl.cli import main
+from abidsl.emit.backend import SECTIONS
 from tests import tools
 
 TARGETS = ("amdhsa_v5", "intel_vc", "nvptx_cuda")

@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.backends.cpp import literals as cpp
-from abidsl.backends.python import literals as python
+from abidsl.emit.cpp import literals as cpp
+from abidsl.emit.python import literals as python
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests import tools
 from tests.codegen import driver
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from abidsl import catalog
 from abidsl.compare.conform.run import Run
 from abidsl.compare.conform.trials import Result
 from abidsl.compare.toolchain import Toolchain
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests import tools
 from tests.compare.commands import command, write_spec
 from tests.compare.mutations import mutants

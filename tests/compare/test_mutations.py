@@ -4,11 +4,11 @@ from itertools import islice
 
 import pytest
 
-from abidsl import catalog
 from abidsl.compare.conform.run import Run
 from abidsl.compare.conform.trials import Result
 from abidsl.compare.toolchain import Toolchain
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests.compare.mutations import mutants
 from tests.tools import require
 

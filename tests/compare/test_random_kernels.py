@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module
-from abidsl.readers.llvm import signatures
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.llvm_text import signatures
 from abidsl.spec.conditions import Key
 from abidsl.spec.conditions import Test as Leaf
 from abidsl.spec.load import load_spec
 from abidsl.spec.model import ImplicitArguments, Placement
+from abidsl.targets import catalog
 from tests.ir.modules import IR_TARGETS
 
 

@@ -223,4 +223,4 @@ def test_what_is_not_read_is_named(make, message):
 def test_other_input_is_left_to_the_ir_reader():
     samples = [path.read_bytes() for path in CASES.glob("*.ll")]
     samples += [b"", b"; .version 8.1\n", b"/* .version", code_object(case("13"), "-emit-llvm")]
-    assert not any(map(abidsl.readers.formats.identify, samples))
+    assert not any(map(abidsl.formats.registry.identify, samples))

@@ -1,8 +1,8 @@
 """Modules from text, and what llc makes of them."""
 
-from abidsl import catalog
-from abidsl.readers.llvm.signatures import kernels
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.llvm_text.signatures import kernels
+from abidsl.targets import catalog
 from tests.tools import run
 
 AMD = "amdgcn-amd-amdhsa"

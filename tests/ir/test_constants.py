@@ -5,10 +5,10 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from elftools.elf.relocation import RelocationSection
 
-from abidsl import catalog
-from abidsl.readers.llvm.constants import constants
+from abidsl.llvm_text.constants import constants
 from abidsl.runtime import DataLayout
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests.ir.modules import AMD, llc, module_of
 from tests.ir.random_constants import FLOATS, random_module
 from tests.tools import CASES, abidsl, clang_opencl

@@ -5,13 +5,14 @@ import random
 
 import pytest
 
-from abidsl import Error, catalog
-from abidsl.readers.llvm import pointees
-from abidsl.readers.llvm.constants import constants
-from abidsl.readers.llvm.module import PrintedModule
-from abidsl.readers.llvm.pipes import specialize
-from abidsl.readers.llvm.signatures import kernels, parse_parameter
-from abidsl.readers.llvm.tokens import TOKEN
+from abidsl import Error
+from abidsl.llvm_text import pointees
+from abidsl.llvm_text.constants import constants
+from abidsl.llvm_text.module import PrintedModule
+from abidsl.llvm_text.pipes import specialize
+from abidsl.llvm_text.signatures import kernels, parse_parameter
+from abidsl.llvm_text.tokens import TOKEN
+from abidsl.targets import catalog
 from tests.ir.modules import AMD, module_of
 from tests.ir.random_constants import random_module
 from tests.tools import CASES, clang_opencl

@@ -3,9 +3,10 @@
 import pytest
 
 import abidsl
-from abidsl import Error, catalog
+from abidsl import Error
 from abidsl.cli import main
-from abidsl.readers.llvm_process import canonical, read_module
+from abidsl.formats.llvm_process import canonical, read_module
+from abidsl.targets import catalog
 from tests.tools import CASES
 
 HEAD = 'target triple = "spir64"\n'

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from abidsl import catalog
-from abidsl.readers.llvm.pipes import call_sites, specialize
-from abidsl.readers.llvm_process import canonical
+from abidsl.formats.llvm_process import canonical
+from abidsl.llvm_text.pipes import call_sites, specialize
+from abidsl.targets import catalog
 from tests.ir.modules import AMD, module_of
 from tests.tools import CASES, abidsl, clang_opencl, missing, run
 

@@ -11,10 +11,11 @@ import llvmlite
 import pytest
 
 import abidsl
-from abidsl import Error, catalog
-from abidsl import llvm_child as child
-from abidsl.readers.llvm.signatures import kernels
-from abidsl.readers.llvm_process import canonical, emit, read_module
+from abidsl import Error
+from abidsl.formats.llvm_process import canonical, emit, read_module
+from abidsl.llvm_text.signatures import kernels
+from abidsl.system import llvm_child as child
+from abidsl.targets import catalog
 from tests.tools import CASES, clang_opencl, require, run
 
 KERNEL = b"; caf\xe9\ndefine void @k(i32 %x) {\n  ret void\n}\n"
@@ -169,7 +170,7 @@ def test_threads_get_their_own_answers():
 def script(body):
     prologue = """
 import os, sys
-from abidsl.readers import llvm_process as process
+from abidsl.formats import llvm_process as process
 ENDLESS = b"@g = global i8000000 " + b"9" * 2_000_000
 """
     return [sys.executable, "-W", "error::ResourceWarning", "-c", prologue + body]
@@ -221,7 +222,7 @@ def test_llvmlite_may_be_on_a_relative_path(tmp_path):
     body = f"""
 import os, sys
 sys.path += ["vendored", {str(root)!r}]
-from abidsl.readers.llvm_process import canonical
+from abidsl.formats.llvm_process import canonical
 os.chdir("/")
 print(canonical(b"@g = global i8 0", "k.ll"))
 """

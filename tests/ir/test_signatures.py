@@ -3,11 +3,11 @@ import re
 import pytest
 
 import abidsl
-from abidsl import catalog
-from abidsl.readers.llvm.signatures import annotated_variables, annotations, kernels
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.llvm_text.signatures import annotated_variables, annotations, kernels
 from abidsl.runtime import Access, Annotations
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests.ir.modules import AMD, llc, module_of, signatures_of
 from tests.tools import CASES, clang_opencl
 

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from abidsl import Error
-from abidsl.readers.llvm.signatures import parse_parameter
-from abidsl.readers.llvm.types import parse_type
+from abidsl.llvm_text.signatures import parse_parameter
+from abidsl.llvm_text.types import parse_type
 from abidsl.runtime import Parameter
 from abidsl.runtime.model import types as t
 from tests.ir.modules import signatures_of

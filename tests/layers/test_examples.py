@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import abidsl
-from abidsl import catalog
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests import tools
 from tests.codegen import driver
 from tests.codegen.questions import Questions

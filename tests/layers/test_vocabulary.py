@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import abidsl
-from abidsl import catalog
 from abidsl import runtime as rt
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests import tools
 
 SPEC = Path(__file__).with_name("stepper.yaml")

@@ -9,13 +9,13 @@ import jsonschema
 import pytest
 
 import abidsl
-from abidsl import locations
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.registry import BACKENDS
-from abidsl.readers.saved import read_layout
+from abidsl.emit.backend import BindOptions
+from abidsl.emit.registry import BACKENDS
+from abidsl.loading.saved import read_layout
 from abidsl.report.document import module_document
 from abidsl.report.picture import module_svg
 from abidsl.report.table import module_text
+from abidsl.system import locations
 from tests import tools
 from tests.layout.slots import load_text
 

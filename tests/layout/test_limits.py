@@ -3,7 +3,7 @@
 import pytest
 
 import abidsl
-from abidsl.readers.llvm.signatures import MAX_PARAMETERS
+from abidsl.llvm_text.signatures import MAX_PARAMETERS
 from abidsl.report.table import module_text
 from tests.layout.slots import load_text
 

@@ -7,7 +7,7 @@ from gpuabi import Parameter, amdhsa_v5, nvptx_cuda, spir64
 from gpuabi import types as t
 
 from abidsl import load
-from abidsl.module import Module
+from abidsl.kernels.module import Module
 from abidsl.report.picture import module_svg
 from abidsl.runtime import Piece
 from tests.pictures import assert_legible, boxes, texts

@@ -1,6 +1,6 @@
 """Modules for both readers of IR: the cases, and corners that random modules do not reach."""
 
-from abidsl import catalog
+from abidsl.targets import catalog
 from tests.ir.test_pipes import DECLARATIONS, LEADING, READ, program
 from tests.tools import CASES, clang_opencl, run
 

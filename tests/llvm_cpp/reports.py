@@ -3,12 +3,12 @@
 import re
 from dataclasses import asdict
 
-from abidsl import catalog
-from abidsl.readers.from_ir import lay_out
-from abidsl.readers.llvm import signatures
-from abidsl.readers.llvm.constants import constants as pool_of
-from abidsl.readers.llvm.pipes import call_sites
+from abidsl.llvm_text import signatures
+from abidsl.llvm_text.constants import constants as pool_of
+from abidsl.llvm_text.pipes import call_sites
+from abidsl.loading.from_ir import lay_out
 from abidsl.report.document import module_document
+from abidsl.targets import catalog
 from tests.ir.modules import module_of
 
 _KERNEL = ["name", "cpu", "size", "align", "buffer_align", "group", "static_local_size"]

@@ -9,13 +9,13 @@ import pytest
 from gpuabi import Error
 from llvmlite import ir
 
-from abidsl import catalog
 from abidsl.compare.conform.random_kernels import random_module as random_kernels
-from abidsl.readers.llvm.constants import constants
-from abidsl.readers.llvm.pipes import specialize
-from abidsl.readers.llvm_process import canonical
+from abidsl.formats.llvm_process import canonical
+from abidsl.llvm_text.constants import constants
+from abidsl.llvm_text.pipes import specialize
 from abidsl.runtime.model.types import FLOATS
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests.ir.modules import AMD, IR_TARGETS, module_of
 from tests.ir.random_constants import FLOATS as USUAL_FLOATS
 from tests.ir.random_constants import random_module as random_constants

@@ -9,8 +9,8 @@ from importlib import import_module
 import pytest
 from llvmlite import binding, ir
 
-from abidsl import catalog
 from abidsl.runtime import Launch
+from abidsl.targets import catalog
 from tests.llvm_python.building import I8, generated, new_function
 from tests.tools import abidsl, run
 

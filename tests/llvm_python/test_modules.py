@@ -9,7 +9,8 @@ import pytest
 from gpuabi.llvm import Snapshot, amdhsa_v4, amdhsa_v5, beignet, nvptx_cuda, spir64
 from llvmlite import binding
 
-from abidsl import catalog, load
+from abidsl import load
+from abidsl.targets import catalog
 from tests.llvm_python.building import I8, I64, generated, new_function
 from tests.tools import CASES, ROOT, clang_opencl, run
 

@@ -3,10 +3,11 @@
 import pytest
 from llvmlite import binding
 
-from abidsl import Error, catalog
+from abidsl import Error
 from abidsl.runtime import DataLayout
 from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests.codegen.questions import Questions
 
 LAYOUTS = sorted({target.data_layout.text for target in catalog.shipped()})

@@ -13,8 +13,8 @@ import numpy
 import pytest
 
 from abidsl import Error, Launch, Local, load
-from abidsl.backends.backend import BindOptions
-from abidsl.backends.registry import BACKENDS
+from abidsl.emit.backend import BindOptions
+from abidsl.emit.registry import BACKENDS
 from abidsl.runtime import Source
 from abidsl.runtime.model import types as t
 from abidsl.runtime.packing import compiling

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from abidsl import Launch, Local, catalog
+from abidsl import Launch, Local
 from abidsl.runtime.model import types as t
 from abidsl.runtime.packing.floats import FORMATS
+from abidsl.targets import catalog
 from tests import rounding
 from tests.kernels import CPUS, big_endian, kernel_of, launch_for, pointed, spread
 from tests.tools import ROOT, WARNINGS, run

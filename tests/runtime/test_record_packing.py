@@ -4,7 +4,8 @@ import struct
 
 import pytest
 
-from abidsl import Error, Launch, catalog
+from abidsl import Error, Launch
+from abidsl.targets import catalog
 
 LAUNCH = Launch((100, 30), (8, 7), (5, 6), {"printf_buffer_ptr": 0xAB, "unrelated": 1})
 

@@ -3,8 +3,9 @@
 import random
 from dataclasses import dataclass, field
 
-from abidsl import Launch, catalog
+from abidsl import Launch
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests import echo
 from tests.runtime.test_echo import c_name
 

@@ -10,10 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from abidsl import catalog
-from abidsl.readers.llvm import signatures
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.llvm_text import signatures
 from abidsl.runtime.model import types as t
+from abidsl.targets import catalog
 from tests.runtime.test_echo import c_name
 from tests.runtimes import kernels, opencl
 

@@ -8,10 +8,10 @@ import os
 import pytest
 
 import abidsl
-from abidsl import catalog
-from abidsl.readers.from_ir import lay_out
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.loading.from_ir import lay_out
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests import tools
 from tests.compare.mutations import mutants
 from tests.runtime.test_echo import with_padding

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 import abidsl
-from abidsl import catalog
 from abidsl import runtime as rt
-from abidsl.readers.llvm import signatures
-from abidsl.readers.llvm_process import read_module
+from abidsl.formats.llvm_process import read_module
+from abidsl.llvm_text import signatures
 from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests import tools
 from tests.compare.mutations import mutants
 from tests.runtime.test_echo import with_padding

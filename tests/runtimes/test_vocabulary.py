@@ -6,11 +6,11 @@ import pytest
 from gpuabi.llvm import pocl_cpu
 
 import abidsl
-from abidsl import catalog
 from abidsl import runtime as rt
 from abidsl.compare.diff.specs import compare_specs
 from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
+from abidsl.targets import catalog
 from tests.compare.mutations import mutants
 from tests.tools import ROOT, WARNINGS, clang_opencl, run
 

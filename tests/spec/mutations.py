@@ -3,13 +3,13 @@
 import copy
 import json
 
-from abidsl.catalog import compile_spec
-from abidsl.locations import SPECS
 from abidsl.spec.diagnostics import Report, SpecError
 from abidsl.spec.examples import run_examples
 from abidsl.spec.load import build_specs, load_spec
 from abidsl.spec.parse import parse_file
 from abidsl.spec.resolved import as_json, as_yaml
+from abidsl.system.locations import SPECS
+from abidsl.targets.catalog import compile_spec
 
 FILES = sorted(SPECS.glob("*.yaml"))
 ODD_VALUES = [

@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from abidsl.cli import main
-from abidsl.locations import SPECS
 from abidsl.spec.load import build_specs, load_spec
 from abidsl.spec.resolved import as_yaml
 from abidsl.spec.schema import SCHEMA_PATH
+from abidsl.system.locations import SPECS
 from tests.tools import ROOT
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from abidsl import Error
-from abidsl.locations import SPECS
 from abidsl.spec import conditions as c
 from abidsl.spec.load import MAX_EXTENDS_DEPTH, load_spec, load_specs
+from abidsl.system.locations import SPECS
 
 
 def test_a_copy_of_the_shipped_specs_stands_alone(tmp_path):

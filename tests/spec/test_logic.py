@@ -4,11 +4,11 @@ import json
 from itertools import product
 from random import Random
 
-from abidsl.catalog import compile_spec
 from abidsl.runtime import Context, Function, Parameter, Passed
 from abidsl.runtime.model import types
 from abidsl.spec.checks.logic import Solver
 from abidsl.spec.load import load_spec
+from abidsl.targets.catalog import compile_spec
 
 TESTS = [
     *({"type": type} for type in ("integer", "float", "pointer", ["pointer", "struct"])),

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from abidsl.locations import SPECS
 from abidsl.spec import parse
 from abidsl.spec.diagnostics import MAX_ERRORS, Report
 from abidsl.spec.load import load_spec
+from abidsl.system.locations import SPECS
 
 
 # YAML 1.2.2, section 10.3.2.

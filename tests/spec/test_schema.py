@@ -7,13 +7,13 @@ import pytest
 from jsonschema import Draft7Validator
 
 from abidsl import runtime
-from abidsl.locations import SPECS
 from abidsl.spec import model
 from abidsl.spec.conditions import Key
 from abidsl.spec.diagnostics import Code, Report
 from abidsl.spec.load import load_spec
 from abidsl.spec.names import camel
 from abidsl.spec.parse import parse_file
+from abidsl.system.locations import SPECS
 from tests.spec.reference import DEFINITIONS, PAGE, SCHEMA, page
 from tests.tools import ROOT
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from abidsl.locations import SPECS
 from abidsl.spec.checks.llvm_words import CALLING_CONVENTIONS
 from abidsl.spec.diagnostics import Report
 from abidsl.spec.load import build_specs
+from abidsl.system.locations import SPECS
 from tests.compare.commands import command
 from tests.tools import run
 

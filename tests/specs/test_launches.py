@@ -9,10 +9,11 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 import abidsl
-from abidsl import Launch, Local, catalog
+from abidsl import Launch, Local
 from abidsl.report.document import module_document
 from abidsl.runtime import Function, GroupLimits, layout
 from abidsl.runtime.model import types
+from abidsl.targets import catalog
 from tests.binary.compilers import case, cubin, hip_object, llc_object
 from tests.compare.commands import command, write_spec
 from tests.tools import CASES, ROOT, WARNINGS, run

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from abidsl import catalog, locations
 from abidsl.spec import model
 from abidsl.spec.load import build_specs, load_spec
+from abidsl.system import locations
+from abidsl.targets import catalog
 from tests.tools import run
 
 

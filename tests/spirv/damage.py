@@ -4,11 +4,11 @@ import json
 from array import array
 
 import abidsl
-from abidsl import catalog
 from abidsl.compare.blocks.departures import findings
 from abidsl.report.document import module_document
 from abidsl.report.picture import module_svg
 from abidsl.report.table import module_text
+from abidsl.targets import catalog
 
 _NUMBERS = (0, 1, 2, 3, 4, 8, 16, 64, 255, 5349, 1 << 16, 1 << 31, (1 << 32) - 1)
 

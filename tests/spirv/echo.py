@@ -3,10 +3,10 @@
 from itertools import count
 from random import Random
 
-from abidsl import catalog
 from abidsl.compare.blocks.glslang import PREAMBLE, RULES, declaration
 from abidsl.compare.blocks.random_blocks import random_block
 from abidsl.runtime import types
+from abidsl.targets import catalog
 from tests.spirv.lavapipe import PUSH_BYTES
 
 _PLACES = {

@@ -7,9 +7,9 @@ from gpuabi import types as t
 from gpuabi import vulkan
 from gpuabi.runtime import Error
 
-from abidsl import catalog
 from abidsl.compare.blocks.random_blocks import random_block
 from abidsl.runtime import types
+from abidsl.targets import catalog
 from tests.spirv.compilers import MAIN, glslang
 from tests.tools import CASES, ROOT, WARNINGS, abidsl, require, run
 

@@ -9,9 +9,9 @@ import re
 from array import array
 from functools import cache
 
-from abidsl import catalog
 from abidsl.compare.blocks.random_blocks import random_block
 from abidsl.runtime import types
+from abidsl.targets import catalog
 from tests.tools import ROOT, missing
 
 

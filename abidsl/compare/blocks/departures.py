@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...module import Module
+from ...kernels.module import Module
 from ...runtime import BlockLayout, DataLayout, Target, shapes, types
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from ...module import Module
+from ...kernels.module import Module
 from ...runtime import Error, Kernel, Target
 from .. import answers, own_oracle
 from ..differences import Scope

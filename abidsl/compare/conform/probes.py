@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count, groupby
 from typing import NamedTuple
 
-from ...readers.llvm.signatures import Signature
+from ...llvm_text.signatures import Signature
 from ...runtime import Argument, DataLayout, Error, Kernel, Kind, Parameter, Target, matches
 from ...runtime.model.types import Array, Float, Integer, Pointer, Struct, Type, Vector
 from ..differences import UNLISTED, Scope

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 
-from ... import catalog
 from ...runtime import Error, Target
 from ...spec.model import Spec
+from ...targets import catalog
 from ..toolchain import Rejection, Toolchain, default_features
 from .oracles import oracle_for
 from .random_kernels import Generator

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...readers.llvm.tokens import symbol_of
+from ...llvm_text.tokens import symbol_of
 from ...runtime import Parameter
 from ...runtime.model.types import Type
 from ..ir_strings import metadata_name, quoted

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ...module import Module
-from ...readers.llvm import signatures
-from ...readers.llvm.module import PrintedModule
-from ...readers.llvm_process import read_module
+from ...formats.llvm_process import read_module
+from ...kernels.module import Module
+from ...llvm_text import signatures
+from ...llvm_text.module import PrintedModule
 from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
 from ..answers import lists_arguments
 from ..differences import Comparison, Difference, compare_kernels

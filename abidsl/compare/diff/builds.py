@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from math import prod
 
-from ...module import Module
+from ...kernels.module import Module
 from ...runtime import Error, Kernel
 from ...runtime.packing.blocks import is_shader
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ... import locations
 from ...runtime import Error
 from ...spec.load import load_specs
 from ...spec.model import Spec
 from ...spec.sources import is_spec_file
+from ...system import locations
 from .changes import Change, Code, Report
 from .specs import compare_specs
 

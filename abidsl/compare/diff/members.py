@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from ...module import Module
-from ...readers.source_types.modules import typed_where_known
+from ...kernels.module import Module
+from ...loading.typed import typed_where_known
 from ...runtime.model.shapes import Encoding, Scalar, Shape, Struct
 from ...runtime.source_types.leaves import INTEGERS, OPAQUE, Leaf, leaves
 from .changes import Code, Impact, was

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ...backends.docs import conditions as prose
+from ...emit.docs import conditions as prose
 from ...runtime import matches
 from ...spec.checks.logic import Solver
 from ...spec.conditions import AllOf, Condition, Not

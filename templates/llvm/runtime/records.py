@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from llvmlite import ir
 
-from ...readers.llvm.globals import read_attributes
-from ...readers.llvm.tokens import Cursor, tokenize
+from ...llvm_text.globals import read_attributes
+from ...llvm_text.tokens import Cursor, tokenize
 from ...runtime import Error, Function, Link, Read, Record, Route, Target, layout
 from ...runtime.model.errors import did_you_mean
 from ...runtime.packing.record_packing import bit_fields

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from .. import amdhsa_v4 as _abi
-from ..readers.llvm import constants as _constants
-from ..readers.llvm import marks as _marks
-from ..readers.llvm import pipes as _pipe_calls
+from ..llvm_text import constants as _constants
+from ..llvm_text import marks as _marks
+from ..llvm_text import pipes as _pipe_calls
 from ..runtime import Annotations, Kernel
 from .runtime import pipes as _pipes
 from .runtime import records as _records

@@ -7,10 +7,10 @@ from typing import TypeAlias
 from llvmlite import binding, ir
 
 from ... import runtime as rt
-from ...readers.llvm import signatures
-from ...readers.llvm.doubts import about_age, about_flags
-from ...readers.llvm.module import PrintedModule
-from ...readers.llvm.pointees import in_text
+from ...llvm_text import signatures
+from ...llvm_text.doubts import about_age, about_flags
+from ...llvm_text.module import PrintedModule
+from ...llvm_text.pointees import in_text
 from ...runtime.model.errors import did_you_mean
 
 Source: TypeAlias = "Snapshot | binding.ModuleRef | ir.Module | str"

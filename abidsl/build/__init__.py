@@ -1,0 +1,1 @@
+"""One run of the generator: which files to write, the manifest and the writer."""

@@ -1,0 +1,84 @@
+"""The record, kept in the output folder, of which files the generator wrote and for whom."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePosixPath
+
+from ..runtime import Error
+from ..system import locations
+
+NAME = locations.MANIFEST.name
+_SHIPPED = "shipped:"
+
+
+@dataclass
+class Entry:
+    spec: str
+    """See `locate`. Empty for the files that a package's targets share."""
+    files: list[str]
+    summary: dict[str, str] | None = None
+    triples: list[str] = field(default_factory=list)
+    """What it is detected by, so that the catalogue loads only the targets that might fit."""
+    templates: dict[str, list[str]] = field(default_factory=dict)
+    """Which of the files came from which folder of a user's templates."""
+
+
+@dataclass
+class Manifest:
+    folder: Path
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """By `package/target`, or by `package` for the shared files."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / NAME
+        try:
+            document = json.loads(path.read_text(encoding="utf-8-sig"))
+            entries = {key: Entry(**entry) for key, entry in document["entries"].items()}
+            for entry in entries.values():
+                _check(entry)
+        except FileNotFoundError:
+            return cls(folder)
+        except OSError as error:
+            raise Error(f"{path}: cannot read: {error.strerror}") from None
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise Error(f"{path}: damaged ({error}); delete it and generate again") from None
+        return cls(folder, entries)
+
+    def text(self) -> str:
+        entries = {key: asdict(self.entries[key]) for key in sorted(self.entries)}
+        for entry in entries.values():
+            if not entry["templates"]:
+                del entry["templates"]  # An older abidsl refuses a key that it does not know.
+        return json.dumps({"format": 1, "entries": entries}, indent=1) + "\n"
+
+    def files(self) -> set[str]:
+        return {file for entry in self.entries.values() for file in entry.files}
+
+    def refer(self, spec: Path) -> str:
+        """A way to find a spec again that survives moving the whole project."""
+        if spec.parent == self._shipped_specs():
+            return _SHIPPED + spec.name
+        return Path(os.path.relpath(spec, self.folder.resolve())).as_posix()
+
+    def locate(self, reference: str) -> Path:
+        if reference.startswith(_SHIPPED):
+            return self._shipped_specs() / reference.removeprefix(_SHIPPED)
+        return Path(os.path.normpath(self.folder.resolve() / reference))
+
+    def _shipped_specs(self) -> Path:
+        """A checkout's own specs are the shipped ones there, even if another abidsl is running."""
+        root = self.folder.resolve().parent
+        return root / "specs" if (root / "abidsl" / "locations.py").is_file() else locations.SPECS
+
+
+def _check(entry: Entry) -> None:
+    words = [entry.spec, *entry.files, *(entry.summary or {}).values()]
+    if not isinstance(entry.files, list) or not all(isinstance(word, str) for word in words):
+        raise ValueError("an entry is not made of text")
+    if not all(path in entry.files for paths in entry.templates.values() for path in paths):
+        raise ValueError("a template's output is not among the files")
+    for file in map(PurePosixPath, entry.files):
+        if file.is_absolute() or ".." in file.parts or not file.parts:
+            raise ValueError(f"{file} is outside the folder")

@@ -1,0 +1,177 @@
+"""The blocks of a reference page: the header, the implicit arguments and the records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...display.byte_map import ByteMap, Group, Span, draw
+from ...runtime import Source
+from ...spec import model
+from .literals import code, codes, table
+from .page import bullets, condition, notes, remark
+
+_VALUES: dict[object, str] = {
+    Source.GLOBAL_SIZE: "global size",
+    Source.GLOBAL_OFFSET: "global offset",
+    Source.LOCAL_SIZE: "local size",
+    Source.GROUPS: "global size / local size, rounded up",
+    Source.FULL_GROUPS: "global size / local size, rounded down",
+    Source.REMAINDER: "global size modulo local size",
+    Source.PADDED_GLOBAL_SIZE: "global size, rounded up to whole groups",
+    Source.DIMENSIONS: "number of dimensions",
+    Source.DYNAMIC_LOCAL_SIZE: "bytes of local memory that the launch adds",
+    Source.SUPPLIED: "supplied by the caller",
+}
+_UNLISTED = "No compiler lists it."
+_COMPUTED = Group("computed from the launch", 2)
+_SUPPLIED = Group("supplied by the caller", 0)
+_CONSTANT = Group("constant", 1)
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    file: str
+    """Of its picture, beside the page."""
+    size: int
+    fields: Sequence[model.Field]
+    paragraphs: Sequence[str]
+    routes: Sequence[model.Route] = ()
+
+    def picture(self, target: str, banner: str) -> str:
+        spans = [span for field in self.fields for span in _spans(field)]
+        return draw(
+            [ByteMap(f"{target}: {self.name}, {self.size} bytes", self.size, spans)], banner
+        )
+
+    @property
+    def field_table(self) -> str:
+        has_conditions = any(field.when for field in self.fields)
+        rows = (
+            (
+                ", ".join(str(span.offset) for span in _spans(field)),
+                codes(field.lane_names),
+                code(_type(field)),
+                _VALUES.get(field.value, field.value),
+                condition(field.when) if has_conditions else "",
+                " ".join(
+                    filter(None, (_bits(field), _UNLISTED * field.runtime_only, notes(field)))
+                ),
+            )
+            for field in sorted(self.fields, key=lambda field: field.offset)
+        )
+        return table(("Offset", "Field", "Type", "Value", "Present when", "Notes"), rows)
+
+    @property
+    def route_table(self) -> str:
+        rows = ((code(r.name), code(r.address_space), _steps(r), notes(r)) for r in self.routes)
+        return table(("Route", "Address space", "How a kernel gets the address", "Notes"), rows)
+
+
+def trailing(spec: model.Spec) -> str:
+    rows = (
+        (
+            codes(field.lane_names),
+            code(_type(field)),
+            max(field.align, field.element_size),
+            _VALUES.get(field.value, field.value),
+            "for each parameter, if " * bool(field.for_each)
+            + condition(field.for_each or field.when),
+            notes(field),
+        )
+        for field in spec.trailing_arguments
+    )
+    return table(("Field", "Type", "Align", "Value", "Present", "Notes"), rows)
+
+
+def header(spec: model.Spec) -> Block | None:
+    block = spec.placement.header
+    summary = [f"The runtime puts {block.size} bytes before the arguments.", remark(block)]
+    file = f"{spec.name}.header.svg"
+    return Block("header", file, block.size, block.fields, summary) if block.size else None
+
+
+def implicit_arguments(spec: model.Spec) -> Block | None:
+    block = spec.implicit_arguments
+    summary = [bullets(_implicit_facts(block)), remark(block)]
+    file = f"{spec.name}.implicit-arguments.svg"
+    made = Block("implicit arguments", file, block.size, block.fields, summary)
+    return made if block.size or block.fields else None
+
+
+def _implicit_facts(block: model.ImplicitArguments) -> Iterator[str]:
+    when = f"when {condition(block.when)}" if block.when else "of every kernel"
+    yield f"A block of {block.size} bytes, aligned to {block.align}, follows the arguments {when}."
+    yield "The offsets below count from the block's start."
+    if block.size_attribute:
+        omitted = " Fields that no longer fit are left out." * block.omit_past_size
+        yield f"The function attribute {code(block.size_attribute)} replaces the size.{omitted}"
+    if route := block.route:
+        space = code(route.address_space)
+        yield f"To get its address in {space}, {_steps(route)}. {notes(route)}".strip()
+    if block.since_llvm:
+        yield f"IR from before clang {block.since_llvm} does not predict the block."
+
+
+def records(spec: model.Spec) -> list[Block]:
+    return [
+        Block(
+            record.name,
+            f"{spec.name}.record.{record.name}.svg",
+            record.size,
+            record.fields,
+            [notes(record), bullets(_record_facts(record))],
+            record.routes,
+        )
+        for record in spec.records
+    ]
+
+
+def _record_facts(record: model.Record) -> Iterator[str]:
+    version = "" if record.version is None else f"Version {record.version}: "
+    yield f"{version}{record.size} bytes, aligned to {record.align}."
+    if record.type_name:
+        yield f"Its LLVM type is {code('%' + record.type_name)}."
+    if record.function_attribute:
+        yield f"A kernel that needs it has the attribute {code(record.function_attribute)}."
+
+
+def _type(field: model.Field) -> str:
+    element = f"{field.points_to} *" if field.points_to else field.type
+    return f"{element}[{field.length}]" if field.length else element
+
+
+def _spans(field: model.Field) -> Iterator[Span]:
+    group, detail = _SUPPLIED if field.value == Source.SUPPLIED else _COMPUTED, _type(field)
+    if isinstance(field.value, int):
+        group, detail = _CONSTANT, f"= {field.value}"
+    for lane, name in enumerate(field.lane_names):
+        offset = field.offset + lane * field.lane_size
+        yield Span(name, offset, field.lane_size, group, detail, field.when is not None)
+
+
+def _bits(field: model.Field) -> str:
+    runs = []
+    for bits in sorted(field.bits, key=lambda bits: bits.shift):
+        last = f"-{bits.shift + bits.width - 1}" if bits.width > 1 else ""
+        runs.append(f"{bits.shift}{last} {code(bits.name)} {notes(bits)}".strip())
+    return f"Bits: {', '.join(runs)}." if runs else ""
+
+
+def _steps(route: model.Route) -> str:
+    base = route.base
+    if isinstance(base, model.Link):
+        steps = [f"load {code(base.field)} from {code(base.record)}"]
+    else:
+        steps = [f"take {_read(base)}"]
+    if route.clear_low_bits:
+        steps.append(f"clear the low {route.clear_low_bits} bits")
+    if route.index:
+        steps.append(f"index it by {_read(route.index)}")
+    return ", then ".join(steps)
+
+
+def _read(read: model.Read) -> str:
+    operands = [f"@{read.variable}"] * bool(read.variable) + list(map(str, read.operands))
+    call = code(f"{read.call}({', '.join(operands)})")
+    viewed = f"{call} viewed as {code(read.view)}" if read.view else call
+    return viewed if read.lane is None else f"lane {read.lane} of {viewed}"

@@ -1,0 +1,38 @@
+"""A spec's names in Python. A reserved one gains an underscore, which no spec's name ends with."""
+
+import sys
+from keyword import iskeyword
+
+from ...spec.names import snake, upper
+from ..rows import RULES
+
+# Files and folders beside a target's own. Some file systems ignore case.
+_FILES = ("runtime", "types", "llvm", "llvm_text", "sections")
+EXPORTS = "Access Argument Error Function Kernel Kind Launch Local Parameter Refusal Source"
+_BESIDE_RECORDS = "TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGUMENTS PIPES RECORDS"
+# The base class's method, and the builtins in the annotations of the queries that follow.
+_BESIDE_QUERIES = ("of", "str", "tuple", "int", "bool")
+
+
+def module(target: str) -> str:
+    name = snake(target)
+    return name + "_" * (iskeyword(name) or name.lower() in _FILES or name in EXPORTS.split())
+
+
+def record(name: str) -> str:
+    return upper(name) + "_" * (upper(name) in _BESIDE_RECORDS.split())
+
+
+def defined(name: str) -> str:
+    """A table or a function that the target's description refers to."""
+    if name in RULES:
+        return f"_{name}"
+    return "_ANNOTATION_KEYS" if name == "annotation_keys" else upper(name)
+
+
+def query(name: str) -> str:
+    return snake(name) + "_" * (iskeyword(name) or name in _BESIDE_QUERIES)
+
+
+def reserves_package(name: str) -> bool:
+    return iskeyword(name) or name == "llvmlite" or name in sys.stdlib_module_names

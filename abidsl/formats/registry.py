@@ -1,0 +1,140 @@
+"""The table of formats: how each is recognised, and which module reads it."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from ..kernels.module import Module
+from ..runtime import Error, Target
+from .elf.tables import Bytes
+from .variables import Symbol
+
+
+class Format(NamedTuple):
+    """Its modules are named, not imported, so that a command loads only what its input needs."""
+
+    kind: str
+    what: str
+    start: bytes | None
+    """A pattern for the first bytes."""
+    reader: str | None = None
+    """A module with `read(data, cpu)` and `symbols(data)`."""
+    takes_target: bool = False
+    """The file holds no offsets, so a target lays it out: `read(data, cpu, target)`."""
+    container: str | None = None
+    """A module with `groups(data, allowance)`, which yields what the file holds."""
+    advice: str = ""
+    """For a format that is not read."""
+
+
+def _elf(machine: int) -> bytes:
+    return rb"\x7fELF.{14}" + re.escape(machine.to_bytes(2, "little"))
+
+
+def _container(kind: str, what: str, start: bytes, module: str) -> Format:
+    return Format(kind, what, start, container=f".containers.{module}")
+
+
+# Assembly starts with a directive, and LLVM IR never does.
+_DIRECTIVE = rb"(?:\xef\xbb\xbf)?(?:\s++|(?://|[;#])[^\n]*+|/\*.*?\*/)*+\."
+_PTX = _DIRECTIVE + rb"(?:version|target|address_size|visible|entry)\b"
+_AMD_TARGET = re.compile(
+    rb'\.amdgcn_target[ \t]+"(amdg[\w.]{1,20}-amd-amdhsa)-\w{0,20}-([\w:+-]{1,80})"'
+)
+
+FORMATS = (
+    Format(
+        "patch_tokens",
+        "an Intel patch-token binary",
+        rb"CTNI|\x7fELF.{12}\x04\xff",
+        advice="compile its source to a zebin with:\n"
+        "  ocloc compile -file SOURCE -device DEVICE --format zebin",
+    ),
+    Format("cubin", "the machine code", _elf(190), ".cubin.kernels"),
+    Format("zebin", "the machine code", _elf(205), ".zebin.kernels"),
+    Format("amdgpu", "the machine code", _elf(224), ".amdgpu.kernels"),
+    _container("host", "a host file", rb"\x7fELF", "host"),
+    _container("bundle", "a clang offload bundle", rb"__CLANG_OFFLOAD_BUNDLE__|CCOB", "bundle"),
+    _container("package", "an LLVM offload package", rb"\x10\xff\x10\xad", "package"),
+    _container("fat_binary", "an NVIDIA fat binary", rb"\x50\xed\x55\xba", "fat_binary"),
+    _container("archive", "an archive", rb"!<arch>\n", "archive"),
+    Format("thin_archive", "a thin archive", rb"!<thin>\n", advice="give the files that it names"),
+    Format(
+        "foreign_host",
+        "a program or library for Windows or macOS",
+        rb"MZ.\0|\xcf\xfa\xed\xfe",
+        advice="only ELF files are searched for GPU code, so give its fat binary or bundle",
+    ),
+    Format("spirv", "the SPIR-V", rb"\x03\x02\x23\x07|\x07\x23\x02\x03", ".spirv.kernels", True),
+    Format("ptx", "the PTX", _PTX, ".ptx.kernels"),
+    Format(
+        "assembly",
+        "assembly, but neither PTX nor for amdhsa",
+        _DIRECTIVE,
+        advice="give the LLVM IR or the binary",
+    ),
+    Format("lto_ir", "NVIDIA's LTO IR", None, advice="it has no layout until it is linked"),
+    Format("unknown", "of an unknown format", None, advice="give LLVM IR, a binary or a library"),
+)
+"""The first that matches wins."""
+BY_KIND = {format.kind: format for format in FORMATS}
+
+
+def identify(data: Bytes) -> str | None:
+    """The kind of a compiler's output, or None for anything else."""
+    return next((f.kind for f in FORMATS if f.start and re.match(f.start, data, re.DOTALL)), None)
+
+
+def read(data: Bytes, name: str, cpu: str | None = None, target: Target | None = None) -> Module:
+    """The kernels of one module. `name` is for messages."""
+    module = read_lazily(data, name, cpu, target)
+    with naming(name):
+        return module.built()
+
+
+def read_lazily(
+    data: Bytes,
+    name: str,
+    cpu: str | None = None,
+    target: Target | None = None,
+    kind: str | None = None,
+) -> Module:
+    """The result builds its kernels from `data` as they are used. A container may give `kind`."""
+    format = BY_KIND[kind or identify(data) or "unknown"]
+    with naming(name):
+        reader = _reader(format, data, name)
+        module: Module = reader.read(data, cpu, *[target] * format.takes_target)
+        return module
+
+
+def symbols(data: Bytes, name: str) -> dict[str, Symbol]:
+    """The initial contents of a module's global variables."""
+    with naming(name):
+        return dict(_reader(BY_KIND[identify(data) or "unknown"], data, name).symbols(data))
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Puts the place before an error's message."""
+    try:
+        yield
+    except Error as error:
+        error.args = (f"{place}: {error}",)
+        raise
+    except MemoryError:
+        raise Error(f"{place}: there is not enough memory to read it") from None
+
+
+def _reader(format: Format, data: Bytes, name: str) -> Any:
+    if format.reader:
+        return import_module(format.reader, __package__)
+    if format.kind == "assembly" and (target := _AMD_TARGET.search(data)):
+        file = shlex.quote(f"./{name}" if name.startswith(("-", "@")) else name)
+        flags = f"-x assembler -target {target[1].decode()} -mcpu={target[2].decode()}"
+        raise Error(
+            f"this is AMD assembly; assemble it with:\n  clang {flags} -c {file} -o device.o"
+        )
+    raise Error(f"this is {format.what}; {format.advice or 'a single module is needed here'}")

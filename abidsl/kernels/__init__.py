@@ -1,0 +1,1 @@
+"""The kernels of one file, and finding them by name."""

@@ -1,0 +1,113 @@
+"""Laying out a module's kernels with a target's generated classifier."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..formats.source_types.finder import Finder
+from ..formats.source_types.ir_metadata import metadata_of
+from ..kernels.module import Module, Variable
+from ..llvm_text import doubts, signatures
+from ..llvm_text.module import PrintedModule
+from ..runtime import DataLayout, Error, Kernel, Target, layout
+from ..runtime.model import types
+from ..targets import catalog
+from .growth import check_growth
+
+# Layout strings differ between LLVM releases in ways that no kernel sees. These types tell
+# whether a difference is one that matters.
+_COMMON_TYPES: tuple[types.Type, ...] = (
+    *(types.i8, types.i16, types.i32, types.i64, types.f32, types.f64),
+    *(types.Vector(types.i8, count) for count in (2, 4, 8, 16)),
+    *(types.Pointer(space) for space in (0, 1, 3)),
+    types.Struct((types.i8,)),
+)
+
+
+def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | None) -> Module:
+    """`name` is the file's, for messages."""
+    try:
+        target, warnings, assumed_version = catalog.for_module(named, module)
+        found = signatures.kernels(module, target)
+        check_growth(found, len(module.text))
+        variables = signatures.annotated_variables(module, target)
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
+
+    kernels, errors = {}, {}
+    namesakes = Counter(signature.name for signature in found)
+    debug = metadata_of(module, namesakes)
+    for signature in found:
+        try:
+            if namesakes[signature.name] > 1:
+                raise Error("an unnamed kernel has this number, and another has it as its name")
+            if signature.error:
+                raise Error(signature.error)
+            kernel = layout(target, signature.parameters, signature.function, cpu)
+        except Error as error:
+            errors[signature.name] = str(error)
+        else:
+            finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
+            kernels[kernel.name] = replace(
+                kernel,
+                arguments=(*kernel.arguments, *signature.variables),
+                warnings=signature.warnings + kernel.warnings,
+                assumed_version=assumed_version,
+                find_prototype=finder,
+            )
+    return Module(
+        target.name,
+        kernels,
+        errors,
+        (*warnings, *_doubts(module, target, kernels.values(), bool(found))),
+        tuple(Variable(name, marks) for name, marks in variables.items()),
+    )
+
+
+def _doubts(
+    module: PrintedModule, target: Target, kernels: Iterable[Kernel], any_found: bool
+) -> Iterator[str]:
+    kernels = list(kernels)
+    if not any_found:
+        yield f"the module defines no kernel for {target.name}"
+    elif target.offsets == "stated":
+        yield (
+            f"the offsets of {target.name} depend on what its optimiser keeps, which IR does not"
+            " tell; a caller that knows can state it to the generated code"
+        )
+    yield from dict.fromkeys(warning for kernel in kernels for warning in kernel.warnings)
+    used = {a.type for kernel in kernels for a in kernel.explicit if a.type}
+    if warning := data_layout_warning(module, target, used):
+        yield warning
+    yield from doubts.about_age(target, module, kernels)
+
+
+def data_layout_warning(
+    module: PrintedModule, target: Target, used: Iterable[types.Type] = ()
+) -> str | None:
+    """A back end replaces a module's data layout with its own, and so does abidsl."""
+    ours = target.data_layout
+    if module.data_layout in ("", ours.text):
+        return None
+    try:
+        differing = _differences(DataLayout(module.data_layout), ours, used)
+    except Error:  # LLVM knows more of the syntax, and has no limit on a type's size.
+        differing = ["what abidsl cannot compare"]
+    if not differing:
+        return None
+    return (
+        f"the module's data layout differs from that of {target.name}"
+        f" (for {min(differing, key=len)[:60]}); the target's is used"
+    )
+
+
+def _differences(theirs: DataLayout, ours: DataLayout, used: Iterable[types.Type]) -> list[str]:
+    if theirs.byte_order != ours.byte_order:
+        return ["byte order"]
+    sized = (type for type in (*_COMMON_TYPES, *used) if not isinstance(type, types.Opaque))
+    return [str(type) for type in sized if _geometry(theirs, type) != _geometry(ours, type)]
+
+
+def _geometry(layout: DataLayout, type: types.Type) -> object:
+    offsets = layout.offsets(type) if isinstance(type, types.Struct) else ()
+    return layout.size(type), layout.align(type), offsets

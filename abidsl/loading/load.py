@@ -1,0 +1,190 @@
+"""Laying out any input that holds kernels, recognised by its content."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..formats import registry
+from ..formats.containers.choice import choose, numbers
+from ..formats.containers.contents import Member, is_container, members
+from ..formats.containers.merged import merge
+from ..formats.containers.processors import is_built_for
+from ..formats.llvm_process import read_module
+from ..formats.registry import naming
+from ..formats.source import Source, open_source
+from ..formats.zebin.devices import first_name
+from ..kernels.module import Module
+from ..kernels.names import matching, trace
+from ..runtime import Error, Target
+from ..system.files import MAX_INPUT_BYTES
+from ..targets import catalog
+from .from_ir import lay_out
+from .saved import read_layout
+
+Progress = Callable[[Sequence[Member]], Iterable[Member]]
+"""It passes the modules on as they are read."""
+
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+
+
+@dataclass(frozen=True)
+class ModuleEntry:
+    """One module of a file."""
+
+    index: int
+    kind: str
+    cpu: str | None
+    size: int
+    """After decompression."""
+    member: str | None
+    """The file in an archive that it came from."""
+
+
+def load(
+    source: Source | None = None,
+    target: str | os.PathLike[str] | None = None,
+    cpu: str | None = None,
+    *,
+    module: int | None = None,
+    path: Source | None = None,
+) -> Module:
+    """The kernels of LLVM IR, a GPU binary, a library or saved layout JSON, by name.
+
+    `source` is a path or a bytes-like object; `path` is its older name. `target` is a shipped
+    target's name or a spec's path; by default it is detected. `cpu` chooses among a library's
+    processors, or replaces the one that IR names. `module` is an index from `modules`.
+    """
+    given = [each for each in (source, path) if each is not None]
+    if len(given) != 1:
+        raise TypeError("load() takes one path or bytes-like object")
+    return read_kernels(given[0], target, cpu, module)
+
+
+def modules(source: Source) -> list[ModuleEntry]:
+    """What a library, fat binary, bundle or archive holds."""
+    return list_modules(source)
+
+
+def list_modules(source: Source, progress: Progress = iter) -> list[ModuleEntry]:
+    data, name = open_source(source)
+    found = members(data, name)
+    if not is_container(data):
+        module = _bare(data, name, None, None)
+        kind = "layout" if _JSON.match(data) else found[0].kind.replace("unknown", "ir")
+        cpu = next((kernel.cpu for kernel in module.values()), None)
+        return [ModuleEntry(0, kind, cpu, len(data), None)]
+    with naming(name):
+        return [ModuleEntry(m.index, m.kind, m.cpu, m.size, m.part.origin) for m in progress(found)]
+
+
+def read_kernels(
+    source: Source,
+    target: str | os.PathLike[str] | None,
+    cpu: str | None,
+    index: int | None,
+    progress: Progress = iter,
+    asked: Sequence[str] | None = None,
+) -> Module:
+    """`asked` names the kernels that the caller will use, or is empty if it will use them all.
+
+    It only saves time. The result may then lack the others.
+    """
+    data, name = open_source(source)
+    named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
+    if not is_container(data):
+        _refuse_index(name, index)
+        return _bare(data, name, named, plain_cpu)
+
+    def read(member: Member) -> Module:
+        place = str(member)
+        with naming(place):
+            kind, content = member.kind, member.data()
+        if kind == "bitcode":
+            return lay_out(read_module(bytes(content), place), place, named, plain_cpu)
+        module = registry.read_lazily(content, place, plain_cpu, named, kind)
+        with naming(place):
+            module = _under(module, named)
+            return module.built() if asked is not None and not asked else module
+
+    found = members(data, name)
+    with naming(name):
+        chosen, warnings = choose(found, _target_id(cpu), index)
+        words = [trace(each) for each in asked or ()]
+        if words and all(words) and len(chosen) > 1:
+            with suppress(Error):  # Reading every module gives the better message.
+                likely = [member for member in progress(chosen) if member.may_hold(words)]
+                some = merge(likely, read, name, warnings)
+                if all(matching(each, some.names) for each in asked or ()):
+                    return some
+        return merge(progress(chosen), read, name, warnings)
+
+
+def read_one(
+    source: Source, cpu: str | None, index: int | None, kernels: Mapping[str, str | None]
+) -> tuple[bytes, str]:
+    """The bytes and name of a single module: the file, or one that it holds.
+
+    `kernels`, each with its processor, settle what `cpu` and `index` leave open.
+    """
+    data, name = open_source(source)
+    if not is_container(data):
+        _refuse_index(name, index)
+        return _whole(data, name), name
+    found = members(data, name)
+    with naming(name):
+        chosen, _ = choose(found, _target_id(cpu) or next(iter(kernels.values()), None), index)
+        if len(chosen) > 1 and kernels:
+            counts = [len(kernels.keys() & member.names()) for member in chosen]
+            if not any(counts):
+                raise Error(f"it has none of the IR's kernels, in {numbers(chosen)}")
+            chosen = [m for m, count in zip(chosen, counts, strict=True) if count == max(counts)]
+        if len(chosen) > 1:
+            raise Error(f"one module is needed, so choose with --module among {numbers(chosen)}")
+        return bytes(chosen[0].data()), f"{name}: {chosen[0]}"
+
+
+def processor_name(text: str | None) -> str | None:
+    """As LLVM spells it: in lower case, and without the features of a target ID."""
+    return (_target_id(text) or "").partition(":")[0] or None
+
+
+def _target_id(text: str | None) -> str | None:
+    return (text or "").strip().lower() or None
+
+
+def _refuse_index(name: str, index: int | None) -> None:
+    if index:
+        raise Error(f"{name}: it has no module {index}, since it is a single one")
+
+
+def _whole(data: bytes | memoryview, name: str) -> bytes:
+    if len(data) > MAX_INPUT_BYTES:
+        raise Error(f"{name}: larger than the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    return bytes(data)
+
+
+def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str | None) -> Module:
+    if registry.identify(data):
+        module, cpu = registry.read(data, name, cpu, target), None
+    elif _JSON.match(data):
+        module = read_layout(_whole(data, name), name)
+    else:
+        return lay_out(read_module(_whole(data, name), name), name, target, cpu)
+    with naming(name):
+        module = _under(module, target)
+        for kernel in module.values():
+            if cpu and not is_built_for(first_name(kernel.cpu or ""), first_name(cpu)):
+                raise Error(f"it was laid out for {kernel.cpu}, not {cpu}; leave the cpu out")
+    is_silent = not module.names and not module.warnings
+    return replace(module, warnings=("it has no kernels",)) if is_silent else module
+
+
+def _under(module: Module, target: Target | None) -> Module:
+    """A binary is already laid out, so a target can only agree with it or add to it."""
+    if target is None or target.name == module.target:
+        return module
+    from .layers import apply_layer  # It needs the spec's model, which is slow to import.
+
+    return apply_layer(module, target)

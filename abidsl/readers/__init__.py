@@ -1,1 +1,0 @@
-"""From a file or bytes to its kernels."""

@@ -1,0 +1,83 @@
+"""Reading a user's file within a limit, and writing files whole or not at all."""
+
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from ..runtime import Error
+
+MAX_INPUT_BYTES = 256 << 20
+STDIN = "-"
+
+
+def _fault(path: str | os.PathLike[str], cause: str) -> Error:
+    return Error(f"{display_name(path)}: {cause}")
+
+
+def read_input(path: str | os.PathLike[str], limit: int = MAX_INPUT_BYTES) -> bytes:
+    """The bytes of a file, or of standard input for `-`."""
+    too_large = f"larger than the limit of {limit >> 20} MiB"
+    if path == STDIN and sys.stdin is None:  # Descriptor 0 may be anything by now.
+        raise _fault(path, "cannot read: it is closed")
+    try:
+        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as stream:
+            if os.fstat(stream.fileno()).st_size > limit:
+                raise _fault(path, too_large)
+            data = bytearray()
+            while chunk := stream.read(1 << 20):
+                data += chunk
+                if len(data) > limit:
+                    raise _fault(path, too_large)
+    except OSError as error:
+        raise _fault(path, f"cannot read: {error.strerror}") from None
+    return bytes(data)
+
+
+def display_name(path: str | os.PathLike[str]) -> str:
+    return "<stdin>" if path == STDIN else os.fspath(path)
+
+
+def write_output(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file in one step. `-` is standard output."""
+    if path == STDIN:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        if not os.path.exists(path) or os.path.isfile(path):
+            is_link = os.path.islink(path)
+            replace_files({Path(os.path.realpath(path) if is_link else path): data})
+        else:
+            Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
+    except OSError as error:
+        raise _fault(path, f"cannot write: {error.strerror}") from None
+
+
+def replace_files(files: Mapping[Path, bytes | None], suffix: str = ".tmp") -> None:
+    """Write each file in full beside its place, and then move them all, in order. None removes."""
+    staged = {}
+    with ExitStack() as undo:
+        try:
+            for path, data in files.items():
+                if data is not None:
+                    staged[path] = path.parent / f".{os.urandom(8).hex()}{suffix}"
+                    with staged[path].open("xb") as stream:
+                        undo.callback(staged[path].unlink, missing_ok=True)
+                        stream.write(data)
+                    with suppress(FileNotFoundError):
+                        shutil.copymode(path, staged[path])
+            if sys.platform != "win32":
+                stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+                earlier = signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+                undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, earlier)
+            for path in files:
+                if path in staged:
+                    staged[path].replace(path)
+                else:
+                    path.unlink()
+        except OSError as error:
+            raise _fault(path, f"cannot write: {error.strerror}") from None

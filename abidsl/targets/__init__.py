@@ -1,0 +1,1 @@
+"""Finding a target, and running its generated Python."""
