@@ -127,7 +127,11 @@ def _group(node: Node) -> GroupLimits:
     if len(required) > 3:
         raise node["required"].fault("a group has at most 3 dimensions")
     most = node["most"].maybe_number(1, MAX_NUMBER**3)
-    return GroupLimits(most, required or None, bool(node["uniform"].maybe(bool)))
+    cluster = tuple(lane.number(1) for lane in node["cluster"].items())
+    counts = bool(node["grid_counts_clusters"].maybe(bool))
+    return GroupLimits(
+        most, required or None, bool(node["uniform"].maybe(bool)), cluster or None, counts
+    )
 
 
 def _dispatch(node: Node) -> Dispatch:

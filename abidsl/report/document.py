@@ -91,7 +91,13 @@ def _first_local_offset(kernel: Kernel) -> Json:
 
 def _group(group: GroupLimits) -> Json:
     required = list(group.required) if group.required else None
-    return {"most": group.most, "required": required, "uniform": group.uniform}
+    return {
+        "most": group.most,
+        "required": required,
+        "uniform": group.uniform,
+        "cluster": list(group.cluster) if group.cluster else None,
+        "grid_counts_clusters": group.grid_counts_clusters,
+    }
 
 
 def _argument(argument: Argument) -> Json:

@@ -27,6 +27,7 @@ class ShapeWriter:
                 bits=shape.bits,
                 enumerators=dict(shape.enumerators) or None,
                 pointee=shape.pointee and self.entry(shape.pointee),
+                is_const=shape.is_const,
             )
         if isinstance(shape, Struct):
             form = "union" if shape.is_union else "struct"

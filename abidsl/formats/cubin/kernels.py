@@ -31,6 +31,7 @@ _BOUNDS = {
     0x3D: "cluster_size",
     0x3F: "max_cluster_rank",
 }
+_BLOCKS_ARE_CLUSTERS = 0x5B
 _MAX_REGISTERS, _ANY_REGISTERS = 0x1B, 255
 _ARCHITECTURE_SPECIFIC = 0x09
 
@@ -131,6 +132,8 @@ def _kernel(
         elif attribute in _BOUNDS:
             lanes = range(0, min(len(value), 12), 4)
             bounds[_BOUNDS[attribute]] = tuple(number(value[at : at + 4]) for at in lanes)
+        elif attribute == _BLOCKS_ARE_CLUSTERS:
+            bounds["blocks_are_clusters"] = (1,)
         elif attribute == _MAX_REGISTERS and number(value) < _ANY_REGISTERS:
             bounds["max_registers"] = (number(value[:4]),)
     with naming(name):

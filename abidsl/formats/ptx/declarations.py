@@ -48,6 +48,7 @@ class Entry:
     name: str
     parameters: list[Declaration]
     directives: dict[str, tuple[int, ...]]
+    """With their numbers. One that takes none has a 1."""
 
 
 @dataclass
@@ -122,6 +123,8 @@ def _entry(tokens: Tokens, unit: Unit) -> None:
             while tokens.accept(","):
                 lanes.append(tokens.integer())
             entry.directives[directive] = tuple(lanes)
+        else:
+            entry.directives[directive] = (1,)
     if tokens.next == "{":
         tokens.skip_block()
         unit.entries.append(entry)

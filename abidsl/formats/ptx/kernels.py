@@ -27,6 +27,7 @@ _BOUNDS = {
     ".maxntid": "max_threads",
     ".reqntid": "required_threads",
     ".reqnctapercluster": "cluster_size",
+    ".blocksareclusters": "blocks_are_clusters",
     ".minnctapersm": "min_blocks",
     ".maxnreg": "max_registers",
     ".maxclusterrank": "max_cluster_rank",

@@ -42,6 +42,10 @@ class GroupLimits:
     """The only local size. A dimension that is left out is 1."""
     uniform: bool = False
     """Whether the kernel assumes that the local size divides the global size."""
+    cluster: tuple[int, ...] | None = None
+    """The groups in each cluster. A dimension that is left out is 1."""
+    grid_counts_clusters: bool = False
+    """Whether a launch counts clusters. If not, `cluster` must divide its number of groups."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,8 @@ class Scalar:
     enumerators: tuple[tuple[str, int], ...] = ()
     pointee: "Shape | None" = None
     """What an address points to, if that is known. A struct appears as BYTES with its name."""
+    is_const: bool | None = None
+    """Whether an address points to what the kernel may not write. None if the file does not say."""
 
     @property
     def width(self) -> int:
