@@ -4,6 +4,7 @@ import re
 
 from ...spec.names import snake, upper
 from ..cpp import names as cpp
+from ..naming import Conventions, Request, Role
 from ..scope import Scope
 
 _KEYWORDS = "restrict typeof_unqual"
@@ -66,3 +67,18 @@ class Names:
         if (key := (None, name)) not in self._claimed:
             self._claimed[key] = self._tags.claim(snake(name))
         return self.own(self._claimed[key])
+
+
+def _usual(request: Request, prefix: str) -> str:
+    name = snake("_".join(request.words))
+    match request.role:
+        case Role.MEMBER:
+            return member(name)
+        case Role.CONSTANT | Role.ENUMERATOR:
+            words = filter(None, (prefix, request.of, name))
+            return re.sub(r"\W", "_", upper("_".join(words)))
+    is_taken = not request.is_own and name in _BESIDE_RECORDS.split()
+    return f"{prefix}_{name}_" if is_taken else f"{prefix}_{name}"
+
+
+CONVENTIONS = Conventions(_usual, is_reserved, has_scopes=False)

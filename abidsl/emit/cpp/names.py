@@ -4,6 +4,7 @@ import errno
 import re
 
 from ...spec.names import camel, snake
+from ..naming import Conventions, Request, Role
 from ..rows import RULES
 
 _KEYWORDS = """
@@ -91,3 +92,18 @@ def detail(what: str, owner: str) -> str:
 
 def reserves_package(name: str) -> bool:
     return namespace(name) != name
+
+
+def _usual(request: Request, prefix: str) -> str:
+    name = "_".join(request.words)
+    match request.role:
+        case Role.TYPE:
+            return camel(name) if request.is_own else record(name)
+        case Role.MEMBER:
+            return member(name, request.of)
+        case Role.ENUMERATOR:
+            return enumerator(name)
+    return _escaped(snake(name).lower())
+
+
+CONVENTIONS = Conventions(_usual, KEYWORDS.__contains__)

@@ -3,7 +3,8 @@
 import sys
 from keyword import iskeyword
 
-from ...spec.names import snake, upper
+from ...spec.names import camel, snake, upper
+from ..naming import Conventions, Request, Role
 from ..rows import RULES
 
 # Files and folders beside a target's own. Some file systems ignore case.
@@ -36,3 +37,20 @@ def query(name: str) -> str:
 
 def reserves_package(name: str) -> bool:
     return iskeyword(name) or name == "llvmlite" or name in sys.stdlib_module_names
+
+
+def _usual(request: Request, prefix: str) -> str:
+    name = "_".join(request.words)
+    match request.role:
+        case Role.TYPE:
+            name = camel(name)
+        case Role.CONSTANT if not request.is_own:
+            name = record(name)
+        case Role.CONSTANT | Role.ENUMERATOR:
+            name = upper(name)
+        case Role.MEMBER | Role.FUNCTION:
+            name = snake(name)
+    return f"{name}_" if iskeyword(name) else name
+
+
+CONVENTIONS = Conventions(_usual, iskeyword)

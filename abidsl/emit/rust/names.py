@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from ...spec.names import camel
+from ..naming import Conventions, Request, Role
 
 # Of every edition. An underscore serves them all, where `r#self` and `r#crate` are not allowed.
 _KEYWORDS = """
@@ -72,3 +73,22 @@ class Names:
                 wanted += "_"
             given[name] = wanted
         return given[name]
+
+
+def _usual(request: Request, prefix: str) -> str:
+    name = "_".join(request.words)
+    if request.role is Role.CONSTANT:
+        return re.sub(r"\W|^(?=\d)", "_", snake_case(name).upper())
+    if request.role in (Role.MEMBER, Role.FUNCTION):
+        name = snake_case(name)
+        is_taken = name in KEYWORDS or _PADDING.fullmatch(name) is not None
+    elif request.role is Role.TYPE and not request.is_own:
+        name = camel_case(name)
+        is_taken = is_reserved_type(name) or name in _BESIDE_RECORDS
+    else:
+        name = camel_case(name)
+        is_taken = name in KEYWORDS
+    return f"{name}_" if is_taken else name
+
+
+CONVENTIONS = Conventions(_usual, is_reserved_type)

@@ -29,6 +29,8 @@ def limits_from(stated: Mapping[str, tuple[int, ...]]) -> GroupLimits:
         prod(bounds["max_threads"]) if "max_threads" in bounds else None,
         bounds.get("required_threads"),
         "uniform_groups" in bounds,
+        bounds.get("cluster_size"),
+        "blocks_are_clusters" in bounds,
     )
 
 
@@ -38,6 +40,8 @@ def bounds_from(limits: GroupLimits) -> dict[str, tuple[int, ...]]:
         "max_threads": (limits.most,) if limits.most else (),
         "required_threads": limits.required or (),
         "uniform_groups": (1,) if limits.uniform else (),
+        "cluster_size": limits.cluster or (),
+        "blocks_are_clusters": (1,) if limits.grid_counts_clusters else (),
     }
     return {name: lanes for name, lanes in bounds.items() if lanes}
 
