@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ..compare.diff.builds import compare_builds
 from ..compare.diff.changes import Impact, Report
 from ..compare.diff.folders import compare_folders
+from ..compare.diff.revisions import SPEC_START
 from ..compare.diff.specs import compare_specs
 from ..display.columns import align, printable
 from ..kernels.module import Module
@@ -105,7 +105,7 @@ def _starts_like_a_spec(path: str) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return re.search(rb"(?m)^(?:\xef\xbb\xbf)?abidsl:\s", file.read(4096)) is not None
+        return SPEC_START.search(file.read(4096)) is not None
 
 
 def _flag(options: argparse.Namespace, side: str, flag: str) -> Any:

@@ -97,3 +97,75 @@ def test_a_parent_by_absolute_path_is_not_taken_for_the_revisions(diff):
     commit()
     status, error = diff("HEAD", "specs")
     assert status == 1 and "use a relative path" in error
+
+
+def test_the_change_that_adds_the_first_spec_passes(diff):
+    Path("ci.yaml").write_text("on: push\n")
+    commit()
+    write("specs/chip.yaml", "spir")
+    assert diff("HEAD", "specs") == (0, [("chip", "target-added")])
+
+
+SCRATCH = "address_spaces: {scratch: {number: 40}}"
+MOVED = (1, [("chip", "address-space-changed")])
+
+
+@pytest.mark.parametrize("place", ["abi", "abi/vendor"])
+def test_a_submodule_is_read_at_the_commit_that_the_revision_pins(diff, place, monkeypatch):
+    write(f"{place}/chip.yaml", "spir", SCRATCH)
+    with monkeypatch.context() as inside:
+        inside.chdir(place)
+        git("init")
+        commit()
+    commit()
+    assert diff("HEAD", "abi") == (0, [])
+    write(f"{place}/chip.yaml", "spir", SCRATCH.replace("40", "41"))
+    git("-C", place, "commit", "--no-gpg-sign", "-am", "Move")
+    assert diff("HEAD", "abi") == MOVED
+    shutil.rmtree(f"{place}/.git")
+    status, error = diff("HEAD", "abi")
+    assert status == 1 and f"the submodule {place} cannot be read as it was" in error
+
+
+@pytest.mark.parametrize(("link", "target"), [("abi/chip.yaml", "real/chip.yaml"), ("abi", "real")])
+def test_an_absolute_link_leads_to_the_revision_s_file(diff, link, target):
+    write("real/chip.yaml", "spir", SCRATCH)
+    Path(link).parent.mkdir(exist_ok=True)
+    Path(link).symlink_to(Path(target).resolve())
+    commit()
+    write("real/chip.yaml", "spir", SCRATCH.replace("40", "41"))
+    assert diff("HEAD", "abi") == MOVED
+
+
+def test_a_redirected_link_is_a_change(diff):
+    write("first/chip.yaml", "spir", SCRATCH)
+    write("second/chip.yaml", "spir", SCRATCH.replace("40", "41"))
+    Path("abi").symlink_to("first")
+    commit()
+    Path("abi").unlink()
+    Path("abi").symlink_to("second")
+    assert diff("HEAD", "abi") == MOVED
+
+
+def test_a_link_out_of_the_repository_is_refused(diff, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "chip.yaml"
+    write(outside, "spir")
+    Path("abi").mkdir()
+    Path("abi/chip.yaml").symlink_to(outside)
+    commit()
+    status, error = diff("HEAD", "abi")
+    assert status == 1 and "outside the repository" in error
+
+
+def test_nothing_in_the_repository_is_written(diff):
+    git("config", "core.splitIndex", "true")
+    git("config", "splitIndex.sharedIndexExpire", "now")
+    write("abi/chip.yaml", "spir")
+    commit()
+
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    before = files()
+    assert diff("HEAD", "abi") == (0, [])
+    assert files() == before
