@@ -1,12 +1,15 @@
 """One run of the generator: from specs and what is on disk to the changes that are due."""
 
+import stat
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from ..emit.backend import MARK, Files
+from ..emit.backend import Files
 from ..runtime import Error
 from ..spec.model import Spec
+from ..system.authorship import has_banner
 from . import manifest, plan
 from .manifest import Entry, Manifest
 
@@ -31,39 +34,58 @@ class Run:
 
     def changes(self) -> list[Change]:
         """All but the manifest's. Raises rather than replace a file that is not the generator's."""
-        folder, owned = self.before.folder, self.before.files()
-        changes = []
-        for path, make in sorted(self.files.items()):
-            old, new = _read(folder / path), make().encode()
+        folder, changes = self.before.folder, []
+        for path, new in self._contents.items():
+            old = _read(folder / path)
             # A checkout on Windows may have turned the line ends into CRLF.
             if old is not None and new in (old, old.replace(b"\r\n", b"\n")):
                 continue
-            if old is not None and path not in owned and MARK.encode() not in old[:400]:
+            _check_plain(folder / path)
+            if old is not None and not self.before.wrote(path, old):
                 raise Error(f"{folder / path}: abidsl did not write this file; move it away")
             changes.append(Change(path, old, new))
-        for path in sorted({*owned, *self._abandoned()} - self.after.files()):
-            if (old := _read(folder / path)) is not None:
+        abandoned = self._abandoned()
+        for path in sorted((self.before.files() | abandoned) - self.after.files()):
+            old = None if (folder / path).is_symlink() else _read(folder / path)
+            if old is not None and (path in abandoned or self.before.wrote(path, old)):
                 changes.append(Change(path, old, None))
         return changes
 
-    def _abandoned(self) -> list[str]:
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        return {path: make().encode() for path, make in sorted(self.files.items())}
+
+    def _abandoned(self) -> set[str]:
         """What a killed run had staged."""
         folder = self.before.folder
         places = {Path(path).parent for path in (manifest.NAME, *self.before.files(), *self.files)}
-        found = (file for place in places for file in (folder / place).glob(f".*{STAGED}"))
-        return [file.relative_to(folder).as_posix() for file in found]
+        pattern = f".{'[0-9a-f]' * 16}{STAGED}"
+        found = (file for place in places for file in (folder / place).glob(pattern))
+        return {file.relative_to(folder).as_posix() for file in found}
 
     def with_manifest(self, changes: Sequence[Change]) -> list[Change]:
         """In an order that keeps every output listed, wherever a run is killed."""
-        old, new = _read(self.before.folder / manifest.NAME), self.after.text().encode()
-        own = [] if old == new else [Change(manifest.NAME, old, new)]
-        return sorted([*own, *changes], key=lambda change: change.new is not None)
+        untouched = self.after.files() - self.files.keys()
+        digests = {path: old for path, old in self.before.digests.items() if path in untouched}
+        for path, data in self._contents.items():
+            if data and not has_banner(data):
+                digests[path] = manifest.digest(data)
+        file = self.before.folder / manifest.NAME
+        old, new = _read(file), replace(self.after, digests=digests).text().encode()
+        if old == new:
+            return list(changes)
+        _check_plain(file)
+        existing = [change for change in changes if change.old is not None]
+        fresh = [change for change in changes if change.old is None]
+        return [*existing, Change(manifest.NAME, old, new), *fresh]
 
 
-def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Request) -> Run:
-    """`loaded` is every spec that the run read, selected or not."""
+def prepare(
+    given: Sequence[Path], selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Request
+) -> Run:
+    """`loaded` is every spec that the run read from the `given` paths, selected or not."""
     before = Manifest.read(request.folder)
-    after = Manifest(request.folder, _surviving(before, loaded))
+    after = Manifest(request.folder, _surviving(before, given, loaded))
     files: Files = {}
     for spec in selected:
         part = plan.target_part(spec, request)
@@ -95,15 +117,34 @@ def prepare(selected: Sequence[Spec], loaded: Sequence[Spec], request: plan.Requ
     return Run(files, before, after)
 
 
-def _surviving(before: Manifest, loaded: Sequence[Spec]) -> dict[str, Entry]:
-    """A target is gone when its file is, or when that file now holds something else."""
+def _surviving(before: Manifest, given: Sequence[Path], loaded: Sequence[Spec]) -> dict[str, Entry]:
+    """A target is gone when its file now holds something else, or is known to be deleted.
+
+    The manifest finds a spec from the output folder, which may have moved. So a missing file counts
+    as deleted only from a folder that the run was given, or from beside a spec that is still found.
+    """
     read = {spec.files[0] for spec in loaded}
-    targets = {spec.name for spec in loaded if not spec.abstract}
+    targets = {spec.name: spec.files[0] for spec in loaded if not spec.abstract}
+    folders = [path.resolve() for path in given if path.is_dir()]
+    unmoved = {
+        before.locate(entry.spec).parent
+        for key, entry in before.entries.items()
+        if targets.get(key.split("/")[-1]) == before.locate(entry.spec)
+    }
     entries = {}
     for key, entry in before.entries.items():
         file = before.locate(entry.spec)
-        if not entry.spec or key.split("/")[-1] in targets or (file.is_file() and file not in read):
+        if not entry.spec or key.split("/")[-1] in targets:
             entries[key] = entry
+        elif file.is_file():
+            if file not in read:
+                entries[key] = entry
+        elif not (
+            before.is_shipped(entry.spec)
+            or any(map(file.is_relative_to, folders))
+            or (file.parent in unmoved and not entry.is_lost)
+        ):
+            entries[key] = replace(entry, is_lost=True)
     return entries
 
 
@@ -128,9 +169,18 @@ def _add(files: Files, more: Files) -> None:
     files |= more
 
 
+def _check_plain(path: Path) -> None:
+    """Writing replaces whatever has the name."""
+    if path.is_symlink():
+        raise Error(f"{path}: abidsl did not make this symbolic link; move it away")
+    if path.exists() and not path.is_file():
+        raise Error(f"{path}: cannot use it as an output: it is not a plain file")
+
+
 def _read(path: Path) -> bytes | None:
+    """None unless it is a file. Opening a pipe would block."""
     try:
-        return path.read_bytes()
+        return path.read_bytes() if stat.S_ISREG(path.stat().st_mode) else None
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -1,15 +1,19 @@
 """The record, kept in the output folder, of which files the generator wrote and for whom."""
 
+import hashlib
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 
 from ..runtime import Error
 from ..system import locations
+from ..system.authorship import has_banner
 
 NAME = locations.MANIFEST.name
 _SHIPPED = "shipped:"
+_ANY = "unrecorded"
 
 
 @dataclass
@@ -22,6 +26,8 @@ class Entry:
     """What it is detected by, so that the catalogue loads only the targets that might fit."""
     templates: dict[str, list[str]] = field(default_factory=dict)
     """Which of the files came from which folder of a user's templates."""
+    is_lost: bool = False
+    """Its spec is not where `spec` says, which may only mean that the output folder has moved."""
 
 
 @dataclass
@@ -29,6 +35,8 @@ class Manifest:
     folder: Path
     entries: dict[str, Entry] = field(default_factory=dict)
     """By `package/target`, or by `package` for the shared files."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of the outputs that have no banner to be known by."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -38,20 +46,23 @@ class Manifest:
             entries = {key: Entry(**entry) for key, entry in document["entries"].items()}
             for entry in entries.values():
                 _check(entry)
+            digests = dict(document.get("digests", _unrecorded(entries.values())))
         except FileNotFoundError:
             return cls(folder)
         except OSError as error:
             raise Error(f"{path}: cannot read: {error.strerror}") from None
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise Error(f"{path}: damaged ({error}); delete it and generate again") from None
-        return cls(folder, entries)
+        return cls(folder, entries, digests)
 
     def text(self) -> str:
         entries = {key: asdict(self.entries[key]) for key in sorted(self.entries)}
-        for entry in entries.values():
-            if not entry["templates"]:
-                del entry["templates"]  # An older abidsl refuses a key that it does not know.
-        return json.dumps({"format": 1, "entries": entries}, indent=1) + "\n"
+        digests = dict(sorted(self.digests.items()))
+        return json.dumps({"format": 1, "entries": entries, "digests": digests}, indent=1) + "\n"
+
+    def wrote(self, path: str, data: bytes) -> bool:
+        """Whether the generator made what the file at `path` holds. Being listed is not enough."""
+        return not data or has_banner(data) or self.digests.get(path) in (digest(data), _ANY)
 
     def files(self) -> set[str]:
         return {file for entry in self.entries.values() for file in entry.files}
@@ -63,14 +74,27 @@ class Manifest:
         return Path(os.path.relpath(spec, self.folder.resolve())).as_posix()
 
     def locate(self, reference: str) -> Path:
-        if reference.startswith(_SHIPPED):
+        if self.is_shipped(reference):
             return self._shipped_specs() / reference.removeprefix(_SHIPPED)
         return Path(os.path.normpath(self.folder.resolve() / reference))
+
+    def is_shipped(self, reference: str) -> bool:
+        return reference.startswith(_SHIPPED)
 
     def _shipped_specs(self) -> Path:
         """A checkout's own specs are the shipped ones there, even if another abidsl is running."""
         root = self.folder.resolve().parent
-        return root / "specs" if (root / "abidsl" / "locations.py").is_file() else locations.SPECS
+        return root / "specs" if (root / "abidsl" / "__main__.py").is_file() else locations.SPECS
+
+
+def digest(data: bytes) -> str:
+    """A checkout on Windows may have turned the line ends into CRLF."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _unrecorded(entries: Iterable[Entry]) -> dict[str, str]:
+    """The first manifests hold no digests, so their word is taken for a template's output."""
+    return {path: _ANY for entry in entries for paths in entry.templates.values() for path in paths}
 
 
 def _check(entry: Entry) -> None:

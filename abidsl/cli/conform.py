@@ -10,11 +10,11 @@ from ..compare.conform.trials import Result
 from ..display.columns import align, printable
 from ..loading.load import processor_name
 from ..spec.load import load_spec
-from ..system.files import write_output
 from ..targets.catalog import compile_spec
 from ._blocks import conform_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._flags import add_json_flag
+from ._mismatch import write_mismatch
 from ._output import print_json, report_errors, warn
 
 _LABELS = {
@@ -83,7 +83,7 @@ def run(options: argparse.Namespace) -> int:
     if not report.compared and not report.smallest:
         report_errors(["no layout was compared"])
     if report.smallest and options.output:
-        write_output(options.output, report.smallest.text.encode())
+        write_mismatch(options, ";", report.smallest.text)
     return 0 if report.passed else 1
 
 

@@ -5,6 +5,7 @@ import difflib
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..build import depfile, plan, writer
@@ -14,7 +15,7 @@ from ..emit.backend import DEFAULT_PACKAGE, SECTIONS
 from ..runtime import Error
 from ..spec.load import load_specs
 from ..system import locations
-from ..system.files import write_output
+from ..system.files import check_output, write_output
 from ._flags import add_json_flag
 from ._output import print_json
 
@@ -93,22 +94,27 @@ def run(options: argparse.Namespace) -> int:
     loaded = load_specs(given) if given else ()
     selected = select(loaded, options.target)
 
-    if options.list_outputs or options.check:
-        planned = prepare(selected, loaded, request)
-        changes = planned.changes() if options.check else []
-    else:
-        with writer.claim(folder):
-            planned = prepare(selected, loaded, request)
-            changes = planned.changes()
+    writes = not (options.list_outputs or options.check)
+    with writer.claim(folder) if writes else nullcontext():
+        planned = prepare(given, selected, loaded, request)
+        changes = planned.changes() if writes or options.check else []
+        paths = [(folder / path).as_posix() for path in sorted(planned.files)]
+        rule = None
+        if options.depfile and not options.check:
+            rule = _rule(options, depfile.inputs(given, [*loaded, *selected], request), paths)
+            check_output(options.depfile, rule)
+        if writes:
             writer.apply(folder, planned.with_manifest(changes))
-    paths = [(folder / path).as_posix() for path in sorted(planned.files)]
-    if options.depfile and not options.check:
-        targets = [options.depfile_target] if options.depfile_target else paths
-        inputs = depfile.inputs(given, [*loaded, *selected], request)
-        inputs += paths if options.depfile_outputs else []
-        write_output(options.depfile, depfile.FORMATS[options.depfile_format](targets, inputs))
+    if rule is not None:
+        write_output(options.depfile, rule)
     _report(options, paths, changes)
     return 1 if options.check and changes else 0
+
+
+def _rule(options: argparse.Namespace, inputs: list[str], outputs: list[str]) -> bytes:
+    targets = [options.depfile_target] if options.depfile_target else outputs
+    prerequisites = [*inputs, *outputs] if options.depfile_outputs else inputs
+    return depfile.FORMATS[options.depfile_format](targets, prerequisites)
 
 
 def _spec_paths(options: argparse.Namespace) -> list[Path]:

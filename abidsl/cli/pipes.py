@@ -1,12 +1,15 @@
 """`abidsl pipes`: list a module's pipe calls, or specialise them."""
 
 import argparse
+import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..display import columns
 from ..formats.llvm_process import canonical
 from ..llvm_text.pipes import CallSite, call_sites, specialize
 from ..runtime import Error
+from ..system.authorship import banner
 from ..system.files import STDIN, write_output
 from ._flags import add_json_flag
 from ._ir import add_subject, read_subject
@@ -32,7 +35,12 @@ def run(options: argparse.Namespace) -> int:
             raise Error(f"{subject.name}: writing it out would lose what is new; upgrade llvmlite")
         text = specialize(subject.module, subject.target).encode(errors="surrogateescape")
         verified = canonical(text, f"{subject.name} (specialised)", strict=True)
-        write_output(options.output, verified.encode(errors="surrogateescape"))
+        name = Path(subject.name).name
+        command = shlex.join(
+            ["abidsl", "pipes", name, "--target", subject.target.name, "-o", "OUT"]
+        )
+        head = f"; {columns.printable(banner(name, command))}\n"
+        write_output(options.output, (head + verified).encode(errors="surrogateescape"))
     if options.json:
         print_json(
             {

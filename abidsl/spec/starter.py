@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ..runtime.model.errors import Error
-from ..system.files import write_output
+from ..system.files import replace_files
 from .load import load_spec
 from .model import Kernels
 from .parse import resolve_scalar
@@ -105,8 +105,8 @@ def start_spec(name: str, folder: Path, extends: str | None) -> Path:
         raise Error(f"{path} already exists") from None
     try:
         _fill(path, name, extends)
-        if not (folder / SCHEMA_COPY).exists():
-            write_output(folder / SCHEMA_COPY, SCHEMA_PATH.read_bytes())
+        if not os.path.lexists(folder / SCHEMA_COPY):
+            replace_files({folder / SCHEMA_COPY: SCHEMA_PATH.read_bytes()})
     except BaseException:
         path.unlink()
         with suppress(OSError):
@@ -120,7 +120,7 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
     parent = f"extends: {_scalar(extends)}\n" if extends else ""
     text = _HEAD.format(schema=SCHEMA_COPY, name=name, quoted=_scalar(name), extends=parent)
     # As an abstract spec, it loads whatever its parent lacks.
-    write_output(path, f"{text}abstract: true\n".encode())
+    replace_files({path: f"{text}abstract: true\n".encode()})
     inherited = load_spec(path)
     text += "" if inherited.data_layout else _DATA_LAYOUT
     text += "" if inherited.address_spaces else _ADDRESS_SPACES
@@ -131,7 +131,7 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
         text += _NEXT_WITH_PARENT.format(name=name, first_rule=first_rule)
     else:
         text += _NEXT_WITHOUT_PARENT
-    write_output(path, text.encode())
+    replace_files({path: text.encode()})
     load_spec(path)
 
 

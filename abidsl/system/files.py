@@ -7,8 +7,10 @@ import sys
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TextIO
 
 from ..runtime import Error
+from .authorship import may_replace
 
 MAX_INPUT_BYTES = 256 << 20
 STDIN = "-"
@@ -42,19 +44,50 @@ def display_name(path: str | os.PathLike[str]) -> str:
 
 
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
-    """Replace a file in one step. `-` is standard output."""
-    if path == STDIN:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        return
+    """Write a file in one step, unless that would destroy one. `-` is standard output."""
+    check_output(path, data)
     try:
-        if not os.path.exists(path) or os.path.isfile(path):
+        if stream := _standard_stream(path):
+            stream.flush()
+            stream.buffer.write(data)
+        elif _is_stream(path):
+            with open(path, "ab") as device:
+                device.write(data)
+        else:
             is_link = os.path.islink(path)
             replace_files({Path(os.path.realpath(path) if is_link else path): data})
-        else:
-            Path(path).write_bytes(data)  # A device or a pipe cannot be replaced.
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise _fault(path, f"cannot write: {error.strerror}") from None
+
+
+def check_output(path: str | os.PathLike[str], data: bytes) -> None:
+    """Raises if something lies at `path` that abidsl did not write."""
+    if _standard_stream(path) or _is_stream(path) or not os.path.exists(path):
+        return
+    if os.path.isdir(path):
+        raise _fault(path, "cannot write: it is a folder")
+    is_readable = os.path.isfile(path) and os.path.getsize(path) <= MAX_INPUT_BYTES
+    if not is_readable or not may_replace(read_input(path), data):
+        raise _fault(path, "abidsl did not write this file; move it away, or name another")
+
+
+def _standard_stream(path: str | os.PathLike[str]) -> TextIO | None:
+    """A name such as /dev/stdout leads to the file that the shell has opened for a stream."""
+    if path == STDIN:
+        return sys.stdout
+    for descriptor, stream in ((1, sys.stdout), (2, sys.stderr)):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return stream
+    return None
+
+
+def _is_stream(path: str | os.PathLike[str]) -> bool:
+    if os.path.dirname(os.path.abspath(path)) in ("/dev/fd", "/proc/self/fd"):
+        return True
+    return Path(path).is_fifo() or Path(path).is_char_device()
 
 
 def replace_files(files: Mapping[Path, bytes | None], suffix: str = ".tmp") -> None:
