@@ -109,7 +109,7 @@ def _launch_bounds(found: Findings) -> None:
         if encodings.get(bound.annotation or "", "count") != "count":
             message = f"a launch bound needs a `count`, which '{bound.annotation}' is not"
             found.add(Code.BAD_VALUE, message, found.node(bound, "annotation"))
-        if bound.flag_attribute and bound.name != "uniform_groups":
+        if bound.flag_attribute and bound.name not in ("uniform_groups", "blocks_are_clusters"):
             message = f"{bound.name} is a number, which a `flag_attribute` cannot give"
             found.add(Code.CONFLICTING_KEYS, message, found.node(bound, "flag_attribute").key)
 
