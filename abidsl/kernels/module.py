@@ -26,6 +26,8 @@ class Module(Mapping[str, Kernel]):
     """Why each refused kernel was refused."""
     warnings: tuple[str, ...] = ()
     variables: tuple[Variable, ...] = ()
+    host: str | None = None
+    """What it was compiled to run beside, such as `aarch64-linux`, if the file tells."""
 
     @property
     def names(self) -> Collection[str]:

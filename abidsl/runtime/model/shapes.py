@@ -4,7 +4,8 @@ A data layout, a block rule, debug information or a declaration can each make a 
 reads one does not know which did.
 """
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -27,6 +28,14 @@ class Encoding(StrEnum):
     """Only the size is known. It may be a number, an address or a struct."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Link:
+    """Where a type behind a pointer is defined. It may point to itself, so no tree can hold it."""
+
+    table: Mapping[Hashable, "Shape"]
+    key: Hashable
+
+
 @dataclass(frozen=True, slots=True)
 class Scalar:
     name: str
@@ -37,9 +46,14 @@ class Scalar:
     """The width, where it is less than `size` holds. The value comes first, then padding."""
     enumerators: tuple[tuple[str, int], ...] = ()
     pointee: "Shape | None" = None
-    """What an address points to, if that is known. A struct appears as BYTES with its name."""
+    """What an address points to, if that is known. A struct appears as BYTES with its name.
+
+    An integer has size 0 if its width depends on a host that the file does not name, as `long`.
+    """
     is_const: bool | None = None
     """Whether an address points to what the kernel may not write. None if the file does not say."""
+    link: Link | None = field(default=None, compare=False, repr=False)
+    """Of a pointee that is BYTES, if its members are known. Equal shapes can differ behind it."""
 
     @property
     def width(self) -> int:
@@ -90,3 +104,11 @@ class Struct:
 
 
 Shape = Scalar | Vector | Array | Struct
+
+
+def target_of(pointer: Shape | None) -> Shape | None:
+    """What it points to, with a struct's members. A type is one object, so `id` finds cycles."""
+    pointee = pointer.pointee if isinstance(pointer, Scalar) else None
+    if isinstance(pointee, Scalar) and pointee.link:
+        return pointee.link.table[pointee.link.key]
+    return pointee

@@ -43,6 +43,8 @@ class Layout:
         default=None, compare=False, repr=False
     )
     """From the kernel's reader. It looks for the source's types only when it is called."""
+    host: str | None = field(default=None, compare=False)
+    """Its module's, which is filled in when the source's types are looked for."""
     assumed_version: bool = False
     """Whether the input left the target's version open, so the implicit arguments are a guess."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
