@@ -150,6 +150,11 @@ placement:
     before-ptx-81: {size: 4352, feature: ptx, below: 81}
     largest: {size: 32764}
 
+launch_bounds:
+  blocks_are_clusters:
+    doc: The grid of a launch counts clusters, and not blocks.
+    flag_attribute: nvvm.blocksareclusters
+
 local_memory:
   doc: ptxas lays out shared variables, and drops the ones that it finds unused.
   address_space: shared
