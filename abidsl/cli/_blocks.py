@@ -8,8 +8,9 @@ from ..compare.blocks.departures import Departure, findings
 from ..display.columns import align, printable
 from ..formats import registry
 from ..runtime import Error, Target
-from ..system.files import display_name, write_output
+from ..system.files import display_name
 from ..targets import catalog
+from ._mismatch import write_mismatch
 from ._output import print_json, report_errors, warn
 
 
@@ -94,5 +95,5 @@ def conform_blocks(target: Target, options: argparse.Namespace) -> int:
     if report.untried:
         warn([f"not compared, since the compiler lacks them: {', '.join(report.untried)}"])
     if smallest and options.output:
-        write_output(options.output, smallest.text.encode())
+        write_mismatch(options, "//", smallest.text)
     return 1 if smallest else 0
