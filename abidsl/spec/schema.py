@@ -31,14 +31,18 @@ def check_schema(root: Node, report: Report) -> Node:
     """The file's nodes, with each that is at fault broken."""
     if root.broken or not _is_readable_spec(root, report):
         return root.holding(BROKEN)
+    return check_against(SCHEMA_PATH, root, report)
+
+
+def check_against(schema: Path, root: Node, report: Report) -> Node:
     faults = _Faults(root, report)
-    for error in _validator().iter_errors(root.plain()):
+    for error in _validator(schema).iter_errors(root.plain()):
         faults.add(error)
     return faults.marked(root, ())
 
 
 def top_level_keys() -> list[str]:
-    return list(_schema()["properties"])
+    return list(_schema(SCHEMA_PATH)["properties"])
 
 
 def _is_readable_spec(root: Node, report: Report) -> bool:
@@ -50,7 +54,8 @@ def _is_readable_spec(root: Node, report: Report) -> bool:
         )
         report.add(version.at, Code.FORMAT_VERSION, message)
     elif (
-        len(root.entries.keys() & _schema()["properties"]) * 2 <= len(root.entries) and not version
+        len(root.entries.keys() & _schema(SCHEMA_PATH)["properties"]) * 2 <= len(root.entries)
+        and not version
     ):
         message = f"this is not a spec, which is a mapping that has `abidsl: {FORMAT_VERSION}`"
         report.add(root.at, Code.NO_SPEC, message)
@@ -60,9 +65,9 @@ def _is_readable_spec(root: Node, report: Report) -> bool:
 
 
 @cache
-def _schema() -> Any:
+def _schema(path: Path) -> Any:
     """With every `$ref` replaced by its target, which halves the time that checking takes."""
-    schema = json.loads(SCHEMA_PATH.read_bytes())
+    schema = json.loads(path.read_bytes())
     del schema["$schema"]  # Or jsonschema would go back to its own keywords.
 
     def link(part: Any) -> None:
@@ -91,11 +96,11 @@ def _unique_items(_: Any, __: bool, instance: Any, ___: Any) -> Iterator[Validat
 
 
 @cache
-def _validator() -> Any:
+def _validator(path: Path) -> Any:
     types = Draft7Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
     keywords = {"pattern": _pattern, "uniqueItems": _unique_items}
     extend: Callable[..., Any] = validators.extend
-    return extend(Draft7Validator, keywords, type_checker=types)(_schema())
+    return extend(Draft7Validator, keywords, type_checker=types)(_schema(path))
 
 
 class _Faults:
@@ -129,7 +134,7 @@ class _Faults:
             self._report.add(at, code, f"{'this name' if is_key else f'`{key[:80]}`'} {problem}")
 
     def _unknown_keys(self, path: _Path, node: Node, schema: Any) -> None:
-        definitions = _schema()["definitions"]
+        definitions = _schema(SCHEMA_PATH)["definitions"]
         known = schema["properties"]
         for key in [key for key in node.entries if key not in known]:
             message, meant = f"unknown key {quote(key)}", GAP
