@@ -6,7 +6,7 @@ import pytest
 
 from abidsl import Error
 from abidsl.formats.registry import read
-from abidsl.kernels.names import MAX_MANGLED, demangle
+from abidsl.kernels.names import MAX_MANGLED, demangle, find
 from tests.binary.compilers import cuda_ptx
 
 SOURCE = """
@@ -102,3 +102,25 @@ def test_a_name_that_would_fill_memory_stays_mangled():
     assert nested(3) == "_Z1kP1PIS_IS_IiiES0_ES1_E"
     huge = f"_Z1kP1PI{'S_I' * 34}iiE" + "".join(f"S{digit}_E" for digit in digits[:34])
     assert demangle(huge) == huge
+
+
+def test_a_type_whose_name_ends_like_a_reference_is_demangled():
+    """CUTLASS has such types, as in `SM100_MMA_F16BF16_SS<bfloat16_t, ...>`."""
+    source = "struct A {}; template <class, class> struct MMA_SS {};"
+    source += "template <int, class> struct N {};"
+    types = ", ".join(f"N<{n}, A> *" for n in range(40))
+    source += f"__attribute__((global)) void k({types}, MMA_SS<A, A> *) {{}}"
+    (name,) = read(cuda_ptx(source), "k")
+    assert "MMA_SSIS0_" in name
+    assert demangle(name).endswith("N<39, A>*, MMA_SS<A, A>*)")
+
+
+def test_a_message_about_long_names_is_short_and_shows_where_they_differ():
+    scope = "n" * 3000
+    names = [f"_ZN3000{scope}4fillILi{n}EEEvv" for n in range(50)]
+    with pytest.raises(Error, match=r"any of 50 kernels: .*::fill<0>\(\); .*::fill<1>") as error:
+        find("fill", names)
+    assert len(str(error.value)) < 500
+    with pytest.raises(Error, match=r"the nearest is '_ZN3000n+\.\.\.\w*ILi49EEEvv'$") as error:
+        find(names[-1][:-1], names)
+    assert len(str(error.value)) < 500

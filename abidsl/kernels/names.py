@@ -1,9 +1,11 @@
 """Kernels' names: mangled, demangled, shortened, and as patterns."""
 
 import re
-from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
-from functools import lru_cache
+from bisect import bisect
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import translate
+from functools import cache, lru_cache
+from itertools import takewhile
 
 from pycxxfilt import itanium_demangle
 
@@ -13,13 +15,15 @@ MAX_MANGLED = 16_384
 """The demangler recurses, on the C stack."""
 MAX_DEMANGLED = 131_072
 
-_REFERENCE = re.compile(r"(?<=S)[0-9A-Z]{1,3}(?=_)")
+_REFERENCE = re.compile(r"(?<=S)[0-9A-RU-Z]{1,3}(?=_)")
+"""Those with S or T are passed over, since `..._SS` `I` `S1_` would look like one."""
 _REFERENCES_AT_ONCE = 15
-_PUNCTUATION = re.compile(r"->|::|[<>() ]")
-_OPTIONAL_SPACE = re.compile(r"(?<!\w) | (?!\w)")
+_MAX_BRACKET_DEPTH = 48
+_OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
 _LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
 _WILDCARD = re.compile(r"[*?[]")
-_LISTED = 10
+_LISTED, _NEIGHBOURS = 10, 10
+_LONGEST_SHOWN, _LONGEST_LISTING = 120, 400
 
 
 class NoSuchKernel(Error, KeyError):
@@ -57,10 +61,20 @@ def named(asked: str, names: Collection[str]) -> list[str]:
     """Those that it could mean. A whole name, mangled or not, means only itself."""
     if asked in names:
         return [asked]
-    wanted = _squeezed(asked)
-    word = trace(asked)
-    close = [name for name in names if word in name and wanted in _spellings(name)]
-    return [name for name in close if _squeezed(demangle(name)) == wanted] or close
+    wanted, word = _squeezed(asked), trace(asked)
+    words = re.findall(r"\w+", wanted)
+    whole: list[str] = []
+    partial: list[str] = []
+    for name in names:
+        if word not in name or not _has_all(demangle(name), words):
+            continue
+        # Squeezing leaves at least every second character.
+        fitting = (text for text in _parts(name) if len(text) <= 2 * len(wanted))
+        for text in fitting:
+            if _squeezed(text) == wanted:
+                (whole if text == demangle(name) else partial).append(name)
+                break
+    return whole or partial
 
 
 def trace(asked: str) -> str:
@@ -71,57 +85,138 @@ def trace(asked: str) -> str:
 
 def find(asked: str, names: Collection[str]) -> str:
     """The one name that it means."""
-    found = named(asked, names)
-    if len(found) > 1:
-        raise NoSuchKernel(f"'{asked}' could be any of {len(found)} kernels: {listing(found)}")
-    if not found:
-        short = {min(_spellings(name), key=len) or name for name in names}
-        hint = did_you_mean(asked, sorted({*short, *(n for n in names if asked[:2] == "_Z")}))
-        hint = hint or (f"; there is {listing(names)}" if names else "")
-        raise NoSuchKernel(f"no kernel is named '{asked}'{hint}")
-    return found[0]
+    return _only(asked, named(asked, names), names)
 
 
 def matching(asked: str, names: Collection[str]) -> list[str]:
     """As `named`, but what names no kernel may be a pattern with `*`, `?` or `[...]`."""
-    if (found := named(asked, names)) or not _WILDCARD.search(asked):
-        return found
-    pattern = _squeezed(asked)
-    return [n for n in names if any(fnmatchcase(s, pattern) for s in (n, *_spellings(n)))]
+    return named(asked, names) or _by_pattern(asked, names)
 
 
 def select(asked: str, names: Collection[str]) -> list[str]:
     """The one name that it means, or all that match it as a pattern."""
-    if not _WILDCARD.search(asked) or named(asked, names):
-        return [find(asked, names)]
-    if found := matching(asked, names):
+    found = named(asked, names)
+    if found or not _WILDCARD.search(asked):
+        return [_only(asked, found, names)]
+    if found := _by_pattern(asked, names):
         return found
-    raise NoSuchKernel(f"no kernel matches '{asked}'")
+    raise NoSuchKernel(f"no kernel matches '{shortened(asked)}'")
 
 
 def listing(names: Iterable[str]) -> str:
-    """The first few, for a message."""
+    """The first few, for a message. Of long names, it shows where they begin to differ."""
     names = list(names)
-    shown = [demangle(name) for name in names[:_LISTED]] + ["..."] * (len(names) > _LISTED)
+    first = names[:_LISTED]
+    shown = [demangle(name) for name in first]
     if len(set(shown)) < len(shown):  # Static kernels of different files can read alike.
-        shown[:_LISTED] = names[:_LISTED]
-    return ("; " if any("(" in name for name in shown) else ", ").join(shown)
+        shown = first
+    shared = _shared_length(shown) if len(shown) > 1 else 0
+    separator = "; " if any("(" in name for name in shown) else ", "
+    shown = list(dict.fromkeys(shortened(name, shared) for name in shown))
+    while sum(map(len, shown)) > _LONGEST_LISTING:
+        shown.pop()
+    if len(shown) < len(names):
+        shown.append("...")
+    return separator.join(shown)
 
 
-def _spellings(name: str) -> set[str]:
+def shortened(text: str, shared: int = 0) -> str:
+    """A name as a message can hold it, though a template's can have 10,000 characters.
+
+    The first `shared` characters do not tell it from others, so they are the first to go.
+    """
+    half = _LONGEST_SHOWN // 2
+    if len(text) > _LONGEST_SHOWN and shared > half + 20:
+        text = f"{text[:half]}...{text[shared - 10 :]}"
+    if len(text) > _LONGEST_SHOWN:
+        text = f"{text[:_LONGEST_SHOWN]}..."
+    return text
+
+
+def _only(asked: str, found: list[str], names: Collection[str]) -> str:
+    if len(found) > 1:
+        raise NoSuchKernel(
+            f"'{shortened(asked)}' could be any of {len(found)} kernels: {listing(found)}"
+        )
+    if not found:
+        raise NoSuchKernel(f"no kernel is named '{shortened(asked)}'{_hint(asked, names)}")
+    return found[0]
+
+
+def _hint(asked: str, names: Collection[str]) -> str:
+    if not names:
+        return ""
+    if not asked.startswith("_Z"):
+        short = sorted({min(_parts(name), key=len) or name for name in names})
+        listed = listing(names if len(names) <= _LISTED else short)
+        return did_you_mean(asked, map(shortened, short)) or f"; there is {listed}"
+    # Comparing it with each of a library's long names would take minutes.
+    ordered = sorted(names)
+    at = bisect(ordered, asked)
+    near = ordered[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+    if len(asked) <= _LONGEST_SHOWN:
+        return did_you_mean(asked, map(shortened, near)) or f"; there is {listing(names)}"
+    shared, nearest = max((_shared_length([asked, name]), name) for name in near)
+    return f"; the nearest is '{shortened(nearest, shared)}'"
+
+
+def _shared_length(texts: list[str]) -> int:
+    """How many characters at the start are the same in all."""
+    columns = zip(*texts, strict=False)
+    return len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+
+
+def _by_pattern(asked: str, names: Collection[str]) -> list[str]:
+    if not _WILDCARD.search(asked):
+        return []
+    pattern = _squeezed(asked)
+    matches = re.compile(translate(pattern)).match
+    # A word that is missing rules a name out, for much less than taking the name apart costs.
+    words = re.findall(r"\w+", pattern.partition("[")[0])
+    return [
+        name
+        for name in names
+        if matches(name)
+        or (_has_all(demangle(name), words) and any(map(matches, _spellings(name))))
+    ]
+
+
+def _has_all(text: str, words: list[str]) -> bool:
+    return all(word in text for word in words)
+
+
+def _spellings(name: str) -> Iterator[str]:
+    return map(_squeezed, _parts(name))
+
+
+def _parts(name: str) -> Iterator[str]:
     """With and without the return type, each scope, the template arguments and the parameters."""
-    text, starts, depth = demangle(name), [0], 0
+    text = demangle(name)
+    yield text
     if text == name:
-        return {name}
+        return
+    starts: list[int] = []
     ends: list[int] = []
-    for mark in _PUNCTUATION.finditer(text):
-        if not depth and mark[0] in ("::", " "):
+    for mark in _outer_marks().finditer(text):
+        if mark[0] in ("::", " "):
             starts.append(mark.end())
             ends.clear()
-        elif not depth and mark[0] in ("<", "("):
+        else:
             ends.append(mark.start())
-        depth += (mark[0] in ("<", "(")) - (mark[0] in (">", ")"))
-    return {_squeezed(text[start:end]) for start in (0, *starts[-8:]) for end in (*ends[:3], None)}
+    for start in (*reversed(starts[-8:]), 0):
+        for end in (*ends[:3], None):
+            if start or end:
+                yield text[start:end]
+
+
+@cache
+def _outer_marks() -> re.Pattern[str]:
+    """It finds `::`, a space, or a pair of brackets with all that they hold."""
+    brackets = r"[<(][^<>()]*+[>)]"
+    for _ in range(_MAX_BRACKET_DEPTH):
+        brackets = rf"[<(](?:[^<>()]++|(?<=-)>|{brackets})*+[>)]"
+    # A comparison among template arguments leaves a bracket open. The rest then belongs to it.
+    return re.compile(rf"::| |{brackets}|[<(].*")
 
 
 def _squeezed(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-# EF_AMDGPU_MACH in LLVM 22's ELF.h, in rows from the given number. LLVM 19 still had 940 and 941.
+# EF_AMDGPU_MACH in LLVM 23's ELF.h, in rows from the given number. LLVM 19 still had 940 and 941.
 _ROWS = {
     0x20: "600 601 700 701 702 703 704",
     0x28: "801 802 803 810 900 902 904 906",
@@ -10,10 +10,10 @@ _ROWS = {
     0x38: "1032 1033 602 705 805 1035 1034 90a",
     0x40: "940 1100 1013 1150 1103 1036 1101 1102",
     0x48: "1200 1250 1151 941 942",
-    0x4E: "1201 950",
+    0x4E: "1201 950 1310",
     0x51: "9-generic 10-1-generic 10-3-generic 11-generic 1152",
-    0x58: "1153 12-generic 1251",
-    0x5F: "9-4-generic",
+    0x57: "1154 1153 12-generic 1251 12-5-generic 1172 1170 1171 9-4-generic",
+    0x62: "11-7-generic 13-generic",
 }
 _MACHINES = {
     number: f"gfx{name}"
@@ -34,6 +34,23 @@ _OLDER_NAMES = {
     "gfx805": "tongapro",
     "gfx810": "stoney",
 }
+# The table "AMDGPU Generic Processors" in LLVM's AMDGPUUsage, with what clang 23 has added.
+_GENERIC = {
+    "gfx9-generic": "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c",
+    "gfx9-4-generic": "gfx942 gfx950",
+    "gfx10-1-generic": "gfx1010 gfx1011 gfx1012 gfx1013",
+    "gfx10-3-generic": "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
+    "gfx11-generic": "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1154",
+    "gfx11-7-generic": "gfx1170 gfx1171 gfx1172",
+    "gfx12-generic": "gfx1200 gfx1201",
+    "gfx12-5-generic": "gfx1250 gfx1251",
+    "gfx13-generic": "gfx1310",
+}
+
+
+def generic_name(gfx: str) -> str | None:
+    """The generic processor whose code runs on this one."""
+    return next((name for name, members in _GENERIC.items() if gfx in members.split()), None)
 
 
 def gfx_name(cpu: str) -> str:
