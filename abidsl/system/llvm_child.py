@@ -1,25 +1,30 @@
 """The child process that holds LLVM, because some inputs make LLVM abort or run without end.
 
-Pickled requests and replies pass through a socket, which is the child's standard input. The child
-ends when that socket closes, so it never outlives its parent.
+Pickled requests and replies pass through the child's standard input and output. The child ends when
+its input closes, so it never outlives its parent.
 """
 
 import atexit
+import errno
 import os
 import pickle
-import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import llvmlite
 
 _WORKER = Path(__file__).with_name("llvm_worker.py")
 _LLVMLITE_FOLDER = Path(llvmlite.__file__).absolute().parents[1]
 _LOG_BYTES = 1 << 16
+_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""Windows has no process groups, and sends Ctrl-C to all that share a console."""
+
+OUT_OF_TIME = 124
+"""The status with which the worker ends itself at its limit of processor time."""
 
 
 class Reply(NamedTuple):
@@ -36,33 +41,50 @@ class Reply(NamedTuple):
 class _Child:
     def __init__(self) -> None:
         self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self.socket, theirs = socket.socketpair()
-        for end in (self.socket, theirs):
-            end.setblocking(True)  # The program may have set a default timeout.
-        with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-S", "-P", _WORKER, _LLVMLITE_FOLDER],
-                stdin=theirs.fileno(),
-                stdout=self.log,
-                stderr=self.log,
-                process_group=0,  # Ctrl-C is for the parent, which may carry on.
-            )
+        self.process = subprocess.Popen(
+            [sys.executable, "-S", "-P", _WORKER, _LLVMLITE_FOLDER, str(OUT_OF_TIME)],
+            bufsize=0,  # A fork would copy a buffer, and write it a second time.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            process_group=0,  # Ctrl-C is for the parent, which may carry on.
+            creationflags=_OWN_CONSOLE,
+        )
+        assert self.process.stdin and self.process.stdout
+        self._requests, self._replies = self.process.stdin, self.process.stdout
+        self._version = 0
 
     def ask(self, request: tuple[object, ...]) -> Reply:
-        self.log.seek(0)
-        self.log.truncate()
         try:
-            self.socket.sendall(pickle.dumps(request), getattr(socket, "MSG_NOSIGNAL", 0))
-            with open(self.socket.fileno(), "rb", closefd=False) as replies:
-                done, data, version = pickle.load(replies)
+            # The child speaks first. Writing to one that failed to start would raise SIGPIPE.
+            self._version = self._version or self._receive()
+            self.log.seek(0)
+            self.log.truncate()
+            self._send(request)
+            done, data = self._receive()
             status = None
-        except (ConnectionError, EOFError, pickle.UnpicklingError):
-            done, data, version, status = False, b"", 0, self.process.wait()
-        return Reply(done, data, version, os.pread(self.log.fileno(), _LOG_BYTES, 0), status)
+        except (EOFError, pickle.UnpicklingError):
+            done, data, status = False, b"", self.process.wait()
+        self.log.seek(0)
+        return Reply(done, data, self._version, self.log.read(_LOG_BYTES), status)
+
+    def _send(self, request: tuple[object, ...]) -> None:
+        rest = memoryview(pickle.dumps(request))
+        while rest:
+            try:
+                rest = rest[self._requests.write(rest) :]
+            except OSError as error:
+                if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second.
+                    raise
+                raise EOFError from None
+
+    def _receive(self) -> Any:
+        with open(self._replies.fileno(), "rb", closefd=False) as replies:
+            return pickle.load(replies)
 
     def close(self) -> None:
-        self.socket.close()
-        self.log.close()
+        for stream in (self._requests, self._replies, self.log):
+            stream.close()
 
 
 _lock = threading.RLock()
@@ -84,7 +106,7 @@ def ask(limits: tuple[float, int], job: str, *operands: object) -> Reply:
     with _lock:
         try:
             return start().ask((*limits, job, *operands))
-        except BaseException:  # After Ctrl-C, half a message may be left in the socket.
+        except BaseException:  # After Ctrl-C, half a message may be left in a pipe.
             stop_llvm()
             raise
 

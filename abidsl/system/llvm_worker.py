@@ -2,14 +2,15 @@
 
 import os
 import pickle
-import resource
-import select
-import signal
 import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import Any
 
-sys.path += sys.argv[1:]  # Where the parent found llvmlite.
+sys.path += sys.argv[1:2]  # Where the parent found llvmlite.
 
 import llvmlite.binding as llvm
 
@@ -54,42 +55,87 @@ _JOBS: dict[str, Callable[..., bytes]] = {"read": read, "emit": emit}
 
 
 def _run(seconds: float, mib: int, job: str, *operands: object) -> tuple[bool, bytes]:
-    allowed, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if os.path.exists("/proc/self/statm"):  # Other systems refuse or ignore the limit.
-        with open("/proc/self/statm") as sizes:
-            # Large stacks and sanitizers map gigabytes before LLVM has done anything.
-            memory = (mib << 20) + int(sizes.read().split()[0]) * resource.getpagesize()
-        memory = memory if allowed == resource.RLIM_INFINITY else min(memory, allowed)
-        resource.setrlimit(resource.RLIMIT_AS, (memory, hard))
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    with _time_limit(seconds), _memory_limit(mib):
+        try:
+            return True, _JOBS[job](*operands)
+        except RuntimeError as error:
+            return False, str(error).encode()
+        except UnicodeDecodeError as error:  # llvmlite could not decode LLVM's message.
+            return False, error.object
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Another thread can watch, since llvmlite releases the interpreter's lock in each call."""
+    done, end = threading.Event(), time.process_time() + seconds
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            if time.process_time() > end:
+                os._exit(int(sys.argv[2]))
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
-        return True, _JOBS[job](*operands)
-    except RuntimeError as error:
-        return False, str(error).encode()
-    except UnicodeDecodeError as error:  # llvmlite could not decode LLVM's message.
-        return False, error.object
+        yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        done.set()
+
+
+@contextmanager
+def _memory_limit(mib: int) -> Iterator[None]:
+    if sys.platform != "linux" or not os.path.exists("/proc/self/statm"):
+        yield  # Other systems lack the limit, or ignore it.
+        return
+    import resource
+
+    allowed, hard = resource.getrlimit(resource.RLIMIT_AS)
+    with open("/proc/self/statm") as sizes:
+        # Large stacks and sanitizers map gigabytes before LLVM has done anything.
+        memory = (mib << 20) + int(sizes.read().split()[0]) * resource.getpagesize()
+    if allowed != resource.RLIM_INFINITY:
+        memory = min(memory, allowed)
+    resource.setrlimit(resource.RLIMIT_AS, (memory, hard))
+    try:
+        yield
+    finally:
         resource.setrlimit(resource.RLIMIT_AS, (allowed, hard))
 
 
-def _exit_with_parent() -> None:
-    socket = select.poll()
-    socket.register(0, select.POLLHUP)
-    socket.poll()
-    os._exit(0)
+def _crash_quietly() -> None:
+    """Bad input makes LLVM abort, which deserves neither a core file nor a dialogue box."""
+    if sys.platform == "win32":
+        import ctypes
+
+        no_fault_box = 2
+        ctypes.windll.kernel32.SetErrorMode(no_fault_box)
+    else:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _listen(requests: SimpleQueue[Any]) -> None:
+    """It reads on while LLVM works, and so notices at once when the parent is gone."""
+    try:
+        with open(0, "rb") as stream:
+            while True:
+                requests.put(pickle.load(stream))
+    finally:
+        os._exit(0)
 
 
 def main() -> None:
+    _crash_quietly()
     threading.stack_size(1 << 20)  # By default it is as large as `ulimit -s`.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    with open(0, "rb") as requests, open(0, "wb", closefd=False) as replies:
-        while requests.peek():
-            pickle.dump((*_run(*pickle.load(requests)), llvm.llvm_version_info[0]), replies)
+    with open(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)  # What LLVM prints belongs in the log.
+        requests: SimpleQueue[Any] = SimpleQueue()
+        threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+        reply: object = llvm.llvm_version_info[0]
+        while True:
+            pickle.dump(reply, replies)
             replies.flush()
+            reply = _run(*requests.get())
 
 
 if __name__ == "__main__":

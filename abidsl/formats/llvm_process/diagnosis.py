@@ -6,7 +6,7 @@ import signal
 
 from ...display.columns import printable
 from ...runtime.model.errors import Error
-from ...system.llvm_child import Reply
+from ...system.llvm_child import OUT_OF_TIME, Reply
 from .limits import MIB_VARIABLE, SECONDS_VARIABLE, Limits
 
 _SHOWN_LINES = 4
@@ -15,6 +15,7 @@ _SNIFFED_BYTES = 1 << 18
 
 PARSER_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)(?:\n(.*))?", re.MULTILINE)
 _ASSERTION = re.compile(r"Assertion [`'](.*)' failed")
+_WINDOWS_FAULT = re.compile(r"OSError: exception: (?:stack overflow|access violation)")
 _PRODUCER = re.compile(r"Producer: '[A-Za-z_ ]{0,20}(\d{1,4})\.")
 _CLANG = re.compile(rb"clang version (\d{1,4})\.")
 _SPIRV_MAGICS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
@@ -67,7 +68,7 @@ def unread(
 ) -> Error:
     """`is_newer` tells that the text has syntax that this LLVM lacks."""
     said, version, status = reply.data or reply.log, reply.version, reply.status
-    message = said.decode(errors="replace").removeprefix("LLVM bitcode parsing error\n")
+    message = _decoded(said).removeprefix("LLVM bitcode parsing error\n")
     if status is not None:
         damaged = "; the bitcode may be damaged" if is_bitcode else ""
         place = name if is_bitcode else _place_of_quote(data, name, said)
@@ -89,25 +90,29 @@ def unread(
 
 
 def uncompiled(triple: str, reply: Reply, limits: Limits) -> Error:
-    message, status = (reply.data or reply.log).decode(errors="replace"), reply.status
+    message, status = _decoded(reply.data or reply.log), reply.status
     cause = _excerpt(message) if status is None else _last_words(message, status, limits)
     return Error(f"cannot compile for {triple}: {cause}")
 
 
+def _decoded(said: bytes) -> str:
+    return said.decode(errors="replace").replace("\r\n", "\n")
+
+
 def _last_words(message: str, status: int, limits: Limits) -> str:
-    if status == -signal.SIGPROF:
+    if status == OUT_OF_TIME:
         return (
             f"LLVM passed its limit of processor time, {limits.seconds:g} s;"
             f" set {SECONDS_VARIABLE} to raise it"
         )
     if any(word in message for word in ("out of memory", "bad_alloc", "MemoryError")):
         return f"LLVM passed its limit of memory, {limits.mib} MiB; set {MIB_VARIABLE} to raise it"
+    if status == -signal.SIGSEGV or _WINDOWS_FAULT.search(message):
+        return "LLVM crashed, as it does when types, constants or metadata nest too deeply"
     if message.startswith("Traceback"):
         return f"llvmlite failed: {_shorten(message.splitlines()[-1])}"
     if assertion := _ASSERTION.search(message):
         return f"LLVM stopped at a failed assertion: {_shorten(assertion[1])}"
-    if status == -signal.SIGSEGV:
-        return "LLVM crashed, as it does when types, constants or metadata nest too deeply"
     how = f"signal {-status}" if status < 0 else f"status {status}"
     return f"LLVM stopped: {_excerpt(message) or how}"
 
