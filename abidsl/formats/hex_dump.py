@@ -99,8 +99,22 @@ def _in_order(lines: Sequence[_Line]) -> list[tuple[_Line, bytes]]:
     forward = [_as_shown(line, reverse=False) for line in lines]
     if None in forward and None not in backward:
         return [(line, chunk or b"") for line, chunk in zip(lines, backward, strict=True)]
-    is_shown = None not in forward and (None in backward or forward == backward)
-    return [(line, _in_memory_order(line, is_shown)) for line in lines]
+    chunks = [(line, _groups(line, shown)) for line, shown in zip(lines, forward, strict=True)]
+    if None in forward or None not in backward:
+        _check_one_reading(chunks)
+    return [(line, b"".join(groups)) for line, groups in chunks]
+
+
+def _check_one_reading(lines: Sequence[tuple[_Line, list[bytes]]]) -> None:
+    """`xxd -e` gives each line an address, and takes only a power of two for a group's size."""
+    labelled = [(line, group) for line, groups in lines if line.address for group in groups]
+    if max((len(group) for _, group in labelled), default=0).bit_count() != 1:
+        return
+    for line, group in labelled:
+        if group != group[::-1]:
+            raise line.fault(
+                "nothing shows whether these words are reversed, as xxd -e prints them"
+            )
 
 
 def _as_shown(line: _Line, reverse: bool) -> bytes | None:
@@ -116,14 +130,14 @@ def _as_shown(line: _Line, reverse: bool) -> bytes | None:
     return None
 
 
-def _in_memory_order(line: _Line, is_shown: bool) -> bytes:
+def _groups(line: _Line, shown: bytes | None) -> list[bytes]:
+    """`shown` is the line's bytes, if it has a column of characters that agrees with them."""
     words = line.text.strip()
     if not line.address or words.startswith("0x"):
-        return b"".join(_bytes(line, words))
+        return list(_bytes(line, words))
     if line.text.startswith("\t"):
         raise line.fault("gdb prints 0x before a hexadecimal byte, and these have none")
-    groups = list(_bytes(line, words.partition("  ")[0]))
-    # Groups of two are xxd's default, so they get the benefit of the doubt.
-    if not is_shown and any(len(group) in (4, 8, 16) for group in groups):
-        raise line.fault("nothing shows whether these words are reversed, as xxd -e prints them")
-    return b"".join(groups)
+    digits, _, characters = words.partition("  ")
+    if characters and shown is None:
+        raise line.fault("what follows the gap is not the characters of these bytes")
+    return list(_bytes(line, digits))

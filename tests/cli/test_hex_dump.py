@@ -10,10 +10,13 @@ from abidsl.formats.hex_dump import parse
 from tests.tools import run
 
 ALWAYS_READ = [
-    *("xxd", "xxd -g1", "xxd -g3 -c10", "xxd -u -c7", "xxd -d", "xxd -p", "xxd -o 4096", "xxd -i"),
+    *("xxd -g1", "xxd -g1 -u -c7", "xxd -p", "xxd -i"),
     *("od -v -tx1", "od -v -Ax -tx1", "od -v -Ad -tx1z -w8", "od -v -An -tx1", "hexdump -v -C"),
 ]
-READ_WITH_TEXT = ["xxd -e", "xxd -e -g8", "xxd -e -g16", "xxd -g4", "xxd -g8", "xxd -g0"]
+READ_WITH_TEXT = [
+    *("xxd", "xxd -g3 -c10", "xxd -u -c7", "xxd -d", "xxd -o 4096", "xxd -g4", "xxd -g8"),
+    *("xxd -g0", "xxd -e", "xxd -e -g2", "xxd -e -g8", "xxd -e -g16", "xxd -e -g32 -c32"),
+]
 NEVER_MISREAD = [
     *("xxd -a", "xxd -b", "xxd -E -g4", "od", "od -x", "od -Ax -tx2", "od -Ax -tx4", "od -tx8"),
     *("od -Ax -to2", "od -An -tx2", "od -An -tx4", "od -An -tx8", "od -tx1", "od -Ax -tu1"),
@@ -41,10 +44,6 @@ def test_a_tool_s_dump_is_read_rightly_or_refused(command, tmp_path):
             assert "xxd -g1" in str(error)
 
 
-def test_reversed_pairs_are_told_by_their_characters(tmp_path):
-    assert parse(dump("xxd -e -g2", ARGUMENTS, tmp_path), "dump") == ARGUMENTS
-
-
 def test_gdb_s_bytes_are_read_and_its_other_formats_refused(tmp_path):
     data = bytes(range(16, 48))
     source = f"template <class> char a[] = {{{str([*data])[1:-1]}}}; char *p = a<int>;"
@@ -65,7 +64,7 @@ def test_gdb_s_bytes_are_read_and_its_other_formats_refused(tmp_path):
         "01ab20ff",
         "\ufeff01 AB\r\n\r\n20 FF\r\n",
         "0x1, 0xab,\n0X20, 0xff",
-        "00000000: 01ab  ..\n00000002: 20ff   .\n",
+        "00000000: 01 ab  ..\n00000002: 20 ff   .\n",
         "0: 01 ab\n2: 20 ff",
         "    01ab 20ff",
     ],
@@ -81,7 +80,9 @@ def test_bytes_as_people_type_them(text):
         ("0000000 ab01 ff20", "dump:1: this looks like od or hexdump"),
         ("000000 01 ab", "dump:1: this looks like od or hexdump"),
         ("00000000: 00000001  ....", "dump:1: nothing shows whether these words are reversed"),
-        ("0: 01 ab  20 ff\n4: 00", "dump:2: this address does not follow"),
+        ("00000000: 0100 0000  ....", "dump:1: nothing shows whether these words are reversed"),
+        ("0: 01 ab  20 ff", "dump:1: what follows the gap is not the characters"),
+        ("0: 01 ab\n4: 00", "dump:2: this address does not follow"),
     ],
 )
 def test_a_dump_that_could_be_misread_is_refused(text, message):
