@@ -10,7 +10,7 @@ from pathlib import Path
 from ..runtime.model.errors import Error
 from ..system.files import replace_files
 from .load import load_spec
-from .model import Kernels
+from .model import Kernels, Placement
 from .parse import resolve_scalar
 from .schema import SCHEMA_PATH
 from .sources import is_spec_file, shipped_specs
@@ -27,7 +27,7 @@ name: {quoted}
 """
 _DATA_LAYOUT = """
 # Copy this from the `target datalayout` line of your compiler's IR.
-data_layout: e-p:64:64-p3:32:32-i64:64-n32:64
+data_layout: e-p:64:64-i64:64-n32:64
 """
 _ADDRESS_SPACES = """
 address_spaces:
@@ -37,8 +37,9 @@ address_spaces:
   local: {number: 3}
 """
 _KERNELS = """
-# What makes a function a kernel.
+# What makes a function a kernel. Either mark is enough.
 kernels:
+  calling_conventions: {spir_kernel: 76}
   function_attribute: kernel
 """
 _ARGUMENTS = """
@@ -51,6 +52,15 @@ arguments:
   - name: value
     doc: The rest is copied into the slot.
     then: {kind: value}
+"""
+_PLACEMENT = """
+# A struct that is passed `byval` or `byref` lies in the buffer, aligned as its parameter says.
+placement:
+  inline: [byval, byref]
+  slots:
+    - name: inline
+      when: {attribute: [byval, byref]}
+      then: {align: attribute}
 """
 _NEXT_WITHOUT_PARENT = """
 # What a launcher appends after the declared arguments.
@@ -126,6 +136,7 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
     text += "" if inherited.address_spaces else _ADDRESS_SPACES
     text += _KERNELS if inherited.kernels == Kernels() else ""
     text += "" if inherited.arguments else _ARGUMENTS
+    text += _PLACEMENT if inherited.placement == Placement() else ""
     if extends:
         first_rule = inherited.arguments[0].name if inherited.arguments else "buffer"
         text += _NEXT_WITH_PARENT.format(name=name, first_rule=first_rule)
