@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..kernels.module import Module
+from ..llvm_text.module import PrintedModule
 from ..loading.saved_nodes import Node
 from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Target
 from ..runtime.model.errors import did_you_mean
 from .differences import UNLISTED, Scope
+from .ir_strings import quoted
 from .toolchain import run_tool
 
 
@@ -26,6 +28,13 @@ def ask(command: Sequence[str], text: str, cpu: str) -> Module:
         raise Error(f"the oracle's answer: {error}") from None
     except (ValueError, RecursionError):
         raise Error(f"the oracle printed no JSON: {said[:80].decode(errors='replace')!r}") from None
+
+
+def with_data_layout(module: PrintedModule, target: Target) -> str:
+    """Without one, the tool would assume LLVM's default, and abidsl the target's."""
+    if module.data_layout:
+        return module.text
+    return f"target datalayout = {quoted(target.data_layout.text)}\n{module.text}"
 
 
 def scope(target: Target) -> Scope:

@@ -168,7 +168,8 @@ def _compile(
     cpu = cpu or next(iter(named), target.default_cpu) or ""
     if toolchain.oracle:
         try:
-            said = own_oracle.ask(toolchain.oracle, module.text, cpu)
+            text = own_oracle.with_data_layout(module, target)
+            said = own_oracle.ask(toolchain.oracle, text, cpu)
         except Rejection as rejection:
             return Answers(Module("", {}), (), cpu, lists_kernels=False, failure=str(rejection))
         return Answers(said, (), cpu, visible=lambda kernel: (kernel, own_oracle.scope(target)))

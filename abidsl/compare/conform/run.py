@@ -67,6 +67,8 @@ class Run:
         self.examiner = Examiner(oracle, words.is_scarce if strict else None)
         self.report = Report(spec.name, seed, oracle.versions())
         self._generator = Generator(words, seed)
+        # A back end has a data layout of its own, but a user's tool knows only what the IR says.
+        self._data_layout = self.target.data_layout.text if toolchain.oracle else ""
         self._asked = cpus
         known = words.processors or (("", ""),)
         self._processors = [
@@ -96,21 +98,23 @@ class Run:
 
     def trials(self, kernels: int, batch: int) -> Iterator[tuple[Trial, list[Outcome]]]:
         for done, processor in zip(range(0, kernels, batch), cycle(self._usable()), strict=False):
-            setting = self._generator.setting(*processor)
+            setting = self._setting(*processor)
             if setting.builtins and self._fault(setting):  # Some processors have no printf.
                 setting = replace(setting, builtins=())
             samples = self._generator.samples(min(batch, kernels - done))
             yield self.examiner.examine(self.target, setting, samples)
 
+    def _setting(self, cpu: str, features: str) -> Setting:
+        return replace(self._generator.setting(cpu, features), data_layout=self._data_layout)
+
     def _usable(self) -> Iterator[tuple[str, str]]:
         """The processors for which the compiler takes the simplest kernel."""
         faults = []
         for cpu, features in self._processors:
-            if fault := self._fault(replace(self._generator.setting(cpu, features), builtins=())):
+            if fault := self._fault(replace(self._setting(cpu, features), builtins=())):
                 self.report.untried[cpu] = fault
-                faults.append(
-                    f"the compiler fails on the simplest kernel{' for ' * bool(cpu)}{cpu}: {fault}"
-                )
+                place = f" for {cpu}" if cpu else ""
+                faults.append(f"the compiler fails on the simplest kernel{place}: {fault}")
                 if self._asked or len(faults) == len(self._processors):
                     raise Error(faults[0])
             else:

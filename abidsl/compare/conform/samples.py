@@ -68,11 +68,14 @@ class Setting:
     kernel_list: str = ""
     builtins: tuple[str, ...] = ()
     """Declared functions that something besides the kernels calls, with a string."""
+    data_layout: str = ""
 
 
 def module_text(setting: Setting, samples: Sequence[Sample], body: Body = lambda _: ()) -> str:
     """`body` gives further instructions for each kernel."""
     lines = [f"target triple = {quoted(setting.triple)}", ""]
+    if setting.data_layout:
+        lines.insert(0, f"target datalayout = {quoted(setting.data_layout)}")
     for number, name in enumerate(setting.builtins):
         lines += _builtin_call(symbol_of(name), number)
     for sample in samples:
