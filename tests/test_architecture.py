@@ -103,7 +103,7 @@ NO_TARGETS = re.compile(
 )
 # The readers of vendors' formats, the code that drives their compilers, and LLVM's own keywords.
 MAY_NAME_TARGETS = re.compile(
-    r"formats/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|registry|llvm_process/diagnosis)"
+    r"formats/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|registry|variables|llvm_process/diagnosis)"
     r"|compare/(?!diff/)|cli/(_compilers|verify)|spec/checks/llvm_words|data/"
 )
 

@@ -8,6 +8,7 @@ from ..formats import registry
 from ..formats.ptx import declarations
 from ..formats.variables import Symbol
 from ..kernels.module import Module
+from ..loading import compiled
 from ..runtime import Argument, Kernel, matches
 from .differences import Scope
 from .toolchain import Rejection, Toolchain
@@ -62,13 +63,13 @@ def lists_arguments(triple: str) -> bool:
 
 
 def of_binary(data: bytes, name: str, cpu: str | None = None) -> Answers:
-    module = registry.read(data, name, cpu)
+    module = compiled.read(data, name, cpu)
     return Answers(module, (data,), next((kernel.cpu for kernel in module.values()), cpu))
 
 
 def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) -> Answers:
     """PTX has the sizes, alignments and kinds. Only ptxas decides the offsets."""
-    declared = registry.read(ptx, name, cpu)
+    declared = compiled.read(ptx, name, cpu)
     own_cpu, features = _header(ptx)
     cpu = cpu or own_cpu
     unplaced = {name: _unplaced(kernel) for name, kernel in declared.items()}
@@ -80,7 +81,7 @@ def of_ptx(ptx: bytes, name: str, toolchain: Toolchain, cpu: str | None = None) 
     except Rejection as rejection:
         failure = None if _UNKNOWN_GPU in str(rejection) else str(rejection)
         return replace(alone, ptx_only=str(rejection), failure=failure)
-    placed = registry.read(cubin, f"the cubin of {name}")
+    placed = compiled.read(cubin, f"the cubin of {name}")
     kernels = {k: _merged(unplaced.get(k), v) for k, v in placed.items()}
     module = replace(declared, kernels=kernels, errors=placed.errors)
     return replace(alone, module=module, files=(cubin, ptx))

@@ -9,12 +9,22 @@ from ..runtime.model.relocations import Relocation
 MAX_VARIABLE_BYTES = 256 << 20
 """Of all a file's variables together. Zeros take no room in a file, so its size is no bound."""
 
+_COMPILER_MADE = (
+    *("$", "_$", ".", "llvm.", "__unnamed_", "__const.", "__const_$"),
+    *("__hip_cuid_", "__oclc_", "__cudart_"),
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Symbol:
     bytes: bytes
     """Relocated bytes are zero."""
     relocations: tuple[Relocation, ...] = ()
+
+
+def is_compiler_made(name: str) -> bool:
+    """String literals, tables and marks that no source declares, so that no host asks for them."""
+    return name.startswith(_COMPILER_MADE)
 
 
 def check_total_size(total: int) -> None:

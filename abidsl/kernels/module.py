@@ -3,17 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..runtime import Kernel
+from ..runtime import Error, Kernel
+from ..runtime.model.errors import did_you_mean, listed
 from .deferred import Deferred
-from .names import NoSuchKernel, find, named, select
-
-
-@dataclass(frozen=True)
-class Variable:
-    """A global variable that carries annotations."""
-
-    name: str
-    annotations: tuple[str, ...]
+from .names import NoSuchKernel, demangle, find, named, select
+from .variable import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +19,8 @@ class Module(Mapping[str, Kernel]):
     errors: Mapping[str, str] = field(default_factory=dict)
     """Why each refused kernel was refused."""
     warnings: tuple[str, ...] = ()
+    annotated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The annotations of its variables, textures and samplers."""
     variables: tuple[Variable, ...] = ()
     host: str | None = None
     """What it was compiled to run beside, such as `aarch64-linux`, if the file tells."""
@@ -42,6 +38,22 @@ class Module(Mapping[str, Kernel]):
         if found in self.kernels:
             return self.kernels[found]
         raise NoSuchKernel(f"kernel '{name}': {self.errors[found]}")
+
+    def variable(self, name: str) -> Variable:
+        """A variable in constant or global memory, by its symbol or its name in the source."""
+        symbols = dict.fromkeys(variable.name for variable in self.variables)
+        fitting = [name] if name in symbols else [s for s in symbols if demangle(s) == name]
+        fitting = fitting or [s for s in symbols if demangle(s).endswith(f"::{name}")]
+        found = [variable for variable in self.variables if variable.name in fitting]
+        if not found:
+            known = [demangle(symbol) for symbol in symbols]
+            hint = did_you_mean(str(name), known) or f"; it has {listed(known) or 'none'}"
+            raise Error(f"the module has no variable '{name}'{hint}")
+        if len(fitting) > 1:
+            raise Error(f"variable '{name}' could be any of {listed(fitting)}")
+        if len(found) > 1:
+            raise Error(f"variable '{name}' differs between modules; choose with --module")
+        return found[0]
 
     def built(self) -> "Module":
         """The same module with every kernel built, so that it no longer needs its file."""

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from ..formats.source_types.finder import Finder
 from ..formats.source_types.ir_metadata import metadata_of
-from ..kernels.module import Module, Variable
+from ..kernels.module import Module
 from ..llvm_text import doubts, signatures
 from ..llvm_text.module import PrintedModule
 from ..runtime import DataLayout, Error, Kernel, Target, layout
 from ..runtime.model import types
 from ..targets import catalog
 from .growth import check_growth
+from .ir_variables import variables_of
 
 # Layout strings differ between LLVM releases in ways that no kernel sees. These types tell
 # whether a difference is one that matters.
@@ -30,7 +31,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         target, warnings, assumed_version = catalog.for_module(named, module)
         found = signatures.kernels(module, target)
         check_growth(found, len(module.text))
-        variables = signatures.annotated_variables(module, target)
+        annotated = signatures.annotated_variables(module, target)
     except Error as error:
         raise Error(f"{name}: {error}") from None
 
@@ -60,7 +61,8 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         kernels,
         errors,
         (*warnings, *_doubts(module, target, kernels.values(), bool(found))),
-        tuple(Variable(name, marks) for name, marks in variables.items()),
+        annotated,
+        tuple(variables_of(module, target)),
     )
 
 

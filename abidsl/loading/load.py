@@ -20,6 +20,7 @@ from ..kernels.names import matching, trace
 from ..runtime import Error, Target
 from ..system.files import MAX_INPUT_BYTES
 from ..targets import catalog
+from . import compiled
 from .from_ir import lay_out
 from .saved import read_layout
 
@@ -43,23 +44,19 @@ class ModuleEntry:
 
 
 def load(
-    source: Source | None = None,
+    source: Source,
     target: str | os.PathLike[str] | None = None,
     cpu: str | None = None,
     *,
     module: int | None = None,
-    path: Source | None = None,
 ) -> Module:
     """The kernels of LLVM IR, a GPU binary, a library or saved layout JSON, by name.
 
-    `source` is a path or a bytes-like object; `path` is its older name. `target` is a shipped
-    target's name or a spec's path; by default it is detected. `cpu` chooses among a library's
-    processors, or replaces the one that IR names. `module` is an index from `modules`.
+    `source` is a path or a bytes-like object. `target` is a shipped target's name or a spec's path;
+    by default it is detected. `cpu` chooses among a library's processors, or replaces the one that
+    IR names. `module` is an index from `modules`.
     """
-    given = [each for each in (source, path) if each is not None]
-    if len(given) != 1:
-        raise TypeError("load() takes one path or bytes-like object")
-    return read_kernels(given[0], target, cpu, module)
+    return read_kernels(source, target, cpu, module)
 
 
 def modules(source: Source) -> list[ModuleEntry]:
@@ -103,7 +100,7 @@ def read_kernels(
             kind, content = member.kind, member.data()
         if kind == "bitcode":
             return lay_out(read_module(bytes(content), place), place, named, plain_cpu)
-        module = registry.read_lazily(content, place, plain_cpu, named, kind)
+        module = compiled.read_lazily(content, place, plain_cpu, named, kind)
         with naming(place):
             module = _under(module, named)
             return module.built() if asked is not None and not asked else module
@@ -167,7 +164,7 @@ def _whole(data: bytes | memoryview, name: str) -> bytes:
 
 def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str | None) -> Module:
     if registry.identify(data):
-        module, cpu = registry.read(data, name, cpu, target), None
+        module, cpu = compiled.read(data, name, cpu, target), None
     elif _JSON.match(data):
         module = read_layout(_whole(data, name), name)
     else:

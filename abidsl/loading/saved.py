@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..formats.source_types.finder import Finder
-from ..kernels.module import Module, Variable
+from ..kernels.module import Module
 from ..llvm_text.types import parse_type
 from ..runtime import (
     Access,
@@ -63,10 +63,10 @@ def _module(root: Node) -> Module:
         kernels,
         {node["name"].of(str): node["reason"].of(str) for node in root["errors"].items()},
         tuple(node.of(str) for node in root["warnings"].items()),
-        tuple(
-            Variable(node["name"].of(str), tuple(n.of(str) for n in node["annotations"].items()))
+        {
+            node["name"].of(str): tuple(n.of(str) for n in node["annotations"].items())
             for node in root["globals"].items()
-        ),
+        },
     )
 
 

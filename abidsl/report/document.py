@@ -80,7 +80,9 @@ def module_document(module: Module) -> Json:
         "warnings": list(module.warnings),
         "errors": [{"name": name, "reason": reason} for name, reason in module.errors.items()],
         "kernels": kernels,
-        "globals": [{"name": v.name, "annotations": list(v.annotations)} for v in module.variables],
+        "globals": [
+            {"name": name, "annotations": list(marks)} for name, marks in module.annotated.items()
+        ],
     }
 
 

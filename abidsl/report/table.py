@@ -19,8 +19,8 @@ _LONGEST_NAME = 256
 
 def module_text(module: Module) -> str:
     parts = [_kernel_text(kernel, module.target) for kernel in module.values()]
-    if module.variables:
-        rows = [(variable.name, ", ".join(variable.annotations)) for variable in module.variables]
+    if module.annotated:
+        rows = [(name, ", ".join(marks)) for name, marks in module.annotated.items()]
         parts.append("annotated globals\n" + align(rows, indent="  "))
     return "\n\n".join(parts)
 

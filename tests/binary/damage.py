@@ -9,6 +9,7 @@ from elftools.elf.elffile import ELFFile
 
 from abidsl import Error
 from abidsl.formats import registry
+from abidsl.loading import compiled
 
 _WORDS = re.compile(rb"[\w.$%]+|\S")
 _STRAYS = b"""0 -1 3 64 65535 4294967295 99999999999999999999 1e999 0x 0f 09 [ ] { } ( ) , ; : " '
@@ -87,7 +88,7 @@ def survive(data):
     with contextlib.suppress(Error):
         registry.symbols(data, "damaged")
     try:
-        module = registry.read(data, "damaged")
+        module = compiled.read(data, "damaged")
     except Error as error:
         assert str(error).startswith("damaged: ")
         return False

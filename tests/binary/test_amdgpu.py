@@ -3,7 +3,7 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.formats.registry import read
+from abidsl.loading.compiled import read
 from abidsl.runtime import GroupLimits, Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, code_object, linked, llc_object, slots

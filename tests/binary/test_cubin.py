@@ -4,8 +4,7 @@ import struct
 import pytest
 
 from abidsl import Error, Local
-from abidsl.formats.cubin import kernels
-from abidsl.formats.registry import read
+from abidsl.loading.compiled import read, read_lazily
 from abidsl.runtime import GroupLimits, Kind
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, opencl_ptx, ptx, slots
@@ -154,7 +153,7 @@ def test_group_limits(assemble):
 def test_a_kernel_is_built_only_when_it_is_used(view):
     data = cubin(SHARED)
     data = with_section(data, sections(data)[".nv.info.some"][0], b"\xff" * 4)
-    module = kernels.read(view(data), None)
+    module = read_lazily(view(data), "k")
     assert module["none"].size == 0
     with pytest.raises(Error, match="broken record"):
         module["some"]

@@ -6,7 +6,8 @@ import tracemalloc
 import pytest
 
 from abidsl import Error
-from abidsl.formats.registry import read, symbols
+from abidsl.formats.registry import symbols
+from abidsl.loading.compiled import read
 from tests.binary.compilers import case, code_object, cubin, linked, llc_ptx, ptx, zebin
 from tests.binary.damage import damaged, section, sections, survive, with_section
 

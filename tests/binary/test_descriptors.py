@@ -5,7 +5,7 @@ import re
 import pytest
 
 from abidsl import Error
-from abidsl.formats.registry import read
+from abidsl.loading.compiled import read
 from abidsl.runtime import GroupLimits
 from tests.binary.compilers import assembled, code_object, hip_object, linked, llc_object, slots
 from tests.tools import abidsl, run

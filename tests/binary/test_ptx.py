@@ -3,8 +3,7 @@ import random
 import pytest
 
 from abidsl import Error, Local
-from abidsl.formats.registry import read
-from abidsl.kernels.module import Variable
+from abidsl.loading.compiled import read
 from abidsl.runtime.model import types
 from tests.binary.compilers import case, cubin, cuda_ptx, llc_ptx, ptx, ptxas_accepts, slots
 
@@ -112,7 +111,7 @@ def test_bounds_and_variables(compile):
     }
     assert module["a"].arguments[0].bound
     marks = {"m": "managed", "t": "texture", "u": "surface", "s": "sampler"}
-    assert set(module.variables) == {Variable(name, (mark,)) for name, mark in marks.items()}
+    assert module.annotated == {name: (mark,) for name, mark in marks.items()}
 
 
 @pytest.mark.parametrize(

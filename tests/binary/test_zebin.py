@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from abidsl import Error, Launch, Local
-from abidsl.formats.registry import read
+from abidsl.loading.compiled import read
 from abidsl.loading.saved import read_layout
 from abidsl.report.document import module_document
 from abidsl.runtime import Piece

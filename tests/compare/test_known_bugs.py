@@ -10,7 +10,7 @@ from abidsl.compare.conform.oracles import oracle_for
 from abidsl.compare.conform.samples import Call, LocalVariable, Sample, Setting
 from abidsl.compare.conform.trials import Examiner, Result
 from abidsl.compare.toolchain import Toolchain
-from abidsl.formats import registry
+from abidsl.loading import compiled
 from abidsl.runtime import Parameter
 from abidsl.runtime.model import types
 from abidsl.targets import catalog
@@ -67,7 +67,7 @@ def test_amd_reads_a_fat_pointer_from_elsewhere_than_its_metadata_says():
     }"""
     toolchain, machine = Toolchain(require("llc-22")), ("amdgcn-amd-amdhsa", "gfx900", "")
     code = toolchain.compile(text, *machine, assembly=True).decode()
-    listed = registry.read(toolchain.compile(text, *machine, assembly=False), "k.o")["k"]
+    listed = compiled.read(toolchain.compile(text, *machine, assembly=False), "k.o")["k"]
     assert listed.arguments[1].offset == 16
     assert min(int(offset, 16) for offset in re.findall(r"s_load_.*, (0x\w+)", code)) == 32
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...runtime.model.dispatch import Dispatch
 from ..elf.metadata import Entry
-from ..elf.tables import DYNSYM, SYMTAB, Elf, ElfSymbol
+from ..elf.tables import Elf, ElfSymbol
 
 SUFFIX = ".kd"
 
@@ -24,7 +24,7 @@ class Description(NamedTuple):
 class Descriptors:
     def __init__(self, elf: Elf) -> None:
         self._symbols: defaultdict[str, deque[ElfSymbol]] = defaultdict(deque)
-        for symbol in elf.symbols() if elf.of_type(SYMTAB, DYNSYM) else ():
+        for symbol in elf.symbols() if elf.has_symbols else ():
             if symbol.section and symbol.name.endswith(SUFFIX):
                 self._symbols[symbol.name].append(symbol)
 

@@ -1,19 +1,15 @@
 """AMD code objects. The format is in LLVM's AMDGPUUsage, under "Code Object V3 and Above"."""
 
-from collections.abc import Mapping
 from functools import lru_cache, partial
 
-from ...kernels.deferred import deferred
-from ...kernels.module import Module
-from ...runtime import Access, Argument, Error, Field, Kernel, Kind, Refusal, Source, Target
-from ...runtime.placement.bounds import limits_from
-from ...targets.catalog import target as target_named
-from ..arguments import check_slots, implicit, naming, opencl_type, pointer_type, wrong_cpu
+from ...runtime import Access, Argument, Error, InBuffer, Kind, Refusal
+from ..arguments import check_slots, implicit, naming, opencl_type, wrong_cpu
 from ..elf.metadata import Entry, from_msgpack
-from ..elf.tables import ALLOCATED, OBJECT, Bytes, Elf, ElfSymbol, corrupt
-from ..elf.variables import Patch, contents
-from ..source_types.finder import DebugInformation, Finder, dwarf_of
-from ..variables import Symbol
+from ..elf.tables import ALLOCATED, OBJECT, WRITABLE, Bytes, Elf, ElfSymbol, corrupt
+from ..elf.variables import Patch, contents, variable_facts
+from ..facts import Facts, KernelFacts
+from ..source_types.finder import dwarf_of
+from ..variables import Symbol, is_compiler_made
 from .descriptors import SUFFIX, Descriptors, describe
 from .processors import gfx_name, processor
 
@@ -35,16 +31,15 @@ _ACCESS = {access.value: access for access in Access}
 _PATCHES = {1: Patch(4), 2: Patch(4, 4), 3: Patch(8), 6: Patch(4), 13: Patch(8)}
 
 
-def read(data: Bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Facts:
     elf = Elf(data)
     target = _target(elf)
-    fields = {field.name: field for field in target.implicit.fields}
-    descriptors, debug = Descriptors(elf), dwarf_of(elf, data)
+    descriptors = Descriptors(elf)
     # A linker keeps the note of each object that it joins.
     notes = [note for type, note in elf.notes(b"AMDGPU") if type == _METADATA_NOTE]
     if not notes:
         raise Error("this AMD code object has no metadata note, so it describes no kernels")
-    builders = []
+    kernels, built_for = [], None
     for note in notes:
         metadata = from_msgpack(note, "metadata")
         if "amdhsa.kernels" not in metadata:
@@ -52,26 +47,39 @@ def read(data: Bytes, cpu: str | None) -> Module:
         actual = processor(elf.flags, metadata.optional_text("amdhsa.target"))
         if cpu and actual and gfx_name(cpu) != actual:
             raise wrong_cpu(actual, cpu)
+        built_for = built_for or actual
         for entry in metadata.optional_entries("amdhsa.kernels"):
-            build = partial(
-                _kernel, elf, descriptors.take(entry), entry, actual or cpu, target, fields, debug
-            )
-            builders.append((entry.text(".name"), build))
-    return Module(target.name, *deferred(builders))
+            read_kernel = partial(_kernel, elf, descriptors.take(entry), entry)
+            kernels.append((entry.text(".name"), read_kernel))
+    # The loader finds only the symbols that are not local.
+    variables = [
+        variable_facts(symbol, _address_space(symbol))
+        for symbol in (_variables(elf) if elf.has_symbols else ())
+        if symbol.size and not symbol.is_local and not is_compiler_made(symbol.name)
+    ]
+    return Facts(target, built_for or cpu, kernels, variables, debug=dwarf_of(elf, data))
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
     elf = Elf(data)
-    variables = [
+    return contents(elf, _variables(elf), _PATCHES)
+
+
+def _variables(elf: Elf) -> list[ElfSymbol]:
+    return [
         symbol
         for symbol in elf.symbols()
         if symbol.type == OBJECT and not symbol.name.endswith(SUFFIX)
         if symbol.section and symbol.section.flags & ALLOCATED
     ]
-    return contents(elf, variables, _PATCHES)
 
 
-def _target(elf: Elf) -> Target:
+def _address_space(symbol: ElfSymbol) -> str | None:
+    """Both spaces are the same memory. Only a read-only section shows that one is constant."""
+    return None if symbol.section and symbol.section.flags & WRITABLE else "constant"
+
+
+def _target(elf: Elf) -> str:
     if elf.os_abi != _HSA:
         raise Error(
             "this AMD object is not for amdhsa, and the others (mesa3d, amdpal, r600) do not"
@@ -83,37 +91,25 @@ def _target(elf: Elf) -> Target:
             f"this is code object version {version}, and only {_VERSIONS[0]} to {_VERSIONS[-1]}"
             f" are read; compile with -mcode-object-version={_VERSIONS[1]}"
         )
-    return target_named(f"amdhsa-v{version}")
+    return f"amdhsa-v{version}"
 
 
-def _kernel(
-    elf: Elf,
-    descriptor: ElfSymbol | None,
-    entry: Entry,
-    cpu: str | None,
-    target: Target,
-    fields: Mapping[str, Field],
-    debug: DebugInformation | None,
-) -> Kernel:
+def _kernel(elf: Elf, descriptor: ElfSymbol | None, entry: Entry) -> KernelFacts:
     declared: list[Argument] = []
     appended, type_names = [], []
     for item in entry.optional_entries(".args"):
         kind = item.text(".value_kind")
         if not kind.startswith(_HIDDEN):
-            declared.append(_declared(item, len(declared), target))
+            declared.append(_declared(item, len(declared)))
             type_names.append(item.optional_text(".type_name"))
         elif (name := kind.removeprefix(_HIDDEN)) != "none":
-            field = fields.get(name)
-            source, lane = (field.source, field.lane) if field else (Source.SUPPLIED, 0)
-            slot = item.number(".offset"), item.number(".size")
-            appended.append(implicit(name, *slot, source, lane))
+            appended.append(implicit(name, item.number(".offset"), item.number(".size")))
     flat_size = entry.optional_number(".max_flat_workgroup_size")
     bounds = {
         "max_threads": (flat_size,) if flat_size else (),
         "required_threads": entry.optional_numbers(".reqd_workgroup_size"),
         "cluster_size": entry.optional_numbers(".cluster_dims"),
     }
-    uniform = entry.optional_number(".uniform_work_group_size") or 0
     align = entry.optional_number(".kernarg_segment_align") or None
     described = describe(elf, descriptor, entry)
     end = max(((argument.offset or 0) + (argument.size or 0) for argument in declared), default=0)
@@ -122,26 +118,21 @@ def _kernel(
     arguments = (*declared, *sorted(appended, key=lambda argument: argument.offset or 0))
     with naming(entry.text(".name")):
         check_slots(arguments, described.size)
-    return Kernel(
-        entry.text(".name"),
+    return KernelFacts(
         arguments,
         described.size,
         align,
-        target.data_layout,
-        cpu=cpu,
         static_local_size=described.static_local_size,
         launch_bounds={name: lanes for name, lanes in bounds.items() if any(lanes)},
-        group=limits_from(bounds | {"uniform_groups": (uniform,)}),
-        buffer_align=target.buffer_align(align),
+        uniform_groups=bool(entry.optional_number(".uniform_work_group_size")),
         dispatch=described.dispatch,
-        find_prototype=Finder(debug, tuple(type_names)),
+        type_names=tuple(type_names),
         warnings=described.warnings,
     )
 
 
-def _declared(item: Entry, index: int, target: Target) -> Argument:
+def _declared(item: Entry, index: int) -> Argument:
     return _argument(
-        target,
         index,
         item.optional_text(".name") or f"arg{index}",
         _KINDS.get(item.text(".value_kind"), Kind.UNKNOWN),
@@ -156,7 +147,6 @@ def _declared(item: Entry, index: int, target: Target) -> Argument:
 
 @lru_cache(maxsize=4096)
 def _argument(
-    target: Target,
     index: int,
     name: str,
     kind: Kind,
@@ -168,20 +158,16 @@ def _argument(
     pointee_align: int | None,
 ) -> Argument:
     """A library's kernels have most of their arguments in common, so they share them."""
-    if kind is Kind.VALUE:
-        type = opencl_type(type_name, size, target.data_layout)
-    else:
-        type = pointer_type(target, space, size, target.data_layout)
     return Argument(
         name,
         index,
         kind,
-        offset,
-        size,
-        None,
-        type=type,
+        location=InBuffer(offset),
+        size=size,
+        align=None,
+        type=opencl_type(type_name, size) if kind is Kind.VALUE else None,
         address_space=space,
-        image=type_name if kind is Kind.IMAGE and type_name in target.images else None,
+        image=type_name if kind is Kind.IMAGE and type_name else None,
         access=access,
         pointee_align=pointee_align,
     )

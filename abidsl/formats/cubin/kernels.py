@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from ...kernels.deferred import deferred
-from ...kernels.module import Module, Variable
-from ...runtime import Error, Kernel, Target
+from ...runtime import Error
 from ...runtime.model.dispatch import Dispatch
-from ...runtime.placement.bounds import limits_from
-from ...targets.catalog import target as target_named
-from ..arguments import first_local_offset, naming, wrong_cpu
+from ..arguments import naming, wrong_cpu
 from ..elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
-from ..elf.variables import Patch, contents
-from ..source_types.finder import Finder, dwarf_of
-from ..variables import Symbol
+from ..elf.variables import Patch, contents, variable_facts
+from ..facts import Facts, KernelFacts
+from ..source_types.finder import dwarf_of
+from ..variables import Symbol, is_compiler_made
 from .parameters import PARAMETER_ATTRIBUTES, parameters
 from .records import number, records
 
@@ -35,7 +32,10 @@ _BLOCKS_ARE_CLUSTERS = 0x5B
 _MAX_REGISTERS, _ANY_REGISTERS = 0x1B, 255
 _ARCHITECTURE_SPECIFIC = 0x09
 
-_DATA_SECTIONS = (".nv.global", ".nv.global.init", ".nv.constant3")
+_RESERVED_SHARED = 1024
+"""From sm_90 on, a kernel's section of shared memory starts with these bytes of the system's."""
+_SPACES = {".nv.global": "global", ".nv.global.init": "global", ".nv.constant3": "constant"}
+"""By the sections that hold variables."""
 # R_CUDA_ 32, G32, FUNC_DESC_32 and UNIFIED_32; their 64-bit forms; and those for single bytes.
 _PATCHES = {
     **dict.fromkeys((1, 3, 34, 103), Patch(4)),
@@ -44,40 +44,45 @@ _PATCHES = {
 }
 
 
-def read(data: Bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Facts:
     elf = Elf(data)
     if elf.bits != 64:
         raise Error("this cubin has 32-bit addresses; compile it with -m64")
     sm, actual = _processor(elf)
     if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
         raise wrong_cpu(actual, cpu)
-    target = target_named("nvptx-cuda")
     resources = cache(partial(_resources, elf))
-    finder = Finder(dwarf_of(elf, data))
-    kernels, errors = deferred(
-        (symbol.name, partial(_kernel, elf, symbol, resources, sm, actual, target, finder))
+    kernels = [
+        (symbol.name, partial(_kernel, elf, symbol, resources, sm))
         for symbol in elf.symbols()
         if symbol.type == FUNCTION and symbol.other & _ENTRY
         # ptxas does not escape section number 0xfff2, which ELF reserves for common symbols.
         if symbol.section or f".text.{symbol.name}" in elf.named
-    )
-    variables = (
-        Variable(symbol.name, (annotation,))
-        for symbol in elf.symbols()
-        if (annotation := _annotation(symbol))
-    )
-    return Module(target.name, kernels, errors, variables=tuple(variables))
+    ]
+    variables = [
+        variable_facts(symbol, _SPACES[symbol.section.name])
+        for symbol in _variables(elf)
+        if symbol.section and symbol.size and not is_compiler_made(symbol.name)
+    ]
+    annotated = {}
+    for symbol in elf.symbols():
+        if annotation := _annotation(symbol):
+            annotated[symbol.name] = (annotation,)
+    return Facts("nvptx-cuda", actual, kernels, variables, annotated, dwarf_of(elf, data))
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
     elf = Elf(data)
-    variables = [
+    return contents(elf, _variables(elf), _PATCHES)
+
+
+def _variables(elf: Elf) -> list[ElfSymbol]:
+    return [
         symbol
         for symbol in elf.symbols()
         if symbol.type in (OBJECT, _RELOCATABLE_OBJECT)
-        if symbol.section and symbol.section.name in _DATA_SECTIONS
+        if symbol.section and symbol.section.name in _SPACES
     ]
-    return contents(elf, variables, _PATCHES)
 
 
 def _processor(elf: Elf) -> tuple[int, str]:
@@ -114,10 +119,7 @@ def _kernel(
     symbol: ElfSymbol,
     resources: Callable[[], dict[tuple[int, int], int]],
     sm: int,
-    cpu: str,
-    target: Target,
-    finder: Finder,
-) -> Kernel:
+) -> KernelFacts:
     name = symbol.name
     if (info := elf.named.get(f".nv.info.{name}")) is None:
         raise corrupt(f"kernel {name!r} has no .nv.info section")
@@ -137,25 +139,17 @@ def _kernel(
         elif attribute == _MAX_REGISTERS and number(value) < _ANY_REGISTERS:
             bounds["max_registers"] = (number(value[:4]),)
     with naming(name):
-        arguments = parameters(tuple(described), size, sm, target)
-    reserved = target.reserved_local(cpu)
+        arguments = parameters(tuple(described), size, sm)
+    reserved = _RESERVED_SHARED if sm >= 90 else 0
     shared = _shared_size(elf, elf.named.get(f".nv.shared.{name}"), reserved)
     # The linker adds the needs of the functions that the kernel calls.
     needs = resources() if elf.linked else {}
     stack = needs.get((symbol.number, _STACK_SIZE))
-    return Kernel(
-        name,
+    return KernelFacts(
         arguments,
         size,
-        None,
-        target.data_layout,
-        cpu=cpu,
         static_local_size=shared,
-        first_local_offset=first_local_offset(arguments, reserved, shared),
         launch_bounds=bounds,
-        group=limits_from(bounds),
-        buffer_align=target.buffer_align(None),
-        find_prototype=finder,
         dispatch=Dispatch(
             private_segment_size=None if stack == _UNKNOWN_SIZE else stack,
             dynamic_stack=None if stack is None else stack == _UNKNOWN_SIZE,

@@ -6,8 +6,8 @@ A library's kernels have most of their records in common, so they share the resu
 import struct
 from functools import lru_cache
 
-from ...runtime import Argument, Kind, Refusal, Target
-from ..arguments import check_slots, pointer_type
+from ...runtime import Argument, Binding, InBuffer, Kind, Refusal
+from ..arguments import check_slots
 from ..elf.tables import corrupt
 
 _PARAMETER, _WIDE_PARAMETER = PARAMETER_ATTRIBUTES = 0x17, 0x45
@@ -17,10 +17,8 @@ _LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named li
 
 
 @lru_cache(maxsize=1024)
-def parameters(
-    records: tuple[tuple[int, bytes], ...], size: int, sm: int, target: Target
-) -> tuple[Argument, ...]:
-    found = sorted((_argument(*r, sm, target) for r in records), key=lambda a: a.index or 0)
+def parameters(records: tuple[tuple[int, bytes], ...], size: int, sm: int) -> tuple[Argument, ...]:
+    found = sorted((_argument(*r, sm) for r in records), key=lambda a: a.index or 0)
     if any(a.index != index for index, a in enumerate(found)) or (size and not found):
         raise corrupt("its records do not describe each parameter once")
     check_slots(found, size)
@@ -30,7 +28,7 @@ def parameters(
 
 
 @lru_cache(maxsize=4096)
-def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argument:
+def _argument(attribute: int, record: bytes, sm: int) -> Argument:
     if len(record) != 12:
         raise corrupt(f"it has a parameter record of {len(record)} bytes")
     _, index, offset, word = struct.unpack("<IHHI", record)
@@ -45,11 +43,9 @@ def _argument(attribute: int, record: bytes, sm: int, target: Target) -> Argumen
         f"arg{index}",
         index,
         Kind.UNKNOWN,
-        None if offset == _NO_SLOT else offset,
-        size,
-        None,
-        type=pointer_type(target, space, size, target.data_layout),
+        location=Binding() if offset == _NO_SLOT else InBuffer(offset),
+        size=size,
+        align=None,
         address_space=space,
         pointee_align=1 << log2_align if space == "shared" else None,
-        bound=offset == _NO_SLOT,
     )

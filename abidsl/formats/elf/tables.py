@@ -20,12 +20,14 @@ MAX_OVERLAP = 8
 
 SYMTAB, RELA, NOTE, NOBITS, REL, DYNSYM, SYMTAB_SHNDX = 2, 4, 7, 8, 9, 11, 18
 """Section types."""
-ALLOCATED, _COMPRESSED = 0x2, 0x800
+WRITABLE, ALLOCATED, _COMPRESSED = 0x1, 0x2, 0x800
 """Section flags."""
 OBJECT, FUNCTION, SECTION = 1, 2, 3
 """Symbol types."""
 _RESERVED_INDICES, _ESCAPED_INDEX = 0xFF00, 0xFFFF
 _RELOCATABLE = 1
+_LOCAL = 0
+"""A symbol's binding."""
 
 _Entry = TypeVar("_Entry")
 
@@ -40,6 +42,7 @@ class Section(NamedTuple):
     size: int
     link: int
     info: int
+    align: int
 
 
 class ElfSymbol(NamedTuple):
@@ -50,6 +53,7 @@ class ElfSymbol(NamedTuple):
     section: Section | None
     value: int
     size: int
+    is_local: bool
 
 
 class ElfRelocation(NamedTuple):
@@ -86,9 +90,9 @@ class Elf:
     def sections(self) -> list[Section]:
         if not self._table:
             raise Error("this ELF file has no section table; give it as it was before stripping")
-        shape, what = f"IIWWWWII{self.bits // 4}x", "the section table"
+        shape, what = f"IIWWWWIIW{self.bits // 8}x", "the section table"
         # Counts that overflow the file header are kept in the first section's.
-        *_, wide_count, wide_names_at, _ = self._one(shape, self._table, what)
+        *_, wide_count, wide_names_at, _, _ = self._one(shape, self._table, what)
         names_at = wide_names_at if self._names_at == _ESCAPED_INDEX else self._names_at
         size = (self._count or wide_count) * self._struct(shape).size
         rows = list(self._rows(shape, self._slice(self._table, size, what), what))
@@ -131,6 +135,10 @@ class Elf:
                     yield type, data[start : start + size]
                 at = start + round_up(size, 4)
 
+    @property
+    def has_symbols(self) -> bool:
+        return bool(self.of_type(SYMTAB, DYNSYM))
+
     def symbols(self) -> list[ElfSymbol]:
         """All but those that stand for sections, which are three in four of a cubin's."""
         tables = self.of_type(SYMTAB) or self.of_type(DYNSYM)
@@ -168,7 +176,8 @@ class Elf:
             elif index >= _RESERVED_INDICES:
                 index = 0
             home = self.section(index) if index else None
-            yield ElfSymbol(number, self._string(names, name), info & 15, other, home, value, size)
+            text, is_local = self._string(names, name), info >> 4 == _LOCAL
+            yield ElfSymbol(number, text, info & 15, other, home, value, size, is_local)
 
     def _struct(self, shape: str) -> struct.Struct:
         """`W` is a word of the file's width, and `w` a signed one."""

@@ -3,11 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import gcd
 from operator import attrgetter
 from typing import NamedTuple
 
 from ...runtime import Error
 from ...runtime.model.relocations import Relocation
+from ..facts import VariableFacts
 from ..variables import Symbol, check_total_size, joined
 from .tables import (
     ALLOCATED,
@@ -32,6 +34,13 @@ class Patch(NamedTuple):
 
     size: int
     first_byte: int = 0
+
+
+def variable_facts(symbol: ElfSymbol, address_space: str | None) -> VariableFacts:
+    """ELF keeps only the section's alignment, so the symbol's is the most that it could be."""
+    most = max(symbol.section.align, 1) if symbol.section else 1
+    align = gcd(most & -most, symbol.value, symbol.size)
+    return VariableFacts(symbol.name, symbol.size, align, address_space)
 
 
 def contents(

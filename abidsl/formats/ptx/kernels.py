@@ -2,24 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from fnmatch import fnmatchcase
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 
-from ...kernels.deferred import deferred
-from ...kernels.module import Module, Variable
-from ...runtime import Access, Argument, Error, Function, Kernel, Kind, Refusal, Target
+from ...runtime import Access, Argument, Binding, Error, Kind, Refusal
 from ...runtime.model import types
-from ...runtime.placement.bounds import limits_from
-from ...runtime.placement.offsets import Placed, place
-from ...targets.catalog import target as target_named
-from ..arguments import first_local_offset, pointer_type, wrong_cpu
+from ..arguments import wrong_cpu
 from ..elf.tables import Bytes
-from ..source_types.finder import Finder
+from ..facts import Facts, KernelFacts, Unplaced
 from ..variables import Symbol
 from .declarations import WIDTHS, Declaration, Entry, Unit, parse
-from .variables import contents
+from .variables import contents, variable_facts
 
 _PROCESSOR = re.compile(r"(?:sm|compute)_(\d{2,3})([af]?)", re.ASCII)
 _SHARED_VARIABLE = re.compile(r"\.shared(?<!\w\.shared)(?<!\.ptr \.shared)\b")
@@ -42,31 +35,35 @@ _CLASH = "ptxas mistakes it for a kernel or a reference of the same name; rename
 _FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 
 
-def read(data: Bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Facts:
     unit = parse(data)
     if unit.address_bits != 64:
         raise Error("this PTX lacks '.address_size 64', and ptxas 13 takes no other")
-    independent = "texmode_independent" in unit.targets
-    target = target_named("nvptx-opencl" if independent else "nvptx-cuda")
-    chosen, later = _processors(unit, cpu and cpu.lower(), target)
-    function = Function(
-        cpu=chosen,
-        attributes={"target-features": "+ptx{}{}".format(*unit.version)},
-        # ptxas drops unused variables and orders the rest, so only its output tells their size.
-        static_local_size=None if _may_have_shared(unit) else 0,
-    )
+    chosen, later = _processors(unit, cpu and cpu.lower())
+    # ptxas drops unused variables and orders the rest, so only its output tells their size.
+    static_local_size = None if _may_have_shared(unit) else 0
     clashes = _clashes(unit.entries)
     for name, count in Counter(entry.name for entry in unit.entries).items():
         if count > 1:
             raise Error(f"kernel '{name}' is defined twice")
 
-    def build(entry: Entry) -> Kernel:
+    def read_kernel(entry: Entry) -> KernelFacts:
         if entry.name in clashes:
             raise Refusal(_CLASH, argument=clashes[entry.name])
-        return _kernel(entry, target, replace(function, name=entry.name), later)
+        return _kernel(entry, static_local_size)
 
-    kernels, errors = deferred((entry.name, partial(build, entry)) for entry in unit.entries)
-    return Module(target.name, kernels, errors, variables=tuple(_annotated(unit)))
+    return Facts(
+        "nvptx-opencl" if "texmode_independent" in unit.targets else "nvptx-cuda",
+        chosen,
+        [(entry.name, partial(read_kernel, entry)) for entry in unit.entries],
+        list(variable_facts(unit)),
+        _annotated(unit),
+        unplaced=Unplaced(
+            features="+ptx{}{}".format(*unit.version),
+            other_cpus=later,
+            counts_final_padding=int(re.sub(r"\D", "", chosen)) < 90,
+        ),
+    )
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
@@ -78,8 +75,8 @@ def _may_have_shared(unit: Unit) -> bool:
     return declared or unit.calls_outside or bool(_SHARED_VARIABLE.search(unit.text))
 
 
-def _processors(unit: Unit, cpu: str | None, target: Target) -> tuple[str, list[str]]:
-    """The one to lay out for and, unless it was asked for, one of each later family."""
+def _processors(unit: Unit, cpu: str | None) -> tuple[str, tuple[str, ...]]:
+    """The one to lay out for and, unless it was asked for, the later ones that it runs on."""
     own = next(filter(None, map(_PROCESSOR.fullmatch, unit.targets)), None)
     if not own:
         raise Error("its .target names no processor")
@@ -88,18 +85,8 @@ def _processors(unit: Unit, cpu: str | None, target: Target) -> tuple[str, list[
         asked = _PROCESSOR.fullmatch(cpu)
         if not asked or int(asked[1]) not in _runs_on(int(own[1]), own[2]):
             raise wrong_cpu(name, cpu)
-        return f"sm_{asked[1]}{asked[2]}", []
-    return name, _family_firsts(_runs_on(int(own[1]), own[2])[1:], target)
-
-
-@cache
-def _family_firsts(numbers: range, target: Target) -> list[str]:
-    candidates = [f"sm_{number}" for number in numbers]
-    firsts = (
-        next((c for c in candidates if any(fnmatchcase(c, p) for p in family.patterns)), None)
-        for family in target.families
-    )
-    return [first for first in firsts if first]
+        return f"sm_{asked[1]}{asked[2]}", ()
+    return name, tuple(f"sm_{number}" for number in _runs_on(int(own[1]), own[2])[1:])
 
 
 def _runs_on(number: int, suffix: str) -> range:
@@ -107,12 +94,14 @@ def _runs_on(number: int, suffix: str) -> range:
     return range(number, {"a": number + 1, "f": number // 10 * 10 + 10, "": 1000}[suffix])
 
 
-def _annotated(unit: Unit) -> Iterator[Variable]:
+def _annotated(unit: Unit) -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
     for variable in unit.variables:
         if variable.managed:
-            yield Variable(variable.name, ("managed",))
+            found[variable.name] = ("managed",)
         elif variable.type in _REFERENCES:
-            yield Variable(variable.name, (_REFERENCES[variable.type],))
+            found[variable.name] = (_REFERENCES[variable.type],)
+    return found
 
 
 def _clashes(entries: Sequence[Entry]) -> dict[str, str]:
@@ -131,60 +120,15 @@ def _clashes(entries: Sequence[Entry]) -> dict[str, str]:
     return found
 
 
-def _kernel(entry: Entry, target: Target, function: Function, later: Sequence[str]) -> Kernel:
-    slots = [_slot(parameter) for parameter in entry.parameters]
-    try:
-        placed = place(target, slots, function)
-    except Refusal as refusal:
-        if refusal.position is None:
-            raise
-        name = entry.parameters[refusal.position].name
-        raise Refusal(refusal.reason, refusal.position, name) from None
-    warnings = list(placed.warnings)
-    if moved := [cpu for cpu in later if _offsets(target, slots, function, cpu) != placed.offsets]:
-        warnings.append(
-            f"kernel '{entry.name}': these offsets hold on {function.cpu}; a driver that compiles"
-            f" this PTX for {' or '.join(moved)} uses others, so name the GPU with --cpu"
-        )
-    arguments = tuple(
-        _argument(parameter, index, placed.offsets[index], *slots[index], target)
-        for index, parameter in enumerate(entry.parameters)
-    )
-    align = max((align for _, align in slots), default=1)
+def _kernel(entry: Entry, static_local_size: int | None) -> KernelFacts:
+    arguments = tuple(_argument(each, index) for index, each in enumerate(entry.parameters))
     bounds = {_BOUNDS[key]: lanes for key, lanes in entry.directives.items() if key in _BOUNDS}
-    reserved = target.reserved_local(function.cpu)
-    return Kernel(
-        entry.name,
+    return KernelFacts(
         arguments,
-        _size(placed, slots, function),
-        align,
-        target.data_layout,
-        cpu=function.cpu,
-        static_local_size=function.static_local_size,
-        first_local_offset=first_local_offset(arguments, reserved, function.static_local_size),
+        align=max((argument.align or 1 for argument in arguments), default=1),
+        static_local_size=static_local_size,
         launch_bounds=bounds,
-        group=limits_from(bounds),
-        buffer_align=target.buffer_align(align),
-        find_prototype=Finder(),
-        warnings=tuple(warnings),
     )
-
-
-def _size(placed: Placed, slots: Sequence[tuple[int, int]], function: Function) -> int:
-    """From sm_90 on, the padding before a final bare reference does not count."""
-    if int(re.sub(r"\D", "", function.cpu or "0")) < 90:
-        return placed.end
-    ends = (offset + size for offset, (size, _) in zip(placed.offsets, slots, strict=True) if size)
-    return max(ends, default=0)
-
-
-def _offsets(
-    target: Target, slots: Sequence[tuple[int, int]], function: Function, cpu: str
-) -> Sequence[int] | None:
-    try:
-        return place(target, slots, replace(function, cpu=cpu)).offsets
-    except Refusal:
-        return None
 
 
 def _slot(parameter: Declaration) -> tuple[int, int]:
@@ -217,12 +161,10 @@ def _fault(parameter: Declaration) -> str | None:
     return f"'{' '.join(parameter.attributes)}' after a type"
 
 
-def _argument(
-    parameter: Declaration, index: int, offset: int, size: int, align: int, target: Target
-) -> Argument:
-    slot = partial(
-        Argument, parameter.name, index, offset=offset if size else None, size=size, align=align
-    )
+def _argument(parameter: Declaration, index: int) -> Argument:
+    size, align = _slot(parameter)
+    location = None if size else Binding()
+    slot = partial(Argument, parameter.name, index, location=location, size=size, align=align)
     if parameter.lengths:
         return slot(Kind.VALUE)
     last = (parameter.type, *parameter.attributes)[-1]
@@ -230,12 +172,12 @@ def _argument(
         kind = Kind.SAMPLER if last == ".samplerref" else Kind.IMAGE
         # A surface may be write-only or read-write.
         access = Access.READ_ONLY if last == ".texref" else None
-        return slot(kind, access=access, type=_scalar(parameter.type), bound=not size)
+        return slot(kind, access=access, type=_scalar(parameter.type))
     if parameter.attributes:
         space = _SPACES.get(last, "generic")
         return slot(
             Kind.LOCAL_BUFFER if space == "shared" else Kind.BUFFER,
-            type=pointer_type(target, space, size, target.data_layout) or _scalar(parameter.type),
+            type=_scalar(parameter.type),
             address_space=space,
             pointee_align=(parameter.pointee_align or _POINTEE_ALIGN)
             if space == "shared"

@@ -3,10 +3,12 @@
 import math
 import re
 import struct
+from collections.abc import Iterator
 
 from ...runtime import Error
 from ...runtime.model.relocations import Relocation
-from ..variables import Symbol, check_total_size, joined
+from ..facts import VariableFacts
+from ..variables import Symbol, check_total_size, is_compiler_made, joined
 from .declarations import WIDTHS, Declaration, Unit
 from .tokens import Tokens, integer_value
 
@@ -15,24 +17,53 @@ _FLOAT_BITS = re.compile(r"0[fF][\da-fA-F]{8}")
 _DOUBLE_BITS = re.compile(r"0[dD][\da-fA-F]{16}")
 _DECIMAL = re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?", re.ASCII)
 
+_SPACES = {".global": "global", ".const": "constant"}
+
+
+def variable_facts(unit: Unit) -> Iterator[VariableFacts]:
+    for variable in _with_bytes(unit):
+        width = _width(variable)
+        if width is None or is_compiler_made(variable.name):
+            continue
+        rows = _initialiser(unit, variable, width)[2] if 0 in variable.lengths else 0
+        align = max(variable.align or 1, width * variable.lanes)
+        if size := _size(variable, width, rows):
+            yield VariableFacts(variable.name, size, align, _SPACES[variable.space])
+
 
 def contents(unit: Unit) -> dict[str, Symbol]:
     found, total = {}, 0
-    for variable in unit.variables:
-        if variable.external or variable.space not in (".global", ".const"):
-            continue
-        if variable.type.endswith("ref"):
-            continue  # A texture, surface or sampler has no bytes.
-        width = 4 if variable.type == ".f16x2" else WIDTHS.get(variable.type)
+    for variable in _with_bytes(unit):
+        width = _width(variable)
         if width is None:
             raise Error(f"variable '{variable.name}': ptxas has no type '{variable.type}'")
         data, relocations, rows = _initialiser(unit, variable, width)
-        size = width * variable.lanes * math.prod(length or rows for length in variable.lengths)
+        size = _size(variable, width, rows)
         if len(data) > size:
             raise Error(f"variable '{variable.name}' has more values than it has room for")
         check_total_size(total := total + size)
         found[variable.name] = Symbol(bytes(data).ljust(size, b"\0"), joined(relocations))
     return found
+
+
+def _with_bytes(unit: Unit) -> Iterator[Declaration]:
+    """A texture, surface or sampler has none."""
+    for variable in unit.variables:
+        if (
+            variable.space in _SPACES
+            and not variable.external
+            and not variable.type.endswith("ref")
+        ):
+            yield variable
+
+
+def _width(variable: Declaration) -> int | None:
+    return 4 if variable.type == ".f16x2" else WIDTHS.get(variable.type)
+
+
+def _size(variable: Declaration, width: int, rows: int) -> int:
+    """An array whose length is left out has as many rows as its initialiser."""
+    return width * variable.lanes * math.prod(length or rows for length in variable.lengths)
 
 
 def _initialiser(

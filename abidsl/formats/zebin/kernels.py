@@ -2,18 +2,14 @@
 
 from functools import partial
 
-from ...kernels.deferred import deferred
-from ...kernels.module import Module
-from ...runtime import DataLayout, Error, Kernel, Refusal, Target
+from ...runtime import Error, Refusal
 from ...runtime.model.data_layout import round_up
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.packing.slots import takes_block
-from ...runtime.placement.bounds import limits_from
-from ...targets.catalog import target as target_named
 from ..arguments import check_slots, naming, wrong_cpu
 from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
-from ..source_types.finder import Finder
+from ..facts import Facts, KernelFacts
 from ..variables import Symbol
 from .devices import DEVICES
 from .payload import arguments
@@ -28,14 +24,12 @@ _PAYLOAD_MULTIPLE = 32
 """The runtime rounds the cross-thread data up to this (compute-runtime, crossThreadDataSize)."""
 
 
-def read(data: Bytes, cpu: str | None) -> Module:
+def read(data: Bytes, cpu: str | None) -> Facts:
     elf = Elf(data)
     notes = {type: int.from_bytes(note[:4], "little") for type, note in elf.notes(b"IntelGT")}
     version = notes.get(_IMPLICIT_VERSION_NOTE, 0)
     if version not in _IMPLICIT_VERSIONS:
         raise Error(f"it uses version {version} of the implicit arguments, which has no target")
-    target = target_named(f"intel-neo-v{version}")
-    layout = (target if elf.bits == 64 else target_named("spir")).data_layout
     cpu = _device(notes.get(_PRODUCT_NOTE, 0), cpu)
     sections = elf.of_type(_ZE_INFO)
     if not sections:
@@ -47,12 +41,14 @@ def read(data: Bytes, cpu: str | None) -> Module:
         entry.text("name"): entry.optional_entries("args_info")
         for entry in info.optional_entries("kernels_misc_info")
     }
-    builders = (
-        (name, partial(_kernel, entry, declared.pop(name, []), target, layout, cpu))
-        for entry in info.optional_entries("kernels")
-        if (name := entry.text("name")) != _NOT_A_KERNEL
-    )
-    return Module(target.name, *deferred(builders))
+    kernels = []
+    for entry in info.optional_entries("kernels"):
+        name = entry.text("name")
+        if name != _NOT_A_KERNEL:
+            kernels.append((name, partial(_kernel, entry, declared.pop(name, []))))
+    # IGC's DWARF leaves parameters out, so it is not used.
+    sized_like = None if elf.bits == 64 else "spir"
+    return Facts(f"intel-neo-v{version}", cpu, kernels, sized_like=sized_like)
 
 
 def symbols(data: Bytes) -> dict[str, Symbol]:
@@ -71,12 +67,10 @@ def _device(family: int, cpu: str | None) -> str | None:
     return cpu.lower()
 
 
-def _kernel(
-    entry: Entry, declared: list[Entry], target: Target, layout: DataLayout, cpu: str | None
-) -> Kernel:
+def _kernel(entry: Entry, declared: list[Entry]) -> KernelFacts:
     name, payload = entry.text("name"), entry.optional_entries("payload_arguments")
     with naming(name):
-        found = arguments(payload, declared, target, layout)
+        found = arguments(payload, declared)
     ends = (
         (slot.offset or 0) + (slot.size or 0)
         for argument in found
@@ -92,27 +86,18 @@ def _kernel(
     type_names = {
         info.number("index"): info.optional_text("type_name").partition(";")[0] for info in declared
     }
-    return Kernel(
-        name,
+    return KernelFacts(
         found,
         size,
-        None,
-        layout,
-        cpu=cpu,
         static_local_size=environment.optional_number("slm_size") or 0,
-        first_local_offset=_first_local_offset(environment)
-        if any(map(takes_block, found))
-        else None,
+        adds_static_local=any(map(takes_block, found)) and _kernel_adds(environment),
         launch_bounds=bounds,
-        group=limits_from(bounds),
-        buffer_align=target.buffer_align(None),
-        # IGC's DWARF leaves parameters out, so it is not used.
-        find_prototype=Finder(None, tuple(text for _, text in sorted(type_names.items()))),
+        type_names=tuple(text for _, text in sorted(type_names.items())),
         dispatch=Dispatch(wavefront_size=environment.optional_number("simd_size")),
     )
 
 
-def _first_local_offset(environment: Entry) -> int | None:
+def _kernel_adds(environment: Entry) -> bool:
     """Either the kernel or the runtime adds the size of the kernel's own variables.
 
     See InlineLocalsResolution.cpp in IGC, and SlmAllocationMode in compute-runtime.
@@ -120,4 +105,4 @@ def _first_local_offset(environment: Entry) -> int | None:
     mode = environment.optional_number("slm_alloc_mode") or _KERNEL_ADDS
     if mode not in (_KERNEL_ADDS, _RUNTIME_ADDS):
         raise Refusal(f"its slm_alloc_mode is {mode}, so where its local buffers start is unknown")
-    return 0 if mode == _KERNEL_ADDS else None
+    return mode == _KERNEL_ADDS

@@ -1,11 +1,12 @@
 """A zebin kernel's arguments, from its payload's entries, which come in the compiler's order."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...runtime import Access, Argument, Binding, DataLayout, InBuffer, Kind, Piece, Source, Target
-from ..arguments import implicit, opencl_type, pointer_type
+from ...runtime import Access, Argument, Binding, InBuffer, Kind, Piece, Source
+from ..arguments import implicit, opencl_type
 from ..elf.metadata import Entry
 from ..elf.tables import corrupt
 
@@ -37,12 +38,12 @@ _ACCESS = {
     for access in Access
     for spelling in (access.replace("_", ""), f"__{access}")  # In the payload, and in args_info.
 }
+_SPACES = ("global", "constant", "local")
+_IMAGE_TYPE = re.compile(r"image[123]d(?:_array|_buffer|_msaa|_depth)*_t")
 _NOTHING = Entry({}, "")
 
 
-def arguments(
-    payload: Sequence[Entry], declared: Sequence[Entry], target: Target, layout: DataLayout
-) -> tuple[Argument, ...]:
+def arguments(payload: Sequence[Entry], declared: Sequence[Entry]) -> tuple[Argument, ...]:
     infos = {info.number("index"): info for info in declared}
     own: defaultdict[int, list[Entry]] = defaultdict(list)
     for entry in payload:
@@ -51,10 +52,7 @@ def arguments(
     count = max((*infos, *own), default=-1) + 1
     if count - len({*infos, *own}) > MAX_UNLISTED:
         raise corrupt(f"it has an argument {count - 1}, and says nothing of most before it")
-    explicit = [
-        _explicit(index, own[index], infos.get(index, _NOTHING), target, layout)
-        for index in range(count)
-    ]
+    explicit = [_explicit(index, own[index], infos.get(index, _NOTHING)) for index in range(count)]
     appended = sorted(_implicit(payload, explicit), key=lambda argument: argument.offset or 0)
     return (*explicit, *appended)
 
@@ -67,18 +65,16 @@ def _holds_value(entry: Entry) -> bool:
     return not is_buffer or entry.optional_text("addrmode") not in ("stateful", "bindless")
 
 
-def _explicit(
-    index: int, entries: Sequence[Entry], info: Entry, target: Target, layout: DataLayout
-) -> Argument:
+def _explicit(index: int, entries: Sequence[Entry], info: Entry) -> Argument:
     type_name, _, size_text = info.optional_text("type_name").partition(";")
     api_size = int(size_text) if size_text.isdecimal() and len(size_text) < 10 else None
     name = info.optional_text("name") or f"arg{index}"
-    argument = Argument(name, index, Kind.UNKNOWN, None, 0, None)
+    argument = Argument(name, index, Kind.UNKNOWN, location=None, size=0, align=None)
     pointer = next((e for e in entries if e.text("arg_type") == "arg_bypointer"), None)
     by_value = any(entry.text("arg_type") == "arg_byvalue" for entry in entries)
     argument = _placed(argument, entries, api_size if by_value else None)
     if by_value and not pointer:
-        type = opencl_type(type_name, api_size, layout)
+        type = opencl_type(type_name, api_size)
         return replace(argument, kind=Kind.VALUE, type=type, api_size=api_size)
     pointer = pointer or _NOTHING
     space = pointer.optional_text("addrspace")
@@ -95,14 +91,15 @@ def _explicit(
         image = pointer.optional_text("image_type").replace("image_", "image") + "_t"
         argument = replace(
             argument,
-            image=next((name for name in (type_name, image) if name in target.images), None),
+            image=type_name if _IMAGE_TYPE.fullmatch(type_name) else image,
             access=_ACCESS.get(pointer.optional_text("access_type")),
         )
     elif kind is Kind.PIPE:
         argument = replace(argument, access=_ACCESS.get(info.optional_text("access_qualifier")))
-    type = pointer_type(target, space, argument.size, layout)
+    if kind in (Kind.PIPE, Kind.QUEUE) and space in _SPACES:
+        argument = replace(argument, address_space=space)
     location = Binding() if entries and not argument.size else argument.location
-    return replace(argument, kind=kind, type=type, location=location)
+    return replace(argument, kind=kind, location=location)
 
 
 def _placed(argument: Argument, entries: Sequence[Entry], api_size: int | None) -> Argument:

@@ -19,7 +19,7 @@ with pytest.raises(abidsl.Error):
 
 expected = struct.pack("<Qb7xdh6xf", 0x1000, 1, 7.5, 3, 2.5)
 for file in ("inputs/quote.ll", "saved/cuda.json"):
-    quote = abidsl.load(path=file)["quote"]
+    quote = abidsl.load(file)["quote"]
     assert isinstance(quote, abidsl.Kernel) and isinstance(quote.explicit[0], abidsl.Argument)
     assert quote.pack(0x1000, (True, 7.5, 3), 2.5) == expected
     assert quote.unpack(expected) == {"total": 0x1000, "order": (1, 7.5, 3), "surcharge": 2.5}
