@@ -28,6 +28,7 @@ class ShapeWriter:
                 enumerators=dict(shape.enumerators) or None,
                 pointee=shape.pointee and self.entry(shape.pointee),
                 is_const=shape.is_const,
+                multiple_of=shape.multiple_of,
             )
         if isinstance(shape, Struct):
             form = "union" if shape.is_union else "struct"
