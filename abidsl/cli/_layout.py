@@ -6,7 +6,7 @@ from ..loading.typed import typed_module, typed_where_known
 from ..report.document import module_document
 from ..report.picture import module_svg
 from ..report.table import module_text
-from ..system.files import write_output
+from ..system.files import display_name, write_output
 from ._input import chosen_kernels
 from ._output import print_json, report_errors, warn
 
@@ -26,4 +26,7 @@ def show(options: argparse.Namespace) -> int:
             print(text)
     warn(shown.warnings)
     report_errors(f"kernel '{name}': {reason}" for name, reason in module.errors.items())
+    if not module.names and not module.variables:
+        report_errors([f"{display_name(options.file)}: no kernel was found"])
+        return 1
     return 1 if module.errors else 0

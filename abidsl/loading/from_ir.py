@@ -30,6 +30,8 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
     try:
         target, warnings, assumed_version = catalog.for_module(named, module)
         found = signatures.kernels(module, target)
+        if not found:
+            _check_none_is_missed(module, target)
         check_growth(found, len(module.text))
         annotated = signatures.annotated_variables(module, target)
     except Error as error:
@@ -64,6 +66,17 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         annotated,
         tuple(variables_of(module, target)),
     )
+
+
+def _check_none_is_missed(module: PrintedModule, target: Target) -> None:
+    """LLVM ends the name of each calling convention for kernels in the same way."""
+    for function in module.definitions:
+        for word in function.keywords:
+            if word.endswith("_kernel"):
+                raise Error(
+                    f"{target.name} finds no kernel, although '{function.name}' has the calling"
+                    f" convention {word}; name another target, or list it under `kernels`"
+                )
 
 
 def _doubts(
