@@ -15,6 +15,27 @@ _NAMED = """address_spaces images spellings arguments annotations.keys processor
     implicit_arguments.fields pipes.builtins records records.*.fields records.*.routes examples"""
 
 
+# Sentences for people, and figures that depend on the installed compiler. Only their type is fixed.
+FREE = {"doc", "message", "reason", "warnings", "not_compared", "against", "compilers", "results"}
+FREE |= {"reasons", "not_in_output"}
+
+
+def assert_keeps(new, old, path="$"):
+    """Every key of `old` is in `new`, with its value. New keys are allowed."""
+    if path.rpartition(".")[2] in FREE:
+        assert type(new) is type(old), path
+    elif isinstance(old, dict):
+        assert isinstance(new, dict) and not old.keys() - new.keys(), path
+        for key in old:
+            assert_keeps(new[key], old[key], f"{path}.{key}")
+    elif isinstance(old, list):
+        assert isinstance(new, list) and len(new) == len(old), path
+        for index, item in enumerate(old):
+            assert_keeps(new[index], item, f"{path}[{index}]")
+    else:
+        assert new == old, path
+
+
 def entries(spec):
     return {entry for place in _NAMED.split() for entry in _under(spec, [*place.split("."), "*"])}
 

@@ -1,8 +1,7 @@
-"""What was written against the release, or saved by it, still works. See README.md."""
+"""What was written against the release a29fa5b, or saved by it, still works. See README.md."""
 
 import json
 import os
-import shutil
 import sys
 import sysconfig
 from functools import reduce
@@ -12,54 +11,16 @@ from pathlib import Path
 import pytest
 
 import abidsl
-from abidsl.cli import main
 from tests.llvm_cpp.toolchain import llvm_config
-from tests.release.harness import COMMANDS, HERE, SAVED, entries, options
+from tests.release.harness import COMMANDS, HERE, SAVED, assert_keeps, entries, options
 from tests.tools import ROOT, WARNINGS, run
 
 LAYOUTS = [name for name, (_, words) in COMMANDS.items() if words[0] == "layout"]
 SECTIONS = ["address_spaces", "images", "implicit_arguments", "pipes", "records", "annotations"]
-# Sentences for people, and figures that depend on the installed compiler. Only their type is fixed.
-FREE = {"doc", "message", "reason", "warnings", "not_compared", "against", "compilers", "results"}
-FREE |= {"reasons", "not_in_output"}
 
 
 def saved(name):
     return json.loads((SAVED / f"{name}.json").read_text())
-
-
-def assert_keeps(new, old, path="$"):
-    """Every key of `old` is in `new`, with its value. New keys are allowed."""
-    if path.rpartition(".")[2] in FREE:
-        assert type(new) is type(old), path
-    elif isinstance(old, dict):
-        assert isinstance(new, dict) and not old.keys() - new.keys(), path
-        for key in old:
-            assert_keeps(new[key], old[key], f"{path}.{key}")
-    elif isinstance(old, list):
-        assert isinstance(new, list) and len(new) == len(old), path
-        for index, item in enumerate(old):
-            assert_keeps(new[index], item, f"{path}[{index}]")
-    else:
-        assert new == old, path
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs a command in a copy of this folder, and returns what it printed."""
-    shutil.copytree(HERE, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def command(*words, status=0):
-        try:
-            returned = main(list(map(str, words)))
-        except SystemExit as stop:
-            returned = stop.code
-        out, err = capsys.readouterr()
-        assert returned == status, out + err
-        return out.replace(f"{tmp_path}/", "")
-
-    return command
 
 
 def python(program, *path):
