@@ -6,7 +6,7 @@ import sys
 from ..compare.blocks.conform import Report, conform
 from ..compare.blocks.departures import Departure, findings
 from ..display.columns import align, printable
-from ..formats import registry
+from ..loading import compiled
 from ..runtime import Error, Target
 from ..system.files import display_name
 from ..targets import catalog
@@ -16,7 +16,7 @@ from ._output import print_json, report_errors, warn
 
 def verify_blocks(data: bytes, options: argparse.Namespace) -> int:
     name, named = display_name(options.ir), options.target and catalog.target(options.target)
-    module = registry.read(data, name, None, named or None)
+    module = compiled.read(data, name, None, named or None)
     module = module.only(options.kernel) if options.kernel else module
     target = named or catalog.target(module.target)
     if not target.block_layouts:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...formats import registry
+from ...loading import compiled
 from ...runtime import Error, Target, types
 from .departures import Departure, departures
 from .glslang import RULES, Glslang, shader
@@ -56,7 +56,7 @@ def conform(target: Target, blocks: int, seed: int, progress: Callable[[Report],
 def _failures(
     target: Target, glslang: Glslang, trials: Sequence[tuple[str, types.Struct]]
 ) -> list[tuple[str, types.Struct, Departure]]:
-    module = registry.read(glslang.compile(shader(trials)), "glslang's output")
+    module = compiled.read(glslang.compile(shader(trials)), "glslang's output")
     shapes = {argument.binding: argument.shape for argument in module["main"].arguments}
     failures = []
     for number, (rule, block) in enumerate(trials):
