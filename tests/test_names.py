@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from abidsl import Error
-from abidsl.formats.registry import read
 from abidsl.kernels.names import MAX_MANGLED, demangle, find
+from abidsl.loading.compiled import read
 from tests.binary.compilers import cuda_ptx
 
 SOURCE = """

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..kernels.module import Module
 from ..runtime import Error, Target
 from .elf.tables import Bytes
+from .facts import Facts
 from .variables import Symbol
 
 
@@ -88,26 +89,19 @@ def identify(data: Bytes) -> str | None:
     return next((f.kind for f in FORMATS if f.start and re.match(f.start, data, re.DOTALL)), None)
 
 
-def read(data: Bytes, name: str, cpu: str | None = None, target: Target | None = None) -> Module:
-    """The kernels of one module. `name` is for messages."""
-    module = read_lazily(data, name, cpu, target)
-    with naming(name):
-        return module.built()
-
-
-def read_lazily(
+def read_facts(
     data: Bytes,
     name: str,
     cpu: str | None = None,
-    target: Target | None = None,
     kind: str | None = None,
-) -> Module:
-    """The result builds its kernels from `data` as they are used. A container may give `kind`."""
+    target: Target | None = None,
+) -> Facts | Module:
+    """What one module says. `name` is for messages, and a container may give `kind`."""
     format = BY_KIND[kind or identify(data) or "unknown"]
     with naming(name):
         reader = _reader(format, data, name)
-        module: Module = reader.read(data, cpu, *[target] * format.takes_target)
-        return module
+        facts: Facts | Module = reader.read(data, cpu, *[target] * format.takes_target)
+        return facts
 
 
 def symbols(data: Bytes, name: str) -> dict[str, Symbol]:

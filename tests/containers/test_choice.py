@@ -111,7 +111,7 @@ def test_any_order_of_use_gives_the_same_kernels():
 
 def test_bytes_of_any_type(save):
     for data in (code_object(case("13")), text(k=8), fat(80, k=8)):
-        expected = dict(abidsl.load(path=save(data)))
+        expected = dict(abidsl.load(save(data)))
         with (
             save(data).open("rb") as file,
             mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as mapped,

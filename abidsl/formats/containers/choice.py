@@ -62,7 +62,7 @@ def _answers_to(member: Member, cpu: str) -> bool:
     if member.part.kind != "zebin" or member.cpu == member.part.cpu or cpu[0].isdigit():
         return False
     try:
-        return registry.read_lazily(member.data(), "", cpu) is not None
+        return registry.read_facts(member.data(), "", cpu) is not None
     except Error:
         return False
 

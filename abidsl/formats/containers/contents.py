@@ -9,6 +9,7 @@ from itertools import count
 
 from ...runtime import Error
 from .. import registry
+from ..facts import Facts
 from ..llvm_process import BITCODE_MAGICS
 from .parts import Allowance, Packed, Part
 
@@ -44,10 +45,9 @@ class Member:
         """An archive does not label its members, or not as people name them, so they are asked."""
         if self.part.origin and self.is_laid_out:
             with suppress(Error):
-                module = registry.read_lazily(self.data(), "")
-                for name in module.names:
-                    if name in module.kernels:
-                        return module.kernels[name].cpu or self.part.cpu
+                facts = registry.read_facts(self.data(), "")
+                if isinstance(facts, Facts) and facts.kernels:
+                    return facts.cpu or self.part.cpu
         return self.part.cpu
 
     @property
@@ -66,7 +66,7 @@ class Member:
 
     def names(self) -> Collection[str]:
         """Its kernels, where they can be listed without a target."""
-        return registry.read_lazily(self.data(), str(self)).names if self.is_laid_out else ()
+        return registry.read_facts(self.data(), str(self)).names if self.is_laid_out else ()
 
     def may_hold(self, words: Sequence[str]) -> bool:
         """Searching for a kernel's name is much faster than listing the kernels."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from ...kernels.deferred import Deferred, deferred
-from ...kernels.module import Module, Variable
+from ...kernels.module import Module
+from ...kernels.variable import Variable, distinct
 from ...runtime import Error, Kernel, Refusal
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.model.layout import Layout
@@ -29,6 +30,7 @@ def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[s
     targets: dict[str, list[Member]] = {}
     unread: dict[str, list[Member]] = {}
     lines, variables = list(warnings), list[Variable]()
+    annotated: dict[str, tuple[str, ...]] = {}
     for member in members:
         try:
             module = shelf.open(member)
@@ -42,6 +44,7 @@ def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[s
             homes.setdefault(kernel, []).append(member)
         lines += module.warnings if module.names else ()
         variables += module.variables
+        annotated |= module.annotated
     reasons = [f"{numbers(those)} cannot be read: {why}" for why, those in unread.items()]
     if not targets:
         raise Error("; ".join(reasons[:3]))
@@ -50,7 +53,7 @@ def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[s
     lines += reasons + ["it has no kernels"] * (not homes)
     builders = ((kernel, partial(_shared, shelf, kernel, homes[kernel])) for kernel in homes)
     return Module(
-        target, *deferred(builders), tuple(dict.fromkeys(lines)), tuple(dict.fromkeys(variables))
+        target, *deferred(builders), tuple(dict.fromkeys(lines)), annotated, distinct(variables)
     )
 
 
