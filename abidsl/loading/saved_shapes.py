@@ -58,7 +58,7 @@ def _scalar(node: Node, name: str, size: int, depth: int) -> Scalar:
         tuple((key, listed[key].number(-_WIDEST, _WIDEST)) for key in listed.maybe(dict) or ()),
         None if node["pointee"].value is None else _shape(node["pointee"], depth + 1)[0],
         node["is_const"].maybe(bool),
-        node["multiple_of"].maybe(int),
+        multiple_of=node["multiple_of"].maybe_number(1),
     )
 
 

@@ -6,7 +6,6 @@ from .nodes import BROKEN, GAP, Node
 MAX_RULES = 1000
 
 _OWN = ("name", "doc", "evidence", "abstract", "extends", "include", "remove", "examples")
-_OLD_PATHS = {"local_memory.predictable": "local_memory.allocator"}
 RULE_LISTS = ("arguments", "placement.slots")
 # The mappings that merge key by key. Anything else is replaced whole.
 MERGED = frozenset(
@@ -15,7 +14,7 @@ MERGED = frozenset(
     processors processors.families placement placement.header placement.header.fields
     placement.origins placement.limits implicit_arguments implicit_arguments.fields companions
     trailing_arguments local_memory launch_bounds constants pipes pipes.builtins pipes.specialize
-    records records.* records.*.fields records.*.routes block_layouts device_limits
+    records records.* records.*.fields records.*.routes block_layouts device_limits enums
     """.split()  # noqa: SIM905
 )
 
@@ -26,22 +25,12 @@ def inherit(parent: Node | None, child: Node, report: Report) -> Node:
         parent = parent.holding({k: v for k, v in parent.entries.items() if k not in _OWN})
     if removals := child.entries.get("remove"):
         parent = _remove_all(parent or child.holding({}), removals, report)
-    merged = _merge(parent, _respelled(child), "", report).entries
+    merged = _merge(parent, child, "", report).entries
     merged.pop("remove", None)
     if parent and "source" in parent.entries and "source" in child.entries:
         sources = child.entries["source"].items + parent.entries["source"].items
         merged["source"] = merged["source"].holding(list({s.value: s for s in sources}.values()))
     return child.holding(merged)
-
-
-def _respelled(spec: Node) -> Node:
-    """`predictable` becomes `allocator` before merging, so that either one replaces the other."""
-    memory = spec.entries.get("local_memory")
-    if not memory or not (old := memory.entries.get("predictable")):
-        return spec
-    new = old if old.broken else old.holding("least_padding" if old.value else "unknown")
-    entries = {k: v for k, v in memory.entries.items() if k != "predictable"} | {"allocator": new}
-    return spec.holding({**spec.entries, "local_memory": memory.holding(entries)})
 
 
 def place_below(place: str, key: str) -> str:
@@ -135,7 +124,7 @@ def _remove_all(parent: Node, removals: Node, report: Report) -> Node:
     for path in removals.items:
         if not isinstance(path.value, str):
             return parent.holding(BROKEN)
-        if reason := tree.remove(_OLD_PATHS.get(path.value, path.value)):
+        if reason := tree.remove(path.value):
             report.add(path.at, Code.BAD_REMOVE, f"cannot remove {quote(path.value)}: {reason}")
     return tree.rest()
 

@@ -14,6 +14,7 @@ from .model import Spec
 from .nodes import BROKEN, Node
 from .schema import check_schema
 from .sources import Source, Sources, is_spec_file, known_specs, plain_name
+from .upgrade import upgraded
 
 __all__ = ["SpecError", "load_spec", "load_specs"]
 
@@ -73,7 +74,7 @@ class Loader:
         link: Source | None = source
         while link and link not in self._built and link not in lineage:
             self._report.absorb(link.report)
-            lineage[link] = root = check_schema(link.root, self._report)
+            lineage[link] = root = check_schema(upgraded(link.root), self._report)
             extends = root.entries.get("extends")
             link = self._sources.parent(link, extends) if extends and not extends.broken else None
         if link in lineage:
@@ -104,7 +105,7 @@ class Loader:
         if name.broken or not (included := self._sources.parent(source, name)):
             return None
         self._report.absorb(included.report)
-        root = check_schema(included.root, self._report)
+        root = check_schema(upgraded(included.root), self._report)
         extends = root.entries.get("extends")
         if root.broken or (extends and extends.broken):
             return None

@@ -320,7 +320,7 @@ class LocalMemory(Documented):
 
     @property
     def predictable(self) -> bool:
-        """The old spelling of `allocator`, which users' templates read."""
+        """Whether IR alone tells the static size. Users' templates read it."""
         return self.allocator != "unknown"
 
 

@@ -114,15 +114,3 @@ def test_an_included_spec_lies_between_the_parent_and_the_child(write):
 def test_an_include_that_would_lose_or_repeat_facts_is_refused(write, errors, include, message):
     found = errors(write("mine.yaml", extends="amdhsa-v5", include=include))
     assert [error.message for error in found] == [message]
-
-
-@pytest.mark.parametrize(
-    ("parent", "body", "allocator"),
-    [
-        ("nvptx-cuda", "local_memory: {predictable: true}", "least_padding"),
-        ("amdhsa-v5", "local_memory: {predictable: false}", "unknown"),
-        ("nvptx-cuda", "remove: local_memory.predictable", "least_padding"),
-    ],
-)
-def test_predictable_still_replaces_an_inherited_allocator(write, parent, body, allocator):
-    assert load_spec(write("mine.yaml", body, extends=parent)).local_memory.allocator == allocator

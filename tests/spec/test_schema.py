@@ -45,7 +45,7 @@ def test_keys_and_defaults_are_the_models(name):
         f.name: f.default for f in dataclasses.fields(getattr(model, shared.get(name, camel(name))))
     }
     for key, schema in MAPPINGS[name]["properties"].items():
-        if key not in ("abidsl", "remove", "before", "after", "predictable"):
+        if key not in ("abidsl", "remove", "before", "after"):
             assert schema.get("default", defaults[key]) == defaults[key]
 
 

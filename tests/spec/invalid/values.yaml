@@ -46,9 +46,8 @@ placement:
   # ^14 error[not-power-of-two]: `min_align` must be a power of two, up to 65536, not 12
   inline: [byval, byval]
   # ^19 error[duplicate-name]: `inline` lists 'byval' twice
-local_memory:
-  predictable: no
-  # ^16 error[wrong-type]: `predictable` must be true or false, not 'no'
+  appends_local_variables: no
+  # ^28 error[wrong-type]: `appends_local_variables` must be true or false, not 'no'
 pipes:
   specialize:
     sizes: [1, 2, 3]
