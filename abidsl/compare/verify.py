@@ -348,10 +348,10 @@ def _compare_variables(
 
 def _annotations(module: PrintedModule, target: Target, theirs: Answers) -> Iterator[Difference]:
     ours = signatures.annotated_variables(module, target)
-    marked = {variable.name: variable.annotations for variable in theirs.module.variables}
+    marked = theirs.module.annotated
     # ptxas drops a reference that no kernel uses, so a cubin's silence says nothing.
     absent = "absent" if theirs.has("ptx") else ""
-    for name in ours | marked:
+    for name in {**ours, **marked}:
         spec, compiler = (
             ", ".join(ours.get(name, ["absent"])),
             ", ".join(marked.get(name, [absent])),

@@ -108,6 +108,7 @@ class Declaration(NamedTuple):
     linkage: str
     address_space: int
     has_initializer: bool
+    is_externally_initialized: bool
     type_position: int
     """The token at which the type starts."""
 
@@ -133,7 +134,8 @@ class PrintedVariable:
             elif not token:
                 raise unexpected("'global' or 'constant'", token)
         defined = linkage not in ("external", "extern_weak") and token in _KINDS[:2]
-        return Declaration(token, linkage or "external", space, defined, cursor.position)
+        by_host = "externally_initialized" in cursor.tokens[: cursor.position]
+        return Declaration(token, linkage or "external", space, defined, by_host, cursor.position)
 
     def open(self, types: TypeReader) -> tuple[Type, Cursor]:
         """The value's type, and a cursor at the initialiser."""

@@ -21,6 +21,12 @@ class Encoding(StrEnum):
     FLOAT = "float"
     DOUBLE = "double"
     FP128 = "fp128"
+    FLOAT8_E4M3FN = "float8_e4m3fn"
+    """The 8-bit floats go by their names in ml_dtypes and PyTorch."""
+    FLOAT8_E5M2 = "float8_e5m2"
+    FLOAT8_E4M3FNUZ = "float8_e4m3fnuz"
+    FLOAT8_E5M2FNUZ = "float8_e5m2fnuz"
+    FLOAT8_E8M0FNU = "float8_e8m0fnu"
     ADDRESS = "address"
     """A pointer, a handle or an offset."""
     BYTES = "bytes"
@@ -55,6 +61,8 @@ class Scalar:
     """Whether an address points to what the kernel may not write. None if the file does not say."""
     link: Link | None = field(default=None, compare=False, repr=False)
     """Of a pointee that is BYTES, if its members are known. Equal shapes can differ behind it."""
+    multiple_of: int | None = None
+    """What the compiler assumed an integer or an address to be divisible by."""
 
     @property
     def width(self) -> int:
