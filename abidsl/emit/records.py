@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import prod
 
 from .. import runtime as rt
 from ..runtime.model import types
@@ -38,7 +39,7 @@ class RecordView:
 
 
 def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) -> RecordView:
-    fields = field_rows(spec, entry.fields)
+    fields = field_rows(spec, _flat_fields(entry))
     routes = {route.name: Row(route_of(spec, route), route.doc) for route in entry.routes}
     struct, indices = _struct([field.value for field in fields], entry.size, layout)
     record = rt.Record(
@@ -55,6 +56,22 @@ def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) ->
         {name: route.value for name, route in routes.items()},
     )
     return RecordView(record, entry.doc, fields, tuple(_members(fields, entry.size)), routes)
+
+
+def _flat_fields(record: model.Record) -> Iterator[model.Field]:
+    """As LLVM sees them: a nested record is bytes, a union is its largest field, and the bytes of
+    bit fields are a gap."""
+    fields = [field for field in record.fields if not field.width]
+    if record.union:
+        fields = sorted(fields, key=lambda field: field.end, reverse=True)[:1]
+    for field in fields:
+        length = prod(field.dimensions) if field.dimensions else None
+        if field.record:
+            yield replace(field, type="u8", record=None, extents=(), length=field.lane_size)
+        elif field.is_integer or field.is_float:
+            yield replace(field, extents=(), length=length)
+        else:
+            yield replace(field, type="u8", extents=(), length=length)
 
 
 def _struct(

@@ -2,11 +2,12 @@
 
 from ..build import Built
 from ..diagnostics import Report
-from . import doubts, fields, identifiers, references, routes, rules, sections, templates
+from . import doubts, fields, identifiers, records, references, routes, rules, sections, templates
 from .findings import Findings
 
 
 def check_meaning(built: Built, report: Report) -> None:
     found = Findings(built, report)
-    for topic in (sections, references, rules, fields, routes, templates, identifiers, doubts):
+    topics = (sections, references, rules, fields, records, routes, templates, identifiers, doubts)
+    for topic in topics:
         topic.check(found)

@@ -1,6 +1,6 @@
 """Fields fit their block, their types and each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...runtime.model.sources import Source
 from ..diagnostics import Code
@@ -14,46 +14,65 @@ _ONE_PER_LAUNCH = (Source.DIMENSIONS, Source.DYNAMIC_LOCAL_SIZE, Source.SUPPLIED
 
 def check(found: Findings) -> None:
     spec = found.spec
+    in_records = {id(field) for record in spec.records for field in record.fields}
     for field in (*found.built.every(Field), *found.built.every(TrailingField)):
-        _field(found, field)
+        if id(field) not in in_records and not field.record:
+            check_offset(found, field, field.element_size)
+        _value(found, field)
         _pointer(found, field)
         _bits(found, field)
     for ruling in found.built.every(Ruling):
         _implicit_parameter(found, ruling)
     header, implicit = spec.placement.header, spec.implicit_arguments
-    for fields in (header.fields, implicit.fields, *(record.fields for record in spec.records)):
-        _overlaps(found, fields)
+    for fields in (header.fields, implicit.fields):
+        # A misaligned field's offset is already known to be wrong.
+        check_overlaps(found, [field for field in fields if not field.offset % field.element_size])
     if found.knows("placement", "header", "size"):
-        _bounds(found, header, "the header")
+        check_bounds(found, header, "the header")
     if found.knows("implicit_arguments", "size"):
-        _bounds(found, implicit, "the implicit block")
+        check_bounds(found, implicit, "the implicit block")
     if found.knows("implicit_arguments", "align"):
-        _alignment(found, implicit, "the implicit block")
-    for record in spec.records:
-        _bounds(found, record, f"the record '{record.name}'")
-        _alignment(found, record, f"the record '{record.name}'")
-        if record.size % record.align:
-            message = f"the size {record.size} is not a multiple of the alignment {record.align}"
-            culprits = found.node(record, "size"), found.node(record, "align")
-            found.add(Code.MISALIGNED, message, *culprits)
+        needs = {field.name: field.element_size for field in implicit.fields}
+        check_alignment(found, implicit, "the implicit block", needs)
+
+
+def other_than_integer(field: Field) -> str | None:
+    """What it is, unless it is one whole integer."""
+    if field.dimensions:
+        return "an array"
+    if field.record:
+        return "a record"
+    if field.is_float:
+        return "a float"
+    if field.width:
+        return "a bit field"
+    return None if field.is_integer else f"a {field.type}"
 
 
 def _span(field: Field) -> str:
+    bits = field.bit_range
+    if field.width:
+        return f"'{field.name}' (bits {bits[0]} to {bits[-1]})"
     return f"'{field.name}' (bytes {field.offset} to {field.end - 1})"
 
 
-def _field(found: Findings, field: Field) -> None:
-    value, bits = field.value, 8 * field.element_size
-    if field.offset % field.element_size:
+def check_offset(found: Findings, field: Field, align: int) -> None:
+    if field.offset % align:
         message = (
             f"'{field.name}' is at offset {field.offset}, "
-            f"but a {field.type} must be at a multiple of {field.element_size}"
+            f"but a {field.record or field.type} must be at a multiple of {align}"
         )
         found.add(Code.MISALIGNED, message, found.node(field, "offset"))
-    if field.is_float and field.bits:
-        found.add(Code.CONFLICTING_KEYS, "a float has no `bits`", found.node(field, "bits").key)
-    if (field.length or field.is_float) and value != Source.SUPPLIED:
-        what = "a field with a `length`" if field.length else "a float"
+
+
+def _value(found: Findings, field: Field) -> None:
+    value, bits, what = field.value, 8 * field.element_size, other_than_integer(field)
+    if what and field.bits:
+        found.add(Code.CONFLICTING_KEYS, f"{what} has no `bits`", found.node(field, "bits").key)
+    if field.pointer:
+        what = "a pointer"
+    if what and value != Source.SUPPLIED:
+        what = "a field with a `length`" if field.length else what
         message = f"{what} can only be `supplied`"
         found.add(Code.CONFLICTING_KEYS, message, found.node(field, "value"))
     elif isinstance(value, int):
@@ -88,7 +107,7 @@ def _implicit_parameter(found: Findings, ruling: Ruling) -> None:
 
 def _bits(found: Findings, field: Field) -> None:
     owners: dict[int, str] = {}
-    for run in field.bits:
+    for run in field.bits if field.type else ():
         taken = range(run.shift, run.shift + run.width)
         if taken.stop > 8 * field.element_size:
             message = f"'{run.name}' reaches bit {taken[-1]}, which a {field.type} does not have"
@@ -100,17 +119,15 @@ def _bits(found: Findings, field: Field) -> None:
             owners |= dict.fromkeys(taken, run.name)
 
 
-def _overlaps(found: Findings, fields: Sequence[Field]) -> None:
+def check_overlaps(found: Findings, fields: Sequence[Field]) -> None:
     solver = Solver(field.when for field in fields)
 
     def coexist(one: Field, other: Field) -> bool:
         return solver.can_hold([when for when in (one.when, other.when) if when])
 
-    # A misaligned field's offset is already known to be wrong.
-    aligned = (field for field in fields if field.offset % field.element_size == 0)
     reaching: list[Field] = []
-    for field in sorted(aligned, key=lambda field: field.offset):
-        reaching = [earlier for earlier in reaching if earlier.end > field.offset]
+    for field in sorted(fields, key=lambda field: field.bit_range.start):
+        reaching = [each for each in reaching if each.bit_range.stop > field.bit_range.start]
         if other := next((earlier for earlier in reaching if coexist(earlier, field)), None):
             message = f"{_span(field)} overlaps {_span(other)}"
             if field.when or other.when:
@@ -120,19 +137,22 @@ def _overlaps(found: Findings, fields: Sequence[Field]) -> None:
             reaching.append(field)
 
 
-def _bounds(found: Findings, block: Header | ImplicitArguments | Record, name: str) -> None:
+def check_bounds(found: Findings, block: Header | ImplicitArguments | Record, name: str) -> None:
     for field in block.fields:
-        if field.end > block.size:
+        if field.bit_range.stop > 8 * block.size:
             message = f"{_span(field)} lies outside {name}, whose `size` is {block.size}"
             culprits = [found.node(field, "offset")] if block.size else []
             found.add(Code.OUTSIDE_BLOCK, message, *culprits, found.node(block, "size"))
 
 
-def _alignment(found: Findings, block: ImplicitArguments | Record, name: str) -> None:
-    widest = max(block.fields, key=lambda field: field.element_size, default=None)
-    if widest and widest.element_size > block.align:
+def check_alignment(
+    found: Findings, block: ImplicitArguments | Record, name: str, needs: Mapping[str, int]
+) -> None:
+    """`needs` has each field's alignment."""
+    widest = max(block.fields, key=lambda field: needs[field.name], default=None)
+    if widest and needs[widest.name] > block.align:
         message = (
             f"{name} has an `align` of {block.align}, "
-            f"but its field '{widest.name}' needs {widest.element_size}"
+            f"but its field '{widest.name}' needs {needs[widest.name]}"
         )
         found.add(Code.MISALIGNED, message, found.node(block, "align"), found.node(widest, "type"))

@@ -5,6 +5,7 @@ from math import prod
 
 from ..diagnostics import Code, suggest
 from ..model import Field, Link, Read, Route
+from .fields import other_than_integer
 from .findings import Findings
 
 
@@ -71,8 +72,7 @@ def _link(found: Findings, route: Route, link: Link, lanes: dict[str, Field]) ->
     if link.field not in lanes:
         message = f"'{link.record}' has no field '{link.field}'{suggest(link.field, lanes)}"
         found.add(Code.UNKNOWN_NAME, message, found.node(link, "field"))
-    elif lanes[link.field].length or lanes[link.field].is_float:
-        what = "an array" if lanes[link.field].length else "a float"
+    elif what := other_than_integer(lanes[link.field]):
         message = f"'{link.field}' is {what}, and not an address"
         found.add(Code.BAD_ROUTE, message, found.node(link, "field"))
     else:
