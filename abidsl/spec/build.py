@@ -47,6 +47,14 @@ class Built:
         return part
 
     def _part(self, kind: type, node: Node, **given: Any) -> Any:
+        # A child can change the size of a record that an inherited one holds.
+        if kind is model.Field and (held := node.text("record")):
+            size = self.root.find("records", held, "size")
+            if size and isinstance(size.value, int):
+                given["record_size"] = size.value
+            return self._new_part(kind, node, given)
+        if kind is model.Record:
+            return self._new_part(kind, node, given)
         if done := self._done.get((kind, id(node))):
             self._kept += done[1]
             return done[0]

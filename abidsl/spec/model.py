@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from math import prod
 from pathlib import Path
 
 from .conditions import Condition
@@ -177,13 +178,14 @@ class SlotRule(Entry):
 class BitField(Entry):
     shift: int
     width: int
+    enum: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Field(Entry):
     offset: int
-    type: str
-    """u8 to u64, i8 to i64, f32 or f64."""
+    type: str = ""
+    """u8 to u64, i8 to i64, f32, f64, bool or char. It is empty if the field is a `record`."""
     lanes: tuple[str, ...] = ()
     length: int | None = None
     value: str | int = "supplied"
@@ -191,18 +193,39 @@ class Field(Entry):
     bits: tuple[BitField, ...] = ()
     runtime_only: bool = False
     points_to: str | None = None
+    record: str | None = None
+    record_size: int = field(default=1, compare=False)
+    """The `size` of that record, which is no key of the field."""
+    anonymous: bool = False
+    extents: tuple[int, ...] = ()
+    enum: str | None = None
+    pointer: str | None = None
+    volatile: bool = False
+    shift: int = 0
+    width: int | None = None
 
     @property
     def is_float(self) -> bool:
         return self.type.startswith("f")
 
     @property
+    def is_integer(self) -> bool:
+        return self.type.startswith(("u", "i"))
+
+    @property
     def element_size(self) -> int:
-        return int(self.type[1:]) // 8
+        if self.record:
+            return self.record_size
+        return 1 if self.type in ("bool", "char") else int(self.type[1:]) // 8
+
+    @property
+    def dimensions(self) -> tuple[int, ...]:
+        """Empty unless it is an array."""
+        return (self.length,) if self.length else self.extents
 
     @property
     def lane_size(self) -> int:
-        return self.element_size * (self.length or 1)
+        return self.element_size * prod(self.dimensions)
 
     @property
     def lane_names(self) -> tuple[str, ...]:
@@ -211,6 +234,12 @@ class Field(Entry):
     @property
     def end(self) -> int:
         return self.offset + self.lane_size * len(self.lane_names)
+
+    @property
+    def bit_range(self) -> range:
+        """The bits of its block that it takes."""
+        start = 8 * self.offset + self.shift
+        return range(start, start + self.width if self.width else 8 * self.end)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -363,9 +392,20 @@ class Pipes(Documented):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Enumeration(Entry):
+    type: str = "u32"
+    values: tuple[tuple[str, int], ...]
+    flags: bool = False
+    scoped: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record(Entry):
     size: int
     align: int
+    union: bool = False
+    packed: bool = False
+    natural_padding: bool = False
     version: int | None = None
     type_name: str | None = None
     function_attribute: str | None = None
@@ -423,8 +463,14 @@ class Spec(Entry):
     launch_bounds: tuple[LaunchBound, ...] = ()
     constants: Constants = Constants()
     pipes: Pipes = Pipes()
+    enums: tuple[Enumeration, ...] = ()
     records: tuple[Record, ...] = ()
     examples: tuple[Example, ...] = ()
+
+    @property
+    def is_records_only(self) -> bool:
+        """Whether it describes structs, and no kernels."""
+        return bool(self.records) and not self.arguments
 
     def every_launch_bound(self) -> Iterator[LaunchBound]:
         """Those in `launch_bounds`, and those that a count annotation states by its name."""

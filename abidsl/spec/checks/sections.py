@@ -9,6 +9,11 @@ from ..model import Annotation, Slot
 from ..nodes import Node
 from .findings import Findings, repeats
 
+_BESIDE_RECORDS_ALONE = {
+    *("abidsl", "name", "doc", "source", "evidence", "abstract", "extends", "include"),
+    *("data_layout", "address_spaces", "enums", "records"),
+}
+
 
 def check(found: Findings) -> None:
     if found.complete:
@@ -26,7 +31,9 @@ def check(found: Findings) -> None:
 def _completeness(found: Findings) -> None:
     root = found.built.root
     needs: list[tuple[Node, Node, tuple[str, ...]]]
-    needs = [(found.name(found.spec), root, ("data_layout", "arguments"))]
+    needs = []
+    if "records" not in root.entries or root.entries.keys() - _BESIDE_RECORDS_ALONE:
+        needs.append((found.name(found.spec), root, ("data_layout", "arguments")))
     if memory := root.entries.get("local_memory"):
         needs.append((memory.key, memory, ("address_space",)))
     if records := root.entries.get("records"):
