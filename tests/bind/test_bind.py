@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 from abidsl import Launch, Local, load
-from abidsl.formats.registry import read
+from abidsl.loading.compiled import read
 from abidsl.runtime import Kind, Parameter
 from abidsl.runtime.model import types as t
 from tests.binary.compilers import case, zebin
