@@ -78,6 +78,7 @@ class BlockLayout(Entry):
     min_matrix_align: int = 1
     min_struct_align: int = 1
     final_padding: bool = True
+    boundary: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,7 @@ class ArgumentMetadata(Documented):
     access: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
     source_space: tuple[str, ...] = ()
+    omitted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,6 +242,13 @@ class Field(Entry):
         """The bits of its block that it takes."""
         start = 8 * self.offset + self.shift
         return range(start, start + self.width if self.width else 8 * self.end)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeadingField(Field):
+    offset: int = 0
+    align: int = 1
+    before_first: Condition
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -458,6 +467,7 @@ class Spec(Entry):
     placement: Placement = Placement()
     implicit_arguments: ImplicitArguments = ImplicitArguments()
     companions: tuple[Companion, ...] = ()
+    leading_arguments: tuple[LeadingField, ...] = ()
     trailing_arguments: tuple[TrailingField, ...] = ()
     local_memory: LocalMemory | None = None
     launch_bounds: tuple[LaunchBound, ...] = ()
@@ -486,4 +496,5 @@ class Spec(Entry):
         yield self.implicit_arguments.when
         yield from (entry.when for entry in self.implicit_arguments.fields)
         yield from (companion.inserted_when for companion in self.companions)
+        yield from (entry.before_first for entry in self.leading_arguments)
         yield from (entry.when or entry.for_each for entry in self.trailing_arguments)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from types import EllipsisType
 from typing import Any
 
+from .formulas import Formula
 from .locations import Binding, InBuffer, Location, Piece
 from .shapes import Shape
 from .signature import Access
@@ -71,6 +72,8 @@ class Argument:
     """Where an implicit argument's value comes from, with `lane` and `constant`."""
     lane: int = 0
     constant: int = 0
+    formula: Formula | None = None
+    """Of an implicit argument that is computed from the launch."""
     is_declared: bool | None = None
     """True for an implicit argument that the kernel declares, as it does the caller's."""
     count: int | None = None
