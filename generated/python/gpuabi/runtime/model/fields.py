@@ -4,6 +4,7 @@
 from dataclasses import dataclass
 
 from . import types
+from .formulas import Formula
 from .sources import Source
 
 
@@ -36,6 +37,8 @@ class Field:
     """Whether it is an implicit argument that no compiler lists."""
     points_to: int | None = None
     """The address space, when it holds an address."""
+    formula: Formula | None = None
+    """Of one that is computed from the launch."""
 
     @property
     def element(self) -> types.Integer | types.Float | types.Pointer:
