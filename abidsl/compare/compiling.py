@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from ..formats.llvm_process import read_module
+from ..llvm_text.local_blocks import with_implied_aligns
 from ..llvm_text.module import PrintedModule
 from ..runtime import Error, Function, Target
 from .answers import emits_ptx, has_back_end
@@ -46,7 +47,7 @@ def compile_module(
     """An object, or PTX."""
     triple = triple_for(module, target)
     missing = {k: v for k, v in target.detection.module_flags.items() if k not in module.flags}
-    text, features = module.text + _flags(missing), default_features(cpu)
+    text, features = with_implied_aligns(module, target) + _flags(missing), default_features(cpu)
     if all(kernel.cpu in (None, cpu) for kernel in kernels):
         versions = _PTX_VERSION.findall(" ".join(_PROCESSOR.findall(text)))
         own = max(versions, key=lambda word: (len(word), word), default=features)

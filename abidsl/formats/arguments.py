@@ -23,13 +23,19 @@ _OPENCL_TYPE = re.compile(r"(?:u?(char|short|int|long)|(half|float|double))(2|3|
 def opencl_type(name: str, size: int | None) -> types.Type | None:
     """OpenCL reserves these names. Any other is a typedef or a struct, and could be anything."""
     found = _OPENCL_TYPE.fullmatch(name)
-    if not found:
+    if not found or opencl_size(name) != size:
         return None
     element = _SCALARS[found[1] or found[2]]
-    lanes = int(found[3] or 1)
-    if element.bits * (4 if lanes == 3 else lanes) != 8 * (size or 0):
+    return types.Vector(element, int(found[3])) if found[3] else element
+
+
+def opencl_size(name: str) -> int | None:
+    """Of a type that OpenCL reserves. It is the alignment too."""
+    found = _OPENCL_TYPE.fullmatch(name)
+    if not found:
         return None
-    return types.Vector(element, lanes) if found[3] else element
+    lanes = int(found[3] or 1)
+    return _SCALARS[found[1] or found[2]].bits // 8 * (4 if lanes == 3 else lanes)
 
 
 @lru_cache(maxsize=4096)

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from ..runtime import Access, Argument, Encoding, Error, Function, Parameter, Target, matches
 from .calls import call_lines, is_nobuiltin, read_call
 from .globals import PrintedFunction
+from .local_blocks import implied_align
 from .local_memory import LocalUse, address_of, named_after
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
 from .parameters import local_name, parse_parameter, read_parameter
+from .pointees import Pointee
 from .tokens import unquote
 from .uses import Uses
 
@@ -150,7 +152,7 @@ class _KernelReader:
                     declared_types.get(index, ""),
                     accesses.get(index, ""),
                     qualifiers.get(index, ""),
-                    pointees.get(index, ""),
+                    pointees.get(index, Pointee()),
                     tuple(self._annotations.of(kernel.name, index)),
                     tuple(receivers.get(value, ())),
                     spaces.get(index, 0),
@@ -168,19 +170,21 @@ class _KernelReader:
         declared_type: str,
         access: str,
         qualifiers: str,
-        pointee_name: str,
+        pointee: Pointee,
         annotations: tuple[str, ...],
         passed_to: tuple[str, ...],
         source_space: int,
     ) -> Parameter:
+        plain = self._plain(spelling)
         return replace(
-            self._plain(spelling),
+            plain,
+            align=plain.align or implied_align(plain, pointee, self._module, self._target),
             name=name,
             type_name=type_name,
             declared_type=declared_type,
             access=_ACCESSES.get(access),
             qualifiers=tuple(qualifiers.split()),
-            pointee_name=pointee_name,
+            pointee_name=pointee.name,
             annotations=annotations,
             passed_to=passed_to,
             source_space=source_space,

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from ...runtime import Access, Argument, Error, InBuffer, Kind, Refusal
-from ..arguments import check_slots, implicit, naming, opencl_type, wrong_cpu
+from ..arguments import check_slots, implicit, naming, opencl_size, opencl_type, wrong_cpu
 from ..elf.metadata import Entry, from_msgpack
 from ..elf.tables import ALLOCATED, OBJECT, WRITABLE, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents, variable_facts
@@ -34,7 +34,7 @@ _PATCHES = {1: Patch(4), 2: Patch(4, 4), 3: Patch(8), 6: Patch(4), 13: Patch(8)}
 def read(data: Bytes, cpu: str | None) -> Facts:
     elf = Elf(data)
     target = _target(elf)
-    descriptors = Descriptors(elf)
+    descriptors, lacks_aligns = Descriptors(elf), _is_from_clang_14(elf)
     # A linker keeps the note of each object that it joins.
     notes = [note for type, note in elf.notes(b"AMDGPU") if type == _METADATA_NOTE]
     if not notes:
@@ -49,7 +49,7 @@ def read(data: Bytes, cpu: str | None) -> Facts:
             raise wrong_cpu(actual, cpu)
         built_for = built_for or actual
         for entry in metadata.optional_entries("amdhsa.kernels"):
-            read_kernel = partial(_kernel, elf, descriptors.take(entry), entry)
+            read_kernel = partial(_kernel, elf, descriptors.take(entry), entry, lacks_aligns)
             kernels.append((entry.text(".name"), read_kernel))
     # The loader finds only the symbols that are not local.
     variables = [
@@ -94,13 +94,15 @@ def _target(elf: Elf) -> str:
     return f"amdhsa-v{version}"
 
 
-def _kernel(elf: Elf, descriptor: ElfSymbol | None, entry: Entry) -> KernelFacts:
+def _kernel(
+    elf: Elf, descriptor: ElfSymbol | None, entry: Entry, lacks_aligns: bool
+) -> KernelFacts:
     declared: list[Argument] = []
     appended, type_names = [], []
     for item in entry.optional_entries(".args"):
         kind = item.text(".value_kind")
         if not kind.startswith(_HIDDEN):
-            declared.append(_declared(item, len(declared)))
+            declared.append(_declared(item, len(declared), lacks_aligns))
             type_names.append(item.optional_text(".type_name"))
         elif (name := kind.removeprefix(_HIDDEN)) != "none":
             appended.append(implicit(name, item.number(".offset"), item.number(".size")))
@@ -131,7 +133,7 @@ def _kernel(elf: Elf, descriptor: ElfSymbol | None, entry: Entry) -> KernelFacts
     )
 
 
-def _declared(item: Entry, index: int) -> Argument:
+def _declared(item: Entry, index: int, lacks_aligns: bool) -> Argument:
     return _argument(
         index,
         item.optional_text(".name") or f"arg{index}",
@@ -141,8 +143,23 @@ def _declared(item: Entry, index: int) -> Argument:
         item.optional_text(".type_name"),
         item.optional_text(".address_space") or None,
         _ACCESS.get(item.optional_text(".access")),
-        item.optional_number(".pointee_align") or None,
+        _pointee_align(item, lacks_aligns),
     )
+
+
+def _pointee_align(item: Entry, lacks_aligns: bool) -> int | None:
+    """clang 14 notes 1 for every local block, although its code reads each at its type's."""
+    noted = item.optional_number(".pointee_align") or None
+    if noted != 1:
+        return noted
+    if size := opencl_size(item.optional_text(".type_name").removesuffix("*")):
+        return size
+    return None if lacks_aligns else 1
+
+
+def _is_from_clang_14(elf: Elf) -> bool:
+    comment = elf.named.get(".comment")
+    return bool(comment and b"clang version 14." in bytes(elf.data(comment)))
 
 
 @lru_cache(maxsize=4096)

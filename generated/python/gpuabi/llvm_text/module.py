@@ -8,6 +8,7 @@ from functools import cached_property
 from ..runtime.model.errors import Error
 from .globals import AttributeGroups, PrintedFunction, PrintedVariable
 from .metadata import Metadata
+from .pointees import Pointee
 from .tokens import NAME, unquote
 from .types import TypeReader
 
@@ -20,9 +21,12 @@ class PrintedModule:
     """`text` must be LLVM's own print of a verified module, not any text that it would accept."""
 
     def __init__(
-        self, text: str, pointees: Sequence[Mapping[int, str]] = (), warnings: Sequence[str] = ()
+        self,
+        text: str,
+        pointees: Sequence[Mapping[int, Pointee]] = (),
+        warnings: Sequence[str] = (),
     ) -> None:
-        """`pointees` has, for each function definition, the structs behind its typed pointers."""
+        """`pointees` has, for each function definition, what its typed pointers point to."""
         self.text = text
         self.warnings = tuple(warnings)
         """About how the text was read. With any, `text` may lack some of the original."""
