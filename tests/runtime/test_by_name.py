@@ -23,7 +23,7 @@ PACKED += struct.pack("<QiB", 0x2000, -1, 200)
 
 @pytest.fixture(scope="module")
 def step():
-    return load(built(case("39_"), "nvcc"))["step"].typed()
+    return load(built(case("39_"), "nvcc"))["step"]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +69,8 @@ def test_a_wrong_call_is_named(step):
     for surplus in range(1, 4):
         with pytest.raises(Error, match=rf"takes 4 values \(p, out, n, u\), not {4 + surplus}"):
             step.pack(*VALUES.values(), *[0] * surplus, launch=None)
-    with pytest.raises(TypeError, match=r"'step' is not typed\(\)"):
-        load(built(case("39_"), "nvcc"))["step"].pack(**VALUES)
+    with pytest.raises((TypeError, Error), match="'step'"):
+        load(built(case("39_"), "nvcc-plain"))["step"].pack(**VALUES)
 
 
 def test_dtype_and_ctype_are_the_hosts_struct(step):

@@ -7,6 +7,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 import abidsl
+from abidsl.loading.load import read_kernels
 from abidsl.runtime.model import types as t
 from tests import echo
 from tests.tools import clang_opencl, run
@@ -65,7 +66,8 @@ def test_the_bytes_are_those_of_clangs_initialiser(tmp_path):
     source = tmp_path / "k.cl"
     source.write_text("\n".join(lines))
     target = ("amdgcn-amd-amdhsa", "-mcpu=gfx900", "-w")
-    module = abidsl.load(clang_opencl(source, tmp_path / "k.bc", *target, "-c", "-emit-llvm"))
+    bitcode = clang_opencl(source, tmp_path / "k.bc", *target, "-c", "-emit-llvm")
+    module = read_kernels(bitcode, None, None, None)  # The values have IR's types, without signs.
     with open(clang_opencl(tmp_path / "k.bc", tmp_path / "k.o", *target, "-c"), "rb") as stream:
         elf = ELFFile(stream)
         emitted = {

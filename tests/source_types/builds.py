@@ -14,6 +14,7 @@ OPENCL = "-x cl -target amdgcn-amd-amdhsa -mcpu=gfx900 -cl-std=CL2.0 -nogpulib -
 BUILDS = {
     "nvcc": "nvcc -std=c++17 -G --extended-lambda -arch=sm_80 -cubin",
     "nvcc-plain": "nvcc -std=c++17 -arch=sm_80 -cubin",
+    "nvcc-fat": "nvcc -std=c++17 -arch=sm_80 -fatbin",
     "hip-object": f"clang-22 {HIP} --no-gpu-bundle-output -g -O2 -c",
     "hip-plain": f"clang-22 {HIP} --no-gpu-bundle-output -O2 -c",
     "hip-ir": f"clang-22 {HIP} -g -O2 -S -emit-llvm",
@@ -29,6 +30,10 @@ KEYWORDS = """
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #endif
+"""
+HIP_RUNTIME = """
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, struct Stream *);
 """
 RUST = """
 #![feature(no_core, lang_items, abi_gpu_kernel)]

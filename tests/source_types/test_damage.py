@@ -34,7 +34,7 @@ def test_dwarf(build):
         name = chance.choice([".debug_info"] * 4 + [".debug_abbrev"])
         contents = damage_bytes(chance, section(data, name))
         counts.add(typed_count(with_section(data, sections(data)[name][0], contents)))
-    assert {0, 3} <= counts
+    assert {2, 3} <= counts  # Two of the kernels can fall back on their mangled names.
 
 
 def test_names_that_are_not_utf8_still_give_a_host_type():

@@ -12,6 +12,7 @@ from ...runtime.model.prototype import Declared, Prototype
 from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
 from ...runtime.model.types import MAX_MEMBERS
 from ...runtime.source_types.c_types import complex_of, number
+from ...runtime.source_types.hosts import Host
 from ...runtime.source_types.matching import distinct
 from .library_types import library_type
 
@@ -30,6 +31,8 @@ _ENCODINGS = {
     "address": Encoding.ADDRESS,
 }
 _FLOATS = {2: Encoding.HALF, 4: Encoding.FLOAT, 8: Encoding.DOUBLE}
+_RUST_SHARED = re.compile(r"\*const |&(?!mut )")
+"""rustc has no const types, and says it in the pointer's name."""
 _BIT_INT = re.compile(r"_(?:Bit|Ext)Int(?:\((\d{1,7})\))?")
 
 
@@ -110,9 +113,16 @@ class DebugTypes:
         if entry.tag in _ALIASES:
             shape = self._shape(entry.type)
             return replace(shape, name=name) if entry.tag == "typedef" else shape
-        if entry.tag in _POINTERS or entry.name in ("decltype(nullptr)", "std::nullptr_t"):
-            pointee = self._pointee(entry.type) if entry.tag in _POINTERS else None
-            return Scalar(name, size or self._pointer_size, Encoding.ADDRESS, pointee=pointee)
+        if entry.tag in _POINTERS:
+            return Scalar(
+                name,
+                size or self._pointer_size,
+                Encoding.ADDRESS,
+                pointee=self._pointee(entry.type),
+                is_const=self._is_const(entry.type) or bool(_RUST_SHARED.match(entry.name)),
+            )
+        if entry.name in ("decltype(nullptr)", "std::nullptr_t"):
+            return Scalar(name, size or self._pointer_size, Encoding.ADDRESS)
         if entry.tag == "base_type":
             return _base(entry)
         if entry.tag == "enumeration_type":
@@ -124,8 +134,7 @@ class DebugTypes:
             words = 1 + (self._entry(entry.type).tag == "subroutine_type")
             return Scalar(name, words * self._pointer_size, Encoding.BYTES)
         if entry.tag in _RECORDS and not entry.is_declaration:
-            known = library_type(entry.name)
-            return known if known and known.size == size else self._record(entry, name)
+            return _known(entry) or self._record(entry, name)
         if entry.is_declaration or not size:
             raise _Undescribed(name)
         return Scalar(name, size, Encoding.BYTES)
@@ -146,8 +155,17 @@ class DebugTypes:
             return replace(self._shape(key), name=name)
         if entry.tag == "unspecified_type":
             return None
-        known = library_type(entry.name)
-        return known if known and known.size == size else Scalar(name, size, Encoding.BYTES)
+        return _known(entry) or Scalar(name, size, Encoding.BYTES)
+
+    def _is_const(self, key: Hashable) -> bool:
+        """An array is const if its elements are."""
+        for _ in range(MAX_DEPTH):
+            if key is None or (entry := self._entry(key)).tag not in (*_ALIASES, "array_type"):
+                break
+            if entry.tag in ("const_type", "immutable_type"):
+                return True
+            key = entry.type
+        return False
 
     def _name(self, key: Hashable) -> str:
         before = after = ""
@@ -244,6 +262,15 @@ class DebugTypes:
             raise Error(f"member '{child.name}' of '{holder}' is no bit field, yet lies in bits")
         elif child.name or isinstance(shape, Struct):  # To nvcc, `char : 8` is no bit field.
             yield "", Member(child.name or None, offset, shape)
+
+
+def _known(entry: Entry) -> Shape | None:
+    """A library's type, if it has the size that the compiler gave it with either kind of `long`."""
+    for long_size in (8, 4):
+        known = library_type(entry.name, Host(long_size))
+        if known and 8 * known.size == entry.size:
+            return known
+    return None
 
 
 def _base(entry: Entry) -> Shape:

@@ -44,11 +44,42 @@ class Finder:
     """It asks the best source first."""
 
     debug: DebugInformation | None = None
-    opencl_types: tuple[str, ...] = ()
+    opencl_types: tuple[opencl.ArgumentInfo, ...] = ()
 
     def __call__(self, kernel: Layout) -> Prototype | None:
-        found = self.debug.prototype(kernel) if self.debug else None
-        return found or mangled.prototype(kernel) or opencl.prototype(kernel, self.opencl_types)
+        try:
+            found = self.debug.prototype(kernel) if self.debug else None
+        except Error as error:
+            if not (named := self._named(kernel)):
+                raise
+            return named._replace(warnings=(f"{error}; so types come from {named.source}",))
+        return found or self._named(kernel)
+
+    def _named(self, kernel: Layout) -> Prototype | None:
+        return mangled.prototype(kernel) or opencl.prototype(kernel, self.opencl_types)
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """A finder whose answer is known: the types, or the reason why they cannot be read."""
+
+    outcome: Prototype | str
+
+    def __call__(self, kernel: Layout) -> Prototype:
+        if isinstance(self.outcome, str):
+            raise Error(self.outcome)
+        return self.outcome
+
+
+def beyond_name(kernel: Layout) -> Prototype | str | None:
+    """What a copy of the kernel must keep to get the same types. Its name comes with it anyway."""
+    if kernel.is_typed or kernel.find_prototype is None or kernel.find_prototype == Finder():
+        return None
+    try:
+        found = kernel.find_prototype(kernel)
+    except Error as error:
+        return str(error)
+    return None if found is None or found.source == mangled.SOURCE else found
 
 
 def dwarf_of(elf: Elf, data: Bytes) -> DebugInformation | None:

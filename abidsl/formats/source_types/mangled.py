@@ -1,7 +1,7 @@
 """The parameters' types in a C++ kernel's mangled name."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from ...kernels.names import MAX_DEMANGLED, demangle
@@ -10,11 +10,12 @@ from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Declared, Prototype
 from ...runtime.model.shapes import Encoding, Scalar, Shape
 from ...runtime.source_types.c_types import read_type, split
+from ...runtime.source_types.hosts import HOSTS, Host
 from .library_types import library_type, with_named_lanes
 
-_LARGEST_ENUM = 4
+SOURCE = "its mangled name"
+
 _TRAILER = re.compile(r" \(\.[\w.$]+\)$| \[clone [^]]*\]$")
-_DEPENDENT = re.compile(r">::|\bdecltype\b")
 _LOCAL_TYPE = re.compile(r"(?<!namespace)\)[ \w&]*::")
 _TEMPLATE_PARAMETER = re.compile(r"(?<!S)(?<!S\d)(?<!s[rZ])T(\d{0,2})_")
 _INSIDE_IDENTIFIER = re.compile(r"1@|2@\d|3@\d\d")
@@ -33,10 +34,12 @@ def prototype(kernel: Layout) -> Prototype | None:
         if _LOCAL_TYPE.search(text):
             spellings = _rebound(kernel.name.partition(".")[0], len(spellings))
         sizes = [slot.size or 0 for slot in kernel.explicit] + [0] * len(spellings)
-        shapes = [_shape(*pair, pointer_size) for pair in zip(spellings, sizes, strict=False)]
+        slots = list(zip(spellings, sizes, strict=False))
+        host = _host(kernel.host, slots, pointer_size)
+        shapes = [_shape(spelling, size, pointer_size, host) for spelling, size in slots]
     except Error as error:
         raise Error(f"its mangled name cannot be read: {error}") from None
-    return Prototype("its mangled name", [Declared(None, shape) for shape in shapes])
+    return Prototype(SOURCE, [Declared(None, shape) for shape in shapes])
 
 
 def _parameters(text: str) -> list[str]:
@@ -86,14 +89,34 @@ def _rebound(name: str, count: int) -> list[str]:
     return spellings
 
 
+def _host(named: str | None, slots: Sequence[tuple[str, int]], pointer_size: int) -> Host:
+    """The slot of one `long` or `wchar_t` tells the width of them all."""
+    host = HOSTS.get(named or "", Host())
+    for spelling, size in slots:
+        if "long" not in spelling and "wchar_t" not in spelling:
+            continue
+        narrow, wide = (_read(spelling, pointer_size, HOSTS[n]).size for n in ("windows", "linux"))
+        if narrow == wide or size not in (narrow, wide):
+            continue
+        sizes = HOSTS["windows" if size == narrow else "linux"]
+        if "long" in spelling:
+            host = host._replace(long_size=sizes.long_size)
+        else:
+            host = host._replace(wchar_size=sizes.wchar_size)
+    return host
+
+
+def _read(spelling: str, pointer_size: int, host: Host) -> Shape:
+    return library_type(spelling, host) or read_type(spelling, pointer_size, host)
+
+
 @lru_cache(maxsize=4096)
-def _shape(spelling: str, slot_size: int, pointer_size: int) -> Shape:
-    shape = library_type(spelling) or read_type(spelling, pointer_size)
-    if not isinstance(shape, Scalar):
-        return shape if spelling.endswith("]") else with_named_lanes(shape)
-    # A plain name is a struct's or an enum's. One that depends on a template's argument, such as
-    # `T<float>::type`, can stand for a float, so it must not take an integer.
-    may_be_enum = slot_size <= _LARGEST_ENUM and not _DEPENDENT.search(spelling)
-    if shape.encoding is Encoding.UNKNOWN and not may_be_enum:
-        return replace(shape, encoding=Encoding.BYTES)
-    return shape
+def _shape(spelling: str, slot_size: int, pointer_size: int, host: Host) -> Shape:
+    """A name can stand for an enum, a struct or a float, so it takes no bare number."""
+    shape, unexplained = _read(spelling, pointer_size, host), Scalar(spelling, 0, Encoding.BYTES)
+    if isinstance(shape, Scalar):
+        return shape if shape.size else unexplained
+    if spelling.endswith("]"):
+        return shape
+    # A program that does not use CUDA's headers can have its own `float3`.
+    return with_named_lanes(shape) if slot_size in (0, shape.size) else unexplained

@@ -9,7 +9,7 @@ from ...runtime.model.shapes import Encoding, Scalar
 from . import mangled
 
 _OMITS = "nvcc does not describe a large or __grid_constant__ parameter that is never read"
-_UNDESCRIBED = Declared(None, Scalar("(unused)", 0, Encoding.UNKNOWN))
+_UNDESCRIBED = Declared(None, Scalar("(unused)", 0, Encoding.BYTES))
 
 
 def completed(described: Prototype, kernel: Layout) -> Prototype:

@@ -1,6 +1,5 @@
 """Whether one declared type is what the compiler put in one slot."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -9,26 +8,29 @@ from ..model.arguments import Argument, Kind
 from ..model.data_layout import DataLayout, round_up
 from ..model.errors import Error
 from ..model.shapes import Encoding, Scalar, Shape, Vector
-from ..packing.type_shapes import shape_of
-from .leaves import FLOATS, INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leaves
+from ..packing.floats import FORMATS
+from ..packing.leaves import INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leaves
+from ..packing.type_shapes import shape_of, type_shape
 
 _PIECE_GRANULE = 4
 _LARGEST_NUMBER = 8
-_HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
+HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 
 
 def fitted(shape: Shape, slot: Argument, layout: DataLayout, is_laid_out: bool) -> Shape:
     """The shape, with what its source left open taken from the slot. Raises if they differ."""
-    if slot.kind in _HANDLES:
+    if slot.kind in HANDLES:
         # Sources spell a handle in many ways: a pipe goes by the type of its packets.
         return replace(shape_of(slot, layout), name=slot.image or f"{slot.kind}")
     if is_open(shape):
-        return _named(shape, shape_of(slot, layout))
+        return _named(shape, slot, layout)
     if slot.location is None and not slot.size and not slot.type:
         return shape  # The compiler saw that the kernel never reads it.
     sizes = _sizes(slot, layout)
     holds_address = slot.kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
     holds_address |= isinstance(slot.type, types.Pointer)
+    if isinstance(shape, Scalar) and _is_address(shape) and slot.address_space == "constant":
+        shape = replace(shape, is_const=True)  # Debug information does not call it const.
     if _is_address(shape) and (holds_address or slot.bound) and sizes:
         return replace(shape, size=sizes[0])  # An address space can have narrower pointers.
     if isinstance(shape, Vector) and shape.count == 3 and 4 * shape.element.size in sizes:
@@ -53,10 +55,15 @@ def is_open(shape: Shape) -> bool:
     return isinstance(shape, Scalar) and shape.encoding in OPAQUE and not shape.size
 
 
-def _named(shape: Shape, own: Shape) -> Shape:
-    if isinstance(own, Scalar) and isinstance(shape, Scalar) and own.encoding is Encoding.UNKNOWN:
-        may_be_number = shape.encoding is Encoding.UNKNOWN and own.size <= _LARGEST_NUMBER
-        return Scalar(shape.name, own.size, Encoding.UNKNOWN if may_be_number else Encoding.BYTES)
+def _named(shape: Shape, slot: Argument, layout: DataLayout) -> Shape:
+    """What the slot says of a type that only has a name."""
+    own = shape_of(slot, layout)
+    if not isinstance(own, Scalar) or not isinstance(shape, Scalar):
+        return replace(own, name=shape.name)
+    # A compiler passes a small struct as an integer, whatever it holds.
+    says_nothing = own.encoding is Encoding.UNKNOWN or isinstance(slot.type, types.Integer)
+    if says_nothing and (shape.encoding is Encoding.BYTES or own.size > _LARGEST_NUMBER):
+        return Scalar(shape.name, own.size, Encoding.BYTES)
     return replace(own, name=shape.name)
 
 
@@ -82,43 +89,30 @@ def _may_be_address(shape: Shape, is_laid_out: bool) -> bool:
 
 
 def _compare_scalars(shape: Shape, type: types.Type, layout: DataLayout) -> None:
-    theirs = islice(_scalars(type, layout, 0), MAX_LEAVES)
-    start, end, scalar = 0, 0, type
+    if isinstance(type, types.Opaque):
+        return
+    scalars = islice(leaves(type_shape(layout, type)), MAX_LEAVES)
+    compiled = (leaf for leaf in scalars if not leaf.may_be_padding)
+    theirs = next(compiled, None)
     for leaf in (leaf for leaf in by_offset(shape) if leaf.is_plain):
-        while end <= leaf.start:
-            if not (following := next(theirs, None)):
-                return
-            start, end, scalar = following
-        if start < leaf.end and not _is_same(leaf, start, end, scalar):
+        while theirs and _end(theirs) <= leaf.start:
+            theirs = next(compiled, None)
+        if theirs and theirs.start < leaf.end and not _is_same(leaf, theirs):
             subject = f"member {leaf.path.lstrip('.')}" if leaf.path else "it"
             raise Error(
                 f"{subject} is '{leaf.scalar.name}' at byte {leaf.start // 8},"
-                f" but the compiler has {scalar} at byte {start // 8}"
+                f" but the compiler has {theirs.scalar.name} at byte {theirs.start // 8}"
             )
 
 
-def _is_same(leaf: Leaf, start: int, end: int, type: types.Type) -> bool:
-    is_float = leaf.scalar.encoding in FLOATS
-    if isinstance(type, types.Float):
-        is_alike = is_float and type.name == leaf.scalar.encoding
-    else:
-        is_alike = not is_float or leaf.scalar.size == 2  # Libraries keep a half in an integer.
-    return is_alike and (start, end) == (leaf.start, leaf.end)
+def _end(leaf: Leaf) -> int:
+    return leaf.start + 8 * leaf.scalar.size
 
 
-def _scalars(
-    type: types.Type, layout: DataLayout, start: int
-) -> Iterator[tuple[int, int, types.Type]]:
-    """Their first and last bits. An array of bytes is left out: it can be padding, or anything."""
-    if isinstance(type, types.Opaque) or not layout.size(type):
-        return
-    if isinstance(type, types.Struct):
-        for member, offset in zip(type.members, layout.offsets(type), strict=True):
-            yield from _scalars(member, layout, start + 8 * offset)
-    elif isinstance(type, types.Array | types.Vector):
-        if isinstance(type, types.Vector) or type.element != types.i8:
-            for index in range(type.count):
-                at = start + 8 * index * layout.size(type.element)
-                yield from _scalars(type.element, layout, at)
-    else:
-        yield start, start + 8 * layout.size(type), type
+def _is_same(declared: Leaf, compiled: Leaf) -> bool:
+    ours, theirs = declared.scalar.encoding, compiled.scalar.encoding
+    if theirs in FORMATS:
+        is_alike = ours is theirs
+    else:  # Libraries keep a half or a smaller float in an integer.
+        is_alike = ours not in FORMATS or declared.scalar.size <= 2
+    return is_alike and (compiled.start, _end(compiled)) == (declared.start, declared.end)
