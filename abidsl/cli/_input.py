@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ..kernels.module import Module
 from ..loading.load import read_kernels
+from ..loading.typed import with_source_types
 
 _QUIET_SECONDS, _UPDATE_SECONDS = 1.0, 0.1
 _Item = TypeVar("_Item")
@@ -15,6 +16,11 @@ _Item = TypeVar("_Item")
 
 def chosen_kernels(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
     """By `--target`, `--cpu` and `--module`. With no names, every kernel."""
+    return with_source_types(chosen_slots(file, options, names)).built()
+
+
+def chosen_slots(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
+    """The same kernels, without their source's types."""
     module = read_kernels(file, options.target, options.cpu, options.module, progress, names or ())
     return module.only(*names) if names else module.built()
 

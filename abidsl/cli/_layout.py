@@ -7,13 +7,13 @@ from ..report.document import module_document
 from ..report.picture import module_svg
 from ..report.table import module_text
 from ..system.files import display_name, write_output
-from ._input import chosen_kernels
+from ._input import chosen_slots
 from ._output import print_json, report_errors, warn
 
 
 def show(options: argparse.Namespace) -> int:
     names = None if options.kernel is None else [options.kernel]
-    module = chosen_kernels(options.file, options, names)
+    module = chosen_slots(options.file, options, names)
     shown = module = typed_module(module) if options.typed else module
     if options.svg or not options.json:
         shown = typed_where_known(module)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..runtime import Argument
 from ..runtime.model.dispatch import Dispatch
 from .source_types.finder import DebugInformation
+from .source_types.opencl import ArgumentInfo
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class KernelFacts:
     launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     uniform_groups: bool = False
     dispatch: Dispatch = field(default_factory=Dispatch)
-    type_names: tuple[str, ...] = ()
-    """Of its parameters, where the file keeps OpenCL's."""
+    argument_infos: tuple[ArgumentInfo, ...] = ()
+    """Where the file keeps OpenCL's."""
     warnings: tuple[str, ...] = ()
 
 

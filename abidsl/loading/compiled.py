@@ -72,7 +72,7 @@ def _kernel(
         group=replace(limits_from(facts.launch_bounds), uniform=facts.uniform_groups),
         buffer_align=target.buffer_align(facts.align),
         dispatch=facts.dispatch,
-        find_prototype=Finder(module.debug, facts.type_names),
+        find_prototype=Finder(module.debug, facts.argument_infos),
         warnings=facts.warnings,
     )
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..formats.source_types.finder import Finder
 from ..formats.source_types.ir_metadata import metadata_of
+from ..formats.source_types.opencl import ArgumentInfo
 from ..kernels.module import Module
 from ..llvm_text import doubts, signatures
 from ..llvm_text.module import PrintedModule
@@ -50,7 +51,10 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         except Error as error:
             errors[signature.name] = str(error)
         else:
-            finder = Finder(debug, tuple(p.type_name for p in signature.parameters))
+            infos = (
+                ArgumentInfo(p.type_name, "const" in p.qualifiers) for p in signature.parameters
+            )
+            finder = Finder(debug, tuple(infos))
             kernels[kernel.name] = replace(
                 kernel,
                 arguments=(*kernel.arguments, *signature.variables),

@@ -14,6 +14,7 @@ from ..formats.containers.processors import is_built_for
 from ..formats.llvm_process import read_module
 from ..formats.registry import naming
 from ..formats.source import Source, open_source
+from ..formats.source_types.hosts import host_of
 from ..formats.zebin.devices import first_name
 from ..kernels.module import Module
 from ..kernels.names import matching, trace
@@ -23,6 +24,7 @@ from ..targets import catalog
 from . import compiled
 from .from_ir import lay_out
 from .saved import read_layout
+from .typed import with_source_types
 
 Progress = Callable[[Sequence[Member]], Iterable[Member]]
 """It passes the modules on as they are read."""
@@ -56,7 +58,7 @@ def load(
     by default it is detected. `cpu` chooses among a library's processors, or replaces the one that
     IR names. `module` is an index from `modules`.
     """
-    return read_kernels(source, target, cpu, module)
+    return with_source_types(read_kernels(source, target, cpu, module))
 
 
 def modules(source: Source) -> list[ModuleEntry]:
@@ -86,7 +88,8 @@ def read_kernels(
 ) -> Module:
     """`asked` names the kernels that the caller will use, or is empty if it will use them all.
 
-    It only saves time. The result may then lack the others.
+    It only saves time. The result may then lack the others. Unlike `load`, this leaves the
+    kernels without their source's types.
     """
     data, name = open_source(source)
     named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
@@ -114,8 +117,8 @@ def read_kernels(
                 likely = [member for member in progress(chosen) if member.may_hold(words)]
                 some = merge(likely, read, name, warnings)
                 if all(matching(each, some.names) for each in asked or ()):
-                    return some
-        return merge(progress(chosen), read, name, warnings)
+                    return replace(some, host=host_of(data))
+        return replace(merge(progress(chosen), read, name, warnings), host=host_of(data))
 
 
 def read_one(

@@ -6,7 +6,6 @@ import json
 from dataclasses import replace
 from functools import lru_cache
 
-from ..formats.source_types.finder import Finder
 from ..kernels.module import Module
 from ..llvm_text.types import parse_type
 from ..runtime import (
@@ -29,7 +28,8 @@ from ..runtime.placement.bounds import limits_from
 from ..runtime.source_types.slots import fitted
 from ..targets import catalog
 from .saved_nodes import MAX_NUMBER, Node
-from .saved_shapes import read_shape
+from .saved_prototypes import read_prototype
+from .saved_shapes import Pointees, read_shape
 
 _FORMAT = 1
 _parse_type = lru_cache(maxsize=1024)(parse_type)
@@ -53,9 +53,10 @@ def _module(root: Node) -> Module:
     if (version := root["format"].of(int)) != _FORMAT:
         raise Error(f"layout format {version} is unknown; this abidsl reads format {_FORMAT}")
     target = root["target"].of(str)
+    pointees = Pointees(root["pointees"])
     kernels: dict[str, Kernel] = {}
     for node in root["kernels"].items():
-        kernel = _kernel(node, target)
+        kernel = _kernel(node, target, pointees)
         if kernels.setdefault(kernel.name, kernel) is not kernel:
             raise node.fault(f"a second kernel is named '{kernel.name}'")
     return Module(
@@ -67,10 +68,11 @@ def _module(root: Node) -> Module:
             node["name"].of(str): tuple(n.of(str) for n in node["annotations"].items())
             for node in root["globals"].items()
         },
+        host=root["host"].maybe(str),
     )
 
 
-def _kernel(node: Node, target: str) -> Kernel:
+def _kernel(node: Node, target: str, pointees: Pointees) -> Kernel:
     listed = node["launch_bounds"]
     bounds = {k: tuple(n.number() for n in listed[k].items()) for k in listed.maybe(dict) or ()}
     layout = node["data_layout"].parsed(_data_layout)
@@ -78,12 +80,12 @@ def _kernel(node: Node, target: str) -> Kernel:
         raise node.fault("it has no data_layout")
     kernel = Kernel(
         node["name"].of(str),
-        tuple(map(_argument, node["arguments"].items())),
+        tuple(_argument(item, pointees) for item in node["arguments"].items()),
         node["size"].maybe_number(),
         node["align"].maybe_number(1),
         layout or catalog.target(target).data_layout,
         cpu=node["cpu"].maybe(str),
-        header=tuple(map(_argument, node["header"].items())),
+        header=tuple(_argument(item, pointees) for item in node["header"].items()),
         static_local_size=node["static_local_size"].maybe_number(),
         first_local_offset=node["first_local_offset"].maybe_number(),
         launch_bounds=bounds,
@@ -93,7 +95,7 @@ def _kernel(node: Node, target: str) -> Kernel:
         dispatch=Dispatch() if node["dispatch"].value is None else _dispatch(node["dispatch"]),
         is_indirect=bool(node["indirect"].maybe(bool)),
         is_typed=bool(node["typed"].maybe(bool)),
-        find_prototype=Finder(),
+        find_prototype=read_prototype(node["prototype"], pointees),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
     )
     for position, argument in enumerate(kernel.explicit):
@@ -147,7 +149,7 @@ def _dispatch(node: Node) -> Dispatch:
     )
 
 
-def _argument(node: Node) -> Argument:
+def _argument(node: Node, pointees: Pointees) -> Argument:
     kind = node["kind"].word(Kind) or Kind.UNKNOWN
     return Argument(
         node["name"].of(str),
@@ -157,7 +159,7 @@ def _argument(node: Node) -> Argument:
         node["size"].maybe_number(),
         node["align"].maybe_number(1),
         type=node["type"].parsed(_parse_type),
-        shape=read_shape(node["shape"]),
+        shape=read_shape(node["shape"], pointees),
         rule=node["rule"].maybe(str),
         slot_rule=node["slot_rule"].maybe(str),
         address_space=node["address_space"].maybe(str),

@@ -7,6 +7,7 @@ from ..kernels.module import Module
 from ..kernels.names import demangle
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
+from .prototypes import prototype_entry
 from .shapes import ShapeWriter
 
 FORMAT = 1
@@ -69,12 +70,13 @@ def module_document(module: Module) -> Json:
         }
         | ({"typed": True} if kernel.is_typed else {})
         | ({"indirect": True} if kernel.is_indirect else {})
+        | prototype_entry(kernel, shapes)
         | _first_local_offset(kernel)
         | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})
         for kernel in module.values()
     ]
-    return {
+    document: Json = {
         "format": FORMAT,
         "target": module.target,
         "warnings": list(module.warnings),
@@ -84,6 +86,11 @@ def module_document(module: Module) -> Json:
             {"name": name, "annotations": list(marks)} for name, marks in module.annotated.items()
         ],
     }
+    if module.host:
+        document["host"] = module.host
+    if pointees := shapes.pointees():
+        document["pointees"] = pointees
+    return document
 
 
 def _first_local_offset(kernel: Kernel) -> Json:

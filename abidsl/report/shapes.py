@@ -1,7 +1,9 @@
 """A shape in layout JSON. loading/saved_shapes.py reads it back."""
 
+from collections.abc import Hashable
+
 from ..runtime import Error
-from ..runtime.model.shapes import Array, Member, Scalar, Shape, Struct
+from ..runtime.model.shapes import Array, Link, Member, Scalar, Shape, Struct
 
 MAX_WRITTEN = 4_000_000
 """Shapes in one document. A file describes a struct once, and JSON wherever it is used."""
@@ -12,6 +14,23 @@ Json = dict[str, object]
 class ShapeWriter:
     def __init__(self) -> None:
         self._left = MAX_WRITTEN
+        self._numbers: dict[tuple[int, Hashable], int] = {}
+        self._linked: list[Link] = []
+
+    def pointees(self) -> list[Json]:
+        """The types that the entries so far link to, and those that these link to, each once."""
+        written: list[Json] = []
+        while len(written) < len(self._linked):
+            link = self._linked[len(written)]
+            written.append(self.entry(link.table[link.key]))
+        return written
+
+    def _number(self, link: Link) -> int:
+        place = id(link.table), link.key
+        if place not in self._numbers:
+            self._numbers[place] = len(self._linked)
+            self._linked.append(link)
+        return self._numbers[place]
 
     def entry(self, shape: Shape) -> Json:
         self._left -= 1 + (len(shape.enumerators) if isinstance(shape, Scalar) else 0)
@@ -28,6 +47,7 @@ class ShapeWriter:
                 enumerators=dict(shape.enumerators) or None,
                 pointee=shape.pointee and self.entry(shape.pointee),
                 is_const=shape.is_const,
+                link=shape.link and self._number(shape.link),
                 multiple_of=shape.multiple_of,
             )
         if isinstance(shape, Struct):

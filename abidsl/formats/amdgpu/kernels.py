@@ -9,6 +9,7 @@ from ..elf.tables import ALLOCATED, OBJECT, WRITABLE, Bytes, Elf, ElfSymbol, cor
 from ..elf.variables import Patch, contents, variable_facts
 from ..facts import Facts, KernelFacts
 from ..source_types.finder import dwarf_of
+from ..source_types.opencl import ArgumentInfo
 from ..variables import Symbol, is_compiler_made
 from .descriptors import SUFFIX, Descriptors, describe
 from .processors import gfx_name, processor
@@ -98,12 +99,12 @@ def _kernel(
     elf: Elf, descriptor: ElfSymbol | None, entry: Entry, lacks_aligns: bool
 ) -> KernelFacts:
     declared: list[Argument] = []
-    appended, type_names = [], []
+    appended, infos = [], []
     for item in entry.optional_entries(".args"):
         kind = item.text(".value_kind")
         if not kind.startswith(_HIDDEN):
             declared.append(_declared(item, len(declared), lacks_aligns))
-            type_names.append(item.optional_text(".type_name"))
+            infos.append(ArgumentInfo(item.optional_text(".type_name"), ".is_const" in item))
         elif (name := kind.removeprefix(_HIDDEN)) != "none":
             appended.append(implicit(name, item.number(".offset"), item.number(".size")))
     flat_size = entry.optional_number(".max_flat_workgroup_size")
@@ -128,7 +129,7 @@ def _kernel(
         launch_bounds={name: lanes for name, lanes in bounds.items() if any(lanes)},
         uniform_groups=bool(entry.optional_number(".uniform_work_group_size")),
         dispatch=described.dispatch,
-        type_names=tuple(type_names),
+        argument_infos=tuple(infos),
         warnings=described.warnings,
     )
 

@@ -10,6 +10,7 @@ from ..arguments import check_slots, naming, wrong_cpu
 from ..elf.metadata import Entry, from_yaml
 from ..elf.tables import Bytes, Elf
 from ..facts import Facts, KernelFacts
+from ..source_types.opencl import ArgumentInfo
 from ..variables import Symbol
 from .devices import DEVICES
 from .payload import arguments
@@ -83,8 +84,12 @@ def _kernel(entry: Entry, declared: list[Entry]) -> KernelFacts:
     environment = entry.optional_entry("execution_env")
     required = environment.optional_numbers("required_work_group_size")
     bounds = {"required_threads": required} if any(required) else {}
-    type_names = {
-        info.number("index"): info.optional_text("type_name").partition(";")[0] for info in declared
+    infos = {
+        info.number("index"): ArgumentInfo(
+            info.optional_text("type_name").partition(";")[0],
+            "const" in info.optional_text("type_qualifiers").split(),
+        )
+        for info in declared
     }
     return KernelFacts(
         found,
@@ -92,7 +97,7 @@ def _kernel(entry: Entry, declared: list[Entry]) -> KernelFacts:
         static_local_size=environment.optional_number("slm_size") or 0,
         adds_static_local=any(map(takes_block, found)) and _kernel_adds(environment),
         launch_bounds=bounds,
-        type_names=tuple(text for _, text in sorted(type_names.items())),
+        argument_infos=tuple(infos[index] for index in sorted(infos)),
         dispatch=Dispatch(wavefront_size=environment.optional_number("simd_size")),
     )
 
