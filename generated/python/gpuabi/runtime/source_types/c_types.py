@@ -9,6 +9,7 @@ from itertools import pairwise
 from ..model.errors import Error
 from ..model.prototype import Declared
 from ..model.shapes import Encoding, Member, Scalar, Shape, Struct, Vector
+from .hosts import OPENCL, Host
 
 _SIGNED, _UNSIGNED = Encoding.SIGNED, Encoding.UNSIGNED
 _INTEGERS = {"char": 1, "short": 2, "int": 4, "long": 8, "long long": 8, "__int128": 16}
@@ -25,10 +26,13 @@ NUMBERS: dict[str, tuple[int, Encoding]] = {
         ("__bf16", "bfloat16_t", "__nv_bfloat16", "__hip_bfloat16", "hip_bfloat16"),
         (2, Encoding.BFLOAT),
     ),
+    "longlong": (8, _SIGNED),
+    "ulonglong": (8, _UNSIGNED),
     "float": (4, Encoding.FLOAT),
     "double": (8, Encoding.DOUBLE),
     "__float128": (16, Encoding.FP128),
 }
+_LONGS = ("long", "unsigned long", "ulong")
 _POINTER_SIZED = {
     **dict.fromkeys(("size_t", "uintptr_t"), _UNSIGNED),
     **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t"), _SIGNED),
@@ -40,16 +44,17 @@ _QUALIFIER = re.compile(
     r"\b(?<!:)(?:const|volatile|(?:__)?restrict(?:__)?|__grid_constant__|AS\d+|CL[a-z]+"
     r"|(?:__)?(?:global|local|constant|generic|private|read_only|write_only|read_write))\b(?!:)"
 )
+_READ_ONLY = re.compile(r"\b(?<!:)(?:const|(?:__|CL)?constant)\b(?!:)")
 _NOT_A_NAME = re.compile(r"const|volatile|(?:__)?restrict(?:__)?|_Complex")
 _BRACKET = re.compile(r" <[<=]? |->|[][(){}<>]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
 _LANES = r"([1-9]\d{0,2})"
-_VECTORS = (
-    re.compile(rf"(u?(?:char|short|int|long|longlong)|(?:__)?half|float|double){_LANES}"),
-    re.compile(r"(\w+bfloat16)(2)"),
-    re.compile(rf"([\w ]+) vector\[{_LANES}\]"),
+_NAMED_VECTOR = re.compile(
+    rf"(u?(?:char|short|int|long|longlong)|(?:__)?half|\w+bfloat16|float|double){_LANES}"
+    r"(?:_16a|_32a)?"
 )
+_BUILT_IN_VECTOR = re.compile(rf"([\w ]+) vector\[{_LANES}\]")
 _COMPLEX = re.compile(r"(float|double) (?:complex|_Complex)|complex<(float|double)>")
 _INNER_NAME = re.compile(r"[*&][*& ]*+(?:const )?(\w+) ?\)")
 
@@ -121,61 +126,89 @@ def _is_indirect(text: str, outline: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def read_type(text: str, pointer_size: int) -> Shape:
-    """A name that C does not define gives UNKNOWN, or BYTES if it is surely a struct's."""
-    bare = _unqualified(text)
-    if _is_pointer(bare):
-        inner = _unqualified(bare.removesuffix("&&") if bare[-2:] == "&&" else bare[:-1])
-        pointee: Shape | None = None
-        if _is_pointer(inner):
-            pointee = Scalar(inner, pointer_size, Encoding.ADDRESS)
-        elif inner != "void":
-            pointee = _value(inner, inner, pointer_size)
-            if isinstance(pointee, Scalar) and not pointee.size:
-                pointee = replace(pointee, encoding=Encoding.BYTES)
-        return Scalar(text, pointer_size, Encoding.ADDRESS, pointee=pointee)
-    return _value(text, bare, pointer_size)
+def read_type(text: str, pointer_size: int, host: Host = OPENCL) -> Shape:
+    """A name that C does not define gives UNKNOWN, or BYTES if it is surely a struct's.
+
+    Those have size 0, as does an integer whose width `host` leaves open.
+    """
+    bare = unqualified(text)
+    if not _is_pointer(bare):
+        return _value(text, bare, pointer_size, host)
+    outline = _outline(text)
+    end = max(outline.rfind("*"), outline.rfind("&"))
+    target = text[:end].removesuffix("&")
+    inner = unqualified(target)
+    pointee: Shape | None = None
+    if _is_pointer(inner):
+        pointee = Scalar(inner, pointer_size, Encoding.ADDRESS)
+    elif inner != "void":
+        pointee = _value(inner, inner, pointer_size, host)
+        if isinstance(pointee, Scalar) and pointee.encoding is Encoding.UNKNOWN:
+            pointee = replace(pointee, encoding=Encoding.BYTES)
+    return Scalar(text, pointer_size, Encoding.ADDRESS, pointee=pointee, is_const=_is_const(target))
+
+
+def _is_const(text: str) -> bool:
+    """Of the type itself: `float *const` is, and `const float *` is not."""
+    return _READ_ONLY.search(_outline(text).rpartition("*")[2]) is not None
 
 
 def _is_pointer(bare: str) -> bool:
     return bare.endswith(("*", "&")) and not bare.endswith("::*")
 
 
-def _unqualified(text: str) -> str:
+def unqualified(text: str) -> str:
     cuts = [edge for found in _QUALIFIER.finditer(_outline(text)) for edge in found.span()]
     edges = [0, *cuts, len(text)]
     kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return " ".join("".join(kept).split())
 
 
-def _value(name: str, bare: str, pointer_size: int) -> Shape:
+def _value(name: str, bare: str, pointer_size: int, host: Host) -> Shape:
     bare = bare.removeprefix("std::")
     if _is_indirect(bare, _outline(bare)) or bare == "nullptr_t":
         return Scalar(name, pointer_size, Encoding.ADDRESS)
     if bare in _POINTER_SIZED:
         return Scalar(name, pointer_size, _POINTER_SIZED[bare])
-    if scalar := number(bare):
+    if scalar := number(bare, host):
         return replace(scalar, name=name)
-    for found in (pattern.fullmatch(bare) for pattern in _VECTORS):
-        if found and (lane := number(found[1].replace("longlong", "long"))):
-            return Vector(name, lane.size * int(found[2]), lane, int(found[2]))
+    if vector := _vector(name, bare, host):
+        return vector
     if (found := _COMPLEX.fullmatch(bare)) and (part := number(found[1] or found[2])):
         return complex_of(name, part)
     is_struct = bare.endswith((">", ")")) or bare.partition(" ")[0] in _TAGS[:3]
-    is_struct &= not bare.startswith("decltype")
-    return Scalar(name, 0, Encoding.BYTES if is_struct else Encoding.UNKNOWN)
+    if is_struct and not bare.startswith("decltype"):
+        return Scalar(name, 0, Encoding.BYTES)
+    return Scalar(name, 0, Encoding.UNKNOWN)
 
 
-def number(name: str) -> Scalar | None:
+def _vector(name: str, bare: str, host: Host) -> Vector | None:
+    if found := _NAMED_VECTOR.fullmatch(bare):
+        host = host._replace(char=_SIGNED)  # `char4` holds signed chars on any host.
+    found = found or _BUILT_IN_VECTOR.fullmatch(bare)
+    lane = number(found[1], host) if found else None
+    if not found or not lane or not lane.size:
+        return None
+    return Vector(name, lane.size * int(found[2]), lane, int(found[2]))
+
+
+def number(name: str, host: Host = OPENCL) -> Scalar | None:
     """The words of an integer's name can come in any order."""
     words, key = name.split(), name
+    if words == ["char"]:
+        return Scalar(name, 1, host.char)
+    if words == ["wchar_t"]:
+        return Scalar(name, host.wchar_size, host.wchar)
     if words and _KEYWORDS.issuperset(words):
         sign = ["unsigned"] * words.count("unsigned")
         rest = [word for word in words if word not in ("signed", "unsigned")]
         if rest.count("int") == 1 and {"short", "long"} & {*rest}:
             rest.remove("int")
         key = " ".join([*sign, *(rest or ["int"])])
-    return Scalar(name, *NUMBERS[key]) if key in NUMBERS else None
+    if key not in NUMBERS:
+        return None
+    size, encoding = NUMBERS[key]
+    return Scalar(name, host.long_size if key in _LONGS else size, encoding)
 
 
 def complex_of(name: str, part: Scalar) -> Struct:

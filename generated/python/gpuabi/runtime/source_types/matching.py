@@ -14,7 +14,7 @@ from ..model.layout import Layout
 from ..model.locations import InBuffer, Piece
 from ..model.prototype import Declared, Origin, Prototype
 from ..model.shapes import Encoding, Scalar, Shape
-from .leaves import by_offset, leaves
+from ..packing.leaves import by_offset, leaves
 from .slots import fitted, is_open
 
 _Parts = list[tuple[Argument, int | None]]

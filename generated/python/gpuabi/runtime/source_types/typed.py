@@ -13,6 +13,7 @@ from ..model.prototype import Declared, Prototype
 from ..model.shapes import Encoding, Scalar, Shape
 from ..packing.host_types import host_shape
 from .c_types import NUMBERS, read_parameters
+from .declarations import reconciled, unstated
 from .matching import typed_arguments
 
 _Kernel = TypeVar("_Kernel", bound=Layout)
@@ -59,7 +60,9 @@ def _typed(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
     except Error as error:
         raise type(error)(f"kernel '{kernel.name}': {error}") from None
     try:
-        arguments = typed_arguments(kernel, prototype)
+        if kernel.is_typed:
+            prototype = reconciled(prototype, kernel)
+        arguments = typed_arguments(unstated(kernel) if declaration else kernel, prototype)
     except Error as error:
         raise Error(f"kernel '{kernel.name}': {prototype.source} does not fit: {error}") from None
     warnings = (*kernel.warnings, *prototype.warnings)
@@ -84,7 +87,8 @@ def _declared(kernel: Layout, declaration: Sequence[object]) -> Prototype:
         for (_, shape), slot in zip(parameters, kernel.explicit, strict=False):
             is_unknown = shape == Scalar(shape.name, 0, Encoding.UNKNOWN)
             is_number = 0 < (slot.size or 0) <= _LARGEST_NUMBER and not (slot.image or slot.access)
-            if is_unknown and is_number and not _is_surely_named(shape.name):
+            is_stated = slot.shape is not None and slot.shape.name == shape.name
+            if is_unknown and is_number and not (is_stated or _is_surely_named(shape.name)):
                 hint = did_you_mean(shape.name, NUMBERS) or (
                     "; write the type that it stands for, or put 'struct' or 'enum' before it"
                 )
