@@ -17,8 +17,6 @@ from hypothesis import strategies as st
 from abidsl import Error, Launch, Local
 from abidsl.runtime import Argument, DataLayout, GroupLimits, Kernel, Kind, Parameter, Piece
 from abidsl.runtime.model import types as t
-from abidsl.runtime.packing.lowering import lower
-from abidsl.runtime.packing.running import run
 from tests import echo
 from tests.kernels import big_endian, kernel_of, launch_for
 from tests.tools import ROOT
@@ -103,7 +101,8 @@ def untyped(*arguments, size=64):
 )
 def test_a_value_is_encoded_by_its_type(type, value, expected):
     kernel = kernel_of(type)
-    assert kernel.pack(value) == bytes.fromhex(expected).ljust(kernel.size, b"\0")
+    for _ in range(2):  # The first call chooses a reader for the class, and the second uses it.
+        assert kernel.pack(value) == bytes.fromhex(expected).ljust(kernel.size, b"\0")
 
 
 @pytest.mark.parametrize(
@@ -159,9 +158,11 @@ def test_a_value_is_encoded_by_its_type(type, value, expected):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unfit_value_is_refused_by_name(type, value, message):
-    with pytest.raises(Error) as raised:
-        kernel_of(t.i8, Parameter(type, "x")).pack(0, value)
-    assert str(raised.value).startswith(f"kernel 'k', argument 'x'{message}")
+    kernel = kernel_of(t.i8, Parameter(type, "x"))
+    for _ in range(2):
+        with pytest.raises(Error) as raised:
+            kernel.pack(0, value)
+        assert str(raised.value).startswith(f"kernel 'k', argument 'x'{message}")
 
 
 @pytest.mark.parametrize("values", [(), (1,), (1, 2, 3)])
@@ -422,7 +423,7 @@ def test_unpack_undoes_pack_and_both_paths_agree(types, swapped, data):
     values = [data.draw(values_of(type)) for type in types]
     packed = kernel.pack(*values, launch=launch)
     assert len(packed) == kernel.size
-    assert packed == run(lower(kernel), values, launch)
+    assert packed == kernel.pack(*values, launch=launch)  # Now each class has its reader.
     scalars = [
         numpy.uint64(v) if type == echo.POINTER else v
         for type, v in zip(types, values, strict=True)

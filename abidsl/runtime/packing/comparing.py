@@ -1,156 +1,102 @@
 """A host's shape against a kernel's, scalar by scalar."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from ..model.errors import Unfit
-from ..model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
-from .floats import FORMATS
+from ..model.shapes import Encoding
 from .host_types import EXTENDED, field_name
-from .members import is_bit_vector, parts, span
+from .leaves import INTEGERS, Leaf
 
-_OPAQUE = (Encoding.BYTES, Encoding.UNKNOWN)
-
-
-class Leaf(NamedTuple):
-    path: str
-    offset: int
-    shape: Scalar
-    optional: bool = False
-    """Whether it may stand for padding, and so be absent on the other side."""
-    is_transposed: bool = False
-    """In a row-major matrix, whose two indices a host's array has the other way round."""
-
-    @property
-    def end(self) -> int:
-        return self.offset + self.shape.size
+_WHOLE_NUMBERS = (*INTEGERS, Encoding.BOOL, Encoding.ADDRESS)
 
 
-def leaves(shape: Shape, path: str = "", offset: int = 0) -> Iterator[Leaf]:
-    """By offset. A union, or a run of bit fields, is one leaf whose inside is not compared."""
-    if not shape.size:
-        return
-    if isinstance(shape, Scalar):
-        yield Leaf(path, offset, shape, optional=shape.name.startswith(("void", "bytes")))
-    elif is_bit_vector(shape) or (isinstance(shape, Struct) and shape.is_union):
-        name = "a union" if isinstance(shape, Struct) else shape.name
-        yield Leaf(path, offset, Scalar(name, shape.size, Encoding.BYTES))
-    elif isinstance(shape, Struct):
-        yield from _struct_leaves(shape, path, offset)
-    elif isinstance(shape, Vector):
-        for lane in range(shape.size // shape.element.size):  # A 3-vector has room for a fourth.
-            at = offset + lane * shape.element.size
-            yield Leaf(f"{path}[{lane}]", at, shape.element, lane >= shape.count)
-    elif isinstance(shape.element, Array) and shape.stride < shape.element.size:
-        yield from _row_major_leaves(shape, shape.element, path, offset)
-    else:
-        yield from _array_leaves(shape, path, offset)
-
-
-def _row_major_leaves(matrix: Array, column: Array, path: str, offset: int) -> Iterator[Leaf]:
-    lane = column.element
-    assert isinstance(lane, Scalar)
-    for at in range(0, matrix.size - lane.size + 1, lane.size):
-        row, index = at // column.stride, at % column.stride // lane.size
-        is_spare = index >= (matrix.count or 0)
-        yield Leaf(f"{path}[{index}][{row}]", offset + at, lane, is_spare, is_transposed=True)
-
-
-def _array_leaves(shape: Array, path: str, offset: int) -> Iterator[Leaf]:
-    for step, element in parts(shape):
-        inner = element.shape
-        if isinstance(inner, Vector):  # A host fills the stride with spare lanes.
-            inner = replace(inner, size=min(shape.stride, shape.size - element.offset))
-        for leaf in leaves(inner, path + step, offset + element.offset):
-            # clang and people spell a struct's padding as an array of bytes.
-            yield leaf._replace(optional=True) if shape.stride == 1 else leaf
-
-
-def _struct_leaves(shape: Struct, path: str, offset: int) -> Iterator[Leaf]:
-    members = sorted(parts(shape), key=lambda part: part[1].offset)
-    end = 0
-    for position, (step, member) in enumerate(members):
-        if member.width is None:
-            yield from leaves(member.shape, path + step, offset + member.offset)
-            end = member.offset + member.shape.size
-        elif member.offset + span(member) > end:
-            # IR has an integer in their place, which can be as wide as their declared type.
-            unit = member.shape.size
-            limit = next((m.offset for _, m in members[position:] if m.width is None), shape.size)
-            start = max(member.offset // unit * unit, end)
-            end = min(-(-(member.offset + span(member)) // unit) * unit, limit)
-            yield Leaf(path + step, offset + start, Scalar("bits", end - start, Encoding.BYTES))
-
-
-def compare(kernel: Iterable[Leaf], host: Iterator[Leaf]) -> list[str]:
+def compare(kernel: Iterable[Leaf], host: Iterable[Leaf]) -> list[str]:
     """Raises Unfit at the first difference. Returns the paths where only sizes were compared."""
-    expected = list(kernel)
-    by_name = {leaf.path: leaf for leaf in expected if "." in leaf.path and not leaf.is_transposed}
-    remaining = iter(expected)
-    unseen = []
-    ours, theirs = next(remaining, None), next(host, None)
-    while ours or theirs:
-        if ours and theirs and _is_same(ours, theirs):
-            if by_name.get(theirs.path, ours) is not ours:
-                raise Unfit(_difference(by_name[theirs.path], theirs))
-            ours, theirs = next(remaining, None), next(host, None)
-        elif ours and theirs and _covers(theirs, ours) and theirs.shape.name != EXTENDED:
-            unseen += [ours.path] * (not ours.optional)
-            while ours and _covers(theirs, ours):
-                ours = next(remaining, None)
-            theirs = next(host, None)
-        elif ours and theirs and _covers(ours, theirs):
-            unseen.append(ours.path)
-            while theirs and _covers(ours, theirs):
-                theirs = next(host, None)
-            ours = next(remaining, None)
-        elif ours and theirs and ours.shape.size > 8 and theirs.shape.encoding not in _OPAQUE:
-            # Neither library has so wide a scalar, so narrower ones stand in.
-            if ours.shape.encoding in _OPAQUE or ours.offset != theirs.offset:
-                raise Unfit(_difference(ours, theirs))
-            ours = ours._replace(shape=replace(ours.shape, encoding=Encoding.BYTES))
-        elif ours and _is_padding(ours, theirs):
-            ours = next(remaining, None)
-        elif theirs and _is_padding(theirs, ours):
-            theirs = next(host, None)
+    ours = sorted(kernel, key=lambda leaf: leaf.start)
+    theirs = sorted(host, key=lambda leaf: leaf.start)
+    places = {(leaf.start, leaf.width): leaf for leaf in theirs if not _is_vague(leaf)}
+    first_bits = {leaf.path.partition("[")[0]: leaf for leaf in reversed(ours) if "." in leaf.path}
+    for leaf in theirs:
+        namesake = first_bits.pop(leaf.path.partition("[")[0], leaf)
+        if namesake.start != leaf.start and leaf.is_plain and namesake.is_plain:
+            raise Unfit(_difference(namesake, leaf))
+
+    matched, unseen = set(), []
+    their_vague, our_vague = _vague_bytes(theirs), _vague_bytes(ours)
+    their_bytes = {at for leaf in theirs for at in _bytes_of(leaf)}
+    missing = None
+    for leaf in ours:
+        other = places.get((leaf.start, leaf.width))
+        if other and not _is_vague(leaf) and _is_same(leaf, other):
+            matched.add(other.start)
+            continue
+        # Neither library has so wide a scalar, so narrower ones stand in.
+        is_wide = leaf.width > 64 and not other
+        if is_wide:
+            our_vague.update(_bytes_of(leaf))
+        is_there = leaf.in_union or not their_bytes.isdisjoint(_bytes_of(leaf))
+        is_covered = their_vague.issuperset(_bytes_of(leaf))
+        if leaf.may_be_padding:
+            continue
+        if is_covered or (is_there and (is_wide or _is_vague(leaf))):
+            unseen.append(leaf.path)
         else:
-            raise Unfit(_difference(ours, theirs))
+            missing = missing or leaf
+
+    lanes = {leaf.end: leaf for leaf in ours if leaf.is_lane}
+    our_bytes = {at for leaf in ours for at in _bytes_of(leaf)}
+    for leaf in theirs:
+        if missing and missing.start < leaf.start:
+            raise Unfit(_difference(missing, _from(theirs, missing.start)))
+        is_padding = leaf.may_be_padding or leaf.scalar.name.startswith(("void", "bytes"))
+        is_met = _is_vague(leaf) and not our_bytes.isdisjoint(_bytes_of(leaf))
+        if leaf.start in matched or leaf.in_union or is_padding or is_met:
+            continue
+        lane = lanes.get(leaf.start)
+        if lane and _is_same(lane, leaf) and our_bytes.isdisjoint(_bytes_of(leaf)):
+            lanes[leaf.end] = lane  # A host fills a vector's padding with spare lanes.
+        elif not our_vague.issuperset(_bytes_of(leaf)):
+            raise Unfit(_difference(_from(ours, leaf.start), leaf))
+    if missing:
+        raise Unfit(_difference(missing, _from(theirs, missing.start)))
     return unseen
 
 
+def _is_vague(leaf: Leaf) -> bool:
+    """Whether it says only that its bytes are used."""
+    return not leaf.is_plain and leaf.scalar.name != EXTENDED
+
+
+def _bytes_of(leaf: Leaf) -> range:
+    """IR has an integer in a bit field's place, which can be as wide as its declared type."""
+    unit = leaf.scalar.size if leaf.is_bit_field else 1
+    return range(leaf.start // 8 // unit * unit, -(-leaf.end // (8 * unit)) * unit)
+
+
+def _vague_bytes(side: Sequence[Leaf]) -> set[int]:
+    return {at for leaf in side if _is_vague(leaf) for at in _bytes_of(leaf)}
+
+
+def _from(side: Sequence[Leaf], start: int) -> Leaf | None:
+    return next((leaf for leaf in side if leaf.end > start), None)
+
+
 def _is_same(ours: Leaf, theirs: Leaf) -> bool:
-    kernel, host = ours.shape.encoding, theirs.shape.encoding
-    if (ours.offset, ours.end) != (theirs.offset, theirs.end) or {kernel, host} & {*_OPAQUE}:
-        return False
-    if host in FORMATS:
-        return host is kernel
-    if kernel in FORMATS:
-        return kernel in (Encoding.HALF, Encoding.BFLOAT)  # ctypes has neither; its bits stand in.
-    has_sign = ours.shape.size > 1 and not ours.shape.enumerators
+    kernel, host = ours.scalar.encoding, theirs.scalar.encoding
+    if host not in _WHOLE_NUMBERS:
+        return host is kernel or (kernel in _WHOLE_NUMBERS and ours.width == 8)
+    if kernel not in _WHOLE_NUMBERS:
+        return ours.width <= 16  # ctypes has no such float, so its bits stand in.
+    has_sign = ours.width > 8 and not ours.scalar.enumerators
     return not has_sign or {kernel, host} != {Encoding.SIGNED, Encoding.UNSIGNED}
 
 
-def _covers(outer: Leaf, inner: Leaf) -> bool:
-    return (
-        outer.shape.encoding in _OPAQUE and outer.offset <= inner.offset and inner.end <= outer.end
-    )
-
-
-def _is_padding(leaf: Leaf, other: Leaf | None) -> bool:
-    if not leaf.optional or other is None:
-        return leaf.optional
-    return leaf.end <= (other.end if other.optional else other.offset)
-
-
 def _difference(ours: Leaf | None, theirs: Leaf | None) -> str:
-    def placed(leaf: Leaf, side: str) -> str:
-        where = f"{leaf.offset}+{leaf.shape.size}"
-        return f"{field_name(side, leaf.path)} is {leaf.shape.name} at {where}"
+    def placed(leaf: Leaf | None, side: str) -> str:
+        if not leaf:
+            return f"the {side} has no more fields"
+        where = f"{leaf.start // 8}+{leaf.scalar.size}"
+        return f"{field_name(side, leaf.path)} is {leaf.scalar.name} at {where}"
 
-    if ours and theirs:
-        return f"{placed(theirs, 'host')}, but {placed(ours, 'kernel')}"
-    if theirs:
-        return f"{placed(theirs, 'host')}, but the kernel has no more fields"
-    assert ours
-    return f"{placed(ours, 'kernel')}, but the host has no more fields"
+    sides = [placed(theirs, "host"), placed(ours, "kernel")]
+    return ", but ".join(sides if theirs else reversed(sides))

@@ -1,26 +1,29 @@
 """`Kernel.pack`: a plan, printed as one function and compiled."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from textwrap import indent
 from typing import Any, Protocol
 
-from ..model.errors import Unfit
-from ..model.launch import Launch
-from . import shortcuts
+from ..model.launch import GEOMETRY, Launch, Local
+from ..model.sources import Source
+from .encoders.addresses import Address
+from .encoders.base import Buffer
+from .encoding import Slot, slots_of
 from .plan import Plan
-from .printing import is_plain, print_plan
-from .running import arrange, run
+from .printing import SIZES, buffer_of, computed_value, is_plain, print_call
+from .running import all_values, arrange, groups_of, local_block
 
-# An argument that was left out is _Miss, which no shortcut takes.
 _SOURCE = """\
-def pack({parameters}*_extra, launch=None{keywords}):
-    if {is_expected}:
-        try:
+def pack({parameters}*_extra, launch=None, **_named):
+    try:
+        if _extra or _named:
+            raise ValueError
 {statements}
-            return _pack({operands})
-        except _MISSES:
-            pass
-    return _otherwise(({values}), launch, _extra, {named})
+        return {quick}
+    except _Exception:
+        pass
+    return {in_full}
 """
 
 
@@ -28,30 +31,39 @@ class Pack(Protocol):
     def __call__(self, /, *values: object, launch: Launch | None = None, **named: Any) -> bytes: ...
 
 
-def compile_pack(plan: Plan) -> Pack:
-    values = [
-        place.key if plan.by_name and _is_keyword(place.key) else f"_v{position}"
+class _Absent:
+    """The default of each parameter. No encoder has a reader for it."""
+
+
+def compile_pack(plan: Plan, finish: Callable[[bytes, object], object] | None = None) -> Pack:
+    """With `finish`, a call returns `finish(data, arguments)` in place of the buffer."""
+    slots = slots_of(plan)
+    names = [
+        place.key if plan.by_name and _is_keyword(place.key) else f"_value{position}"
         for position, place in enumerate(plan.explicit)
     ]
-    if (printed := print_plan(plan, "_plan", values, "launch")) is None:
-        return lambda *values, launch=None, **named: run(plan, arrange(plan, values, named), launch)
+    scope: dict[str, Any] = {"_finish": finish, "_absent": _Absent()}
+    scope |= {"_Exception": Exception, "_Local": Local}
+
+    def name_of(thing: object) -> str:
+        name = f"_at{id(thing):x}"
+        scope[name] = thing
+        return name
+
+    statements, values = _prologue(plan, slots, names, name_of)
+    call = print_call(plan, slots, values, name_of)
+    statements = [*statements, *call.statements] if call else ["raise ValueError"]
+    buffer = buffer_of(plan, slots, call)
+    scope |= {"_pack": buffer.pack, "_in_full": partial(_pack_in_full, plan, slots, buffer)}
+    listed = "".join(f"{name}, " for name in names)
+    result = f"_finish({{}}, ({listed}launch, _named))" if finish else "{}"
     source = _SOURCE.format(
-        parameters="".join(f"{value}=_Miss, " for value in values),
-        keywords=", **_named" * plan.by_name,
-        is_expected="not _extra" + " and not _named" * plan.by_name,
-        statements="\n".join(f"            {line}" for line in printed.statements),
-        operands=", ".join(printed.operands),
-        values="".join(f"{value}, " for value in values),
-        named="_named" if plan.by_name else "{}",
+        parameters="".join(f"{name}=_absent, " for name in names),
+        statements=indent("\n".join(statements), " " * 8),
+        quick=result.format(f"_pack({', '.join(call.operands if call else ())})"),
+        in_full=result.format(f"_in_full(({listed}), _extra, _named, launch)"),
     )
-    scope: dict[str, Any] = vars(shortcuts) | {
-        "_plan": plan,
-        "_pack": shortcuts._packer(printed.codes, plan.byte_order),
-        "_otherwise": partial(_run_call, plan),
-    }
     exec(compile(source, "<pack>", "exec"), scope)
-    if not plan.by_name:  # Collecting keywords would add a tenth, so Python's own error says it.
-        scope["pack"].__qualname__ = f"kernel '{plan.kernel}' is not typed(), so its pack"
     compiled: Pack = scope["pack"]
     return compiled
 
@@ -61,10 +73,59 @@ def _is_keyword(name: str) -> bool:
     return is_plain(name) and name != "launch" and not name.startswith("_")
 
 
-def _run_call(
-    plan: Plan, values: Sequence[object], launch: Any, extra: Sequence[object], named: Any
+def _prologue(
+    plan: Plan, slots: Sequence[Slot], names: Sequence[str], name_of: Callable[[object], str]
+) -> tuple[list[str], list[str]]:
+    """Statements that read the launch, and then an expression for each place."""
+    statements, values = [], list(names)
+    sizes = name_of(lru_cache(maxsize=64)(groups_of(plan).sizes))
+    checked = f"{sizes}(launch.global_size, launch.local_size, launch.global_offset)"
+    if any((place.source, 0) in GEOMETRY for place in plan.implicit):
+        statements.append(f"{', '.join(SIZES)} = {checked}")
+    elif plan.group:
+        statements += ["if launch is not None:", f"    {checked}"]
+    dynamic = "(0 if launch is None else launch.dynamic_local_size)"
+    if any(place.block_align for place in plan.explicit):
+        is_known = plan.static_local_size is not None
+        statements.append(
+            f"_free = {plan.local_start} + {dynamic}" if is_known else "raise ValueError"
+        )
+    for position, (place, name) in enumerate(zip(plan.explicit, names, strict=True)):
+        if place.block_align:
+            values[position] = offset = f"_block{position}"
+            block = name_of(local_block(plan, place))
+            statements += [f"if {name}.__class__ is not _Local:", "    raise ValueError"]
+            statements.append(f"{offset}, _free = {block}.place(_free, {name}.nbytes)")
+        elif place.pieces is None:
+            statements += [f"if {name} is _absent:", "    raise ValueError"]
+    addresses = {slot.position for slot in slots if isinstance(slot.encoder, Address)}
+    for position, place in enumerate(plan.implicit, len(names)):
+        if place.source is Source.SUPPLIED:
+            value, zero = f"_supplied{position}", 0 if position in addresses else bytes(place.size)
+            statements.append(f"{value} = launch.supplied[{place.name!a}]")
+            statements += [f"if {value} is None:", f"    {value} = {zero!r}"]
+            values.append(value)
+        elif place.source is Source.DYNAMIC_LOCAL_SIZE:
+            values.append(dynamic)
+        else:
+            values.append(computed_value(plan, place))
+    return statements, values
+
+
+def _pack_in_full(
+    plan: Plan,
+    slots: Sequence[Slot],
+    buffer: Buffer,
+    given: Sequence[object],
+    extra: Sequence[object],
+    named: dict[str, object],
+    launch: Launch | None,
 ) -> bytes:
-    first_gap = next((n for n, value in enumerate(values) if value is Unfit), len(values))
-    later = zip(plan.explicit[first_gap:], values[first_gap:], strict=True)
-    named |= {place.key: value for place, value in later if value is not Unfit}
-    return run(plan, arrange(plan, (*values[:first_gap], *extra), named), launch)
+    absent = [position for position, value in enumerate(given) if isinstance(value, _Absent)]
+    if absent or extra or named:
+        first = min(absent, default=len(given))
+        later = zip(plan.explicit[first:], given[first:], strict=True)
+        named = named | {p.key: value for p, value in later if not isinstance(value, _Absent)}
+        given = arrange(plan, (*given[:first], *extra), named)
+    values = all_values(plan, given, launch)
+    return buffer.encode(*[values[slot.position] for slot in slots])

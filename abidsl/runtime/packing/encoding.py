@@ -1,188 +1,156 @@
-"""A caller's value as the bytes of its shape. Padding is zero."""
+"""Which encoder a shape gets."""
 
-import dataclasses
-import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
-from ..model.errors import Unfit, did_you_mean, listed
-from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
-from .comparing import compare, leaves
-from .host_types import host_shape
-from .host_values import as_sequence, describe, is_host_array, is_numpy, raw_bytes, typed_bytes
-from .members import is_anonymous, is_bit_vector, is_named, member_names, parts, span, stored_size
-from .plan import ByteOrder
-from .scalars import scalar_bits
+from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector, target_of
+from .encoders.addresses import Address
+from .encoders.aggregates import BitVector, Items, Named, Union
+from .encoders.base import Encoder
+from .encoders.integers import Enumeration, Extended, Integer, Multiple, Stored
+from .encoders.pieces import Cut
+from .encoders.reals import BFloat, Quad, Quarter, Real
+from .encoders.unsized import Unsized
+from .encoders.untyped import Opaque, Untyped, UntypedBytes
+from .floats import FLOAT8
+from .leaves import OPAQUE
+from .members import is_bit_vector, is_named, parts, stored_size
+from .plan import ByteOrder, Place, Plan
+from .pointees import element_names, is_complex
 
-_MAX_REMEMBERED = 1024
-_suitable: dict[tuple[object, int, str], Shape] = {}
-"""Host types that have passed, by the identity of a shape, which the entry keeps alive."""
+WORD_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_REAL_CODES = {Encoding.HALF: "e", Encoding.FLOAT: "f", Encoding.DOUBLE: "d"}
+_TYPESTR_KINDS = {Encoding.SIGNED: "i", Encoding.UNSIGNED: "u"} | dict.fromkeys(_REAL_CODES, "f")
+
+
+class Slot(NamedTuple):
+    """One write of a value."""
+
+    position: int
+    """Of its place in the plan."""
+    offset: int
+    encoder: Encoder
 
 
 def encode(shape: Shape, value: object, order: ByteOrder) -> bytes:
-    if isinstance(shape, Scalar) and type(value) in (int, float):
-        bits = scalar_bits(shape, value)
-        return bits.to_bytes(stored_size(shape), order).ljust(shape.size, b"\0")
-    data = bytearray(shape.size)
-    _write(data, 0, shape, value, order)
-    return bytes(data)
+    return _Choice(order).encoder(shape).encode(value)
 
 
-def laid_out(shape: Shape, value: Any, sizes: Collection[int], order: ByteOrder) -> bytes | None:
-    """The bytes of a value that is to be copied rather than converted."""
-    encoding = shape.encoding if isinstance(shape, Scalar) else None
-    if type(value) in (int, float, tuple, list, dict):
+def slots_of(plan: Plan) -> list[Slot]:
+    """An empty value has a slot too, so that it is checked. One that the compiler dropped has none."""
+    choice, slots = _Choice(plan.byte_order), []
+    for position, place in enumerate(plan.places):
+        if place.pieces is None:
+            continue
+        whole = choice.of_place(place)
+        if not place.pieces:
+            slots.append(Slot(position, 0, choice.cut(place, whole, 0, 0)))
+        for piece in place.pieces:
+            encoder = choice.cut(place, whole, piece.source_offset, piece.size)
+            slots.append(Slot(position, piece.offset, encoder))
+    return slots
+
+
+def value_range(bits: int, encoding: Encoding) -> tuple[int, int]:
+    if encoding is Encoding.BOOL or (bits == 1 and encoding is not Encoding.SIGNED):
+        return 0, 1
+    low = 0 if encoding is Encoding.UNSIGNED else -1 << (bits - 1)
+    return low, (1 << (bits - 1 if encoding is Encoding.SIGNED else bits)) - 1
+
+
+class _Choice:
+    def __init__(self, order: ByteOrder) -> None:
+        self._mark = "<" if order == "little" else ">"
+        self._made: dict[int, tuple[Shape, Encoder]] = {}
+
+    def _bytes(self, size: int) -> str:
+        return f"{self._mark}{size}s"
+
+    def of_place(self, place: Place) -> Encoder:
+        shape = place.shape
+        if not isinstance(shape, Scalar):
+            return self.encoder(shape)
+        if shape.encoding is Encoding.UNKNOWN:
+            if shape.size not in WORD_CODES:
+                return UntypedBytes(shape.name, self._bytes(shape.size))
+            low, high = value_range(8 * shape.size, Encoding.SIGNLESS)
+            code, is_value = self._mark + WORD_CODES[shape.size], place.kind != "unknown"
+            name = f"i{8 * shape.size}"
+            return Untyped(name, code, low, high, may_point=place.may_point, may_be_value=is_value)
+        if place.extension:
+            narrow, is_signed = self.encoder(shape), place.extension == "sign"
+            return Extended(shape.name, self._bytes(place.size), narrow, shape.width, is_signed)
+        return self.encoder(shape)
+
+    def cut(self, place: Place, whole: Encoder, start: int, size: int) -> Encoder:
+        is_whole = (start, size) == (0, whole.struct.size)
+        if place.is_unsized or (is_whole and (place.extension or place.raw_sizes == (size,))):
+            return whole
+        is_opaque = isinstance(place.shape, Scalar) and place.shape.encoding in OPAQUE
+        read = 0 if place.raw_sizes else place.size
+        return Cut(whole.name, self._bytes(size), whole, start, place.raw_sizes, read, is_opaque)
+
+    def encoder(self, shape: Shape) -> Encoder:
+        """Shapes are known by identity, since comparing two equal ones visits every member."""
+        if id(shape) not in self._made:
+            made = self._scalar(shape) if isinstance(shape, Scalar) else self._aggregate(shape)
+            self._made[id(shape)] = shape, made
+        return self._made[id(shape)][1]
+
+    def _scalar(self, shape: Scalar) -> Encoder:
+        name, size, encoding, mark = shape.name, shape.size, shape.encoding, self._mark
+        if encoding in _REAL_CODES:
+            return Real(name, mark + _REAL_CODES[encoding])
+        if encoding is Encoding.BFLOAT:
+            return BFloat(name, f"{mark}H", "bfloat16")
+        if encoding is Encoding.FP128:
+            return Quad(name, self._bytes(size), "")
+        if encoding in FLOAT8:
+            return Quarter(name, f"{mark}B", encoding.value, FLOAT8[encoding])
+        if encoding in OPAQUE:
+            return Opaque(name, self._bytes(size))
+        length = stored_size(shape)
+        if size not in WORD_CODES or (length < size and mark == ">"):
+            return Stored(name, self._bytes(size), _integer(shape, name, "", shape.width), length)
+        is_signed = encoding is Encoding.SIGNED and shape.width == 8 * size
+        code = mark + (WORD_CODES[size].lower() if is_signed else WORD_CODES[size])
+        whole = _integer(shape, name, code, shape.width)
+        return Multiple(name, code, whole, shape.multiple_of) if shape.multiple_of else whole
+
+    def _aggregate(self, shape: Vector | Array | Struct) -> Encoder:
+        name, code = shape.name, self._bytes(shape.size)
+        if isinstance(shape, Struct):
+            members = tuple(self._member(member) for _, member in parts(shape))
+            if shape.is_union:
+                return Union(name, code, shape, members)
+            kind = Named if is_named(shape) else Items
+            return kind(name, code, shape, members, is_complex(shape))
+        if isinstance(shape, Vector) and is_bit_vector(shape):
+            lane = shape.element
+            return BitVector(name, code, shape, (_integer(lane, lane.name, "", lane.width),))
+        if isinstance(shape, Array) and shape.count is None:
+            return Unsized(name, code, shape, self.encoder(shape.element), self._typestr(shape))
+        return Items(name, code, shape, (self.encoder(shape.element),), is_complex(shape))
+
+    def _member(self, member: Member) -> Encoder:
+        if member.width is None or not isinstance(member.shape, Scalar):
+            return self.encoder(member.shape)
+        return _integer(member.shape, f"a {member.width}-bit field", "", member.width)
+
+    def _typestr(self, shape: Shape) -> str | None:
+        while isinstance(shape, Array | Vector):
+            shape = shape.element
+        if isinstance(shape, Scalar) and shape.encoding in _TYPESTR_KINDS:
+            return f"{self._mark}{_TYPESTR_KINDS[shape.encoding]}{shape.size}"
         return None
-    if encoding is Encoding.ADDRESS and is_host_array(value):
-        return None
-    raw = raw_bytes(value)
-    if encoding in (Encoding.BYTES, Encoding.UNKNOWN):
-        raw = typed_bytes(value) if raw is None and order == sys.byteorder else raw
-    elif raw is not None and not isinstance(value, bytes | bytearray | memoryview):
-        _require_members(shape, value, len(exact(raw, sizes)), order)
-    return None if raw is None else exact(raw, sizes)
 
 
-def exact(data: bytes, sizes: Collection[int]) -> bytes:
-    if len(data) not in sizes:
-        raise Unfit(f"takes {' or '.join(map(str, sizes))} bytes, not {len(data)}")
-    return data
-
-
-def _require_members(shape: Shape, value: Any, size: int, order: ByteOrder) -> None:
-    """A struct of the right size can still have its members in the wrong places."""
-    kind = value.dtype if is_numpy(value) else type(value)
-    if (key := (kind, id(shape), order)) not in _suitable:
-        host = host_shape(kind, order)
-        if host.size != size:
-            host = Array("", size, host, size // host.size, host.size)
-        compare(leaves(shape), leaves(host))
-        if len(_suitable) >= _MAX_REMEMBERED:
-            _suitable.clear()
-        _suitable[key] = shape
-
-
-def _write(data: bytearray, at: int, shape: Shape, value: object, order: ByteOrder) -> None:
-    if (raw := laid_out(shape, value, (shape.size,), order)) is not None:
-        data[at : at + shape.size] = raw
-    elif isinstance(shape, Scalar):
-        size = stored_size(shape)
-        data[at : at + size] = scalar_bits(shape, value).to_bytes(size, order)
-    elif isinstance(shape, Vector) and is_bit_vector(shape):
-        size, digits = stored_size(shape), _lane_digits(shape, value)
-        whole = int("".join(digits if order == "big" else digits[::-1]), 2)
-        data[at : at + size] = whole.to_bytes(size, order)
-    elif isinstance(shape, Struct) and (named := _by_name(shape, value)) is not None:
-        known = member_names(shape)
-        if unknown := [name for name in named if name not in known]:
-            hint = did_you_mean(str(unknown[0]), known) or f"; it has {listed(known)}"
-            raise Unfit(f"{shape.name or 'it'} has no member {unknown[0]!r}{hint}")
-        _write_named(data, at, shape, named, order)
-    else:
-        members = list(parts(shape))
-        _write_parts(data, at, zip(members, _items(shape, value, len(members)), strict=True), order)
-
-
-def _write_parts(
-    data: bytearray, at: int, pairs: Iterable[tuple[tuple[str, Member], object]], order: ByteOrder
-) -> None:
-    for (step, member), value in pairs:
-        start = at + member.offset
-        try:
-            if member.width is not None and isinstance(member.shape, Scalar):
-                bits, end = scalar_bits(member.shape, value, member.width), start + span(member)
-                others = int.from_bytes(data[start:end], "little")
-                data[start:end] = (others | bits << member.shift).to_bytes(end - start, "little")
-            else:
-                _write(data, start, member.shape, value, order)
-        except Unfit as error:
-            error.path = step + error.path
-            raise
-
-
-def _by_name(shape: Struct, value: Any) -> Mapping[Any, object] | None:
-    if not is_named(shape) or isinstance(value, type):
-        return None
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(names := getattr(value, "__match_args__", None), tuple):  # A named tuple.
-        return {name: getattr(value, name) for name in names}
-    return value if isinstance(value, Mapping) else None
-
-
-def _write_named(
-    data: bytearray, at: int, shape: Struct, values: Mapping[str, object], order: ByteOrder
-) -> None:
-    pairs: list[tuple[tuple[str, Member], object]] = []
-    missing = []
-    for step, member in parts(shape):
-        if isinstance(member.shape, Struct) and is_anonymous(member):
-            own = {name: values[name] for name in member_names(member.shape) if name in values}
-            pairs += [((step, member), own)] if own or not shape.is_union else []
-        elif member.name and member.name in values:
-            pairs.append(((step, member), values[member.name]))
-        elif member.shape.size:
-            missing.append(str(member.name))
-    if not shape.is_union:
-        if missing:
-            raise Unfit(f"nothing is given for {listed(missing)}")
-        _write_parts(data, at, pairs, order)
-    elif len(pairs) == 1 or not shape.members:
-        _write_parts(data, at, pairs, order)
-    else:
-        _write_union(data, at, shape, pairs, order)
-
-
-def _write_union(
-    data: bytearray,
-    at: int,
-    shape: Struct,
-    pairs: Sequence[tuple[tuple[str, Member], object]],
-    order: ByteOrder,
-) -> None:
-    """unpack gives every member, so several are taken as long as they say the same."""
-    _write_parts(data, at, pairs, order)
-    whole = data[at : at + shape.size]
-    for pair in pairs:
-        again = bytearray(whole)
-        _write_parts(again, 0, [pair], order)
-        if again != whole:
-            break
-    else:
-        if pairs:
-            return
-    raise Unfit(f"a union takes one of {listed(member_names(shape))}")
-
-
-def _items(shape: Vector | Array | Struct, value: object, count: int) -> Sequence[object]:
-    what = {Vector: "lanes", Array: "elements", Struct: "members"}[type(shape)]
-    if isinstance(shape, Struct) and shape.is_union:
-        raise Unfit(f"a union takes a dict with one of {listed(member_names(shape))}")
-    if (items := as_sequence(value)) is None:
-        forms = "a dict, " * is_named(shape) + f"a sequence of {count} {what} or raw bytes"
-        raise Unfit(f"takes {forms}, not {describe(value)}")
-    if len(items) != count:
-        hint = _padding_hint(shape) if isinstance(shape, Struct) and len(items) < count else ""
-        raise Unfit(f"takes {count} {what}, not {len(items)}{hint}")
-    return items
-
-
-def _padding_hint(shape: Struct) -> str:
-    """In IR, padding cannot be told from a real array of characters, so it is never left out."""
-    arrays = [
-        f"bytes({member.shape.size}) for member {position}"
-        for position, member in enumerate(shape.members)
-        if isinstance(member.shape, Array) and member.shape.element.name == "i8"
-    ]
-    return f"; the compiler's padding counts, and may need {listed(arrays, 4)}" if arrays else ""
-
-
-def _lane_digits(shape: Vector, value: object) -> list[str]:
-    digits: list[str] = []
-    for lane in _items(shape, value, shape.count):
-        try:
-            digits.append(f"{scalar_bits(shape.element, lane):0{shape.element.width}b}")
-        except Unfit as error:
-            error.path = f"[{len(digits)}]"
-            raise
-    return digits
+def _integer(shape: Scalar, name: str, code: str, bits: int) -> Integer:
+    """Without a code, it only gives operands."""
+    if shape.encoding is Encoding.ADDRESS:
+        low, high = value_range(bits, Encoding.SIGNLESS)
+        elements = element_names(target_of(shape))
+        return Address(name, code, low, high, elements, is_written=shape.is_const is False)
+    low, high = value_range(bits, shape.encoding)
+    if shape.enumerators:
+        return Enumeration(name, code, low, high, shape.enumerators)
+    return Integer(name, code, low, high)

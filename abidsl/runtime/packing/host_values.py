@@ -1,12 +1,18 @@
-"""The objects that Python users hold, recognised without importing their libraries."""
+"""The objects that Python users hold, recognised without importing their libraries.
 
+A reader is a function that serves every value of one class, so a class is examined only once.
+"""
+
+import ctypes
 import sys
-from collections.abc import Sequence
-from numbers import Real
-from operator import index
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
-_TYPESTR_KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
+Reader = Callable[[Any], Any]
+
+BYTES = (bytes, bytearray, memoryview)
+_TENSOR_MAP_SIZE = 128
 
 
 def is_numpy(value: object) -> bool:
@@ -15,128 +21,68 @@ def is_numpy(value: object) -> bool:
 
 def is_host_array(value: object) -> bool:
     """A NumPy or ctypes array."""
-    kind = type(value)
-    return hasattr(kind, "_length_") or (is_numpy(value) and hasattr(kind, "__array_finalize__"))
+    return hasattr(type(value), "_length_") or hasattr(type(value), "__array_finalize__")
 
 
-def is_host_memory(value: object) -> bool:
-    """An array of any library that a kernel cannot reach. One without dimensions counts."""
-    if is_host_array(value):
-        return True
-    is_array = hasattr(value, "is_cpu") or (hasattr(value, "shape") and not is_numpy(value))
-    return is_array and not isinstance(value, memoryview) and array_address(value) is None
+def is_host_struct(value: Any) -> bool:
+    """A ctypes struct, or a NumPy record or array of records. ml_dtypes' types are numbers."""
+    if is_numpy(value):
+        return value.dtype.kind == "V" and value.dtype.isbuiltin != 2 and not value.dtype.hasobject
+    return hasattr(type(value), "_fields_")
 
 
-def raw_bytes(value: Any) -> bytes | None:
-    """The bytes of a value that is already laid out: bytes, or a ctypes or NumPy struct."""
-    if isinstance(value, bytes | bytearray | memoryview) or hasattr(type(value), "_fields_"):
-        return bytes(value)
-    if is_numpy(value) and value.dtype.kind == "V" and value.dtype.isbuiltin != 2:
-        return None if value.dtype.hasobject else bytes(value.tobytes())
+def number_reader(value: Any) -> Reader:
+    """For the Python number in a NumPy or ctypes scalar. Any other value stays as it is."""
+    if is_numpy(value) and value.dtype.kind in "biufV" and isinstance(value.item(), int | float):
+        return type(value.item())
+    code = getattr(type(value), "_type_", None)
+    if code == "c":
+        return lambda char: char.value[0]
+    return attrgetter("value") if code in tuple("?bBhHiIlLqQfdg") else lambda same: same
+
+
+def handle_reader(value: Any) -> Reader | None:
+    """For the address in a pointer of ctypes, CuPy, cuda.bindings or hip-python."""
+    if isinstance(value, ctypes.c_void_p):
+        return lambda pointer: pointer.value or 0
+    if hasattr(type(value), "contents"):
+        return lambda pointer: int.from_bytes(pointer, sys.byteorder)
+    if hasattr(value, "__int__") and (hasattr(value, "getPtr") or hasattr(value, "as_c_void_p")):
+        return int
+    return attrgetter("ptr") if hasattr(value, "ptr") else None
+
+
+def tensor_map_bytes(value: Any) -> bytes | None:
+    """Of a CUtensorMap from cuda.bindings, which gives the struct's address but not its size."""
+    if type(value).__name__ in ("CUtensorMap", "CUtensorMap_st") and hasattr(value, "getPtr"):
+        return ctypes.string_at(value.getPtr(), _TENSOR_MAP_SIZE)
     return None
 
 
 def typed_bytes(value: Any) -> bytes | None:
-    """The bytes, in the host's order, of any NumPy or ctypes value made of numbers."""
+    """The bytes of a NumPy or ctypes value. Numbers come in the host's order."""
+    if is_host_struct(value):
+        return bytes(value.tobytes() if is_numpy(value) else value)
     if is_numpy(value):
         if value.dtype.kind not in "biufcV" or value.dtype.hasobject:
             return None
-        native = value if value.dtype.isnative else value.astype(value.dtype.newbyteorder("="))
-        return bytes(native.tobytes())
-    if _ctypes_code(value) in (None, "z", "Z", "O"):
-        return None
-    data, view = bytes(value), memoryview(value)
-    if not view.format.startswith(">" if sys.byteorder == "little" else "<"):
-        return data
-    starts = range(0, len(data), view.itemsize)
-    return b"".join(data[start : start + view.itemsize][::-1] for start in starts)
+        return bytes(value.astype(value.dtype.newbyteorder("=")).tobytes())
+    if getattr(type(value), "_type_", None) in (None, "z", "Z", "O"):
+        return tensor_map_bytes(value)
+    data, step = bytes(value), memoryview(value).itemsize
+    if is_swapped(value):
+        return b"".join(data[start : start + step][::-1] for start in range(0, len(data), step))
+    return data
 
 
-def _ctypes_code(value: object) -> object:
-    """The format letter of a ctypes scalar, or the element type of an array or a pointer."""
-    return getattr(type(value), "_type_", None)
-
-
-def _handle(value: Any) -> int | None:
-    """The number in a ctypes pointer, or in a handle of cuda.bindings such as CUdeviceptr."""
-    code, kind = _ctypes_code(value), type(value)
-    if code == "P" or (code is not None and hasattr(kind, "contents")):
-        return int.from_bytes(bytes(value), sys.byteorder)
-    return int(value) if hasattr(kind, "getPtr") and hasattr(kind, "__int__") else None
-
-
-def plain(value: Any) -> Any:
-    """A NumPy or ctypes scalar, or a handle, as a Python number. The rest come back as they are."""
-    if is_numpy(value):
-        # isbuiltin is 2 for the types that ml_dtypes adds, such as bfloat16.
-        is_number = value.dtype.kind in "biuf" or value.dtype.isbuiltin == 2
-        return value.item() if is_number and value.shape == () else value
-    if (number := _handle(value)) is not None:
-        return number
-    code = _ctypes_code(value)
-    if code == "c":
-        return value.value[0]
-    return value.value if isinstance(code, str) and code not in "zZO" else value
-
-
-def as_integer(value: Any) -> int | None:
-    try:
-        return index(plain(value))
-    except TypeError:
-        return None
-
-
-def as_real(value: Any) -> Any:
-    """A number with an exact ratio, or None."""
-    number = plain(value)
-    is_real = isinstance(number, Real) and hasattr(number, "as_integer_ratio")
-    return number if is_real and not isinstance(number, bool) and _handle(value) is None else None
-
-
-def is_device_array(value: object) -> bool:
-    if hasattr(value, "data_ptr") or hasattr(value, "__cuda_array_interface__"):
-        return True
-    return not is_numpy(value) and hasattr(getattr(value, "data", None), "ptr")
-
-
-def array_address(value: Any) -> int | None:
-    """The address of an array that a kernel can reach."""
-    # PyTorch has both, but its __cuda_array_interface__ raises for a tensor that needs gradients.
-    if callable(getattr(value, "data_ptr", None)):
-        pageable = getattr(value, "is_cpu", False) is True and not value.is_pinned()
-        return None if pageable else as_integer(value.data_ptr())
-    match getattr(value, "__cuda_array_interface__", None):
-        case {"data": [address, *_]}:
-            return 0 if address is None else as_integer(address)
-    return allocation_address(getattr(value, "data", None))  # CuPy on ROCm has no interface.
-
-
-def allocation_address(value: Any) -> int | None:
-    """Of CuPy's MemoryPointer or TextureObject, or of a Buffer of cuda.core."""
-    if hasattr(type(value), "is_device_accessible"):
-        return as_integer(value.handle) if value.is_device_accessible else None
-    return as_integer(value.ptr) if hasattr(value, "ptr") else None
-
-
-def element_key(value: Any) -> Any:
-    """What says the type of a device array's elements: a dtype, a typestr, or None."""
-    if hasattr(value, "data_ptr") or not hasattr(value, "__cuda_array_interface__"):
-        return getattr(value, "dtype", None)
-    return value.__cuda_array_interface__.get("typestr")
-
-
-def element_name(key: object) -> str:
-    """As NumPy calls it, such as float32. It is empty for a struct, or when nothing says."""
-    text = "" if key is None else str(key).rpartition(".")[2]
-    if text[:1] in tuple("<>|=") and text[2:].isdigit():
-        kind = _TYPESTR_KINDS.get(text[1])
-        return f"{kind}{8 * int(text[2:])}" if kind else "bool" * (text[1] == "b")
-    return text if text.isidentifier() else ""
+def is_swapped(value: Any) -> bool:
+    """Whether a ctypes value is in the other byte order."""
+    return memoryview(value).format.startswith(">" if sys.byteorder == "little" else "<")
 
 
 def as_sequence(value: Any) -> Sequence[object] | None:
     if isinstance(value, Sequence):
-        return None if isinstance(value, str | bytes | bytearray | memoryview) else value
+        return None if isinstance(value, (str, *BYTES)) else value
     return value if is_host_array(value) and getattr(value, "shape", None) != () else None
 
 
@@ -146,6 +92,4 @@ def describe(value: object) -> str:
         return f"an integer of {value.bit_length()} bits"
     if value is None or type(value) in (bool, int, float):
         return repr(value)
-    kind = type(value)
-    library = kind.__module__.partition(".")[0]
-    return f"a {library}.{kind.__name__}" if library == "numpy" else f"a {kind.__name__}"
+    return f"a numpy.{type(value).__name__}" if is_numpy(value) else f"a {type(value).__name__}"

@@ -31,8 +31,8 @@ def in_one_buffer(kernel: _Layout) -> _Layout:
     return replace(kernel, arguments=tuple(arguments), size=end, align=align, is_indirect=False)
 
 
-def pointers_to_each(stored: Layout, values: Sequence[object], data: bytes) -> Any:
-    """The array keeps a copy of `data` alive, and a new block for each Local and each variable."""
+def pointers_to_each(stored: Layout, values: Sequence[object], launch: object, data: bytes) -> Any:
+    """The array keeps the values alive, and a new block for each Local and each variable."""
     blocks = []
 
     def allocate(size: int, align: int | None, name: str | None = None) -> int:
@@ -54,5 +54,5 @@ def pointers_to_each(stored: Layout, values: Sequence[object], data: bytes) -> A
             block = allocate(size, argument.pointee_align, argument.name)
             ctypes.c_void_p.from_address(address).value = block
     pointers: Any = (ctypes.c_void_p * len(addresses))(*addresses)
-    pointers._storage = blocks
+    pointers.kept = blocks, values, launch
     return pointers

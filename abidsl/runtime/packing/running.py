@@ -1,15 +1,13 @@
-"""Running a plan: a kernel's buffer from a caller's values. This takes every form of value, and
-words every error."""
+"""A call's values and launch, as one value for each place. Errors in a call are worded here."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
 
 from ..model.errors import Unfit, did_you_mean, listed
-from ..model.launch import GEOMETRY, Launch
+from ..model.launch import GEOMETRY, GroupLimits, Launch
 from ..model.sources import Source
-from .host_values import describe
-from .places import encode_place
-from .plan import Plan, fault
+from .host_values import BYTES, describe
+from .launches import Groups, LocalBlock
+from .plan import Place, Plan, fault
 from .supplied import by_lane, check_launch, from_launch
 
 _UNKNOWN_STATIC_SIZE = (
@@ -18,23 +16,22 @@ _UNKNOWN_STATIC_SIZE = (
 )
 
 
-def run(plan: Plan, values: Sequence[object], launch: Launch | None) -> bytes:
+def all_values(plan: Plan, values: Sequence[object], launch: Launch | None) -> list[object]:
+    """The caller's, with offsets for local blocks, and then the implicit ones."""
     placed, _ = place_blocks(plan, values, launch)
-    if launch:
-        _check_group(plan, launch)
-    data = bytearray(plan.size)
-    for position, place in enumerate(plan.places):
-        if position == len(values):
-            placed += _implicit_values(plan, launch)
-        try:
-            encoded = encode_place(place, placed[position], plan.byte_order)
-        except Unfit as error:
-            raise fault(plan.kernel, error, place.name, error.path) from None
-        for piece in place.pieces or ():
-            size = len(encoded) if place.is_unsized else piece.size
-            start = piece.source_offset
-            data[piece.offset : piece.offset + size] = encoded[start : start + size]
-    return bytes(data)
+    if launch and plan.group:
+        groups_of(plan).sizes(launch.global_size, launch.local_size, launch.global_offset)
+    return placed + _implicit_values(plan, launch) if plan.implicit else placed
+
+
+def groups_of(plan: Plan) -> Groups:
+    limits = plan.group or GroupLimits()
+    cluster = None if limits.grid_counts_clusters else limits.cluster
+    return Groups(plan.kernel, limits.required, limits.most, limits.uniform, cluster)
+
+
+def local_block(plan: Plan, place: Place) -> LocalBlock:
+    return LocalBlock(plan.kernel, place.name, place.block_align or 1, place.size)
 
 
 def arrange(
@@ -44,7 +41,7 @@ def arrange(
     keys = [place.key for place in plan.explicit]
     if named and not plan.by_name:
         problem = f"it takes no keyword such as '{next(iter(named))}'"
-        raise fault(plan.kernel, f"{problem}; kernel.typed() takes the source's names")
+        raise fault(plan.kernel, f"{problem}, because its types are not known")
     for name in named:
         if name not in keys:
             hint = did_you_mean(name, keys) or f"; it has {listed(keys) or 'none'}"
@@ -54,7 +51,9 @@ def arrange(
     given = len(values) + len(named)
     if given != len(keys):
         missing = [key for key in keys[len(values) :] if key not in named]
-        wanted = f"{len(keys)} {noun}{'s' * (len(keys) != 1)}" + f" ({listed(keys)})" * bool(keys)
+        wanted = f"1 {noun}" if len(keys) == 1 else f"{len(keys)} {noun}s"
+        if keys:
+            wanted += f" ({listed(keys)})"
         lacking = f"; nothing is given for '{missing[0]}'" if missing else ""
         if missing[:1] == ["launch"]:
             lacking += ", which must go by position because that keyword takes a Launch"
@@ -77,18 +76,15 @@ def place_blocks(
     for position, (place, value) in enumerate(zip(plan.explicit, values, strict=True)):
         size, problem = block_size(value), ""
         if place.block_align is None:
-            if size is not None:
+            if size is not None and place.pieces is not None:
                 problem = f"Local is for a local buffer, and its kind is {place.kind}"
         elif size is None:
-            if not isinstance(value, bytes | bytearray | memoryview):
+            if not isinstance(value, BYTES):
                 problem = f"takes Local(nbytes), not {describe(value)}"
         elif plan.static_local_size is None:
             problem = _UNKNOWN_STATIC_SIZE
         else:
-            placed[position] = offset = -(-end // place.block_align) * place.block_align
-            end = offset + size
-            if place.size and end > 1 << 8 * place.size:
-                problem = f"its block ends at {end}, past what {place.size} bytes can address"
+            placed[position], end = local_block(plan, place).place(end, size)
         if problem:
             raise fault(plan.kernel, problem, place.name)
     return placed, end - plan.local_start
@@ -96,7 +92,7 @@ def place_blocks(
 
 def added_local_size(plan: Plan, values: Sequence[object], launch: Launch | None) -> int:
     for place, value in zip(plan.explicit, values, strict=True):
-        if place.block_align and isinstance(value, bytes | bytearray | memoryview):
+        if place.block_align and isinstance(value, BYTES):
             raise fault(plan.kernel, "raw bytes do not tell the size of its block", place.name)
     return place_blocks(plan, values, launch)[1]
 
@@ -105,23 +101,6 @@ def static_local_size(plan: Plan) -> int:
     if plan.static_local_size is None:
         raise fault(plan.kernel, _UNKNOWN_STATIC_SIZE)
     return plan.static_local_size
-
-
-def _check_group(plan: Plan, launch: Launch) -> None:
-    group, local = plan.group, launch.local_size
-    if group is None:
-        return
-    shown = " x ".join(map(str, local))
-    if group.required and (*local, 1, 1)[:3] != (*group.required, 1, 1)[:3]:
-        problem = f"groups of {' x '.join(map(str, group.required))}, not of {shown}"
-    elif group.most and prod(local) > group.most:
-        problem = f"groups of at most {group.most} work-items, not of {shown}"
-    elif group.uniform and any(a % b for a, b in zip(launch.global_size, local, strict=True)):
-        sizes = " x ".join(map(str, launch.global_size))
-        problem = f"whole groups, but the global size {sizes} is no multiple of {shown}"
-    else:
-        return
-    raise fault(plan.kernel, f"it was compiled for {problem}")
 
 
 def _implicit_values(plan: Plan, launch: Launch | None) -> list[object]:

@@ -1,0 +1,62 @@
+"""The element types of the arrays that a pointer takes, by NumPy's names."""
+
+from itertools import islice
+
+from ..model.shapes import Encoding, Scalar, Shape, Struct, Vector
+from .floats import FLOAT8, FLOATS
+from .leaves import OPAQUE, leaves
+
+_MOST_LEAVES = 4096
+_COMPLEX_PARTS = (("real", "imag"), ("x", "y"), (None, None))
+_NAMES = {
+    Encoding.SIGNED: ("int{}",),
+    Encoding.UNSIGNED: ("uint{}",),
+    Encoding.SIGNLESS: ("int{}", "uint{}"),
+    Encoding.ADDRESS: ("uint{}", "int{}"),
+    Encoding.BOOL: ("bool",),
+    Encoding.HALF: ("float{}",),
+    Encoding.FLOAT: ("float{}",),
+    Encoding.DOUBLE: ("float{}",),
+    # A typestr has no letter for these, so it calls them void, or float8.
+    Encoding.BFLOAT: ("bfloat16", "void16"),
+    **{encoding: (encoding.value, "void8") for encoding in FLOAT8},
+    Encoding.FLOAT8_E5M2: ("float8_e5m2", "void8", "float8"),
+}
+
+
+def element_names(target: Shape | None) -> tuple[str, ...]:
+    """The first is for messages. There are none where the file does not tell.
+
+    An array of vectors or structs holds records of their size, or the one type that they are made
+    of. If they mix types, it may hold bytes, since most libraries have no records.
+    """
+    if target is None or isinstance(target, Scalar):
+        return _of_scalar(target) if target else ()
+    found = list(islice(leaves(target), _MOST_LEAVES))
+    if not found or any(leaf.scalar.encoding in OPAQUE for leaf in found):
+        return ()
+    whole = [f"void{8 * target.size}"]
+    if is_complex(target):
+        whole.append(f"complex{8 * target.size}")
+    kinds = list(dict.fromkeys(_of_scalar(leaf.scalar) for leaf in found))
+    if len(kinds) == 1 and kinds[0]:
+        return (*kinds[0], *whole)
+    members = [name for kind in kinds for name in kind] if found[0].in_union else []
+    return (*whole, "uint8", "int8", *members)
+
+
+def _of_scalar(scalar: Scalar) -> tuple[str, ...]:
+    encoding = Encoding.SIGNLESS if scalar.enumerators else scalar.encoding
+    widths = (8 * scalar.size,) if scalar.size else (64, 32)  # A `long` of an unknown host.
+    return tuple(name.format(width) for width in widths for name in _NAMES.get(encoding, ()))
+
+
+def is_complex(shape: Shape) -> bool:
+    """Two equal floats, under names that a complex number's parts have. `float2` is one in CUDA."""
+    if isinstance(shape, Vector):
+        return shape.count == 2 and shape.element.encoding in FLOATS
+    if not isinstance(shape, Struct) or shape.is_union or len(shape.members) != 2:
+        return False
+    first, second = shape.members
+    is_float = isinstance(first.shape, Scalar) and first.shape.encoding in FLOATS
+    return is_float and first.shape == second.shape and (first.name, second.name) in _COMPLEX_PARTS
