@@ -17,7 +17,6 @@ from abidsl.emit.backend import BindOptions
 from abidsl.emit.registry import BACKENDS
 from abidsl.runtime import Source
 from abidsl.runtime.model import types as t
-from abidsl.runtime.packing import compiling
 from tests.binary.compilers import case
 from tests.kernels import kernel_of
 from tests.source_types.builds import built, kernel
@@ -113,16 +112,6 @@ def test_a_typed_pointer_refuses_other_elements_every_time():
         pack(Tensor(), 2, 3)
         with pytest.raises(Error, match="'x': takes an array of float32, not of float16"):
             pack(Tensor(dtype="torch.float16"), 2, 3)
-
-
-def test_usual_values_never_leave_the_compiled_function(monkeypatch):
-    """Its misses are silent by design, so a fault in it would only show as lost speed."""
-    monkeypatch.setattr(compiling, "run", lambda *arguments: pytest.fail("the plan was run"))
-    cubin = load(built(SAXPY, "nvcc"))["k"]
-    for pointer in POINTERS * 3:
-        for level in (2, 2.0, numpy.float32(2), numpy.float64(2), numpy.float16(2)):
-            data = cubin.typed().pack(x=pointer, a=level, n=numpy.int32(-3))
-            assert data == cubin.pack(pointer, numpy.float32(level), -3)
 
 
 def test_a_slot_of_unknown_type_keeps_every_bit_of_a_float():

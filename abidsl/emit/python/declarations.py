@@ -55,6 +55,8 @@ def closure(
     order: list[str] = []
     for root in roots:
         _add_after_its_imports(root.__module__, order)
+    if any("annotations" in _read(module).origins for module, _ in needed):
+        imported.add(("__future__", "annotations"))
     texts = [d.text for at in order for d in _read(at).declarations if (at, d.name) in needed]
     return Closure(_import_lines(imported), texts, {name for _, name in needed | imported})
 
@@ -74,7 +76,8 @@ def _import_lines(imported: Collection[tuple[str | None, str]]) -> list[str]:
     lines = sorted(f"import {name}" for origin, name in imported if not origin)
     for module in sorted({origin for origin, _ in imported if origin}):
         names = sorted(name for origin, name in imported if origin == module)
-        lines.append(f"from {module} import {', '.join(names)}")
+        at = 0 if module == "__future__" else len(lines)
+        lines.insert(at, f"from {module} import {', '.join(names)}")
     return lines
 
 

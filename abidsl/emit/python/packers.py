@@ -6,13 +6,12 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-from ...runtime.model.launch import GEOMETRY
 from ...runtime.model.shapes import Scalar, Shape
 from ...runtime.model.sources import Source
 from ...runtime.packing import encoding
 from ...runtime.packing.encoders.addresses import Address
 from ...runtime.packing.encoders.base import Buffer, Encoder
-from ...runtime.packing.launches import Groups, LocalMemory
+from ...runtime.packing.launches import Computed, Groups, LocalMemory
 from ...runtime.packing.plan import Plan
 from ...runtime.packing.printing import SIZES, buffer_of, computed_value, print_call
 from ...runtime.packing.running import groups_of, local_block
@@ -23,6 +22,10 @@ from .declarations import Closure, closure
 LAUNCH_PARAMETERS = ("global_size", "local_size", "global_offset")
 
 _PROVIDED = ("Error",)
+_LOCAL_SIZES = {
+    Source.DYNAMIC_LOCAL_SIZE: "dynamic_local_size",
+    Source.LOCAL_BLOCKS_SIZE: "_added - dynamic_local_size",
+}
 _LINE = 100
 _LONGEST_NAME = 40
 
@@ -33,7 +36,9 @@ def reserved_names() -> set[str]:
     encoders = [
         v for v in vars(encoding).values() if isinstance(v, type) and issubclass(v, Encoder)
     ]
-    return closure([*encoders, Buffer, Groups, LocalMemory], _PROVIDED).names | {*_PROVIDED}
+    return closure([*encoders, Buffer, Computed, Groups, LocalMemory], _PROVIDED).names | {
+        *_PROVIDED
+    }
 
 
 class Packers:
@@ -58,17 +63,15 @@ class Packers:
         The others are the `LAUNCH_PARAMETERS` and `dynamic_local_size`, where the plan needs them.
         """
         lines, values = [], list(names)
-        if any((place.source, 0) in GEOMETRY for place in plan.implicit):
+        if plan.reads_sizes:
             groups = self._constant(f"{stem}_groups", self._literal(groups_of(plan)))
             lines.append(f"_sizes = {groups}.sizes({', '.join(LAUNCH_PARAMETERS)})")
-            lines += [
-                f"{', '.join(SIZES[:6])} = _sizes[:6]",
-                f"{', '.join(SIZES[6:])} = _sizes[6:]",
-            ]
+            lines.append(f"{', '.join(SIZES[:6])} = _sizes[:6]")
+            lines.append(f"{', '.join(SIZES[6:])} = _sizes[6:]")
         blocks = [position for position, place in enumerate(plan.explicit) if place.block_align]
-        if blocks or any(place.source is Source.DYNAMIC_LOCAL_SIZE for place in plan.implicit):
+        if plan.places_local_memory:
             placed = self.placed_blocks(stem, plan, [names[position] for position in blocks])
-            lines.append(f"_offsets, _ = {placed}" if blocks else placed)
+            lines.append(f"_offsets, _added = {placed}")
             for number, position in enumerate(blocks):
                 values[position] = f"_offsets[{number}]"
         slots, waiting = encoding.slots_of(plan), iter(supplied)
@@ -78,10 +81,8 @@ class Packers:
                 name, zero = next(waiting), 0 if position in addresses else f'b"\\0" * {place.size}'
                 lines.append(f"{name} = {zero} if {name} is None else {name}")
                 values.append(name)
-            elif place.source is Source.DYNAMIC_LOCAL_SIZE:
-                values.append("dynamic_local_size")
             else:
-                values.append(computed_value(plan, place))
+                values.append(computed_value(plan, place, _LOCAL_SIZES, self._named))
 
         call = print_call(plan, slots, values, self._named)
         buffer = self._constant(stem, self._literal(buffer_of(plan, slots, call)))
@@ -107,11 +108,11 @@ class Packers:
         return self._by_text[text]
 
     def _named(self, part: Any) -> str:
-        """The constant for an encoder or a shape."""
+        """The constant for an encoder, a shape or a formula."""
         if id(part) not in self._by_identity:
             shown = replace(part, pointee=None, link=None) if isinstance(part, Scalar) else part
             wanted = part.name.replace("*", " pointer") or type(part).__name__
-            wanted += "" if isinstance(part, Encoder) else " shape"
+            wanted += " shape" if isinstance(part, Shape) else ""
             self._by_identity[id(part)] = part, self._constant(wanted, self._literal(shown))
         return self._by_identity[id(part)][1]
 
@@ -149,11 +150,17 @@ class Packers:
 
 
 def _called(head: str, operands: Sequence[str], taken: int) -> list[str]:
-    """On one line if it fits after `taken` columns, or else with a line for each operand."""
+    """On one line if it fits after `taken` columns. Otherwise short operands share lines."""
     line = f"{head}({', '.join(operands)})"
     if taken + len(line) <= _LINE and "\n" not in line:
         return [line]
-    return [f"{head}(", *_indented([f"{operand}," for operand in operands]), ")"]
+    rows: list[str] = []
+    for operand in operands:
+        if rows and len(rows[-1]) + len(operand) < _LINE - 16 and "\n" not in rows[-1] + operand:
+            rows[-1] += f" {operand},"
+        else:
+            rows.append(f"{operand},")
+    return [f"{head}(", *_indented(rows), ")"]
 
 
 def _indented(texts: Sequence[str]) -> list[str]:

@@ -5,14 +5,14 @@ from functools import lru_cache, partial
 from textwrap import indent
 from typing import Any, Protocol
 
-from ..model.launch import GEOMETRY, Launch, Local
+from ..model.launch import Launch, Local
 from ..model.sources import Source
 from .encoders.addresses import Address
 from .encoders.base import Buffer
 from .encoding import Slot, slots_of
 from .plan import Plan
 from .printing import SIZES, buffer_of, computed_value, is_plain, print_call
-from .running import all_values, arrange, groups_of, local_block
+from .running import all_values, arrange, groups_of, lacks_static_size, local_block
 
 _SOURCE = """\
 def pack({parameters}*_extra, launch=None, **_named):
@@ -80,16 +80,17 @@ def _prologue(
     statements, values = [], list(names)
     sizes = name_of(lru_cache(maxsize=64)(groups_of(plan).sizes))
     checked = f"{sizes}(launch.global_size, launch.local_size, launch.global_offset)"
-    if any((place.source, 0) in GEOMETRY for place in plan.implicit):
+    if plan.reads_sizes:
         statements.append(f"{', '.join(SIZES)} = {checked}")
     elif plan.group:
         statements += ["if launch is not None:", f"    {checked}"]
-    dynamic = "(0 if launch is None else launch.dynamic_local_size)"
-    if any(place.block_align for place in plan.explicit):
-        is_known = plan.static_local_size is not None
-        statements.append(
-            f"_free = {plan.local_start} + {dynamic}" if is_known else "raise ValueError"
-        )
+    local = {Source.DYNAMIC_LOCAL_SIZE: "_dynamic"}
+    local[Source.LOCAL_BLOCKS_SIZE] = f"_free - {plan.local_start} - _dynamic"
+    if plan.places_local_memory:
+        statements.append("_dynamic = 0 if launch is None else launch.dynamic_local_size")
+        statements.append(f"_free = {plan.local_start} + _dynamic")
+    if any(lacks_static_size(plan, place) for place in plan.explicit):
+        statements.append("raise ValueError")
     for position, (place, name) in enumerate(zip(plan.explicit, names, strict=True)):
         if place.block_align:
             values[position] = offset = f"_block{position}"
@@ -105,10 +106,8 @@ def _prologue(
             statements.append(f"{value} = launch.supplied[{place.name!a}]")
             statements += [f"if {value} is None:", f"    {value} = {zero!r}"]
             values.append(value)
-        elif place.source is Source.DYNAMIC_LOCAL_SIZE:
-            values.append(dynamic)
         else:
-            values.append(computed_value(plan, place))
+            values.append(computed_value(plan, place, local, name_of))
     return statements, values
 
 

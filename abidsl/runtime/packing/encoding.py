@@ -36,7 +36,7 @@ def encode(shape: Shape, value: object, order: ByteOrder) -> bytes:
 
 
 def slots_of(plan: Plan) -> list[Slot]:
-    """An empty value has a slot too, so that it is checked. One that the compiler dropped has none."""
+    """An empty value has a slot too, so that it is checked. A dropped one has none."""
     choice, slots = _Choice(plan.byte_order), []
     for position, place in enumerate(plan.places):
         if place.pieces is None:

@@ -3,6 +3,8 @@
 from operator import index
 from typing import Any, NamedTuple
 
+from ..model.errors import Error
+from ..model.formulas import Formula, evaluate
 from .plan import fault
 
 
@@ -62,19 +64,34 @@ def crossed(numbers: Any) -> str:
     return " x ".join(map(str, numbers))
 
 
+class Computed(NamedTuple):
+    """An implicit argument that a spec gives a formula for."""
+
+    kernel: str
+    name: str
+    formula: Formula
+
+    def value(self, **facts: int) -> int:
+        try:
+            return evaluate(self.formula, facts.__getitem__)
+        except Error as error:
+            raise fault(self.kernel, error, self.name) from None
+
+
 class LocalBlock(NamedTuple):
     kernel: str
     name: str
     align: int
     slot_size: int
+    holds_size: bool = False
 
     def place(self, free: int, size: int) -> tuple[int, int]:
-        """Its offset, given the first free byte, and the first free byte after it."""
+        """What its slot holds, given the first free byte, and the first free byte after it."""
         offset = free + -free % self.align
         if self.slot_size and offset + size > 1 << 8 * self.slot_size:
             problem = f"ends at {offset + size}, past what {self.slot_size} bytes can address"
             raise fault(self.kernel, f"its block {problem}", self.name)
-        return offset, offset + size
+        return size if self.holds_size else offset, offset + size
 
 
 class LocalMemory(NamedTuple):
@@ -85,7 +102,7 @@ class LocalMemory(NamedTuple):
     blocks: tuple[LocalBlock, ...]
 
     def place(self, dynamic_local_size: Any, *sizes: Any) -> tuple[list[int], int]:
-        """Each block's offset, and the bytes that the launch adds."""
+        """What each block's slot holds, and the bytes that the launch adds."""
         free = self.start + checked_count(self.kernel, "dynamic_local_size", dynamic_local_size, 0)
         offsets = []
         for block, size in zip(self.blocks, sizes, strict=True):

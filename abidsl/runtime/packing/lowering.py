@@ -17,6 +17,8 @@ MAX_BUFFER_BYTES = 1 << 20
 MAX_VALUES = 1 << 20
 """Of one kernel: every argument, member, element and lane."""
 
+_LARGEST_ALIGN = 128
+"""That of OpenCL's `long16`. It serves a local block whose alignment the file does not give."""
 _INTEGERS = (Encoding.SIGNED, Encoding.UNSIGNED, Encoding.SIGNLESS, Encoding.BOOL)
 _TOO_LARGE = f"is larger than the limit of {MAX_BUFFER_BYTES >> 20} MiB"
 
@@ -104,10 +106,12 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
         argument.api_size,
         extension,
         encoding is Encoding.UNKNOWN and is_pointer_sized,
-        argument.pointee_align or 1 if takes_block(argument) else None,
+        (argument.pointee_align or _LARGEST_ALIGN) if takes_block(argument) else None,
         argument.source or Source.SUPPLIED if argument.index is None else None,
         argument.lane,
         argument.constant,
+        argument.formula,
+        argument.source is Source.BLOCK_SIZE,
     )
 
 

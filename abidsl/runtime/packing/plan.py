@@ -1,6 +1,6 @@
 """A kernel lowered to what packing needs: which value goes where, in which shape.
 
-The library runs a plan, and `abidsl bind` prints it.
+The library prints a plan and compiles that, and `abidsl bind` writes it out.
 """
 
 from collections.abc import Iterable
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..model.errors import Error
-from ..model.launch import GroupLimits
+from ..model.formulas import Formula, facts_in, launch_fact
+from ..model.launch import GEOMETRY, GroupLimits
 from ..model.locations import Piece
 from ..model.shapes import Array, Shape
 from ..model.sources import Source
@@ -48,6 +49,14 @@ class Place:
     """None for a value that the caller passes."""
     lane: int = 0
     constant: int = 0
+    formula: Formula | None = None
+    holds_size: bool = False
+    """Whether a local block's slot gets the block's size, and not its offset."""
+
+    @property
+    def sources(self) -> set[Source | None]:
+        """Its own, and those of the facts that its formula reads."""
+        return {self.source, *(launch_fact(fact)[0] for fact in facts_in(self.formula))}
 
     @property
     def is_split(self) -> bool:
@@ -80,6 +89,17 @@ class Plan:
     @property
     def places(self) -> tuple[Place, ...]:
         return self.explicit + self.implicit
+
+    @property
+    def reads_sizes(self) -> bool:
+        """Whether an implicit value follows from a launch's global and local sizes."""
+        return any((source, 0) in GEOMETRY for place in self.implicit for source in place.sources)
+
+    @property
+    def places_local_memory(self) -> bool:
+        """Whether a value follows from the sizes of local blocks, or of the unsized array."""
+        local = {Source.DYNAMIC_LOCAL_SIZE, Source.LOCAL_BLOCKS_SIZE}
+        return any(place.block_align or place.sources & local for place in self.places)
 
 
 def in_order(places: Iterable[Place]) -> list[tuple[Piece, Place]]:

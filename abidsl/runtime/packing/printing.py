@@ -7,9 +7,11 @@ error.
 """
 
 import keyword
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ..model.formulas import facts_in, launch_fact
 from ..model.launch import FORMULAS
 from ..model.shapes import Member, Struct
 from ..model.sources import Source
@@ -21,6 +23,7 @@ from .encoders.pieces import Cut
 from .encoders.reals import Real
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
 from .encoding import WORD_CODES, Slot
+from .launches import Computed
 from .members import parts, span
 from .plan import Place, Plan, fault
 
@@ -49,19 +52,30 @@ def is_plain(name: str) -> bool:
     return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
 
 
-def computed_value(plan: Plan, place: Place) -> str:
-    """An expression for a constant, or for a value that follows from the `SIZES`."""
-    if place.source is Source.DIMENSIONS:
-        return "_rank"
-    if place.source not in FORMULAS:
-        return f"{place.constant:d}"
-    if place.lane > 2:
-        problem = f"it is read in dimension {place.lane + 1}, and a launch has at most 3"
-        raise fault(plan.kernel, problem, place.name)
-    formula = FORMULAS[place.source].replace("/", "//")
-    for word in ("size", "local", "offset"):
-        formula = formula.replace(word, f"_{word}_{'xyz'[place.lane]}")
-    return formula
+def computed_value(
+    plan: Plan, place: Place, local: Mapping[Source, str], name_of: Callable[[Computed], str]
+) -> str:
+    """An expression for an implicit value that the caller does not supply.
+
+    It reads the `SIZES`. `local` has the expressions for the sizes of local memory.
+    """
+
+    def fact(source: Source | None, lane: int) -> str:
+        if source is Source.DIMENSIONS:
+            return "_rank"
+        if source in local:
+            return local[source]
+        if source not in FORMULAS:
+            return f"{place.constant:d}"
+        if lane > 2:
+            problem = f"it is read in dimension {lane + 1}, and a launch has at most 3"
+            raise fault(plan.kernel, problem, place.name)
+        return re.sub("[a-z]+", rf"_\g<0>_{'xyz'[lane]}", FORMULAS[source]).replace("/", "//")
+
+    if place.formula is None:
+        return fact(place.source, place.lane)
+    facts = [f"{name}={fact(*launch_fact(name))}" for name in sorted({*facts_in(place.formula)})]
+    return f"{name_of(Computed(plan.kernel, place.name, place.formula))}.value({', '.join(facts)})"
 
 
 def print_call(

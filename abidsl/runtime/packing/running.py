@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..model.errors import Unfit, did_you_mean, listed
+from ..model.errors import Error, Unfit, did_you_mean, listed
+from ..model.formulas import evaluate, launch_fact
 from ..model.launch import GEOMETRY, GroupLimits, Launch
 from ..model.sources import Source
 from .host_values import BYTES, describe
@@ -18,10 +19,10 @@ _UNKNOWN_STATIC_SIZE = (
 
 def all_values(plan: Plan, values: Sequence[object], launch: Launch | None) -> list[object]:
     """The caller's, with offsets for local blocks, and then the implicit ones."""
-    placed, _ = place_blocks(plan, values, launch)
+    placed, added = place_blocks(plan, values, launch)
     if launch and plan.group:
         groups_of(plan).sizes(launch.global_size, launch.local_size, launch.global_offset)
-    return placed + _implicit_values(plan, launch) if plan.implicit else placed
+    return placed + _implicit_values(plan, launch, added) if plan.implicit else placed
 
 
 def groups_of(plan: Plan) -> Groups:
@@ -31,7 +32,12 @@ def groups_of(plan: Plan) -> Groups:
 
 
 def local_block(plan: Plan, place: Place) -> LocalBlock:
-    return LocalBlock(plan.kernel, place.name, place.block_align or 1, place.size)
+    return LocalBlock(plan.kernel, place.name, place.block_align or 1, place.size, place.holds_size)
+
+
+def lacks_static_size(plan: Plan, place: Place) -> bool:
+    """Whether it holds an offset that follows the kernel's own variables, of unknown size."""
+    return bool(place.block_align) and not place.holds_size and plan.static_local_size is None
 
 
 def arrange(
@@ -81,7 +87,7 @@ def place_blocks(
         elif size is None:
             if not isinstance(value, BYTES):
                 problem = f"takes Local(nbytes), not {describe(value)}"
-        elif plan.static_local_size is None:
+        elif lacks_static_size(plan, place):
             problem = _UNKNOWN_STATIC_SIZE
         else:
             placed[position], end = local_block(plan, place).place(end, size)
@@ -103,24 +109,32 @@ def static_local_size(plan: Plan) -> int:
     return plan.static_local_size
 
 
-def _implicit_values(plan: Plan, launch: Launch | None) -> list[object]:
+def _implicit_values(plan: Plan, launch: Launch | None, added_local: int) -> list[object]:
     for place in plan.implicit if launch is None else ():
-        if (place.source, 0) in GEOMETRY:
+        if any((source, 0) in GEOMETRY for source in place.sources):
             problem = f"'{place.name}' comes from the launch; pass launch=Launch(...)"
             raise fault(plan.kernel, problem)
+
+    def fact(source: Source, lane: int) -> int:
+        if source is Source.LOCAL_BLOCKS_SIZE:
+            return added_local - from_launch(launch, Source.DYNAMIC_LOCAL_SIZE, 0)
+        return from_launch(launch, source, lane)
+
     supplied = _supplied(plan, launch)
     values: list[object] = []
     for place in plan.implicit:
-        if place.source is Source.SUPPLIED:
-            value = supplied[place.name]
-            values.append(bytes(place.size) if value is None else value)
-        elif place.source is Source.CONSTANT or place.source is None:
-            values.append(place.constant)
-        else:
-            try:
-                values.append(from_launch(launch, place.source, place.lane))
-            except Unfit as error:
-                raise fault(plan.kernel, error, place.name) from None
+        try:
+            if place.source is Source.SUPPLIED:
+                value = supplied[place.name]
+                values.append(bytes(place.size) if value is None else value)
+            elif place.formula is not None:
+                values.append(evaluate(place.formula, lambda name: fact(*launch_fact(name))))
+            elif place.source is Source.CONSTANT or place.source is None:
+                values.append(place.constant)
+            else:
+                values.append(fact(place.source, place.lane))
+        except Error as error:
+            raise fault(plan.kernel, error, place.name) from None
     return values
 
 

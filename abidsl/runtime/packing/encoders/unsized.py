@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from ...model.errors import Unfit
@@ -53,7 +54,7 @@ class Unsized(Encoder):
         if value.shape != tuple(counts):
             # It may have the spare lanes that `dtype` gives it. That transposes a row-major matrix.
             is_column_major = strides == sorted(strides, reverse=True)
-            spare = [outer // step for outer, step in zip(strides, strides[1:], strict=False)]
+            spare = [outer // step for outer, step in pairwise(strides)]
             is_padded = value.shape == (array.count, *spare) and value.nbytes == array.size
             is_same = is_column_major and is_padded and value.dtype == self.lane
             return bytes(value.tobytes()) if is_same else None
