@@ -115,7 +115,7 @@ def test_a_typed_pointer_refuses_other_elements_every_time():
 
 
 def test_a_slot_of_unknown_type_keeps_every_bit_of_a_float():
-    pack, signalling = kernel(SAXPY, "nvcc").pack, bytes.fromhex("0100a07f")
+    pack, signalling = kernel(SAXPY, "nvcc-plain").pack, bytes.fromhex("0100a07f")
     for _ in range(3):
         assert pack(0, numpy.frombuffer(signalling, "<f4")[0], 0)[8:12] == signalling
 
@@ -167,12 +167,12 @@ def test_x86_long_double_does_not_pass_for_fp128(host):
 
 
 def test_check_says_what_it_compared_by_size_only():
-    cubin = kernel(SAXPY, "nvcc")
+    cubin = kernel(SAXPY, "nvcc-plain")
     swapped = ctypes.c_void_p, ctypes.c_int, ctypes.c_float
     with pytest.warns(UserWarning, match="only the sizes of arg0, arg1, arg2 were compared"):
         cubin.check(*swapped)
     with pytest.raises(Error, match="argument 'a'"):
-        cubin.typed().check(*swapped)
+        kernel(SAXPY, "nvcc").check(*swapped)
 
 
 def test_dynamic_lds_size_is_what_the_compiler_takes_for_the_unsized_array(tmp_path):
