@@ -60,7 +60,7 @@ def computed_value(
     It reads the `SIZES`. `local` has the expressions for the sizes of local memory.
     """
 
-    def fact(source: Source | None, lane: int) -> str:
+    def fact(source: Source, lane: int) -> str:
         if source is Source.DIMENSIONS:
             return "_rank"
         if source in local:
@@ -73,7 +73,7 @@ def computed_value(
         return re.sub("[a-z]+", rf"_\g<0>_{'xyz'[lane]}", FORMULAS[source]).replace("/", "//")
 
     if place.formula is None:
-        return fact(place.source, place.lane)
+        return fact(place.source or Source.CONSTANT, place.lane)
     facts = [f"{name}={fact(*launch_fact(name))}" for name in sorted({*facts_in(place.formula)})]
     return f"{name_of(Computed(plan.kernel, place.name, place.formula))}.value({', '.join(facts)})"
 
