@@ -11,6 +11,7 @@ from ..model.locations import InBuffer
 from ..model.sources import Source
 from .plan import fault
 from .running import block_size
+from .slots import block_align
 
 MAX_BLOCK_BYTES = 1 << 30
 
@@ -51,7 +52,7 @@ def pointers_to_each(stored: Layout, values: Sequence[object], launch: object, d
         if size is not None and argument.size:
             if argument.size != ctypes.sizeof(ctypes.c_void_p):
                 raise fault(stored.name, "it cannot hold this process's addresses", argument.name)
-            block = allocate(size, argument.pointee_align, argument.name)
+            block = allocate(size, block_align(argument), argument.name)
             ctypes.c_void_p.from_address(address).value = block
     pointers: Any = (ctypes.c_void_p * len(addresses))(*addresses)
     pointers.kept = blocks, values, launch

@@ -9,7 +9,7 @@ from ..model.locations import InBuffer, Piece
 from ..model.shapes import Encoding, Scalar, Shape, Struct
 from ..model.sources import Source
 from .plan import Place, Plan, fault, in_order
-from .slots import has_guessed_arguments, is_bound_apart, local_start, takes_block
+from .slots import block_align, has_guessed_arguments, is_bound_apart, local_start, takes_block
 from .supplied import lane_groups
 from .type_shapes import shape_of
 
@@ -17,8 +17,6 @@ MAX_BUFFER_BYTES = 1 << 20
 MAX_VALUES = 1 << 20
 """Of one kernel: every argument, member, element and lane."""
 
-_LARGEST_ALIGN = 128
-"""That of OpenCL's `long16`. It serves a local block whose alignment the file does not give."""
 _INTEGERS = (Encoding.SIGNED, Encoding.UNSIGNED, Encoding.SIGNLESS, Encoding.BOOL)
 _TOO_LARGE = f"is larger than the limit of {MAX_BUFFER_BYTES >> 20} MiB"
 
@@ -106,7 +104,7 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
         argument.api_size,
         extension,
         encoding is Encoding.UNKNOWN and is_pointer_sized,
-        (argument.pointee_align or _LARGEST_ALIGN) if takes_block(argument) else None,
+        block_align(argument) if takes_block(argument) else None,
         argument.source or Source.SUPPLIED if argument.index is None else None,
         argument.lane,
         argument.constant,
