@@ -49,9 +49,12 @@ def test_bit_fields_lanes_signs_and_arrays():
     ("values", "message"),
     [
         ({"kernal_object": 1}, "has no field 'kernal_object'; did you mean 'kernel_object'"),
-        ({"header": -1}, "field 'header': -1 is outside its range, 0 to 65535"),
+        ({"header": -1}, "field 'header': -1 is outside the range of i16, 0 to 65535"),
         ({"header": 1.0}, "field 'header': takes an"),
-        ({"header_barrier": 2}, "'header_barrier': 2 is outside its range, 0 to 1"),
+        (
+            {"header_barrier": 2},
+            "'header_barrier': 2 is outside the range of a 1-bit field, 0 to 1",
+        ),
         ({"header": 2, "header_type": 3}, "disagree"),
         ({"launch": None}, "field 'setup': it comes from the launch"),
         ({"launch": Launch(2**32, 1)}, "field 'grid_size_x': 4294967296 is outside"),

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ...runtime import Source
 from ...runtime.model.launch import FORMULAS, GroupLimits
 from ...runtime.model.shapes import Scalar
+from ...runtime.packing.encoding import encode
 from ...runtime.packing.lowering import lower
 from ...runtime.packing.members import stored_size
-from ...runtime.packing.places import encode_place
 from ...runtime.packing.plan import Place, Plan, fault
 from ...runtime.packing.running import static_local_size
 from ..bound import BoundKernel
@@ -84,7 +84,7 @@ def _row(place: Place, plan: Plan) -> Row:
     if place.block_align:
         return Row(name, "local_block", place.size, place.block_align, 0)
     if place.source is Source.CONSTANT:
-        bits = int.from_bytes(encode_place(place, place.constant, "little"), "little")
+        bits = int.from_bytes(encode(shape, place.constant, "little"), "little")
         return Row(name, place.source, place.size, bits, 0)
     if place.source not in (None, Source.SUPPLIED):
         return Row(name, str(place.source), place.size, place.lane, 0)

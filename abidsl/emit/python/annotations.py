@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...runtime.model.shapes import Encoding, Scalar, Shape, Struct
-from ...runtime.packing.floats import FORMATS
+from ...runtime.packing.floats import FLOATS
 from ...runtime.packing.members import is_anonymous, is_named, parts
 from ...runtime.packing.printing import is_plain
 from ..scope import Scope
 from . import literals
 
-_SCALARS = dict.fromkeys(FORMATS, "float") | {
-    Encoding.ADDRESS: "Address",
+_SCALARS = dict.fromkeys(FLOATS, "float") | {
+    Encoding.ADDRESS: "Pointer",
     Encoding.BOOL: "bool",
     Encoding.BYTES: "Any",
     Encoding.UNKNOWN: "Any",

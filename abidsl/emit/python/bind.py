@@ -1,26 +1,21 @@
 """`abidsl bind` for Python: each buffer's plan, printed as `Kernel.pack` prints it."""
 
 import keyword
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
-from enum import Enum
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...runtime import Kernel, Source
-from ...runtime.packing.plan import Place, Plan
-from ...runtime.packing.printing import Printed, print_plan
-from ...system import locations
+from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..bound import Bound, bindings, is_local_buffer
 from ..scope import LONGEST, Scope
 from . import literals
 from .annotations import Annotations
 from .files import render
-from .single_file import joined
+from .packers import LAUNCH_PARAMETERS, Packers, reserved_names
 
-_SIZES = ("global_size", "local_size", "global_offset")
-_DEFINED = re.compile(r"^(?:def |class )?(\w+)", re.MULTILINE)
+_GENERIC = (("collections.abc", "Sequence"), ("typing", "Literal"), ("typing", "NotRequired"))
 
 
 class Parameter(NamedTuple):
@@ -32,13 +27,11 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True)
 class View:
     bound: Bound
-    number: int
-    plan: Plan
     parameters: Sequence[Parameter]
     supplied: Sequence[Parameter]
-    values: Sequence[str]
-    """The variable of each explicit place."""
-    printed: Printed | None
+    body: Sequence[str]
+    placed_blocks: str
+    """An expression for the local blocks' offsets, and the bytes that the launch adds."""
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
@@ -46,20 +39,19 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
     exports = []
     for bound in buffers:
-        prefixes = ["pack", *("local_memory", "dynamic_local_memory") * bound.places_local_memory]
+        prefixes = [
+            "pack",
+            *("local_memory", "dynamic_local_memory") * bound.plan.places_local_memory,
+        ]
         exports += [f"{prefix}_{bound.stem}" for prefix in prefixes]
-    imports, runtime = joined(locations.PACKAGE / "runtime/packing/shortcuts.py")
-    # A kernel's name must not replace anything that the file's copy of the runtime defines.
-    file = Scope(
-        keyword.iskeyword, [*exports, *_DEFINED.findall(runtime), *" ".join(imports).split()]
-    )
+    file, packers = Scope(keyword.iskeyword, [*exports, *reserved_names()]), Packers()
     constants = {}
     for k in bound_kernels:
         if k.is_renamed:
             constants[file.claim(f"{k.stem}_name")] = literals.string(k.kernel.name)
         constants |= {file.claim(f"{n.stem}_{n.what}"): str(n.value) for n in k.numbers}
     annotations = Annotations(file)
-    views = [_view(bound, number, annotations) for number, bound in enumerate(buffers, 1)]
+    views = [_view(bound, annotations, packers) for bound in buffers]
     exports += [*constants, *(struct.name for struct in annotations.structs)]
     context = {
         "banner": options.banner,
@@ -67,50 +59,47 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
         "constants": constants,
         "structs": annotations.structs,
         "exports": sorted(exports),
-        "imports": imports,
-        "runtime": runtime.replace("class Error(Exception)", "class Error(ValueError)"),
-        "literal": _literal,
+        "runtime": packers.runtime(_imports(views, annotations)),
+        "encoders": packers.constants,
+        "literal": literals.string,
     }
     return render("python/bind.py.j2", context)
 
 
-def _view(bound: Bound, number: int, annotations: Annotations) -> View:
+def _view(bound: Bound, annotations: Annotations, packers: Packers) -> View:
     plan, supplied = bound.plan, bound.fed_by(Source.SUPPLIED)
     given = (*plan.explicit, *supplied)
-    taken = [*_SIZES * bool(bound.geometry), *["dynamic_local_size"] * bound.places_local_memory]
+    taken = ["Exception", *(LAUNCH_PARAMETERS if bound.plan.reads_sizes else ())]
+    if bound.plan.places_local_memory:
+        taken.append("dynamic_local_size")
     names = Scope(keyword.iskeyword, taken).claim_all(_wanted(bound, place) for place in given)
     # Errors then name the function's own parameters.
     renamed = {place.key: name for place, name in zip(given, names, strict=True)}
     places = [replace(place, name=renamed.get(place.key, place.name)) for place in plan.places]
     count = len(plan.explicit)
-    group = plan.group if bound.geometry else None
-    plan = replace(
-        plan, explicit=tuple(places[:count]), implicit=tuple(places[count:]), group=group, lanes=()
-    )
+    plan = replace(plan, explicit=tuple(places[:count]), implicit=tuple(places[count:]))
     parameters = [
         Parameter(name, "int", True)
         if place.block_align
         else Parameter(name, annotations.of(place.shape, bound.stem, name), False)
         for place, name in zip(given, names, strict=True)
     ]
-    values = [f"_v{position}" for position in range(count)]
-    printed = print_plan(plan, f"_PLAN_{number}", values, "_launch")
-    return View(bound, number, plan, parameters[:count], parameters[count:], values, printed)
+    body = packers.body(bound.stem, plan, names[:count], names[count:])
+    sizes = [parameter.name for parameter in parameters if parameter.is_block]
+    placed = (
+        packers.placed_blocks(bound.stem, plan, sizes) if bound.plan.places_local_memory else ""
+    )
+    return View(bound, parameters[:count], parameters[count:], body, placed)
 
 
-def _literal(value: object) -> str:
-    """A part of a plan, by the names that the file's copy of the runtime has."""
-    if isinstance(value, Enum):
-        return f"{type(value).__name__}.{value.name}"
-    if isinstance(value, tuple):
-        if value and isinstance(value[0], Place):
-            return "(\n" + "".join(f"    {_literal(place)},\n" for place in value) + ")"
-        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
-    if not is_dataclass(value):
-        return literals.string(value) if isinstance(value, str) else repr(value)
-    given = [(f, getattr(value, f.name)) for f in fields(value)]
-    changed = [f"{f.name}={_literal(item)}" for f, item in given if item != f.default]
-    return f"{type(value).__name__}({', '.join(changed)})"
+def _imports(views: Sequence[View], annotations: Annotations) -> list[tuple[str, str]]:
+    """What the annotations use."""
+    used = [parameter.annotation for view in views for parameter in view.parameters]
+    used += [parameter.annotation for view in views for parameter in view.supplied]
+    used += [member for struct in annotations.structs for member in struct.members.values()]
+    used += ["Sequence[" for view in views if view.bound.plan.reads_sizes]
+    imports = [("typing", "TypedDict")] if annotations.structs else []
+    return imports + [pair for pair in _GENERIC if any(f"{pair[1]}[" in text for text in used)]
 
 
 def _wanted(bound: Bound, place: Place) -> str:

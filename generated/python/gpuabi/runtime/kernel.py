@@ -2,6 +2,7 @@
 """A kernel's layout, with what a launcher does with it."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,12 +12,20 @@ from .model.launch import Launch
 from .model.layout import Layout
 from .model.shapes import Shape
 from .packing import blocks, checking, decoding, host_structs, indirect, running
-from .packing.buffers import declared_plan, pointers_into, write_into
+from .packing.buffers import PackPointers, compile_pointers, write_into
 from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
 from .packing.plan import Plan
 from .packing.type_shapes import shape_of
 from .source_types.typed import with_types
+
+
+def _unless_refused(compile: Callable[[], Pack]) -> Pack:
+    """Reading an attribute should not raise, so a refusal waits for a call."""
+    try:
+        return compile()
+    except Error:
+        return lambda *values, **named: compile()(*values, **named)
 
 
 @dataclass(frozen=True)
@@ -30,11 +39,7 @@ class Kernel(Layout):
     @cached_property
     def pack(self) -> Pack:
         """`pack(*values, launch=None)` returns the whole buffer: `size` bytes."""
-        try:
-            return self._compiled_pack()
-        except Error:
-            # Reading an attribute should not raise, so the refusal waits for a call.
-            return lambda *values, **named: self._compiled_pack()(*values, **named)
+        return _unless_refused(self._compiled_pack)
 
     def _compiled_pack(self) -> Pack:
         plan = self._plan
@@ -53,30 +58,30 @@ class Kernel(Layout):
         """Write what `pack` returns into a writable buffer. An error leaves it untouched."""
         write_into(self.name, buffer, offset, self.pack(*values, launch=launch, **named))
 
-    def pack_pointers(
-        self, /, *values: object, launch: Launch | None = None, **named: object
-    ) -> Any:
-        """A ctypes array with a pointer to each value, as launch calls take for `kernelParams`.
+    @cached_property
+    def pack_pointers(self) -> PackPointers:
+        """It returns a ctypes array with a pointer to each value, as for `kernelParams`.
 
-        The array keeps the values' storage alive. Of the implicit arguments, it has only those
-        that the kernel declares, since the driver adds the others. A kernel that `is_indirect`
-        takes the array itself, so it gets them all, and new memory for each Local and variable.
+        The array keeps the values and their arrays alive. Of the implicit arguments, it has only
+        those that the kernel declares, since the driver adds the others. A kernel that
+        `is_indirect` takes the array itself, so it gets them all, and new memory for each Local
+        and variable.
         """
         if self.is_indirect:
-            stored = self._stored
-            data = stored.pack(*values, launch=launch, **named)
-            ordered = running.arrange(stored._plan, values, named)
-            return indirect.pointers_to_each(stored, ordered, data)
-        data = self._pack_declared(*values, launch=launch, **named)
-        return pointers_into(self._plan, self.parameters, data)
+            return self._pack_indirect
+        return _unless_refused(lambda: compile_pointers(self._plan, self.parameters))
+
+    def _pack_indirect(
+        self, /, *values: object, launch: Launch | None = None, **named: object
+    ) -> Any:
+        stored = self._stored
+        data = stored.pack(*values, launch=launch, **named)
+        ordered = running.arrange(stored._plan, values, named)
+        return indirect.pointers_to_each(stored, ordered, launch, data)
 
     @cached_property
     def _stored(self) -> "Kernel":
         return indirect.in_one_buffer(self) if self.is_indirect else self
-
-    @cached_property
-    def _pack_declared(self) -> Pack:
-        return compile_pack(declared_plan(self._plan, self.parameters))
 
     def local_memory(
         self, /, *values: object, launch: Launch | None = None, **named: object

@@ -2,16 +2,39 @@
 """Handing packed bytes over: into a caller's buffer, or as an array of pointers."""
 
 import ctypes
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from operator import index
+from typing import Any, Protocol
 
 from ..model.arguments import Argument
-from .host_values import as_integer, describe
-from .plan import Plan, fault
+from ..model.data_layout import round_up
+from ..model.launch import Launch
+from ..model.locations import Piece
+from .compiling import compile_pack
+from .host_values import describe
+from .plan import Place, Plan, fault
+
+_MOST_ALIGN = 128
+"""That of a CUtensorMap, the strictest among the types of CUDA's and HIP's headers."""
+
+_POINTERS = """\
+def finish(data, arguments):
+    storage, pointers = Storage(), Pointers()
+    start = addressof(storage)
+    {write}
+    fill(pointers, 0, {addresses})
+    pointers.kept = storage, arguments
+    return pointers
+"""
 
 
-def write_into(kernel: str, buffer: Any, offset: object, data: bytes) -> None:
+class PackPointers(Protocol):
+    def __call__(self, /, *values: object, launch: Launch | None = None, **named: Any) -> Any: ...
+
+
+def write_into(kernel: str, buffer: Any, offset: Any, data: bytes) -> None:
     """As `struct.pack_into` has it: a negative offset counts from the end."""
     try:
         view = memoryview(buffer).cast("B")
@@ -20,9 +43,10 @@ def write_into(kernel: str, buffer: Any, offset: object, data: bytes) -> None:
     with view:
         if view.readonly:
             raise fault(kernel, f"it needs a writable, contiguous buffer, not {describe(buffer)}")
-        start = as_integer(offset)
-        if start is None:
-            raise fault(kernel, f"the offset must be an integer, not {describe(offset)}")
+        try:
+            start = index(offset)
+        except TypeError:
+            raise fault(kernel, f"the offset must be an integer, not {describe(offset)}") from None
         first = start + len(view) if start < 0 else start
         if not 0 <= first <= len(view) - len(data):
             place = f"at offset {describe(start)} of a buffer of {len(view)}"
@@ -30,23 +54,45 @@ def write_into(kernel: str, buffer: Any, offset: object, data: bytes) -> None:
         view[first : first + len(data)] = data
 
 
-def declared_plan(plan: Plan, parameters: Sequence[Argument]) -> Plan:
-    """Without the implicit arguments that the driver adds. It still wants the declared ones."""
-    names = {parameter.name for parameter in parameters if parameter.index is None}
-    return replace(plan, implicit=tuple(place for place in plan.implicit if place.name in names))
+def compile_pointers(plan: Plan, parameters: Sequence[Argument]) -> PackPointers:
+    """The array keeps the values' bytes alive, and the arrays whose addresses they hold."""
+    own, offsets, align = _apart(plan, parameters)
+    write = "storage.raw = data"
+    if align > ctypes.alignment(ctypes.c_void_p):
+        write = f"start += -start % {align}\n    memmove(start, data, {own.size})"
+    body = {"__slots__": ("kept",), "_type_": ctypes.c_void_p, "_length_": len(offsets)}
+    scope: dict[str, Any] = {
+        "Storage": ctypes.c_char * (own.size + align),
+        "Pointers": type("Pointers", (ctypes.c_void_p * len(offsets),), body),
+        "addressof": ctypes.addressof,
+        "memmove": ctypes.memmove,
+        "fill": struct.Struct(f"{len(offsets)}P").pack_into,
+    }
+    addresses = ", ".join(f"start + {offset}" for offset in offsets)
+    exec(compile(_POINTERS.format(write=write, addresses=addresses), "<pointers>", "exec"), scope)
+    compiled: PackPointers = compile_pack(own, scope["finish"])
+    return compiled
 
 
-def pointers_into(plan: Plan, parameters: Sequence[Argument], data: bytes) -> Any:
-    """They point into a copy of `data`, which lives as long as the array does."""
-    storage = ctypes.create_string_buffer(data)
-    start, addresses = ctypes.addressof(storage), []
-    passed, implicit = iter(plan.explicit), {place.name: place for place in plan.implicit}
+def _apart(plan: Plan, parameters: Sequence[Argument]) -> tuple[Plan, list[int], int]:
+    """A plan for the declared parameters alone, their offsets in it, and its alignment.
+
+    The driver adds the other implicit arguments. A binary does not give alignments, so each value
+    gets the largest that its size allows.
+    """
+    passed, by_name = iter(plan.explicit), {place.name: place for place in plan.implicit}
+    explicit: list[Place] = []
+    implicit: list[Place] = []
+    offsets, end, most = [], 0, 1
     for parameter in parameters:
-        place = implicit.get(parameter.name) if parameter.index is None else next(passed, None)
+        place = by_name.get(parameter.name) if parameter.index is None else next(passed, None)
         if place is None or place.pieces is None or place.is_split:
             problem = "it has no single slot, so no pointer can stand for it; use pack"
             raise fault(plan.kernel, problem, parameter.name)
-        addresses.append(start + (place.pieces[0].offset if place.pieces else 0))
-    pointers: Any = (ctypes.c_void_p * len(addresses))(*addresses)
-    pointers._storage = storage
-    return pointers
+        align = min(place.size & -place.size or 1, _MOST_ALIGN)
+        offsets.append(round_up(end, align))
+        end, most = offsets[-1] + place.size, max(most, align)
+        moved = replace(place, pieces=(Piece(offsets[-1], place.size, 0),))
+        (implicit if parameter.index is None else explicit).append(moved)
+    own = replace(plan, size=end, explicit=tuple(explicit), implicit=tuple(implicit))
+    return own, offsets, most

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from ..model.errors import Unfit
 from ..model.shapes import Array, Encoding, Scalar, Shape, Struct
-from .comparing import Leaf, compare, leaves
+from .comparing import compare
 from .host_types import host_shape
+from .leaves import Leaf, leaves
 from .lowering import MAX_BUFFER_BYTES
 from .members import member_names
 from .plan import PIECE_GRANULE, Place, Plan, fault, in_order
@@ -83,8 +84,8 @@ def _check_mirror(plan: Plan, host: Struct) -> list[str]:
                 shape = Scalar(f"{piece.size} bytes", piece.size, Encoding.BYTES)
             elif place.is_unsized and isinstance(shape, Array):
                 shape = with_length(shape, max(0, -((piece.offset - host_end) // shape.stride)))
-            for leaf in leaves(shape, path, piece.offset):
-                yield leaf._replace(optional=True) if place.source else leaf
+            for leaf in leaves(shape, 8 * piece.offset, path):
+                yield leaf._replace(may_be_padding=True) if place.source else leaf
 
     if host.size > MAX_BUFFER_BYTES:
         raise Unfit(f"the host's type has {host.size} bytes, but the buffer has {plan.size}")

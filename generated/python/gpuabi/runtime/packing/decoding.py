@@ -5,7 +5,7 @@ from typing import Any
 
 from ..model.errors import Error
 from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
-from .floats import FORMATS, float_value
+from .floats import FLOAT8, FORMATS, float8_value, float_value
 from .host_values import describe
 from .members import is_anonymous, is_bit_vector, is_named, parts, span, stored_size
 from .plan import WORD_SIZES, ByteOrder, Place, Plan, fault
@@ -86,6 +86,8 @@ def _scalar(shape: Scalar, number: int, width: int | None = None) -> object:
     bits = number & ((1 << width) - 1)
     if shape.encoding in FORMATS:
         return float_value(bits, *FORMATS[shape.encoding])
+    if shape.encoding in FLOAT8:
+        return float8_value(bits, FLOAT8[shape.encoding])
     if shape.encoding is Encoding.SIGNED:
         return bits - (bits >> (width - 1) << width)
     return bool(bits) if shape.encoding is Encoding.BOOL and bits < 2 else bits

@@ -7,13 +7,14 @@ from typing import Any
 
 from ..model.errors import Unfit
 from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
-from .host_values import describe, is_numpy
+from .host_values import describe
 
 EXTENDED = "x86_fp80"
 """The name of x86's long double. It has the size of an fp128, and another format."""
 
 _FLOAT_SIZES = {2: Encoding.HALF, 4: Encoding.FLOAT, 8: Encoding.DOUBLE, 16: Encoding.FP128}
 _NUMPY_KINDS = {"b": Encoding.BOOL, "i": Encoding.SIGNED, "u": Encoding.UNSIGNED}
+_ML_DTYPES = {"bfloat16": Encoding.BFLOAT} | {e.value: e for e in Encoding if "float8" in e}
 _CTYPES_CODES = {"?": Encoding.BOOL, "c": Encoding.SIGNLESS}
 _CTYPES_CODES |= dict.fromkeys("bhilq", Encoding.SIGNED) | dict.fromkeys("PzZO", Encoding.ADDRESS)
 
@@ -33,15 +34,6 @@ def host_shape(given: Any, byte_order: str = sys.byteorder) -> Shape:
         return _from_numpy(given, byte_order, "")
     shown = given.__name__ if isinstance(given, type) else describe(given)
     raise Unfit(f"takes a ctypes type or a NumPy dtype, not {shown}")
-
-
-def is_extended(value: Any) -> bool:
-    """Whether a NumPy or ctypes value is x86's long double, or an array of them."""
-    kind = value.dtype.newbyteorder("=") if is_numpy(value) else type(value)
-    while hasattr(kind, "_length_"):
-        kind = kind._type_
-    code = getattr(kind, "char", None) or getattr(kind, "_type_", None)
-    return code == "g" and host_shape(kind).name == EXTENDED
 
 
 def field_name(side: str, path: str) -> str:
@@ -115,8 +107,8 @@ def _from_numpy(dtype: Any, order: str, path: str) -> Shape:
     if dtype.kind not in "biufcV":
         raise Unfit(f"a kernel cannot read the dtype {dtype}")
     _require_order(dtype.byteorder, size, order, path)
-    if dtype.isbuiltin == 2:  # From ml_dtypes. A kernel has its 8-bit formats as integers.
-        return Scalar(name, size, Encoding.BFLOAT if name == "bfloat16" else Encoding.SIGNLESS)
+    if dtype.isbuiltin == 2:
+        return Scalar(name, size, _ML_DTYPES.get(name, Encoding.SIGNLESS))
     if dtype.kind == "f":
         return _host_float(name, dtype.type(1).tobytes())
     if dtype.kind == "c":

@@ -12,6 +12,7 @@ from ..model.locations import InBuffer
 from ..model.sources import Source
 from .plan import fault
 from .running import block_size
+from .slots import block_align
 
 MAX_BLOCK_BYTES = 1 << 30
 
@@ -32,8 +33,8 @@ def in_one_buffer(kernel: _Layout) -> _Layout:
     return replace(kernel, arguments=tuple(arguments), size=end, align=align, is_indirect=False)
 
 
-def pointers_to_each(stored: Layout, values: Sequence[object], data: bytes) -> Any:
-    """The array keeps a copy of `data` alive, and a new block for each Local and each variable."""
+def pointers_to_each(stored: Layout, values: Sequence[object], launch: object, data: bytes) -> Any:
+    """The array keeps the values alive, and a new block for each Local and each variable."""
     blocks = []
 
     def allocate(size: int, align: int | None, name: str | None = None) -> int:
@@ -52,8 +53,8 @@ def pointers_to_each(stored: Layout, values: Sequence[object], data: bytes) -> A
         if size is not None and argument.size:
             if argument.size != ctypes.sizeof(ctypes.c_void_p):
                 raise fault(stored.name, "it cannot hold this process's addresses", argument.name)
-            block = allocate(size, argument.pointee_align, argument.name)
+            block = allocate(size, block_align(argument), argument.name)
             ctypes.c_void_p.from_address(address).value = block
     pointers: Any = (ctypes.c_void_p * len(addresses))(*addresses)
-    pointers._storage = blocks
+    pointers.kept = blocks, values, launch
     return pointers

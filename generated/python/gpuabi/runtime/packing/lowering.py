@@ -10,7 +10,7 @@ from ..model.locations import InBuffer, Piece
 from ..model.shapes import Encoding, Scalar, Shape, Struct
 from ..model.sources import Source
 from .plan import Place, Plan, fault, in_order
-from .slots import has_guessed_arguments, is_bound_apart, local_start, takes_block
+from .slots import block_align, has_guessed_arguments, is_bound_apart, local_start, takes_block
 from .supplied import lane_groups
 from .type_shapes import shape_of
 
@@ -105,10 +105,12 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
         argument.api_size,
         extension,
         encoding is Encoding.UNKNOWN and is_pointer_sized,
-        argument.pointee_align or 1 if takes_block(argument) else None,
+        block_align(argument) if takes_block(argument) else None,
         argument.source or Source.SUPPLIED if argument.index is None else None,
         argument.lane,
         argument.constant,
+        argument.formula,
+        argument.source is Source.BLOCK_SIZE,
     )
 
 

@@ -10,10 +10,10 @@ from ..model.launch import Launch
 from ..model.records import RecordLayout
 from ..model.shapes import Encoding, Scalar
 from ..model.sources import Source
-from .encoding import exact
+from .encoders.base import exact
+from .encoding import encode
 from .floats import FORMATS, float_value
-from .host_values import as_sequence, describe
-from .scalars import address, integer, scalar_bits
+from .host_values import as_sequence
 from .supplied import by_lane, check_launch, from_launch, lane_groups
 
 
@@ -68,7 +68,7 @@ def _encode(
     if value is None:
         data = bytes(size)
     elif isinstance(value, bytes | bytearray | memoryview):
-        data = exact(bytes(value), (size,))
+        data = exact(bytes(value), size)
     else:
         elements = [value] if field.length is None else as_sequence(value)
         if elements is None or len(elements) != (field.length or 1):
@@ -81,7 +81,10 @@ def _encode(
     for name, bits in bit_fields(field).items():
         if name in given:
             try:
-                part = _in_range(integer(given[name]), bits.width, signed=False)
+                part = _bits(
+                    Scalar(f"a {bits.width}-bit field", 8, Encoding.UNSIGNED, bits.width),
+                    given[name],
+                )
             except Unfit as error:
                 raise Unfit(f"'{name}': {error}") from None
             change = part ^ _extract(whole, bits)
@@ -92,18 +95,17 @@ def _encode(
 
 
 def _element_bits(field: Field, value: object) -> int:
+    name = str(field.element)
     if field.is_float:
-        name = str(field.element)
-        return scalar_bits(Scalar(name, field.size, Encoding(name)), value)
-    return _in_range(address(value), 8 * field.size, field.signed)
+        return _bits(Scalar(name, field.size, Encoding(name)), value)
+    if field.size == 8 and not isinstance(value, int):
+        return _bits(Scalar(name, field.size, Encoding.ADDRESS), value)
+    encoding = Encoding.SIGNED if field.signed else Encoding.UNSIGNED
+    return _bits(Scalar(name, field.size, encoding), value)
 
 
-def _in_range(number: int, bits: int, signed: bool) -> int:
-    low = -1 << (bits - 1) if signed else 0
-    high = low + (1 << bits) - 1
-    if not low <= number <= high:
-        raise Unfit(f"{describe(number)} is outside its range, {low} to {high}")
-    return number & ((1 << bits) - 1)
+def _bits(shape: Scalar, value: object) -> int:
+    return int.from_bytes(encode(shape, value, "little"), "little")
 
 
 def _extract(whole: int, bits: BitField) -> int:
