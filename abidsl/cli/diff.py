@@ -2,16 +2,16 @@
 
 import argparse
 import os
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from ..compare.diff.builds import compare_builds
-from ..compare.diff.changes import Impact, Report
+from ..compare.diff.changes import Code, Report
 from ..compare.diff.folders import compare_folders
+from ..compare.diff.listing import report_text
+from ..compare.diff.pairing import source_name
 from ..compare.diff.revisions import SPEC_START
 from ..compare.diff.specs import compare_specs
-from ..display.columns import align, printable
 from ..kernels.module import Module
 from ..kernels.names import find, matching
 from ..loading.load import read_kernels
@@ -43,6 +43,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NEW",
         help="another of the same sort; one of two folders can be a git revision",
     )
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        type=_code,
+        metavar="CODE",
+        help="accept changes with this code, and only count them; repeatable",
+    )
+    parser.add_argument("--all", action="store_true", help="list each change of a long report")
     add_json_flag(parser)
     group = parser.add_argument_group("for builds")
     for flag, (metavar, summary) in _FLAGS.items():
@@ -51,6 +60,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         for side in _SIDES:
             summary = f"the same, for {side.upper()} alone"
             group.add_argument(f"--{side}-{flag}", type=type, metavar=metavar, help=summary)
+
+
+def _code(word: str) -> Code:
+    codes = {code.word: code for code in Code}
+    if plain_name(word) not in codes:
+        hint = did_you_mean(word, codes) or f"; the codes are {', '.join(codes)}"
+        raise argparse.ArgumentTypeError(f"no change has the code '{word}'{hint}")
+    return codes[plain_name(word)]
 
 
 def run(options: argparse.Namespace) -> int:
@@ -63,10 +80,11 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
     if are_folders:
         targets = [options.old, options.new]
-        report = compare_folders(*targets)
+        report = compare_folders(*targets).ignoring(options.ignore)
     elif old and new:
         specs = load_spec(old), load_spec(new)
-        report, targets = compare_specs(*specs), [spec.name for spec in specs]
+        report = compare_specs(*specs).ignoring(options.ignore)
+        targets = [spec.name for spec in specs]
     elif old or new:
         spec, build = (options.old, options.new) if old else (options.new, options.old)
         raise Error(
@@ -75,12 +93,13 @@ def run(options: argparse.Namespace) -> int:
         )
     else:
         modules = _builds(options)
-        report, targets = compare_builds(*modules), [module.target for module in modules]
+        report = compare_builds(*modules, options.ignore)
+        targets = [module.target for module in modules]
 
     if options.json:
         print_json(_document(report, targets))
     else:
-        print(_text(report, targets))
+        print(report_text(report, targets, options.all))
     warn(report.warnings)
     return int(report.breaks)
 
@@ -121,16 +140,23 @@ def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
     )
     if not asked:
         return old.built(), new.built()
+    old, new = replace(old, variables=()), replace(new, variables=())
     if (second or asked) == asked:
-        # A kernel that the new build lacks was removed.
-        same = matching(asked, new.names)
-        return old.only(asked), new.only(*same) if same else replace(new, kernels={}, errors={})
+        # A kernel that the new build lacks was removed, unless only its symbol has changed.
+        old = old.only(asked)
+        same = matching(asked, new.names) or _namesakes(old, new)
+        return old, new.only(*same) if same else replace(new, kernels={}, errors={})
     # The two are compared under the old name.
     name, later = find(asked, old.names), find(second or asked, new.names)
     new = new.only(later)
     kernels = {name: new[later]} if later in new.kernels else {}
     errors = {name: new.errors[later]} if later in new.errors else {}
     return old.only(name), replace(new, kernels=kernels, errors=errors)
+
+
+def _namesakes(old: Module, new: Module) -> list[str]:
+    wanted = set(map(source_name, old.names))
+    return [name for name in new.names if source_name(name) in wanted]
 
 
 def _build(options: argparse.Namespace, side: str, asked: list[str]) -> Module:
@@ -144,6 +170,7 @@ def _document(report: Report, targets: list[str]) -> dict[str, object]:
             "code": change.code.word,
             "impact": change.code.impact,
             "kernel": change.kernel,
+            "variable": change.variable,
             "target": change.target,
             "place": change.place,
             "message": change.message,
@@ -157,30 +184,11 @@ def _document(report: Report, targets: list[str]) -> dict[str, object]:
         "old_target": targets[0],
         "new_target": targets[1],
         "kernels": report.kernels,
+        "variables": report.variables,
         "targets": report.targets,
         "breaking": report.breaks,
         "changes": changes,
+        "ignored": {code.word: count for code, count in report.ignored.items()},
         "sizes_only": report.sizes_only,
         "warnings": list(report.warnings),
     }
-
-
-def _text(report: Report, targets: list[str]) -> str:
-    rows = [
-        (
-            c.code.impact,
-            c.code.word,
-            ": ".join(filter(None, (c.target, c.kernel, c.place, c.message))),
-        )
-        for c in report.changes
-    ]
-    counts = Counter(change.code.impact for change in report.changes)
-    verdict = ", ".join(f"{counts[impact]} {impact}" for impact in Impact if counts[impact])
-    subject = " to ".join(dict.fromkeys(targets))
-    for count, noun in ((report.kernels, "kernel"), (report.targets, "target")):
-        if count is not None:
-            subject += f", {count} {noun}{'s' * (count != 1)} compared"
-    if untyped := sum(map(len, report.sizes_only.values())):
-        subject += f" ({untyped} argument{'s' * (untyped != 1)} by size only)"
-    summary = printable(f"{subject}: {verdict or 'no changes'}")
-    return f"{align(rows)}\n{summary}" if rows else summary

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from ...runtime import Argument, Kernel, Kind, Source
 from ...runtime.model import types
-from .changes import Change, Code, Impact, was
+from .changes import Change, Code, Finding, Impact, was
 from .members import is_complete, member_changes
+from .pointees import Pointees
 from .values import type_change
 
 _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
@@ -18,16 +20,19 @@ _FACTS = {
     "extension": Code.ARGUMENT_RETYPED,
 }
 
-_Finding = tuple[Code, str]
 
-
-def compare_arguments(old: Kernel, new: Kernel, with_implicit: bool) -> Iterator[Change]:
+def compare_arguments(
+    old: Kernel, new: Kernel, with_implicit: bool, pointees: Pointees
+) -> Iterator[Change]:
     renames = {}
     for before, after in _pairs(old, new):
         if before and after:
             renames[before.name] = after.name
             name = after.name if _is_named(after, new) else before.name
-            yield from (Change(code, name, text) for code, text in _pair(before, old, after, new))
+            found = list(_pair(before, old, after, new))
+            if before.shape and after.shape:
+                found += pointees.changes(before.shape, after.shape)
+            yield from (Change(code, name, text) for code, text in found)
         elif before:
             yield Change(Code.ARGUMENT_REMOVED, before.name, f"it was {_where(before)}")
         elif after:
@@ -57,6 +62,15 @@ def nameless_members(old: Kernel, new: Kernel) -> Iterator[str]:
             yield after.name if _is_named(after, new) else before.name
 
 
+def blind_pointers(old: Kernel, new: Kernel, pointees: Pointees) -> Iterator[str]:
+    """The arguments that lead to a struct whose members are not compared."""
+    for before, after in _pairs(old, new):
+        if not (before and after and before.shape and after.shape):
+            continue
+        if pointees.is_blind(before.shape, after.shape):
+            yield after.name if _is_named(after, new) else before.name
+
+
 def _is_untyped(argument: Argument) -> bool:
     return argument.kind is Kind.UNKNOWN or (argument.kind is Kind.VALUE and not argument.type)
 
@@ -83,12 +97,29 @@ def _pairs(old: Kernel, new: Kernel) -> Iterator[tuple[Argument | None, Argument
         for argument in old.explicit
         if _is_named(argument, old) and argument.name in indices
     }
+    by_end = {} if by_name else {a.index: left.pop(b.index) for a, b in _shifted(old, new)}
     for argument in old.explicit:
-        yield argument, by_name.get(argument.index) or left.pop(argument.index, None)
+        index = argument.index
+        yield argument, by_name.get(index) or by_end.get(index) or left.pop(index, None)
     yield from ((None, argument) for argument in left.values())
 
 
-def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[_Finding]:
+def _shifted(old: Kernel, new: Kernel) -> Iterator[tuple[Argument, Argument]]:
+    """The last arguments, if they only moved because one was added or removed before them."""
+    before, after = old.explicit, new.explicit
+    if len(before) == len(after):
+        return
+    in_place = sum(1 for _ in takewhile(_are_alike, zip(before, after, strict=False)))
+    ends = zip(reversed(before[in_place:]), reversed(after[in_place:]), strict=False)
+    yield from takewhile(_are_alike, ends)
+
+
+def _are_alike(pair: tuple[Argument, Argument]) -> bool:
+    a, b = pair
+    return (a.size, a.kind, a.type, a.shape) == (b.size, b.kind, b.type, b.shape)
+
+
+def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[Finding]:
     if a.name != b.name and _is_named(a, old) and _is_named(b, new):
         yield Code.RENAMED, f"it was named {a.name}"
     if a.index != b.index:
@@ -131,7 +162,7 @@ def _has_own_type(a: Argument, b: Argument) -> bool:
     return not (a.kind in _HANDLES or b.kind in _HANDLES or (a.address_space and b.address_space))
 
 
-def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[_Finding]:
+def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[Finding]:
     stays = (a.offset, a.pieces) == (b.offset, b.pieces) or not (a.size or b.size)
     if not stays and a.index == b.index:
         yield Code.ARGUMENT_MOVED, was(_slots(a), _slots(b), subject="it")
@@ -144,7 +175,7 @@ def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[_Finding]:
     yield from _known(code, a.pointee_align, b.pointee_align, "block's alignment")
 
 
-def _known(code: Code, old: object, new: object, subject: str) -> Iterator[_Finding]:
+def _known(code: Code, old: object, new: object, subject: str) -> Iterator[Finding]:
     if old != new and old is not None and new is not None:
         yield code, was(old, new, subject=f"its {subject}")
 

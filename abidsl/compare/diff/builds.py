@@ -1,126 +1,193 @@
 """Two builds of the same kernels, judged by whether a launcher for the old one is still right."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from enum import Enum, auto
-from math import prod
+from typing import NamedTuple
 
 from ...kernels.module import Module
+from ...kernels.names import demangle, shortened
+from ...loading.typed import typed_where_known
 from ...runtime import Error, Kernel
 from ...runtime.packing.blocks import is_shader
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
-from ...runtime.placement.bounds import bounds_from
-from .arguments import compare_arguments, nameless_members, sizes_only
-from .changes import Change, Code, Report, was
+from .arguments import blind_pointers, compare_arguments, nameless_members, sizes_only
+from .bounds import compare_bounds
+from .changes import GONE, NEW, Change, Code, Finding, Report, was
 from .dispatch import compare_dispatch
-from .members import with_source_types
+from .forms import Form, Forms, form_of
+from .pairing import Pairing, source_name, without_hashes
+from .pointees import Pointees
 from .shaders import compare_shaders
+from .variables import compare_variables
 
-# The launch bounds that a launch has to keep to. The others only steer the compiler.
-_EXACT_BOUNDS = ("required_threads", "cluster_size", "uniform_groups")
-_UPPER_BOUNDS = ("max_threads", "max_cluster_rank")
-
-
-class _Form(Enum):
-    """What a build was read from, since each form says different things. Saved JSON keeps it."""
-
-    IR = auto()
-    ASSEMBLY = auto()
-    BINARY = auto()
+_MOST_WARNINGS = 5
+"""Of one sort."""
 
 
-def _form(module: Module) -> _Form | None:
-    """Only IR gives an argument a rule, and no binary gives it an alignment."""
-    arguments = (argument for kernel in module.values() for argument in kernel.explicit)
-    # A source's parameter that the compiler dropped or split has neither.
-    first = next((a for a in arguments if not a.shape or a.rule or a.offset is not None), None)
-    if first is None:
-        return None
-    return _Form.IR if first.rule else _Form.ASSEMBLY if first.align else _Form.BINARY
+class _Symbol(NamedTuple):
+    name: str
+    size: int | None
 
 
-def compare_builds(old: Module, new: Module) -> Report:
-    """Raises rather than pass two builds that have no kernel in common."""
+class _Shared(NamedTuple):
+    """A kernel that both builds lay out."""
+
+    name: str
+    """In the old build."""
+    old: Kernel
+    new: Kernel
+
+
+def compare_builds(old: Module, new: Module, ignored: Collection[Code] = ()) -> Report:
+    """Raises rather than pass two builds that have nothing in common."""
+    forms, pointees = {form_of(old), form_of(new)}, Pointees()
+    pairing = Pairing(_symbols(old), _symbols(new))
+    pairing.match_overloads()
+    later = {before.name: after.name for before, after in pairing.pairs}
+    typed_old, typed_new = _typed(old, later.keys()), _typed(new, set(later.values()))
+    warnings = [*_warnings("old", typed_old), *_warnings("new", typed_new)]
+
     changes: list[Change] = []
-    old, new = with_source_types(old, new)
-    warnings = [*(f"old: {w}" for w in old.warnings), *(f"new: {w}" for w in new.warnings)]
-    forms = {_form(old), _form(new)}
-    are_alike = len(forms) == 1 and None not in forms
-    shared = [name for name in old if name in new]
-    # A compiler's output states its version, and a guess at it is nothing to compare with.
-    sides = (old, new) if forms == {_Form.IR, _Form.BINARY} else ()
-    guessed = {name for side in sides for name in shared if has_guessed_arguments(side[name])}
-    for name in dict.fromkeys([*old, *old.errors, *new, *new.errors]):
-        if name in old and name in new:
-            found = _kernel(old[name], new[name], are_alike, name in guessed)
+    shared, guessed, refused = [], False, []
+    for name in old.names:
+        successor = later.get(name)
+        if successor is None:
+            found = [Change(Code.KERNEL_REMOVED, "", GONE)]
+        elif name in old.kernels and successor in new.kernels:
+            # Types can regroup a kernel's slots, so they are used only if both builds have them.
+            kernels = typed_old.kernels[name], typed_new.kernels[successor]
+            if not all(kernel.is_typed for kernel in kernels):
+                kernels = old.kernels[name], new.kernels[successor]
+            shared.append(_Shared(name, *kernels))
+            # A compiler's output states its version, and a guess at it is nothing to compare with.
+            is_guess = forms == {Form.IR, Form.BINARY} and any(map(has_guessed_arguments, kernels))
+            guessed |= is_guess
+            found = [*_symbol(name, successor), *_kernel(*kernels, forms, is_guess, pointees)]
+        elif name in old.kernels:
+            found = [Change(Code.NOW_REFUSED, "", new.errors[successor])]
+        elif successor in new.kernels:
+            found = [Change(Code.NOW_ACCEPTED, "", f"it was refused: {old.errors[name]}")]
         else:
-            found = _unpaired(name, old, new)
+            found = []
+            refused.append(successor)
         changes += (replace(change, kernel=name) for change in found)
-        if name in new.errors and name not in old:
-            warnings.append(f"kernel '{name}' is not compared: {new.errors[name]}")
+    for name, _ in pairing.added:
+        if name in new.kernels:
+            changes.append(Change(Code.KERNEL_ADDED, "", NEW, name))
+        else:
+            refused.append(name)
+
+    for name in refused[:_MOST_WARNINGS]:
+        warnings.append(f"kernel '{shortened(name)}' is not compared: {new.errors[name]}")
+    if len(refused) > _MOST_WARNINGS:
+        warnings.append(f"{len(refused)} kernels in all are refused, and are not compared")
     if guessed:
         warnings.append(
             "implicit arguments and the buffer's size are not compared, since the IR does not"
             " state its version"
         )
-    if any(old[name].size is None or new[name].size is None for name in shared):
-        warnings.append("offsets are not compared, since the consumer of the IR chooses them")
-    if any(_hides_limits(old[n], new[n]) or _hides_limits(new[n], old[n]) for n in shared):
-        warnings.append(
-            "some limits on work-groups are not compared, since the JSON was saved without them;"
-            " save it again"
-        )
-    if nameless := next(((n, a) for n in shared for a in nameless_members(old[n], new[n])), None):
-        warnings.append(
-            f"a struct's members are compared by position where a build does not name them, as for"
-            f" '{nameless[1]}' of '{nameless[0]}': two of one type that swapped are not seen"
-        )
-    untyped = {name: names for name in shared if (names := sizes_only(old[name], new[name]))}
-    if untyped:
-        kernel, (argument, *_) = next(iter(untyped.items()))
-        warnings.append(
-            f"only offsets and sizes are compared where a build gives no type, as for '{argument}'"
-            f" of '{kernel}': a float that became an integer of its size is not seen."
-            " Debug information, or JSON from `layout --typed`, gives the source's types"
-        )
-    report = Report(changes, tuple(warnings), len(shared), untyped)
-    if not shared and not report.breaks:
-        refusals = (f"kernel '{n}': {why}" for side in (old, new) for n, why in side.errors.items())
-        raise Error(f"nothing was compared: {next(refusals, 'the old build has no kernels')}")
+    untyped = {each.name: sizes_only(each.old, each.new) for each in shared}
+    untyped = {name: arguments for name, arguments in untyped.items() if arguments}
+    warnings += _blind_spots(shared, untyped, pointees)
+    variables = compare_variables(old, new, len(forms) == 1, pointees)
+    report = Report(
+        [*changes, *variables.changes],
+        (*warnings, *variables.warnings),
+        len(shared),
+        untyped,
+        variables=variables.compared,
+    ).ignoring(ignored)
+    has_only_variables = variables.compared and not old.names
+    if not (shared or has_only_variables or report.breaks):
+        raise Error(f"nothing was compared: {_why_nothing(old, new)}")
     return report
 
 
-def _hides_limits(saved: Kernel, other: Kernel) -> bool:
-    return not saved.knows_group and not bounds_from(other.group).keys() <= {*other.launch_bounds}
+def _symbols(module: Module) -> Iterator[_Symbol]:
+    for name in module.names:
+        yield _Symbol(name, module.kernels[name].size if name in module.kernels else None)
 
 
-def _unpaired(name: str, old: Module, new: Module) -> Iterator[Change]:
-    if name in new.errors:
-        if name in old:
-            yield Change(Code.NOW_REFUSED, "", new.errors[name])
-    elif name not in new:
-        yield Change(Code.KERNEL_REMOVED, "", "it is gone")
-    elif name in old.errors:
-        yield Change(Code.NOW_ACCEPTED, "", f"it was refused: {old.errors[name]}")
-    else:
-        yield Change(Code.KERNEL_ADDED, "", "it is new")
+def _typed(module: Module, names: Collection[str]) -> Module:
+    """Finding types takes most of the time, so it is done only for these kernels."""
+    kernels = {name: kernel for name, kernel in module.items() if name in names}
+    return typed_where_known(replace(module, kernels=kernels))
 
 
-def _kernel(old: Kernel, new: Kernel, are_alike: bool, is_guess: bool) -> Iterator[Change]:
+def _warnings(side: str, module: Module) -> Iterator[str]:
+    yield from (f"{side}: {line}" for line in module.warnings[:_MOST_WARNINGS])
+    if len(module.warnings) > _MOST_WARNINGS:
+        yield f"{side}: `abidsl layout` shows all its {len(module.warnings)} warnings"
+
+
+def _why_nothing(old: Module, new: Module) -> str:
+    for side in (old, new):
+        for name, why in side.errors.items():
+            return f"kernel '{name}': {why}"
+    return "the builds have no kernel in common" if old else "the old build has no kernels"
+
+
+def _blind_spots(
+    shared: Sequence[_Shared], untyped: dict[str, list[str]], pointees: Pointees
+) -> Iterator[str]:
+    """A warning for each sort of thing that was not compared, with its first example."""
+    if any(each.old.size is None or each.new.size is None for each in shared):
+        yield "offsets are not compared, since the consumer of the IR chooses them"
+    examples = (_example(a, name) for name, *two in shared for a in nameless_members(*two))
+    if example := next(examples, None):
+        yield (
+            f"a struct's members are compared by position where a build does not name them, as for"
+            f" {example}: two of one type that swapped are not seen"
+        )
+    examples = (_example(a, name) for name, x, y in shared for a in blind_pointers(x, y, pointees))
+    if example := next(examples, None):
+        yield (
+            f"a struct behind a pointer is not compared where a build gives only its name, as for"
+            f" {example}. Debug information gives its members"
+        )
+    if untyped:
+        name, arguments = next(iter(untyped.items()))
+        yield (
+            f"only offsets and sizes are compared where a build gives no type, as for"
+            f" {_example(arguments[0], name)}: a float that became an integer of its size is not"
+            " seen. Debug information gives the source's types"
+        )
+
+
+def _example(argument: str, kernel: str) -> str:
+    return f"'{argument}' of '{shortened(kernel)}'"
+
+
+def _symbol(old: str, new: str) -> Iterator[Change]:
+    if old != new and without_hashes(old)[0] != without_hashes(new)[0]:
+        yield Change(Code.SYMBOL_CHANGED, "", f"it is now {_declaration(new)}")
+
+
+def _declaration(symbol: str) -> str:
+    """Only the parameters, if that is what is new in it."""
+    whole, name = demangle(without_hashes(symbol)[0]), source_name(symbol)
+    parameters = whole.partition(name)[2]
+    return f"declared with {parameters}" if parameters.startswith("(") else whole
+
+
+def _kernel(
+    old: Kernel, new: Kernel, forms: Forms, is_guess: bool, pointees: Pointees
+) -> Iterator[Change]:
     if is_shader(old) or is_shader(new):
         yield from compare_shaders(old, new)
     else:
-        yield from compare_arguments(old, new, with_implicit=not is_guess)
+        yield from compare_arguments(old, new, not is_guess, pointees)
     orders = old.data_layout.byte_order, new.data_layout.byte_order
     if orders[0] != orders[1]:
         yield Change(Code.DATA_LAYOUT_CHANGED, "", was(*orders, subject="the byte order"))
-    buffer = () if is_guess else _buffer(old, new)
-    for code, text in (*buffer, *_local_memory(old, new), *_launch_bounds(old, new, are_alike)):
-        yield Change(code, "", text)
-    yield from compare_dispatch(old, new)
+    found = [] if is_guess else list(_buffer(old, new))
+    found += _local_memory(old, new)
+    found += compare_bounds(old, new, forms)
+    found += compare_dispatch(old, new)
+    yield from (Change(code, "", text) for code, text in found)
 
 
-def _buffer(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
+def _buffer(old: Kernel, new: Kernel) -> Iterator[Finding]:
     if old.size is not None and new.size is not None and old.size != new.size:
         yield Code.SIZE_CHANGED, was(old.size, new.size, subject="the buffer's size")
     if old.align and new.align and old.align != new.align:
@@ -132,7 +199,7 @@ def _buffer(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
         yield Code.ALIGNMENT_CHANGED if grew else Code.ALIGNMENT_STILL_MET, text
 
 
-def _local_memory(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
+def _local_memory(old: Kernel, new: Kernel) -> Iterator[Finding]:
     before, after = old.static_local_size, new.static_local_size
     if before is None or after is None:
         return
@@ -146,26 +213,3 @@ def _local_memory(old: Kernel, new: Kernel) -> Iterator[tuple[Code, str]]:
     elif starts[0] != starts[1] and has_blocks and any(map(takes_block, old.explicit)):
         # The old offset counts memory that is no longer reserved, or lies in memory that now is.
         yield Code.LOCAL_BLOCKS_MOVED, was(*starts, subject="the offset of its first local block")
-
-
-def _launch_bounds(old: Kernel, new: Kernel, are_alike: bool) -> Iterator[tuple[Code, str]]:
-    """Forms do not list the same bounds, so between two a missing one is no change."""
-    with_groups = old.knows_group and new.knows_group
-    sides = [
-        {**(bounds_from(k.group) if with_groups else {}), **k.launch_bounds} for k in (old, new)
-    ]
-    for name in sides[0] | sides[1]:
-        before, after = (_lanes(side.get(name)) for side in sides)
-        if before == after or not (are_alike or (before and after)):
-            continue
-        if name not in (*_EXACT_BOUNDS, *_UPPER_BOUNDS):
-            code = Code.RESOURCES_CHANGED
-        elif not after or (before and name in _UPPER_BOUNDS and prod(after) >= prod(before)):
-            code = Code.LIMIT_LOOSENED
-        else:
-            code = Code.LIMIT_TIGHTENED
-        yield code, was(sides[0].get(name), sides[1].get(name), subject=name)
-
-
-def _lanes(bound: tuple[int, ...] | None) -> tuple[int, ...]:
-    return (*bound, 1, 1)[:3] if bound else ()

@@ -1,6 +1,8 @@
 """The kinds of change. Each code has one impact for good; docs/diff.md explains them."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import Enum, StrEnum
 
 
@@ -48,22 +50,33 @@ class Code(Enum):
 
     # Of builds.
     KERNEL_REMOVED = "kernel-removed", Impact.BINARY
+    SYMBOL_CHANGED = "symbol-changed", Impact.BINARY
     ARGUMENT_ADDED = "argument-added", Impact.BINARY
     ARGUMENT_REMOVED = "argument-removed", Impact.BINARY
     ARGUMENT_MOVED = "argument-moved", Impact.BINARY
     ARGUMENT_RESIZED = "argument-resized", Impact.BINARY
     ARGUMENT_RETYPED = "argument-retyped", Impact.BINARY
     KIND_CHANGED = "kind-changed", Impact.BINARY
+    POINTEE_CHANGED = "pointee-changed", Impact.BINARY
     POINTEE_ALIGNMENT_RAISED = "pointee-alignment-raised", Impact.BINARY
     IMPLICIT_ADDED = "implicit-added", Impact.BINARY
     IMPLICIT_CHANGED = "implicit-changed", Impact.BINARY
     LOCAL_BLOCKS_MOVED = "local-blocks-moved", Impact.BINARY
     DISPATCH_CHANGED = "dispatch-changed", Impact.BINARY
+    VARIABLE_REMOVED = "variable-removed", Impact.BINARY
+    VARIABLE_CHANGED = "variable-changed", Impact.BINARY
     ARGUMENT_REGROUPED = "argument-regrouped", Impact.NAMES
     IMPLICIT_REMOVED = "implicit-removed", Impact.NAMES
     KERNEL_ADDED = "kernel-added", Impact.NONE
+    VARIABLE_ADDED = "variable-added", Impact.NONE
     ALIGNMENT_STILL_MET = "alignment-still-met", Impact.NONE
     RESOURCES_CHANGED = "resources-changed", Impact.NONE
+
+
+GONE, NEW = "it is gone", "it is new"
+
+Finding = tuple[Code, str]
+"""A change, before it is given its place."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +87,11 @@ class Change:
     message: str
     kernel: str | None = None
     target: str | None = None
+    variable: str | None = None
+
+    @property
+    def symbol(self) -> str:
+        return self.kernel or self.variable or ""
 
 
 @dataclass(frozen=True)
@@ -87,9 +105,18 @@ class Report:
     """By kernel, the arguments whose type one build or both do not state."""
     targets: int | None = None
     """How many were compared, in two folders."""
+    variables: int | None = None
+    """How many were compared, in two builds."""
+    ignored: Counter[Code] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.changes.sort(key=lambda change: list(Impact).index(change.code.impact))
+        ranks = {impact: rank for rank, impact in enumerate(Impact)}
+        self.changes.sort(key=lambda change: ranks[change.code.impact])
+
+    def ignoring(self, codes: Collection[Code]) -> "Report":
+        ignored = Counter(change.code for change in self.changes if change.code in codes)
+        kept = [change for change in self.changes if change.code not in codes]
+        return replace(self, changes=kept, ignored=ignored)
 
     @property
     def breaks(self) -> bool:

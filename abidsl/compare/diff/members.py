@@ -5,17 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from ...kernels.module import Module
-from ...loading.typed import typed_where_known
-from ...runtime.model.shapes import Encoding, Scalar, Shape, Struct
+from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
 from ...runtime.source_types.leaves import INTEGERS, OPAQUE, Leaf, leaves
-from .changes import Code, Impact, was
+from .changes import Code, Finding, Impact, was
 from .values import MAX_SCALARS
 
 _MOST_FINDINGS = 8
 """For one argument. One new member can move all the others."""
-
-_Finding = tuple[Code, str]
 
 
 def has_members(shape: Shape | None) -> bool:
@@ -28,29 +24,49 @@ def is_complete(shape: Shape | None) -> bool:
     """Whether the source gives a name and a type to all that it holds."""
     if not shape or not _is_described(shape):
         return False
-    return not any(leaf.scalar.encoding in OPAQUE for leaf in islice(leaves(shape), MAX_SCALARS))
-
-
-def with_source_types(old: Module, new: Module) -> tuple[Module, Module]:
-    """A kernel gets its types only if both builds have them, since they can regroup its slots."""
-    sides = [(module, typed_where_known(module)) for module in (old, new)]
-    both = {name for name in old if all(name in t.kernels and t[name].is_typed for _, t in sides)}
-    first, second = (
-        replace(typed, kernels={name: (typed if name in both else plain)[name] for name in plain})
-        for plain, typed in sides
-    )
-    return first, second
+    found = islice(leaves(_trimmed(shape, shape)[0]), MAX_SCALARS)
+    return not any(leaf.scalar.encoding in OPAQUE for leaf in found)
 
 
 @lru_cache(maxsize=256)
-def member_changes(old: Shape, new: Shape) -> list[_Finding]:
+def member_changes(old: Shape, new: Shape) -> list[Finding]:
     if old == new or not (_is_described(old) and _is_described(new)):
         return []
-    before, after = (list(islice(leaves(shape), MAX_SCALARS + 1)) for shape in (old, new))
+    before, after = (list(islice(leaves(s), MAX_SCALARS + 1)) for s in _trimmed(old, new))
     if max(len(before), len(after)) > MAX_SCALARS:
         return [(Code.ARGUMENT_RETYPED, "its type changed, and has too many members to compare")]
     found = sorted(_findings(before, after), key=lambda pair: pair[0].impact is not Impact.BINARY)
     return found[:_MOST_FINDINGS]
+
+
+def paired_members(old: Struct, new: Struct) -> Iterator[tuple[Member, Member]]:
+    """By name, or else by offset."""
+    old_names = {member.name for member in old.members if member.name}
+    by_name = {member.name: member for member in new.members if member.name}
+    by_offset = {m.offset: m for m in reversed(new.members) if m.name not in old_names}
+    for member in old.members:
+        later = by_name.get(member.name or "") or by_offset.pop(member.offset, None)
+        if later:
+            yield member, later
+
+
+def _trimmed(old: Shape, new: Shape) -> tuple[Shape, Shape]:
+    """Where an array keeps its length and its stride, its first element stands for all."""
+    if isinstance(old, Array) and isinstance(new, Array):
+        if old.count and (old.count, old.stride) == (new.count, new.stride):
+            first, second = _trimmed(old.element, new.element)
+            return replace(old, element=first, count=1), replace(new, element=second, count=1)
+    elif isinstance(old, Struct) and isinstance(new, Struct):
+        before, after = {}, {}
+        for a, b in paired_members(old, new):
+            before[id(a)], after[id(b)] = _trimmed(a.shape, b.shape)
+        return _with_shapes(old, before), _with_shapes(new, after)
+    return old, new
+
+
+def _with_shapes(struct: Struct, shapes: dict[int, Shape]) -> Struct:
+    members = (replace(m, shape=shapes.get(id(m), m.shape)) for m in struct.members)
+    return replace(struct, members=tuple(members))
 
 
 def _is_described(shape: Shape) -> bool:
@@ -59,7 +75,7 @@ def _is_described(shape: Shape) -> bool:
     return has_members(shape) or not isinstance(shape, Struct) or not shape.members
 
 
-def _findings(before: list[Leaf], after: list[Leaf]) -> Iterator[_Finding]:
+def _findings(before: list[Leaf], after: list[Leaf]) -> Iterator[Finding]:
     left = {leaf.path: leaf for leaf in after}
     same = {leaf.path: left.pop(leaf.path) for leaf in before if leaf.path in left}
     by_start = {leaf.start: leaf for leaf in reversed(left.values())}
@@ -91,12 +107,14 @@ def _differ(old: Scalar, new: Scalar) -> bool:
     if len(encodings) > 1:
         return not (Encoding.SIGNLESS in encodings and encodings <= {*INTEGERS})
     a, b = old.pointee, new.pointee
+    if isinstance(a, Scalar) and isinstance(b, Scalar) and a.link and b.link:
+        return False  # Their members are known, and are compared apart.
     if a and b and a.size and b.size and a.size != b.size:
         return True
     return isinstance(a, Scalar) and isinstance(b, Scalar) and _differ(a, b)
 
 
-def _enumerators(old: Leaf, new: Leaf) -> Iterator[_Finding]:
+def _enumerators(old: Leaf, new: Leaf) -> Iterator[Finding]:
     values = dict(new.scalar.enumerators)
     for name, value in old.scalar.enumerators if values and old.scalar != new.scalar else ():
         if name not in values:
@@ -118,8 +136,10 @@ def _retyped(old: Leaf, new: Leaf) -> str:
 def _spelling(scalar: Scalar) -> str:
     """A typedef can keep its name."""
     inner = scalar.pointee or scalar
-    encoding = f"{inner.encoding}, " if isinstance(inner, Scalar) else ""
-    return f"{scalar.name} ({'to ' * (inner is not scalar)}{encoding}{inner.size} bytes)"
+    facts = f"{inner.size} bytes"
+    if isinstance(inner, Scalar):
+        facts = f"{inner.encoding}, {facts}"
+    return f"{scalar.name} ({facts})" if inner is scalar else f"{scalar.name} (to {facts})"
 
 
 def _subject(leaf: Leaf) -> str:

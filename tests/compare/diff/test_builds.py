@@ -62,6 +62,8 @@ def r600(parameters):
 
 OTHER = "define ptx_kernel void @other() { ret void }"
 BLOCK = "ptr addrspace(3) %a"
+PAIRS, COUNTED = '"nvvm.cluster_dim"="2,1,1"', '"nvvm.blocksareclusters"'
+GAIN = "@gain = addrspace(4) global float zeroinitializer"
 EDITS = [
     (cuda("i32 %a"), cuda("i32 %a"), ""),
     (cuda("i32 %a"), cuda("i32 %0"), ""),
@@ -134,6 +136,19 @@ EDITS = [
     (Compiled(stack(8, "gfx1030")), Compiled(stack(8, "gfx900")), "resources-changed"),
     (cuda(""), cuda("", more=OTHER), "kernel-added"),
     (cuda("", more=OTHER), cuda(""), "kernel-removed"),
+    (cuda("i8 %a", PAIRS), cuda("i8 %a", PAIRS.replace("2", "4")), "limit-tightened"),
+    (cuda(""), cuda("", PAIRS), "limit-tightened"),
+    (cuda("", PAIRS), cuda("", f"{PAIRS} {COUNTED}"), "dispatch-changed"),
+    (cuda("", f"{PAIRS} {COUNTED}"), cuda("", PAIRS), "dispatch-changed"),
+    (
+        cuda("ptr %a").replace("@k", "@_Z1kPf"),
+        cuda("ptr %a").replace("@k", "@_Z1kPKf"),
+        "symbol-changed",
+    ),
+    (cuda("", more=GAIN), cuda(""), "variable-removed"),
+    (cuda(""), cuda("", more=GAIN), "variable-added"),
+    (cuda("", more=GAIN), cuda("", more=GAIN.replace("float", "i32")), "variable-changed"),
+    (cuda("", more=GAIN), cuda("", more=GAIN.replace("(4)", "(1)")), "resources-changed"),
     (cuda("i32 %a"), cuda("i24 %a"), "now-refused"),
     (cuda("i24 %a", more=OTHER), cuda("i32 %a", more=OTHER), "now-accepted"),
     (cuda("i24 %a", more=OTHER), cuda("i24 %a", more=OTHER), ""),
@@ -264,7 +279,7 @@ def test_ir_against_its_own_ptx_and_cubin(load, tmp_path, prefix):
 def test_ir_against_its_own_zebin(load, tmp_path):
     ir, zebin = load(opencl_ir(tmp_path, "spir64")), load(compilers.zebin(MIXED))
     assert_alike(ir, zebin)
-    assert "offsets are not compared" in compare_builds(ir, zebin).warnings[-2]
+    assert "offsets are not compared" in " ".join(compare_builds(ir, zebin).warnings)
     wider = load(compilers.zebin(MIXED.replace("short s;", "short s; long more;")))
     assert codes(ir, wider) == {"argument-resized"}
     assert "argument-resized" in codes(zebin, wider)
@@ -291,3 +306,14 @@ def test_an_assumed_version_is_not_held_against_the_binary(load, tmp_path):
     assert "implicit arguments and the buffer's size are not compared" in report.warnings[-1]
     wider = compilers.code_object(case("13").replace("char odd", "int odd"), version=14)
     assert "argument-resized" in codes(ir, load(wider))
+
+
+@pytest.mark.parametrize("form", [str, lambda text: compilers.cubin(text.encode(), "sm_90")])
+def test_case_43_changes_what_its_grid_counts(load, form):
+    text = case("43")
+    plain = load(text.replace(".blocksareclusters\n", ""))
+    assert listed(plain, load(form(text))) == [
+        ("counted", "", "the unit of its grid was blocks, now clusters")
+    ]
+    wider = load(form(text.replace("cluster 2", "cluster 4")))
+    assert codes(load(text), wider) == {"limit-tightened"}

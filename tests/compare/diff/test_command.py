@@ -69,7 +69,7 @@ def test_case_24_as_json(diff):
     status, out, _ = diff(
         APPENDED, APPENDED, "--old-kernel=before", "--new-kernel=after", "--cpu=sm_80", "--json"
     )
-    change = {"impact": "breaks-binary", "kernel": "before", "target": None}
+    change = {"impact": "breaks-binary", "kernel": "before", "variable": None, "target": None}
     assert status == 1
     assert json.loads(out) == {
         "format": 1,
@@ -77,7 +77,9 @@ def test_case_24_as_json(diff):
         "old_target": "nvptx-cuda",
         "new_target": "nvptx-cuda",
         "kernels": 1,
+        "variables": 0,
         "targets": None,
+        "ignored": {},
         "breaking": True,
         "sizes_only": {},
         "changes": [
@@ -125,8 +127,9 @@ def test_saved_json_against_stdin_and_a_rename(tmp_path):
         (["absent.yaml", "spir"], 1, "absent.yaml"),
         ([APPENDED, APPENDED, "--kernel=befor"], 1, "did you mean 'before'"),
         ([APPENDED, APPENDED, "--kernel=before", "--new-kernel=aftr"], 1, "did you mean 'after'"),
-        ([APPENDED, APPENDED, "--target=spir"], 1, "nothing was compared"),
+        ([APPENDED, APPENDED, "--target=spir"], 1, "spir finds no kernel"),
         (["spir", "spir", "--new-cpu=x"], 2, "are for builds"),
+        (["spir", "spir", "--ignore=renamd"], 2, "did you mean 'renamed'"),
         (["-", "-"], 2, "only one side"),
     ],
 )
@@ -143,4 +146,44 @@ def test_every_code_is_documented_with_its_impact_and_has_a_case():
     tested = {word for *_, words in SPEC_EDITS for word in words}
     tested |= {word for *_, words in BUILD_EDITS for word in words.split()}
     tested |= {"target-added", "target-removed"}  # In test_folders.py.
+    tested |= {"pointee-changed"}  # In test_pointees.py.
     assert tested == {code.word for code in Code}
+
+
+def test_an_ignored_change_passes_and_is_counted(diff):
+    words = (APPENDED, APPENDED, "--old-kernel=before", "--new-kernel=after")
+    status, out, _ = diff(*words, "--ignore=argument-added")
+    assert status == 1 and out.endswith(": 1 breaks-binary, 1 ignored\n")
+    both = (*words, "--ignore=argument-added", "--ignore=size-changed")
+    assert diff(*both)[:2] == (0, "nvptx-cuda, 1 kernel compared: 2 ignored\n")
+    assert json.loads(diff(*both, "--json")[1])["ignored"] == {
+        "argument-added": 1,
+        "size-changed": 1,
+    }
+    assert diff("amdhsa-v5", "amdhsa-v6", "--ignore=description-changed")[1].endswith("ignored\n")
+
+
+def test_ignoring_the_loss_of_every_kernel_is_no_pass(diff, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_bytes(ptx(f".visible .entry {name}() {{ ret; }}"))
+    status, _, err = diff(tmp_path / "a", tmp_path / "b", "--ignore=kernel-removed")
+    assert status == 1 and "the builds have no kernel in common" in err
+
+
+def test_a_long_report_is_grouped_by_template(diff, tmp_path):
+    for side, type in (("old", "u32"), ("new", "f32")):
+        heads = [f"_Z4fillILi{n}EEvv(.param .{type} a)" for n in range(50)]
+        entries = (f".entry {head} {{ ret; }}" for head in [*heads, f"alone(.param .{type} b)"])
+        (tmp_path / side).write_bytes(ptx("\n".join(entries)))
+    status, out, _ = diff(tmp_path / "old", tmp_path / "new")
+    assert (status, out.splitlines()) == (
+        1,
+        [
+            "breaks-binary  argument-retyped  51 kernels",
+            "    fill (50 kernels): a: its type was i32, now float",
+            "    alone: b: its type was i32, now float",
+            "--all lists every change",
+            "nvptx-cuda, 51 kernels compared: 51 breaks-binary",
+        ],
+    )
+    assert len(diff(tmp_path / "old", tmp_path / "new", "--all")[1].splitlines()) == 52
