@@ -24,3 +24,14 @@ def test_a_new_spec_lays_out_clang_s_kernel(parent, version, tmp_path, monkeypat
     arguments = abidsl.load("k.ll", "mine.yaml")["k"].explicit
     assert [(a.offset, a.size) for a in arguments] == [(0, 1), (16, 32), (48, 8), (56, 8)]
     assert arguments[1].kind == "value"
+
+
+@pytest.mark.parametrize(
+    ("convention", "error"),
+    [("spir_kernel", "'k' has the calling convention spir_kernel"), ("", "no kernel was found")],
+)
+def test_finding_no_kernel_is_a_failure(convention, error, tmp_path, capsys):
+    module = tmp_path / "k.ll"
+    module.write_text(f"define {convention} void @k(i8 %c) {{ ret void }}")
+    assert main(["layout", str(module), "--target", "nvptx-cuda"]) == 1
+    assert error in capsys.readouterr().err
