@@ -19,6 +19,7 @@ _SETS = {
     (model.Annotation, "marks"),
     (model.Family, "names"),
     (model.Reservation, "cpus"),
+    (model.Enumeration, "values"),
     (model.Placement, "inline"),
     (model.Constants, "address_spaces"),
     (AllOf, "operands"),
@@ -28,6 +29,10 @@ _SETS = {
 _REFERENCES: dict[object, type] = {
     (model.Slot, "as_pointer_to"): model.AddressSpace,
     (model.Field, "points_to"): model.AddressSpace,
+    (model.Field, "record"): model.Record,
+    (model.Field, "enum"): model.Enumeration,
+    (model.BitField, "enum"): model.Enumeration,
+    (model.LeadingField, "points_to"): model.AddressSpace,
     (model.TrailingField, "points_to"): model.AddressSpace,
     (model.Route, "address_space"): model.AddressSpace,
     (model.LocalMemory, "address_space"): model.AddressSpace,

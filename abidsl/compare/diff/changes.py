@@ -38,6 +38,7 @@ class Code(Enum):
     PROCESSOR_MOVED = "processor-moved", Impact.BINARY
     ENTRY_REMOVED = "entry-removed", Impact.BINARY
     FACT_CHANGED = "fact-changed", Impact.BINARY
+    REDECLARED = "redeclared", Impact.NAMES
     NOW_ABSTRACT = "now-abstract", Impact.NAMES
     FIELD_IN_PADDING = "field-in-padding", Impact.NONE
     ENTRY_ADDED = "entry-added", Impact.NONE

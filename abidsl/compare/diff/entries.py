@@ -15,9 +15,10 @@ _IDENTITIES: dict[type, Callable[[Any], Hashable]] = {
     model.Annotation: lambda key: (frozenset(key.key), key.attribute, key.calling_convention),
     model.Family: lambda family: frozenset(family.names),
     model.Companion: lambda companion: companion.type_name,
-    model.Record: lambda record: frozenset((field.offset, field.type) for field in record.fields),
+    model.Record: lambda record: frozenset((f.bit_range, f.type) for f in record.fields),
+    model.Enumeration: lambda enum: frozenset(value for _, value in enum.values),
     model.Route: lambda route: replace(route, name=""),
-    model.Field: lambda field: (field.offset, field.end, field.when),
+    model.Field: lambda field: (field.bit_range, field.when),
     model.BitField: lambda bits: (bits.shift, bits.width),
 }
 
@@ -28,9 +29,14 @@ def pairs(
     """Each old entry with what it became, or None; then None with each added entry."""
     before = {entry.name: entry for entry in old}
     left = {entry.name: entry for entry in new}
-    fresh = {_identity(entry): entry.name for entry in left.values() if entry.name not in before}
+    fresh: dict[Hashable, list[str]] = {}
+    for entry in reversed(left.values()):
+        if entry.name not in before:
+            fresh.setdefault(_identity(entry), []).append(entry.name)
     for name, entry in before.items():
-        yield entry, left.pop(name if name in left else fresh.get(_identity(entry), name), None)
+        if name not in left and fresh.get(_identity(entry)):
+            name = fresh[_identity(entry)].pop()
+        yield entry, left.pop(name, None)
     yield from ((None, entry) for entry in left.values())
 
 

@@ -33,6 +33,8 @@ def compare_specs(old: model.Spec, new: model.Spec) -> Report:
         model.AddressSpace: renames(old.address_spaces, new.address_spaces),
         model.Annotation: renames(old.annotations.keys, new.annotations.keys),
         model.Family: families,
+        model.Record: renames(old.records, new.records),
+        model.Enumeration: renames(old.enums, new.enums),
     }
     followed = {(kind, a): b for kind, names in renamed.items() for a, b in names.items()}
     old, new = canonical(old, followed), canonical(new, {})
@@ -115,13 +117,15 @@ def _optional(old: object, new: object, place: str) -> Iterable[Change]:
 def _fields(old: _Block, new: _Block, place: str) -> Iterator[Change]:
     found = list(pairs(old.fields, new.fields))
     # Were an old field's bytes to change hands, that field would be among these.
-    vacated = any(a and (not b or (a.offset, a.end) != (b.offset, b.end)) for a, b in found)
+    vacated = any(a and (not b or a.bit_range != b.bit_range) for a, b in found)
     for before, after in found:
         if before and after:
             yield from _value(before, after, f"{place}.{before.name}")
         elif before:
             message = f"it was at {before.offset}, and is gone"
             yield Change(Code.FIELD_REMOVED, f"{place}.{before.name}", message)
+        elif after and isinstance(new, model.Record) and new.union:
+            yield Change(Code.ENTRY_ADDED, f"{place}.{after.name}", "it is new")
         elif after:
             code, why = Code.FIELD_ADDED, "an old launcher does not fill it"
             if _is_zero_by_default(after, new) and after.end <= old.size and not vacated:
@@ -131,7 +135,34 @@ def _fields(old: _Block, new: _Block, place: str) -> Iterator[Change]:
 
 def _is_zero_by_default(field: model.Field, block: _Block) -> bool:
     """A record packs what it is not given as zero, where a launch insists on being given it."""
+    if field.record:
+        return False  # The record that it holds may have constants.
     return field.value == 0 or (field.value == Source.SUPPLIED and isinstance(block, model.Record))
+
+
+def _enumerators(
+    old: Sequence[tuple[str, int]], new: Sequence[tuple[str, int]], place: str
+) -> Iterator[Change]:
+    before, after = dict(old), dict(new)
+    fresh = {value: name for name, value in reversed(new) if name not in before}
+    renamed = set()
+    for name, value in old:
+        if name in after:
+            if after[name] != value:
+                yield Change(Code.FIELD_VALUE_CHANGED, f"{place}.{name}", was(value, after[name]))
+        elif value in fresh:
+            renamed.add(fresh[value])
+            yield Change(Code.RENAMED, f"{place}.{name}", f"it is now named {fresh[value]}")
+        else:
+            yield Change(Code.ENTRY_REMOVED, f"{place}.{name}", "it is gone")
+    for name in after:
+        if name not in before and name not in renamed:
+            yield Change(Code.ENTRY_ADDED, f"{place}.{name}", "it is new")
+
+
+def _enum_of_field(old: str | None, new: str | None, place: str) -> Iterator[Change]:
+    """Only under another enum does a value mean something else."""
+    yield Change(Code.FIELD_RETYPED if old and new else Code.REDECLARED, place, was(old, new))
 
 
 def _spellings(
@@ -198,6 +229,7 @@ def _detect(old: model.Detect, new: model.Detect, place: str) -> Iterator[Change
 _JUDGES: dict[object, _Judge | Code] = {
     "name": _renamed,
     "when": compare_conditions,
+    "enum": _enum_of_field,
     (model.Spec, "name"): Code.DESCRIPTION_CHANGED,
     (model.Spec, "abstract"): _abstract,
     (model.Spec, "evidence"): Code.DESCRIPTION_CHANGED,
@@ -215,8 +247,10 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "processors"): compare_processors,
     (model.Spec, "arguments"): compare_arguments,
     (model.Spec, "companions"): _companions,
+    (model.Spec, "leading_arguments"): _companions,
     (model.Spec, "trailing_arguments"): _companions,
     (model.Spec, "pipes"): _pipes,
+    (model.Spec, "enums"): _entries,
     (model.Spec, "records"): _entries,
     (model.Spec, "launch_bounds"): _entries,
     (model.AddressSpace, "number"): Code.ADDRESS_SPACE_CHANGED,
@@ -243,6 +277,13 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Field, "offset"): Code.FIELD_MOVED,
     (model.Field, "type"): Code.FIELD_RETYPED,
     (model.Field, "length"): Code.FIELD_RETYPED,
+    (model.Field, "extents"): Code.FIELD_RETYPED,
+    (model.Field, "record"): Code.FIELD_RETYPED,
+    (model.Field, "width"): Code.FIELD_RETYPED,
+    (model.Field, "shift"): Code.FIELD_MOVED,
+    (model.Field, "anonymous"): Code.REDECLARED,
+    (model.Field, "pointer"): Code.REDECLARED,
+    (model.Field, "volatile"): Code.REDECLARED,
     (model.Field, "value"): Code.FIELD_VALUE_CHANGED,
     (model.Field, "runtime_only"): Code.DESCRIPTION_CHANGED,
     (model.Field, "bits"): _entries,
@@ -250,9 +291,17 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.BitField, "width"): Code.FIELD_RETYPED,
     (model.Companion, "lanes"): _companion_lanes,
     (model.Companion, "inserted_when"): _insertions,
+    (model.LeadingField, "before_first"): compare_conditions,
     (model.TrailingField, "for_each"): _insertions,
     (model.Record, "size"): Code.SIZE_CHANGED,
     (model.Record, "align"): Code.ALIGNMENT_CHANGED,
     (model.Record, "type_name"): Code.RENAMED,
+    (model.Record, "union"): Code.REDECLARED,
+    (model.Record, "packed"): Code.REDECLARED,
+    (model.Record, "natural_padding"): Code.REDECLARED,
+    (model.Enumeration, "type"): Code.FIELD_RETYPED,
+    (model.Enumeration, "values"): _enumerators,
+    (model.Enumeration, "flags"): Code.REDECLARED,
+    (model.Enumeration, "scoped"): Code.REDECLARED,
     (model.Record, "routes"): _entries,
 }

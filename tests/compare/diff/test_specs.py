@@ -16,11 +16,12 @@ from abidsl.spec.load import load_spec, load_specs
 from tests.tools import ROOT
 
 EDITS = yaml.safe_load(Path(__file__).with_name("spec_edits.yaml").read_text())
+OWN = [Path(__file__).with_name("ring.yaml"), *sorted(ROOT.glob("examples/stacks/*.yaml"))]
 
 
 @cache
 def shipped():
-    return {spec.name: spec for spec in load_specs([ROOT / "specs"])}
+    return {spec.name: spec for spec in load_specs([ROOT / "specs", *OWN])}
 
 
 def codes(old, new):
@@ -71,6 +72,7 @@ def test_lists_too_long_to_compare_count_as_breaking():
 
 # What diff may pass over: words for people, where a fact was written, and names that only label.
 NOT_FACTS = {"doc", "source", "at", "files", "lineage", "extends", "include", "examples"}
+NOT_FACTS |= {"record_size"}  # It follows from the record that the field holds.
 LABELS = {(model.Spelling, "name"), (model.Limit, "name")}
 CLASSES = [
     kind
