@@ -46,6 +46,25 @@ class Bound:
         return [place for place in self.plan.implicit if (place.source, 0) in GEOMETRY]
 
     @property
+    def cluster(self) -> tuple[int, ...] | None:
+        """What must divide the number of groups, in each of the three dimensions."""
+        group = self.plan.group
+        if not group or not group.cluster or group.grid_counts_clusters:
+            return None
+        return (*group.cluster, 1, 1)[:3]
+
+    @property
+    def required_group(self) -> tuple[int, ...] | None:
+        group = self.plan.group
+        return (*group.required, 1, 1)[:3] if group and group.required else None
+
+    @property
+    def takes_launch(self) -> bool:
+        """Whether a launch fills some of it, or can be of a shape that the kernel cannot run."""
+        filled = self.geometry or self.fed_by(Source.CONSTANT)
+        return bool(filled or self.cluster or self.required_group)
+
+    @property
     def local_blocks(self) -> list[Place]:
         return [place for place in self.plan.explicit if place.block_align]
 

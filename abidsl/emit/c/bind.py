@@ -1,7 +1,7 @@
 """`abidsl bind` for C: a struct for each buffer, and functions that fill what a launch implies."""
 
 import keyword
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -11,17 +11,18 @@ from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..bound import Bound, bindings
-from ..cpp.files import render
+from ..cpp.literals import comment
+from ..cpp.structs import Dialect, declaration, enum_text, struct_text, type_of
+from ..render import Templates
 from ..scope import Scope
-from ..structs import Builder, Definition, Field, Structs
-from . import names
+from ..structs.from_shapes import Builder, Structs
+from ..structs.model import Definition, Field
+from . import macros, names
 from .table import string, table
 
 _LONGEST_STEM = 160
 _LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.
-_TYPES = {"f32": "float", "f64": "double", "bool": "bool"}
-_TYPES |= {f"any{bits}": f"union abidsl_any{bits}" for bits in (32, 64)}
-_TYPES |= {f"{s or 'i'}{bits}": f"{s}int{bits}_t" for s in ("", "u") for bits in (8, 16, 32, 64)}
+_DIALECT = Dialect(False, 2, comment, "ABIDSL_ASSERT({});", is_packed=True)
 
 
 class Assignment(NamedTuple):
@@ -45,8 +46,8 @@ class View:
     tag: str
     constants: dict[str, int]
     structs: Structs
-    enumerations: Sequence[dict[str, int]]
-    tail_element: Field | None
+    enumerations: Sequence[str]
+    tail_element: str | None
     """The typedef for an element of the array of run-time length."""
     set_launch: str | None
     from_launch: Sequence[Assignment]
@@ -69,7 +70,6 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
         builder = typed if kernel.kernel.is_typed else untyped
         views += [_view(bound, next(tags), file, builder) for bound in kernel.buffers]
     definitions = [definition for view in views for definition in view.structs.definitions]
-    members = {field.name for definition in definitions for field in definition.fields}
     context = {
         "views": views,
         "numbered": [
@@ -84,21 +84,18 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
         },
         "has_long_strings": any(len(kernel.name) > _LONGEST_STRING for kernel in kernels),
         "table": table(options.table, bound_kernels, file) if options.table else None,
-        "hidden_macros": sorted(filter(_could_be_macro, members)),
+        "hidden_macros": macros.hidden(definitions),
         "byte_orders": sorted({kernel.data_layout.byte_order for kernel in kernels}),
         "needs_unions": any(f.type in ("any32", "any64") for d in definitions for f in d.fields),
         "needs_bits": any(definition.bits for definition in definitions),
         "formulas": FORMULAS,
         "claim": file.claim,
-        "declared": _declared,
-        "spelled": _spelled,
-        "overlays": _overlays,
     }
-    body = render("c/bind_body.h.j2", context)
+    body = _render("c/bind_body.h.j2", context)
     # Two headers that differ then clash, where one would otherwise be skipped in silence.
     code = [line.partition("//")[0] for line in body.splitlines()]
     guard = f"ABIDSL_BIND_{sha256(ascii(code).encode()).hexdigest()[:12].upper()}"
-    return render("c/bind.h.j2", {"banner": options.banner, "guard": guard, "body": body})
+    return _render("c/bind.h.j2", {"banner": options.banner, "guard": guard, "body": body})
 
 
 def _is_reserved(name: str) -> bool:
@@ -107,37 +104,22 @@ def _is_reserved(name: str) -> bool:
     return is_taken or keyword.iskeyword(name) or name.lower().startswith("abidsl_")
 
 
-def _could_be_macro(name: str) -> bool:
-    return name in names.MACROS or (name.isupper() and not name.endswith("_"))
+def _struct_text(definition: Definition) -> str:
+    """An enum's member is a plain integer, which takes any number in C++ too."""
+    return struct_text(macros.with_second_names(_without_enums(definition), _is_reserved), _DIALECT)
 
 
-def _overlays(definition: Definition) -> Iterator[tuple[int, list[Field]]]:
-    """At each offset, what to declare. Several fields there make an anonymous union.
-
-    They are the members of the source's own, and a second name for one that a macro may hide.
-    """
-    own = [field.name for field in definition.fields if not field.is_anonymous]
-    scope = Scope(_is_reserved, [definition.tag, *own])
+def _without_enums(definition: Definition) -> Definition:
+    fields = []
     for field in definition.fields:
-        fields = [field]
         if field.is_anonymous and isinstance(field.type, Definition):
-            fields = [replace(inner, name=scope.claim(inner.name)) for inner in field.type.fields]
-        fields += [
-            replace(each, name=scope.claim(f"{each.name}_"), note=f"where {each.name} is a macro")
-            for each in fields
-            if each.name in names.MACROS
-        ]
-        yield field.offset, fields
+            field = replace(field, type=_without_enums(field.type))
+        fields.append(replace(field, enumeration=None))
+    return replace(definition, fields=fields)
 
 
-def _spelled(type: str | Definition) -> str:
-    if isinstance(type, Definition):
-        return f"{'union' if type.is_union else 'struct'} {type.tag}"
-    return _TYPES[type]
-
-
-def _declared(field: Field) -> str:
-    return f"{_spelled(field.type)} {field.name}{''.join(f'[{n}]' for n in field.extents)}"
+def _type(type: str | Definition) -> str:
+    return type_of(Field(type, 0), _DIALECT)
 
 
 def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
@@ -145,13 +127,14 @@ def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
     constants = {file.claim(f"{tag}_size"): plan.size}
     constants |= {file.claim(f"{tag}_align"): bound.align} if bound.align else {}
     structs = builder.build(bound, tag)
-    enumerations = [
-        {file.claim(f"{each.tag}_{name}"): value for name, value in each.values}
-        for each in structs.enumerations
-    ]
+    enumerations = []
+    for each in structs.enumerations:
+        values = [(file.claim(f"{each.tag}_{name}"), value) for name, value in each.values]
+        enumerations.append(enum_text(replace(each, values=values), _DIALECT))
     tail_element = None
     if tail := structs.tail:
-        tail_element = replace(tail.element, name=file.claim(f"{tag}_{tail.name}_element"))
+        name = file.claim(f"{tag}_{tail.name}_element")
+        tail_element = declaration(replace(tail.element, name=name, enumeration=None), _DIALECT)
         constants[file.claim(f"{tag}_{tail.name}_offset")] = tail.offset
         constants[file.claim(f"{tag}_{tail.name}_stride")] = tail.element.size
 
@@ -179,7 +162,7 @@ def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
         structs,
         enumerations,
         tail_element,
-        file.claim(f"{tag}_set_launch") if from_launch else None,
+        file.claim(f"{tag}_set_launch") if bound.takes_launch else None,
         from_launch,
         file.claim(f"{tag}_set_local") if sets_local else None,
         blocks,
@@ -194,3 +177,6 @@ def _assignment(place: Place, member: str) -> Assignment:
     lane = "" if place.source is Source.DIMENSIONS else f"[{place.lane}]"
     limit = f"UINT{bits}_MAX" if bits < 64 else None
     return Assignment(member, f"uint{bits}_t", f"launch.{place.source}{lane}", limit)
+
+
+_render = Templates({"comment": comment, "struct": _struct_text, "type": _type}).render

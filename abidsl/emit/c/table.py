@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     plan: Plan
     align: int
     group: GroupLimits
+    required_group: Sequence[int]
+    cluster: Sequence[int]
     arguments: str
     rows: Sequence[Row]
     writes: str
@@ -72,6 +74,8 @@ def _entry(table: str, bound: BoundKernel, file: Scope) -> Entry:
         plan,
         bound.buffers[0].align or 1,
         plan.group or GroupLimits(),
+        bound.buffers[0].required_group or (0, 0, 0),
+        bound.buffers[0].cluster or (0, 0, 0),
         file.claim(f"{table}_{bound.stem}_arguments"),
         [_row(place, plan) for place in plan.places],
         file.claim(f"{table}_{bound.stem}_writes"),

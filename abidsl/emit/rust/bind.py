@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
-from ...display.columns import printable
 from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
@@ -13,15 +13,16 @@ from ..backend import BindOptions
 from ..bound import Bound, BoundKernel, bindings
 from ..render import Templates
 from ..scope import Scope, identifier
-from ..structs import Builder, Definition, Field, Structs
+from ..structs.from_shapes import Builder, Structs
+from ..structs.model import Definition, Field
 from ..text import WIDTH, wrapped
-from . import names
+from . import literals, names, structs
 
 _LONGEST_STEM = 160
-_SUPPORT = {"Any32", "Any64", "Bits", "Launch", "LocalMemory", "Refusal", "Value", "abidsl_any"}
-_PRIMITIVE = re.compile(r"core|std|alloc|bool|str|[iuf](8|16|32|64|128|size)")
-_UNFORMATTED = ("//", "pub const NAME")
-_METHODS = ("new", "to_bytes", "from_bytes", "store", "load", "clone", "default", "into")
+_SUPPORT = {"Any32", "Any64", "Launch", "LocalMemory", "Refusal", "Value"}
+_SUPPORT |= {"abidsl_any", "abidsl_bytes"}
+_BUILT_IN = re.compile(r"core|std|alloc|clippy|rustfmt|bool|char|str|[iuf](8|16|32|64|128|size)")
+_DIALECT = structs.Dialect("", "super::Refusal", "super::Refusal::Range")
 
 
 class Assignment(NamedTuple):
@@ -54,12 +55,14 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     every = [view for each in views for view in each]
     definitions = [definition for view in every for definition in view.structs.definitions]
     types = {f.type for d in definitions for f in d.fields if isinstance(f.type, str)}
+    byte_order = kernels[0].data_layout.byte_order
     context = {
         "banner": wrapped(options.banner, WIDTH - 3),
-        "order": "be" if kernels[0].data_layout.byte_order == "big" else "le",
+        "order": "be" if byte_order == "big" else "le",
         "needs_any": bool(types & {"any32", "any64"}),
+        "support": structs.support_text(definitions, byte_order, _DIALECT),
         "needs_bits": any(definition.bits for definition in definitions),
-        "needs_launch": any(view.from_launch for view in every),
+        "needs_launch": any(view.bound.takes_launch for view in every),
         "needs_local": any(view.blocks or view.dynamic_size for view in every),
         "formulas": FORMULAS,
         "modules": list(map(_module, module_names, bound_kernels, views)),
@@ -73,16 +76,11 @@ def _module(name: str, kernel: BoundKernel, views: Sequence[View]) -> str:
         scope.claim(f"{names.snake_case(n.argument)}_{n.what}".upper()): n for n in kernel.numbers
     }
     context = {"name": name, "kernel": kernel, "views": views, "numbers": numbers}
-    text = _render("rust/bind_module.rs.j2", context)
-    # Only a very long name makes a line that rustfmt would break.
-    code = (line for line in text.splitlines() if not line.lstrip().startswith(_UNFORMATTED))
-    if any(len(line) > WIDTH for line in code):
-        return text.replace("\npub mod ", "\n#[rustfmt::skip]\npub mod ", 1)
-    return text
+    return _render("rust/bind_module.rs.j2", context)
 
 
 def _is_reserved_module(name: str) -> bool:
-    return names.is_reserved_type(name) or name in _SUPPORT or bool(_PRIMITIVE.fullmatch(name))
+    return names.is_reserved_type(name) or name in _SUPPORT or bool(_BUILT_IN.fullmatch(name))
 
 
 def _views(kernel: BoundKernel) -> list[View]:
@@ -99,19 +97,23 @@ def _views(kernel: BoundKernel) -> list[View]:
     ]
 
 
-def _view(bound: Bound, tag: str, structs: Structs) -> View:
+def _view(bound: Bound, tag: str, made: Structs) -> View:
     def assign(places: Sequence[Place]) -> list[Assignment]:
-        return [_assignment(place, each) for place in places for each in structs.fields_of(place)]
+        return [_assignment(place, each) for place in places for each in made.fields_of(place)]
 
     from_launch = assign([*bound.geometry, *bound.fed_by(Source.CONSTANT)])
     dynamic_size = assign(bound.fed_by(Source.DYNAMIC_LOCAL_SIZE))
     blocks = [
-        LocalBlock(place.name, structs.fields_of(place), place.block_align or 1)
+        LocalBlock(place.name, made.fields_of(place), place.block_align or 1)
         for place in bound.local_blocks
     ]
-    if not structs.definitions or structs.definitions[-1].tag != tag:  # Rust has empty structs.
-        structs.definitions.append(Definition(tag, 0, ()))
-    return View(bound, structs, structs.definitions[-1], from_launch, blocks, dynamic_size)
+    if not made.definitions or made.definitions[-1].tag != tag:  # Rust has empty made.
+        made.definitions.append(Definition(tag, 0, ()))
+    about = "The kernel's whole argument buffer."
+    if bound.block:
+        about = f"The block {structs.code(bound.block)}."
+    made.definitions[-1] = replace(made.definitions[-1], doc=about)
+    return View(bound, made, made.definitions[-1], from_launch, blocks, dynamic_size)
 
 
 def _assignment(place: Place, field: Field) -> Assignment:
@@ -131,53 +133,23 @@ def _assignment(place: Place, field: Field) -> Assignment:
     return Assignment(field, f"{value} as {type}", limit)
 
 
-def _type(field: Field) -> str:
-    if field.enumeration:
-        text = field.enumeration.tag
-    elif isinstance(field.type, Definition):
-        text = field.type.tag
-    else:
-        text = f"super::{field.type.title()}" if field.type.startswith("any") else field.type
-    for extent in reversed(field.extents):
-        text = f"[{text}; {extent}]"
-    return text
-
-
-def _accessors(definition: Definition) -> dict[str, tuple[str, str]]:
-    """The getter and the setter of each bit field, and of each member of a union."""
-    storage = {bits.storage for bits in definition.bits}
-    members = [f for f in definition.fields if not f.is_padding and f.name not in storage]
-    own = [f.name for f in (*members * definition.is_union, *(b.value for b in definition.bits))]
-    scope = Scope(_METHODS.__contains__)
-    getters = scope.claim_all(own)
-    return {
-        name: (getter, scope.claim(f"set_{name}"))
-        for name, getter in zip(own, getters, strict=True)
-    }
-
-
-def _enumerators(values: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
-    claimed = Scope(lambda name: names.is_reserved(name) or name in ("ZERO", "SIZE", *_METHODS))
-    pairs = zip(claimed.claim_all(name for name, _ in values), values, strict=True)
-    return [(name, value) for name, (_, value) in pairs]
-
-
-def _code(text: str) -> str:
-    """For a doc comment, where rustdoc would otherwise read links and HTML in a user's text."""
-    return f"`{printable(text).replace('`', chr(39)).strip() or ' '}`"
-
-
-def _string(text: str) -> str:
-    plain = (c if " " <= c <= "~" and c not in '"\\' else f"\\u{{{ord(c):x}}}" for c in text)
-    return f'"{"".join(plain)}"'
+def _name_constant(name: str) -> str:
+    """Its type and its value. A symbol need not be UTF-8, and a `str` must."""
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        data = name.encode(errors="surrogateescape")
+        plain = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\x{b:02x}" for b in data)
+        return f'&[u8] = b"{"".join(plain)}"'
+    return f"&str = {literals.string(name)}"
 
 
 _render = Templates(
     {
-        "type": _type,
-        "accessors": _accessors,
-        "enumerators": _enumerators,
-        "code": _code,
-        "rust_string": _string,
+        "type": structs.type_of,
+        "code": structs.code,
+        "struct": partial(structs.struct_text, dialect=_DIALECT),
+        "enum": partial(structs.enum_text, dialect=_DIALECT),
+        "name_constant": _name_constant,
     }
 ).render

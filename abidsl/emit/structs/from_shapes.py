@@ -1,11 +1,11 @@
-"""A bound buffer as structs with explicit padding, before any language spells them."""
+"""A bound buffer, and the shapes in it, as packed structs with explicit padding."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
-from ..runtime.packing.host_structs import transposed
-from ..runtime.packing.members import (
+from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from ...runtime.packing.host_structs import transposed
+from ...runtime.packing.members import (
     is_anonymous,
     is_bit_vector,
     is_named,
@@ -14,53 +14,12 @@ from ..runtime.packing.members import (
     span,
     stored_size,
 )
-from ..runtime.packing.plan import Place, in_order
-from .bound import Bound, summary
-from .scope import Scope
+from ...runtime.packing.plan import Place, in_order
+from ..bound import Bound, summary
+from ..scope import Scope
+from .model import WORD_SIZES, Bits, Definition, Enumeration, Field, byte_array, padding, word
 
-_WORDS = (1, 2, 4, 8)
 _FLOATS = {Encoding.FLOAT: "f32", Encoding.DOUBLE: "f64"}
-
-
-@dataclass(frozen=True)
-class Enumeration:
-    tag: str
-    type: str
-    values: Sequence[tuple[str, int]]
-
-
-@dataclass(frozen=True)
-class Field:
-    type: "str | Definition"
-    """u8 to u64, i8 to i64, f32, f64, bool, or any32 and any64 for a slot of unknown type."""
-    size: int
-    extents: tuple[int, ...] = ()
-    name: str = ""
-    offset: int = 0
-    note: str = ""
-    is_anonymous: bool = False
-    """Whether the source reaches the members of this union without naming it."""
-    is_padding: bool = False
-    enumeration: Enumeration | None = None
-
-
-@dataclass(frozen=True)
-class Bits:
-    """A bit field, which lies in a field of bytes."""
-
-    value: Field
-    storage: str
-    shift: int
-    width: int
-
-
-@dataclass(frozen=True)
-class Definition:
-    tag: str
-    size: int
-    fields: Sequence[Field]
-    bits: Sequence[Bits] = ()
-    is_union: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,7 +79,7 @@ class Builder:
                 self._out.tail = Tail(name, piece.offset, replace(element, name=name))
                 continue
             made = self._slot(place, f"{tag}_{name}")
-            made = _bytes(piece.size) if place.is_split or made.size > piece.size else made
+            made = byte_array(piece.size) if place.is_split or made.size > piece.size else made
             fields.append(
                 replace(made, name=name, offset=piece.offset, note=_noted(place.shape, note))
             )
@@ -131,11 +90,11 @@ class Builder:
     def _slot(self, place: Place, tag: str) -> Field:
         shape, size = place.shape, place.size
         if place.is_split:
-            return _bytes(size)
+            return byte_array(size)
         if place.block_align or (place.extension and size > 1):
-            return _word("i" if place.extension == "sign" else "u", size)
+            return word("i" if place.extension == "sign" else "u", size)
         if isinstance(shape, Scalar) and shape.encoding is Encoding.UNKNOWN:
-            return Field(f"any{8 * size}", size) if size in (4, 8) else _word("u", size)
+            return Field(f"any{8 * size}", size) if size in (4, 8) else word("u", size)
         return self._field(shape, tag)
 
     def _field(self, shape: Shape, tag: str) -> Field:
@@ -149,10 +108,10 @@ class Builder:
             return replace(element, extents=(count, *element.extents), size=count * shape.stride)
         size = stored_size(shape)
         if isinstance(shape, Vector):
-            if is_bit_vector(shape) or shape.element.size not in _WORDS:
-                return _word("u", size)
+            if is_bit_vector(shape) or shape.element.size not in WORD_SIZES:
+                return word("u", size)
             return replace(self._field(shape.element, tag), extents=(shape.count,), size=size)
-        if shape.enumerators and size in _WORDS:
+        if shape.enumerators and size in WORD_SIZES:
             enumeration = self._enumeration(shape, size, tag)
             return Field(enumeration.type, size, enumeration=enumeration)
         if shape.encoding in _FLOATS:
@@ -160,11 +119,11 @@ class Builder:
         if size == 1 and (shape.encoding is Encoding.BOOL or shape.bits == 1):
             return Field("bool", size)
         if shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN):
-            return _bytes(size)
+            return byte_array(size)
         is_signed = (
             shape.encoding in (Encoding.SIGNED, Encoding.SIGNLESS) and shape.width == 8 * size
         )
-        return _word("i" if is_signed else "u", size)
+        return word("i" if is_signed else "u", size)
 
     def _element(self, array: Array, tag: str) -> Field:
         """With the padding that follows it: a 3-vector gets a fourth lane."""
@@ -180,7 +139,7 @@ class Builder:
         elif shape.size < stride:
             shape = Struct(f"{shape.name}_padded", stride, (Member("value", 0, shape),))
         element = self._field(shape, tag)
-        return element if element.size == stride else _bytes(stride)
+        return element if element.size == stride else byte_array(stride)
 
     def _tag(self, shape: Shape, wanted: str) -> str:
         is_plain = shape.name and not shape.name.startswith("(")
@@ -196,14 +155,15 @@ class Builder:
             values = [
                 (name, (n - least) % (1 << 8 * size) + least) for name, n in shape.enumerators
             ]
-            made = Enumeration(self._tag(shape, wanted), f"{'ui'[is_signed]}{8 * size}", values)
+            sign = "i" if is_signed else "u"
+            made = Enumeration(self._tag(shape, wanted), f"{sign}{8 * size}", values)
             self._enumerations[shape] = made
             self._out.enumerations.append(made)
         return self._enumerations[shape]
 
     def _struct(self, shape: Struct, wanted: str) -> Definition:
-        if made := self._made.get(shape):
-            return made
+        if shape in self._made:
+            return self._made[shape]
         tag = self._tag(shape, wanted)
         members = sorted(_members(shape, 0), key=lambda pair: memory_order(pair[1]))
         scope = Scope(self._is_reserved, [tag])
@@ -214,7 +174,7 @@ class Builder:
             made_field = self._field(member.shape, f"{tag}_{name}")
             if member.width is None:
                 if made_field.size > member.shape.size:  # The next lies in its last padding.
-                    made_field = _bytes(member.shape.size)
+                    made_field = byte_array(member.shape.size)
                 note = "" if isinstance(member.shape, Struct | Array) else member.shape.name
                 inner = made_field.type
                 is_open = isinstance(inner, Definition) and inner.is_union and not inner.bits
@@ -230,17 +190,17 @@ class Builder:
                 continue
             if not bits or fields[-1].name != bits[-1].storage:
                 storage = scope.claim(f"bits_{member.offset}")
-                fields.append(replace(_bytes(0), name=storage, offset=member.offset))
+                fields.append(replace(byte_array(0), name=storage, offset=member.offset))
             held = fields[-1]
             size = max(held.size, member.offset + span(member) - held.offset)
             note = f"{held.note}, {name}" if held.note else f"bit fields: {name}"
             fields[-1] = replace(held, size=size, extents=(size,), note=note)
             shift = 8 * (member.offset - held.offset) + member.shift
-            value = replace(_word("u", 8) if made_field.extents else made_field, name=name)
+            value = replace(word("u", 8) if made_field.extents else made_field, name=name)
             bits.append(Bits(value, held.name, shift, member.width))
         if shape.is_union:
             if max((made.size for made in fields), default=0) < shape.size:
-                fields.append(_padding(0, shape.size, scope))
+                fields.append(padding(0, shape.size, scope))
         else:
             fields = _padded(fields, shape.size, scope)
         bits = [each for each in bits if each.width <= 64]  # No word holds a wider one.
@@ -279,20 +239,7 @@ def _padded(fields: Iterable[Field], size: int, scope: Scope) -> list[Field]:
         if made.offset < end:  # An empty struct can share its byte with a neighbour.
             continue
         if made.offset > end:
-            padded.append(_padding(end, made.offset, scope))
+            padded.append(padding(end, made.offset, scope))
         padded.append(made)
         end = made.offset + made.size
     return [made for made in padded if made.name]
-
-
-def _padding(start: int, end: int, scope: Scope) -> Field:
-    name = scope.claim(f"padding_{start}")
-    return replace(_bytes(end - start), name=name, offset=start, is_padding=True)
-
-
-def _bytes(size: int) -> Field:
-    return Field("u8", size, (size,))
-
-
-def _word(sign: str, size: int) -> Field:
-    return Field(f"{sign}{8 * size}", size) if size in _WORDS else _bytes(size)

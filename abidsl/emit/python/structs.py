@@ -1,0 +1,112 @@
+"""A spec's records and enums in Python that needs only the standard library."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...runtime import Source
+from ...runtime.model.launch import FORMULAS
+from ...spec import model
+from ...spec.records import held_first, in_memory_order
+from ..naming import Naming
+from ..render import Templates
+from ..structs.model import Enumeration, Printed
+from ..structs.types import Types
+from . import literals
+
+_CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d", "bool": "?"}
+_CODES |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q", "char": "B"}
+
+
+class _Row(NamedTuple):
+    """A `Field` of the printed table."""
+
+    operands: str
+    doc: str = ""
+
+
+@dataclass(frozen=True)
+class _Table:
+    record: model.Record
+    name: str
+    rows: list[_Row]
+
+
+def print_enums(types: Types, naming: Naming) -> Printed:
+    enumerations = [
+        Enumeration(
+            naming.type(enum.name),
+            enum.type,
+            [(naming.enumerator(name, of=enum.name), value) for name, value in enum.values],
+            enum.doc,
+            enum.flags,
+        )
+        for enum in types.enums
+    ]
+    text = _render("python/enums.j2", {"enumerations": enumerations})
+    return Printed(text, ["import enum"] if enumerations else [])
+
+
+def print_types(types: Types, naming: Naming) -> Printed:
+    """It defines `Record`, `RecordField` and `RECORDS`, and `Launch` if a record needs one."""
+    enums = print_enums(types, naming)
+    records = {record.name: record for record in held_first(types.records)}
+    tables = [
+        _Table(record, naming.constant(record.name), list(_rows(record, 0, records, naming)))
+        for record in records.values()
+    ]
+    fields = [field for record in records.values() for field in record.fields]
+    sources = {field.value for field in fields if isinstance(field.value, str)} - {Source.SUPPLIED}
+    context = {
+        "tables": tables,
+        "order": ">" if types.byte_order == "big" else "<",
+        "sources": sources,
+        "formulas": {s: f.replace("/", "//") for s, f in FORMULAS.items() if s in sources},
+        "has_bits": any(field.bits or field.width for field in fields),
+        "has_nested": any(field.record and not field.anonymous for field in fields),
+    }
+    text = _render("python/records.j2", context)
+    includes = [*enums.includes, "import struct", "from dataclasses import dataclass"]
+    includes += ["from math import prod", "from typing import Any"]
+    return Printed(f"{enums.text}\n\n{text}" if enums.text else text, includes)
+
+
+def _rows(
+    record: model.Record, start: int, records: Mapping[str, model.Record], naming: Naming
+) -> Iterator[_Row]:
+    """Anonymous members are dissolved, and a run of `bits` is a bit field over its field."""
+
+    def key(name: str) -> str:
+        return literals.string(naming.member(name, of=record.name) if naming.is_styled else name)
+
+    for field in in_memory_order(record):
+        if field.record and field.anonymous:
+            yield from _rows(records[field.record], start + field.offset, records, naming)
+            continue
+        type = naming.constant(field.record) if field.record else f'"{_CODES[field.type]}"'
+        for lane, name in enumerate(field.lane_names):
+            place = f"{start + field.offset + lane * field.lane_size}, {type}"
+            operands = ", ".join([key(name), place, *_options(field, lane)])
+            yield _Row(operands, "" if lane else field.doc)
+            for bits in field.bits:
+                unsigned = place.upper()
+                run = f"shift={bits.shift}, width={bits.width}"
+                yield _Row(f"{key(f'{name}_{bits.name}')}, {unsigned}, {run}", bits.doc)
+
+
+def _options(field: model.Field, lane: int) -> Iterator[str]:
+    if field.dimensions:
+        yield f"extents={field.dimensions}"
+    if field.width:
+        yield f"shift={field.shift}, width={field.width}"
+    if isinstance(field.value, int):
+        yield f"constant={field.value}"
+    elif field.value != Source.SUPPLIED:
+        yield f'source="{field.value}"'
+        if lane:
+            yield f"lane={lane}"
+
+
+_render = Templates(
+    {"comment": literals.comment, "docstring": literals.docstring, "string": literals.string}
+).render
