@@ -53,14 +53,19 @@ def _enumerator(naming: Naming, enum: model.Enumeration, value: str) -> str:
     return naming.enumerator(value, of=enum.name)
 
 
-def declarations(made: Definitions, dialect: Dialect, extras: Mapping[str, str]) -> str:
+def named_records(made: Definitions) -> dict[str, Definition]:
     """A record that is only ever anonymous is spelled where it lies, and gets no name."""
     fields = [field for definition in made.records.values() for field in definition.fields]
     inline = {field.type for field in fields if field.is_anonymous}
     inline -= {field.type for field in fields if not field.is_anonymous}
+    return {name: each for name, each in made.records.items() if each not in inline}
+
+
+def declarations(made: Definitions, dialect: Dialect, extras: Mapping[str, str]) -> str:
+    named = named_records(made)
     texts = [enum_text(enumeration, dialect) for enumeration in made.enumerations.values()]
     for name, definition in made.records.items():
-        if definition not in inline or name in extras:
+        if name in named or name in extras:
             texts.append(struct_text(definition, dialect, extras.get(name, "")))
         if any(field.masks for field in definition.fields):
             texts.append(_masks_text(definition, dialect))

@@ -40,7 +40,7 @@ def print_types(types: Types, naming: Naming) -> Printed:
     if not definitions and not made.enumerations:
         return Printed("")
     style = ", nonstandard_style" if naming.is_styled else ""
-    dialect = Dialect(f"#[allow(dead_code{style})]\n")
+    dialect = Dialect(f"#[allow(dead_code, missing_docs{style})]\n#[rustfmt::skip]\n")
     in_packed = _held_by_packed(definitions)
     texts = [support_text(definitions, types.byte_order, dialect)]
     texts += [enum_text(each, dialect) for each in made.enumerations.values()]
@@ -158,13 +158,13 @@ def code(text: str) -> str:
 
 
 def _about(field: Field) -> str:
-    if field.is_padding:
-        return f"/// Padding at offset {field.offset}.\n"
-    volatile = " Use volatile reads and writes." if field.is_volatile else ""
-    if field.doc:
-        return literals.doc(field.doc + volatile, 4).replace("    ///", "///")
-    note = f": {code(field.note)}" if field.note else ""
-    return f"/// At offset {field.offset}{note}.{volatile}\n"
+    """Its doc comment, if there is anything to say."""
+    parts = [field.doc]
+    if field.note and not field.doc and not field.enumeration:
+        parts.append(f"{code(field.note)}.")
+    if field.is_volatile:
+        parts.append("Use volatile reads and writes.")
+    return literals.doc(" ".join(parts), 4)
 
 
 _render = Templates(
