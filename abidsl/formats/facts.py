@@ -24,6 +24,7 @@ class KernelFacts:
     dispatch: Dispatch = field(default_factory=Dispatch)
     argument_infos: tuple[ArgumentInfo, ...] = ()
     """Where the file keeps OpenCL's."""
+    assumed_cpu: bool = False
     warnings: tuple[str, ...] = ()
 
 

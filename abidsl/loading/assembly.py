@@ -46,7 +46,9 @@ def placed(
     size = found.end
     if not unplaced.counts_final_padding:
         size = max(((a.offset or 0) + a.size for a in arguments if a.size), default=0)
-    return replace(facts, arguments=arguments, size=size, warnings=tuple(warnings))
+    return replace(
+        facts, arguments=arguments, size=size, assumed_cpu=bool(moved), warnings=tuple(warnings)
+    )
 
 
 @cache

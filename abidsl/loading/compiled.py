@@ -73,6 +73,7 @@ def _kernel(
         buffer_align=target.buffer_align(facts.align),
         dispatch=facts.dispatch,
         find_prototype=Finder(module.debug, facts.argument_infos),
+        assumed_cpu=facts.assumed_cpu,
         warnings=facts.warnings,
     )
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ..formats.source_types.finder import Finder
 from ..formats.source_types.ir_metadata import metadata_of
@@ -24,6 +25,8 @@ _COMMON_TYPES: tuple[types.Type, ...] = (
     *(types.Pointer(space) for space in (0, 1, 3)),
     types.Struct((types.i8,)),
 )
+_UNKNOWN_SYNTAX = "what abidsl cannot compare"
+_data_layout = lru_cache(maxsize=16)(DataLayout)
 
 
 def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | None) -> Module:
@@ -48,6 +51,8 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
             if signature.error:
                 raise Error(signature.error)
             kernel = layout(target, signature.parameters, signature.function, cpu)
+            if named is None:
+                _check_data_layout(module, target, kernel)
         except Error as error:
             errors[signature.name] = str(error)
         else:
@@ -83,6 +88,18 @@ def _check_none_is_missed(module: PrintedModule, target: Target) -> None:
                 )
 
 
+def _check_data_layout(module: PrintedModule, target: Target, kernel: Kernel) -> None:
+    """Only the user knows whether the compiler that follows keeps the module's own."""
+    used = [argument.type for argument in kernel.explicit if argument.type]
+    differing = _differing(module, target, used)
+    if differing and differing != _UNKNOWN_SYNTAX:
+        raise Error(
+            f"the module's data layout differs from that of {target.name} for {differing};"
+            f" name {target.name} as the target if llc compiles it without special flags,"
+            " or else a spec that has the module's data layout"
+        )
+
+
 def _doubts(
     module: PrintedModule, target: Target, kernels: Iterable[Kernel], any_found: bool
 ) -> Iterator[str]:
@@ -105,25 +122,31 @@ def data_layout_warning(
     module: PrintedModule, target: Target, used: Iterable[types.Type] = ()
 ) -> str | None:
     """A back end replaces a module's data layout with its own, and so does abidsl."""
-    ours = target.data_layout
-    if module.data_layout in ("", ours.text):
-        return None
-    try:
-        differing = _differences(DataLayout(module.data_layout), ours, used)
-    except Error:  # LLVM knows more of the syntax, and has no limit on a type's size.
-        differing = ["what abidsl cannot compare"]
+    differing = _differing(module, target, (*_COMMON_TYPES, *used))
     if not differing:
         return None
     return (
-        f"the module's data layout differs from that of {target.name}"
-        f" (for {min(differing, key=len)[:60]}); the target's is used"
+        f"the module's data layout differs from that of {target.name} (for {differing});"
+        " the target's is used"
     )
+
+
+def _differing(module: PrintedModule, target: Target, used: Iterable[types.Type]) -> str:
+    """The shortest of these types that the two data layouts disagree on, or nothing."""
+    ours = target.data_layout
+    if module.data_layout in ("", ours.text):
+        return ""
+    try:
+        differing = _differences(_data_layout(module.data_layout), ours, used)
+    except Error:  # LLVM knows more of the syntax, and has no limit on a type's size.
+        return _UNKNOWN_SYNTAX
+    return min(differing, key=len, default="")[:60]
 
 
 def _differences(theirs: DataLayout, ours: DataLayout, used: Iterable[types.Type]) -> list[str]:
     if theirs.byte_order != ours.byte_order:
         return ["byte order"]
-    sized = (type for type in (*_COMMON_TYPES, *used) if not isinstance(type, types.Opaque))
+    sized = (type for type in used if not isinstance(type, types.Opaque))
     return [str(type) for type in sized if _geometry(theirs, type) != _geometry(ours, type)]
 
 
