@@ -15,7 +15,7 @@ from .conditions import Condition
 from .position import NOWHERE, Position
 
 LAUNCH_BOUNDS = (
-    *("max_threads", "required_threads", "uniform_groups"),
+    *("max_threads", "required_threads", "uniform_groups", "blocks_are_clusters"),
     *("cluster_size", "max_cluster_rank", "min_blocks", "max_registers"),
 )
 
