@@ -4,6 +4,7 @@ import argparse
 
 from ..formats import hex_dump
 from ..kernels.names import listing
+from ..loading.load import read_kernels
 from ..loading.typed import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
@@ -29,13 +30,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_module_flag(parser)
     parser.add_argument("--typed", action="store_true", help="use the source's names and types")
     parser.add_argument("--block", metavar="B", help="BYTES is this block or struct argument alone")
+    parser.add_argument("--variable", metavar="V", help="BYTES is this variable of the module")
     add_json_flag(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    of_a_kernel = options.kernel or options.cpu or options.typed or options.block
+    of_a_kernel = (
+        options.kernel or options.cpu or options.typed or options.block or options.variable
+    )
     if options.record is not None and (not options.target or of_a_kernel):
         options.usage_error("--record needs --target, and takes no option that is about a kernel")
+    if options.variable and (options.kernel or options.block):
+        options.usage_error("--variable goes with neither --kernel nor --block")
     if options.bytes == options.layout == STDIN:
         options.usage_error("BYTES and --layout cannot both be stdin")
     data = read_input(options.bytes, MAX_CAPTURE_BYTES)
@@ -55,6 +61,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
+    if options.variable is not None:
+        module = read_kernels(options.layout, options.target, options.cpu, options.module)
+        return module.variable(options.variable).buffer, list(module.warnings)
     asked = [] if options.kernel is None else [options.kernel]
     module = chosen_kernels(options.layout, options, asked)
     if not module.names:

@@ -22,6 +22,8 @@ class Module(Mapping[str, Kernel]):
     annotated: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The annotations of its variables, textures and samplers."""
     variables: tuple[Variable, ...] = ()
+    lists_variables: bool = True
+    """False where the input does not tell which variables it has."""
     host: str | None = None
     """What it was compiled to run beside, such as `aarch64-linux`, if the file tells."""
 
@@ -60,9 +62,10 @@ class Module(Mapping[str, Kernel]):
         return self._with(self.names)
 
     def only(self, name: str, *more: str) -> "Module":
-        """The same module with just these kernels. A name may be a pattern such as `fill*`."""
+        """Just these kernels, and no variables. A name may be a pattern such as `fill*`."""
         names = self.names
-        return self._with([found for asked in (name, *more) for found in select(asked, names)])
+        chosen = [found for asked in (name, *more) for found in select(asked, names)]
+        return replace(self._with(chosen), variables=(), lists_variables=False)
 
     def _with(self, names: Collection[str]) -> "Module":
         kernels = {name: self.kernels[name] for name in names if name in self.kernels}

@@ -40,6 +40,14 @@ class Variable:
             )
         return found[0] if found else None
 
+    @property
+    def known_shape(self) -> Shape | None:
+        """For a report, which goes on where the file's types cannot be used."""
+        try:
+            return self.shape
+        except Error:
+            return None
+
     @cached_property
     def buffer(self) -> Kernel:
         """Its bytes, as a buffer that holds one argument."""

@@ -1,10 +1,11 @@
 """A module as tables for people, with the padding shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..display.columns import align, printable
 from ..kernels.module import Module
 from ..kernels.names import demangle
+from ..kernels.variable import Variable
 from ..runtime import Argument, Kernel, Source
 from ..runtime.packing.blocks import is_shader
 from . import shaders
@@ -19,10 +20,26 @@ _LONGEST_NAME = 256
 
 def module_text(module: Module) -> str:
     parts = [_kernel_text(kernel, module.target) for kernel in module.values()]
+    if module.variables:
+        parts.append(_variables_text(module.variables))
     if module.annotated:
         rows = [(name, ", ".join(marks)) for name, marks in module.annotated.items()]
         parts.append("annotated globals\n" + align(rows, indent="  "))
     return "\n\n".join(parts)
+
+
+def _variables_text(variables: Sequence[Variable]) -> str:
+    rows = [("offset", "size", "align", "name", "space", "type")]
+    for variable in variables:
+        name = _shorten(demangle(variable.name), _LONGEST_NAME)
+        shape = variable.known_shape
+        type = _shorten(shape.name if shape else str(variable.type or ""), _LONGEST_TYPE)
+        size, alignment = str(variable.size), str(variable.align)
+        rows.append(("", size, alignment, name, variable.address_space or "", type))
+        for member in listed_members(shape):
+            path = _shorten(f"  {name}{member.path}", _LONGEST_NAME)
+            rows.append((str(member.offset), str(member.size), "", path, "", member.type))
+    return "variables\n" + align(rows, right=(0, 1, 2), indent="  ")
 
 
 def _kernel_text(kernel: Kernel, target: str) -> str:
