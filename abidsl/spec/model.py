@@ -181,6 +181,7 @@ class BitField(Entry):
     shift: int
     width: int
     enum: str | None = None
+    variant: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

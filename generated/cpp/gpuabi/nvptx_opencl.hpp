@@ -489,6 +489,8 @@ inline constexpr std::string_view reserved_on[] = {"sm_9?", "sm_?\?\?", "sm_?\?\
 inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
     {"max_threads", /*annotation=*/"max_threads"},
     {"required_threads", /*annotation=*/"required_threads", /*metadata=*/"reqd_work_group_size"},
+    // The grid of a launch counts clusters, and not blocks.
+    {"blocks_are_clusters", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/"nvvm.blocksareclusters"},
     {"cluster_size", /*annotation=*/"cluster_size"},
     {"max_cluster_rank", /*annotation=*/"max_cluster_rank"},
     {"min_blocks", /*annotation=*/"min_blocks"},

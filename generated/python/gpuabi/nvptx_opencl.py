@@ -453,6 +453,8 @@ TARGET = rt.Target(
     launch_bounds=(
         rt.LaunchBound("max_threads", annotation="max_threads"),
         rt.LaunchBound("required_threads", annotation="required_threads", metadata="reqd_work_group_size"),
+        # The grid of a launch counts clusters, and not blocks.
+        rt.LaunchBound("blocks_are_clusters", flag_attribute="nvvm.blocksareclusters"),
         rt.LaunchBound("cluster_size", annotation="cluster_size"),
         rt.LaunchBound("max_cluster_rank", annotation="max_cluster_rank"),
         rt.LaunchBound("min_blocks", annotation="min_blocks"),

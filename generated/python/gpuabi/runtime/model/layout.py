@@ -47,6 +47,8 @@ class Layout:
     """Its module's, which is filled in when the source's types are looked for."""
     assumed_version: bool = False
     """Whether the input left the target's version open, so the implicit arguments are a guess."""
+    assumed_cpu: bool = False
+    """Whether its offsets would differ on another processor that the input can be compiled for."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
