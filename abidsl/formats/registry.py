@@ -11,6 +11,7 @@ from ..kernels.module import Module
 from ..runtime import Error, Target
 from .elf.tables import Bytes
 from .facts import Facts
+from .span import Span
 from .variables import Symbol
 
 
@@ -29,6 +30,8 @@ class Format(NamedTuple):
     """A module with `groups(data, allowance)`, which yields what the file holds."""
     advice: str = ""
     """For a format that is not read."""
+    mark: bytes | None = None
+    """A pattern that the file must also hold somewhere, where its start is another format's too."""
 
 
 def _elf(machine: int) -> bytes:
@@ -46,11 +49,21 @@ _AMD_TARGET = re.compile(
     rb'\.amdgcn_target[ \t]+"(amdg[\w.]{1,20}-amd-amdhsa)-\w{0,20}-([\w:+-]{1,80})"'
 )
 
+_INTEL_PROGRAM = rb"\x7fELF.{12}\x04\xff"
+_HEAD = 1 << 16
+
 FORMATS = (
+    Format(
+        "intel_cpu",
+        "x86 code from Intel's OpenCL or SYCL compiler, and no GPU code",
+        _INTEL_PROGRAM,
+        advice="give the SPIR-V, or build for a GPU, as with -fsycl-targets=spir64_gen",
+        mark=rb"\.ocl\.obj\0",
+    ),
     Format(
         "patch_tokens",
         "an Intel patch-token binary",
-        rb"CTNI|\x7fELF.{12}\x04\xff",
+        rb"CTNI|" + _INTEL_PROGRAM,
         advice="compile its source to a zebin with:\n"
         "  ocloc compile -file SOURCE -device DEVICE --format zebin",
     ),
@@ -84,9 +97,19 @@ FORMATS = (
 BY_KIND = {format.kind: format for format in FORMATS}
 
 
-def identify(data: Bytes) -> str | None:
+def identify(data: Bytes | Span) -> str | None:
     """The kind of a compiler's output, or None for anything else."""
-    return next((f.kind for f in FORMATS if f.start and re.match(f.start, data, re.DOTALL)), None)
+    head = data[:_HEAD] if isinstance(data, Span) else data
+    for format in FORMATS:
+        starts_so = format.start and re.match(format.start, head, re.DOTALL)
+        if starts_so and (not format.mark or _holds(data, format.mark)):
+            return format.kind
+    return None
+
+
+def _holds(data: Bytes | Span, mark: bytes) -> bool:
+    windows = (data[at : at + 2 * _HEAD] for at in range(0, len(data), _HEAD))
+    return any(re.search(mark, window) for window in windows)
 
 
 def read_facts(

@@ -31,7 +31,7 @@ class NoSuchKernel(Error, KeyError):
         return str(self.args[0])  # KeyError would quote it.
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1 << 15)
 def demangle(name: str) -> str:
     """As C++ spells it. A name that is not mangled, or is past a limit, comes back as it is."""
     if not name.startswith("_Z") or len(name) > MAX_MANGLED:

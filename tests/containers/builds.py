@@ -53,6 +53,14 @@ def fat_binary(*images, flags=""):
     return made(["fatbinary", "--create=out", *flags.split(), *words], inputs)
 
 
+def bundle(modules):
+    """From each module's target to its bytes."""
+    inputs = {str(n): data for n, data in enumerate([b"", *modules.values()])}
+    targets = ",".join(["host-x86_64-unknown-linux-gnu-", *(f"hipv4-{each}" for each in modules)])
+    words = ["--type=o", f"--targets={targets}", *(f"--input={n}" for n in inputs), "--output=out"]
+    return made(["clang-offload-bundler-22", *words], inputs)
+
+
 def joined(command, *objects):
     inputs = {f"a_name_of_over_16_letters_{n}.o": data for n, data in enumerate(objects)}
     return made([*command.split(), *inputs], inputs)

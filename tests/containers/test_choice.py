@@ -10,9 +10,10 @@ import pytest
 import abidsl
 from abidsl import Error
 from abidsl.cli import _input
+from abidsl.runtime.model.layout import Build
 from tests.binary.compilers import case, code_object, cubin, ptx, slots
 from tests.compare.commands import command
-from tests.containers.builds import OTHER, fat_binary, hip, library, nvcc
+from tests.containers.builds import OTHER, bundle, fat_binary, hip, library, nvcc
 
 AMD = "--offload-arch=gfx900,gfx90a:xnack+,gfx90a:xnack-"
 
@@ -41,18 +42,71 @@ def test_several_processors_are_listed():
         abidsl.load(fat(100, 80, 90, k=8))
 
 
-def test_a_missing_processor_says_what_would_serve():
-    data = fat(80, 100, k=8) + fat_binary(("ptx", 75, text(j=16)))
-    with pytest.raises(Error) as error:
-        abidsl.load(data, cpu="sm_90")
-    assert str(error.value) == (
-        "<bytes>: nothing in it is built for sm_90, only for sm_75, sm_80, sm_100;"
-        " the PTX for sm_75 in module 2 would serve (read it with --module 2 --cpu sm_90)"
+def test_a_processor_gets_the_latest_code_that_it_loads():
+    data = fat(80, 86, 100, k=8) + fat_binary(("ptx", 75, text(j=16))) + fat(89, only_ada=8)
+    found = {name: (k.cpu, k.build) for name, k in abidsl.load(data, cpu="sm_89").items()}
+    assert found == {
+        "k": ("sm_86", Build("cubin", "sm_86", 1)),
+        "j": ("sm_89", Build("ptx", "sm_75", 3)),
+        "only_ada": ("sm_89", None),
+    }
+    assert list(abidsl.load(data, cpu="sm_90")) == ["j"]
+    with pytest.raises(Error, match=r"runs on sm_70; it is built for sm_75, sm_80, sm_86, sm_89,"):
+        abidsl.load(data, cpu="sm_70")
+
+
+def test_the_build_is_shown_and_saved(save):
+    path = save(fat(80, 86, k=8))
+    assert "from module 1 (cubin for sm_86)" in command("layout", path, "--cpu=sm_89").out
+    saved = command("layout", path, "--cpu=sm_89", "--json").out
+    assert json.loads(saved)["kernels"][0]["build"] == {
+        "kind": "cubin",
+        "cpu": "sm_86",
+        "module": 1,
+    }
+    assert abidsl.load(saved.encode())["k"].build == Build("cubin", "sm_86", 1)
+
+
+def test_machine_code_goes_before_later_ptx():
+    data = fat_binary(("elf", 80, cubin(text(k=8))), ("ptx", 86, text(k=8)))
+    assert abidsl.load(data, cpu="sm_86")["k"].build == Build("cubin", "sm_80", 0)
+
+
+def test_the_nearest_of_separate_builds_is_taken():
+    data = fat(80, k=8, j=8) + fat(86, k=64)
+    assert {name: k.size for name, k in abidsl.load(data, cpu="sm_89").items()} == {"k": 8, "j": 1}
+
+
+def test_a_specific_build_goes_before_the_plain_one():
+    assert abidsl.load(fat(90, "90a", k=8), cpu="sm_90")["k"].cpu == "sm_90a"
+
+
+def test_generic_code_serves_only_its_own_processors():
+    data = hip("--offload-arch=gfx9-generic,gfx9-4-generic,gfx942 --cuda-device-only")
+    found = [abidsl.load(data, cpu=cpu)["wide"].cpu for cpu in ("gfx906", "gfx942", "gfx950")]
+    assert found == ["gfx9-generic", "gfx942", "gfx9-4-generic"]
+    with pytest.raises(Error, match=r"nothing in it runs on gfx90a; it is built for [^;]*$"):
+        abidsl.load(data, cpu="gfx90a")
+
+
+def test_a_bare_module_is_read_for_a_processor_that_loads_it():
+    assert abidsl.load(cubin(text(k=8)), cpu="sm_86")["k"].cpu == "sm_80"
+    with pytest.raises(Error, match="compiled for sm_80, not for sm_90"):
+        abidsl.load(cubin(text(k=8)), cpu="sm_90")
+
+
+def test_spirv_would_serve_only_its_vendors_processors():
+    spirv = b"\x03\x02\x23\x07" + bytes(16)
+    data = bundle(
+        {
+            "amdgcn-amd-amdhsa--gfx900": code_object(case("13")),
+            "spirv64-amd-amdhsa--amdgcnspirv": spirv,
+        }
     )
-    assert abidsl.load(data, cpu="sm_90", module=2)["j"].cpu == "sm_90"
-    with pytest.raises(Error, match="code for sm_80 in module 0 would serve"):
-        abidsl.load(data, cpu="sm_86")
-    assert "PTX for sm_75 in module 2" in abidsl.load(data, cpu="sm_80").warnings[0]
+    with pytest.raises(Error, match="the SPIR-V in module 1 would serve"):
+        abidsl.load(data, cpu="gfx942")
+    with pytest.raises(Error, match=r"it is built for gfx900$"):
+        abidsl.load(data, cpu="sm_80")
 
 
 def test_a_specific_build_is_one_for_its_processor():

@@ -127,7 +127,7 @@ def test_nesting_and_overlap_are_bounded():
         abidsl.load(table(*[(4096, len(code))] * 60).ljust(4096, b"\0") + code)
 
 
-def test_a_large_library_is_mapped(tmp_path):
+def test_a_large_library_is_not_read_whole(tmp_path):
     code, start = code_object(case("13")), 1_300_000_000
     with (tmp_path / "large").open("wb") as file:
         file.write(table((start, len(code))))

@@ -193,6 +193,16 @@ def test_intels_archive():
     assert {kernel.cpu for kernel in kernels(data, cpu="aml").values()} == {"aml"}
 
 
+def test_an_x86_sycl_image_is_named():
+    """Intel's compiler for processors writes the ELF type that patch tokens have too."""
+    source = ".section .ocl.ir\n.section .ocl.obj\n.zero 200000\n"
+    data = bytearray(made(["clang-22", "-c", "k.s", "-o", "out"], {"k.s": source}))
+    data[16:18] = b"\x04\xff"
+    with pytest.raises(Error, match="x86 code from Intel's OpenCL or SYCL compiler"):
+        abidsl.load(data)
+    assert [entry.kind for entry in abidsl.modules(joined("ar rc out", data))] == ["intel_cpu"]
+
+
 @pytest.mark.parametrize("version", [4, 6])
 def test_the_advice_for_amd_assembly_works(version, tmp_path, monkeypatch):
     flags, name = ("-mcpu=gfx90a:xnack+", f"-mcode-object-version={version}"), "it's a file"

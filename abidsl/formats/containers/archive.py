@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..elf.tables import corrupt
+from ..span import Span
 from .parts import Allowance, Groups, Part, cut, fields, text
 
 _LONGEST_NAME = 4096
@@ -11,7 +12,7 @@ _INDEXES = ("", "/SYM64", "__.SYMDEF", "__.SYMDEF SORTED")
 _INTEL_MEMBER = re.compile(r"(?:32|64)\.([\w.-]+)|generic_ir")
 
 
-def groups(data: memoryview, allowance: Allowance) -> Groups:
+def groups(data: Span, allowance: Allowance) -> Groups:
     members = list(_members(data))
     if not any(name == "pad_0" for name, _ in members):
         yield from ([Part(content, origin=name)] for name, content in members)
@@ -20,8 +21,8 @@ def groups(data: memoryview, allowance: Allowance) -> Groups:
     yield [Part(content, name[1], origin=name[0]) for name, content in named if name]
 
 
-def _members(data: memoryview) -> Iterator[tuple[str, memoryview]]:
-    at, long_names = 8, memoryview(b"")
+def _members(data: Span) -> Iterator[tuple[str, Span]]:
+    at, long_names = 8, Span.of(b"")
     while at < len(data):
         what = f"the archive's member at byte {at}"
         label, size, end = fields("16s32x10s2s", data, at, what)
@@ -32,9 +33,11 @@ def _members(data: memoryview) -> Iterator[tuple[str, memoryview]]:
         if name == "//":
             long_names = content
             continue
-        if found := re.fullmatch(r"/([0-9]+)", name):  # GNU's long names.
-            name = text(long_names[int(found[1]) :][:_LONGEST_NAME]).partition("\n")[0]
+        if found := re.fullmatch(r"/([0-9]+)", name):  # GNU's and Microsoft's long names.
+            name = text(long_names.narrowed(int(found[1]), _LONGEST_NAME))
+            name = re.split("[\n\0]", name)[0]
         elif found := re.fullmatch(r"#1/([0-9]+)", name):  # BSD's.
-            name, content = text(content[: int(found[1])]).rstrip("\0"), content[int(found[1]) :]
+            length = int(found[1])
+            name, content = text(content[:length]).rstrip("\0"), content.narrowed(length)
         if (name := name.removesuffix("/")) not in _INDEXES:
             yield name, content

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...runtime import Error
 from ..elf.tables import corrupt
+from ..span import Span
 from .compression import Stream, deflate, zstd
 from .parts import Allowance, Groups, Part, after_padding, cut, fields, text
 from .processors import of_bundle_id
@@ -17,13 +18,14 @@ _PLAIN, _COMPRESSED = b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
 _HEADERS = {1: "<8xI8x", 2: "<8xII8x", 3: "<8xQQ8x"}
 """By version: the whole size, which the first lacks, and the plain size."""
 _METHODS = {0: deflate, 1: zstd}
-_NEXT = re.compile(rb"CCOB[\1-\3]\0[\0\1]\0|__CLANG_OFFLOAD_BUNDLE__[^\0]\0{7}|\Z")
+_NEXT = re.compile(rb"CCOB[\1-\3]\0[\0\1]\0|__CLANG_OFFLOAD_BUNDLE__[^\0]\0{7}")
+_WINDOW = 1 << 16
 
 
-def groups(data: memoryview, allowance: Allowance) -> Groups:
+def groups(data: Span, allowance: Allowance) -> Groups:
     at = 0
     while (at := after_padding(data, at)) < len(data):
-        rest, what = data[at:], f"the bundle at byte {at}"
+        rest, what = data.narrowed(at), f"the bundle at byte {at}"
         if rest[:4] == _COMPRESSED:
             stream, size, table = _open(rest, allowance, what)
             found = [(id, stream.packed(*place)) for id, *place in _entries(table, what)]
@@ -43,7 +45,7 @@ def _is_device(id: str) -> bool:
     return not id.startswith("host-")
 
 
-def _entries(data: memoryview, what: str) -> Iterator[tuple[str, int, int]]:
+def _entries(data: Span, what: str) -> Iterator[tuple[str, int, int]]:
     magic, count = fields("<24sQ", data, 0, what)
     if magic != _PLAIN:
         raise corrupt(f"{what} does not start as one")
@@ -56,7 +58,7 @@ def _entries(data: memoryview, what: str) -> Iterator[tuple[str, int, int]]:
         at += 24 + length
 
 
-def _open(data: memoryview, allowance: Allowance, what: str) -> tuple[Stream, int, memoryview]:
+def _open(data: Span, allowance: Allowance, what: str) -> tuple[Stream, int, Span]:
     version, method = fields("<4xHH", data, 0, what)
     if version not in _HEADERS or method not in _METHODS:
         raise Error(
@@ -65,8 +67,15 @@ def _open(data: memoryview, allowance: Allowance, what: str) -> tuple[Stream, in
         )
     *whole, plain = fields(_HEADERS[version], data, 0, what)
     start = struct.calcsize(_HEADERS[version])
-    size = whole[0] if whole else next(_NEXT.finditer(data, start)).start()
+    size = whole[0] if whole else _next_bundle(data, start)
     if size < start:
         raise corrupt(f"{what} is smaller than its header")
     stream = Stream(_METHODS[method], cut(data, start, size - start, what), plain, allowance)
-    return stream, size, stream.read(0, min(plain, MAX_COMPRESSED_TABLE))
+    return stream, size, Span.of(stream.read(0, min(plain, MAX_COMPRESSED_TABLE)))
+
+
+def _next_bundle(data: Span, start: int) -> int:
+    for at in range(start, len(data), _WINDOW):
+        if found := _NEXT.search(data[at : at + _WINDOW + 32]):
+            return at + found.start()
+    return len(data)

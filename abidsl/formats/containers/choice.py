@@ -1,16 +1,14 @@
-"""Which of a file's modules to read, and what to say when that is not clear."""
+"""Which of a file's modules a processor would load, and what to say when that is not clear."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 from ...runtime import Error
 from .. import registry
 from .contents import Member
-from .processors import also_runs, device, is_built_for, order
+from .processors import Fit, device, fit, order, vendor
 
 _LISTED = 8
-_FALLBACKS = ("ptx", "lto_ir", "unknown")
-"""What stands beside machine code for the same processor, and describes the same kernels."""
+_UNLOADABLE = ("lto_ir", "unknown")
 
 
 def choose(
@@ -29,30 +27,67 @@ def choose(
     if cpu is None and len({*map(device, built)}) > 1:
         raise Error(f"it is built for several processors; choose one with --cpu: {_names(built)}")
     cpu = cpu or device(built[0])
-    fitting = [m for m in members if m.cpu and is_built_for(m.cpu, cpu)]
-    fitting = fitting or [member for member in members if _answers_to(member, cpu)]
-    groups = {member.group for member in fitting}
-    left = [member for member in members if member.group not in groups]
-    usable = [member for member in left if also_runs(_kind(member), member.cpu, cpu)]
-    serving = "".join(_serving(usable, cpu))
-    if not fitting:
-        raise Error(f"nothing in it is built for {cpu}, only for {_names(built)}{serving}")
+    groups: dict[int, list[Member]] = {}
+    for member in members:
+        groups.setdefault(member.group, []).append(member)
+    chosen = [member for group in groups.values() for member in _loaded(group, cpu)]
+    chosen = chosen or [member for member in members if _answers_to(member, cpu)]
+    served = {member.group for member in chosen}
+    left = [group for number, group in groups.items() if number not in served]
+    portable = [member for group in left for member in _portable(group, cpu)]
+    if not chosen:
+        raise Error(
+            f"nothing in it runs on {cpu}; it is built for {_names(built)}{_serving(portable)}"
+        )
     warnings = []
-    if any(map(_may_have_kernels, usable)):
-        warnings.append(f"some of its code is not built for {cpu}, and is left out{serving}")
-    if loose := [m for m in left if not m.cpu and _may_have_kernels(m)]:
+    if portable:
+        warnings.append(f"some of its code is left out for {cpu}{_serving(portable)}")
+    loose = [m for group in left for m in group if not m.cpu and m not in portable]
+    if loose := [member for member in loose if _may_have_kernels(member)]:
         warnings.append(f"what names no processor is left out: {numbers(loose)}")
-    return list(_best(fitting)), warnings
+    return chosen, warnings
+
+
+def nearest(members: list[Member], cpu: str | None) -> list[Member]:
+    """Of the modules that hold one kernel, those that were built for the closest processor.
+
+    Some libraries have a fat binary for each processor, and pick among them as they run.
+    """
+    fits = [fit_of(member, cpu) for member in members]
+    nearness = [each.nearness if each else 0 for each in fits]
+    best = max(nearness)
+    return [member for member, each in zip(members, nearness, strict=True) if each == best]
+
+
+def fit_of(member: Member, cpu: str | None) -> Fit | None:
+    if not member.cpu or not cpu:
+        return None
+    # Asking a member for its kind would decompress it. Only NVIDIA's kinds matter.
+    kind = member.kind if vendor(member.cpu) == "nvidia" else ""
+    return fit(kind, member.cpu, cpu, member.part.abi_version)
 
 
 def numbers(members: Sequence[Member]) -> str:
     listed = ", ".join(str(member.index) for member in members[:_LISTED])
+    if len(members) == 1:
+        return f"module {listed}"
     more = f" and {len(members) - _LISTED} more" if len(members) > _LISTED else ""
-    return f"module{'s' * (len(members) > 1)} {listed}{more}"
+    return f"modules {listed}{more}"
 
 
 def _names(built: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(cpu.partition(":")[0] for cpu in built))
+
+
+def _loaded(group: list[Member], cpu: str) -> list[Member]:
+    """What no driver loads is chosen last, so that reading it says why it has no layout."""
+    ranks = {
+        member: (member.part.kind not in _UNLOADABLE, found)
+        for member in group
+        if (found := fit_of(member, cpu))
+    }
+    best = max(ranks.values(), default=None)
+    return [member for member, rank in ranks.items() if rank == best]
 
 
 def _answers_to(member: Member, cpu: str) -> bool:
@@ -67,9 +102,19 @@ def _answers_to(member: Member, cpu: str) -> bool:
         return False
 
 
-def _kind(member: Member) -> str:
-    """Without decompressing it: only bundles leave the kind open, and they are AMD's as a rule."""
-    return member.part.kind or ("amdgpu" if member.cpu else member.kind)
+def _portable(group: list[Member], cpu: str) -> list[Member]:
+    """The SPIR-V that this processor's driver could compile. Only that would settle its offsets."""
+    vendors = {vendor(member.cpu) for member in group if member.cpu} or {"other"}
+    if vendor(cpu) not in vendors - {"nvidia"}:
+        return []
+    return [member for member in group if not member.cpu and member.kind == "spirv"]
+
+
+def _serving(portable: Sequence[Member]) -> str:
+    if not portable:
+        return ""
+    first = portable[0].index
+    return f"; the SPIR-V in {numbers(portable)} would serve (read it with --module {first})"
 
 
 def _may_have_kernels(member: Member) -> bool:
@@ -77,24 +122,3 @@ def _may_have_kernels(member: Member) -> bool:
         return not member.is_laid_out or bool(member.names())
     except Error:
         return True
-
-
-def _best(members: list[Member]) -> Iterator[Member]:
-    for _, group in groupby(members, lambda member: member.group):
-        alike = list(group)
-        compiled = [member for member in alike if member.part.kind not in _FALLBACKS]
-        yield from compiled or [member for member in alike if member.part.kind == "ptx"] or alike
-
-
-def _serving(members: Iterable[Member], cpu: str) -> Iterator[str]:
-    """For each kind of module that a driver could use instead, those of the latest processor."""
-    by_kind: dict[str, list[Member]] = {}
-    for member in members:
-        by_kind.setdefault(_kind(member), []).append(member)
-    for kind, found in by_kind.items():
-        latest = max((member.cpu or "" for member in found), key=order)
-        those = [member for member in found if (member.cpu or "") == latest]
-        what = registry.BY_KIND[kind].what + (f" for {latest}" if latest else "")
-        flags = f"--module {those[0].index}" + f" --cpu {cpu}" * (kind == "ptx")
-        flags = flags if kind in ("ptx", "spirv") else f"--cpu {latest}"
-        yield f"; {what} in {numbers(those)} would serve (read it with {flags})"

@@ -9,15 +9,19 @@ from itertools import count
 
 from ...runtime import Error
 from .. import registry
+from ..elf.tables import Elf
 from ..facts import Facts
 from ..llvm_process import BITCODE_MAGICS
+from ..span import Span
 from .parts import Allowance, Packed, Part
 
 MAX_NESTING = 6
-MAX_OVERLAP = 8
-"""Parts can share bytes. At each level of nesting they may add up to this many times the file."""
+MAX_PADDING = 64
+"""The NULs that a fat binary may put after PTX."""
 
-_PEEK, _WINDOW = 4096, 1 << 16
+_WINDOW = 1 << 16
+_ABI_VERSION_AT = 8
+"""In an ELF header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +34,11 @@ class Member:
 
     @property
     def size(self) -> int:
-        content = self.part.content
-        return content.size if isinstance(content, Packed) else len(content)
+        return len(self._span())
 
     @cached_property
     def kind(self) -> str:
-        content = self.part.content
-        return self.part.kind or _kind(
-            content.read(min(content.size, _PEEK)) if isinstance(content, Packed) else content
-        )
+        return self.part.kind or _kind(self._span())
 
     @cached_property
     def cpu(self) -> str | None:
@@ -55,13 +55,22 @@ class Member:
         format = registry.BY_KIND.get(self.kind)
         return bool(format and format.reader and not format.takes_target)
 
+    @property
+    def is_machine_code(self) -> bool:
+        return self.is_laid_out and self.kind != "ptx"
+
+    def needs_linking(self) -> bool:
+        if self.kind in ("cubin", "amdgpu"):
+            return not Elf(self._span()).linked
+        return self.kind == "bitcode"
+
     def data(self) -> memoryview:
-        content = self.part.content
-        if self.part.kind in ("lto_ir", "unknown") and isinstance(content, Packed):
+        if self.part.kind in ("lto_ir", "unknown") and isinstance(self.part.content, Packed):
             return memoryview(b"")  # It is not read, and NVIDIA scrambles what it compressed.
-        data = content.read(content.size) if isinstance(content, Packed) else content
-        if self.part.kind == "ptx":  # A fat binary pads it.
-            return data[: max(len(data) - 64, 0) + len(bytes(data[-64:]).rstrip(b"\0"))]
+        data = self._span()[:]
+        if self.part.kind == "ptx":
+            tail = bytes(data[-MAX_PADDING:])
+            return data[: len(data) - len(tail) + len(tail.rstrip(b"\0"))]
         return data
 
     def names(self) -> Collection[str]:
@@ -77,39 +86,42 @@ class Member:
         windows = (bytes(data[at : at + _WINDOW + overlap]) for at in range(0, len(data), _WINDOW))
         return any(word in window for window in windows for word in wanted)
 
+    def _span(self) -> Span:
+        content = self.part.content
+        return content.span if isinstance(content, Packed) else content
+
     def __str__(self) -> str:
         facts = ", ".join(filter(None, (self.part.cpu, self.part.origin)))
         return f"module {self.index}" + (f" ({facts})" if facts else "")
 
 
-def is_container(data: memoryview | bytes) -> bool:
+def is_container(data: Span) -> bool:
     format = registry.BY_KIND.get(registry.identify(data) or "")
     return bool(format and format.container)
 
 
-def members(data: memoryview | bytes, name: str) -> list[Member]:
+def members(data: Span, name: str) -> list[Member]:
     """In the file's order. A file that is no container is its own only module."""
     with registry.naming(name):
         walk = _Walk(len(data))
-        parts = walk.parts(Part(memoryview(data)), 0, 0)
+        parts = walk.parts(Part(data), 0, 0)
         return [Member(index, group, part) for index, (group, part) in enumerate(parts)]
 
 
 class _Walk:
     def __init__(self, size: int) -> None:
         self._allowance, self._groups = Allowance(size), count(1)
-        self._left = [MAX_OVERLAP * size] * (MAX_NESTING + 1)
 
     def parts(self, part: Part, group: int, depth: int) -> Iterator[tuple[int, Part]]:
         if isinstance(part.content, Packed):
             yield group, part
             return
-        self._left[depth] -= len(part.content)
-        if self._left[depth] < 0:
-            raise Error(f"its parts overlap past the limit of {MAX_OVERLAP} times its size")
+        self._allowance.visit(depth, len(part.content))
         kind = part.kind or _kind(part.content)
         format = registry.BY_KIND.get(kind)
         if not format or not format.container:
+            if kind == "cubin" and part.abi_version is None:
+                part = part._replace(abi_version=part.content[:16][_ABI_VERSION_AT])
             # An archive holds files of all sorts.
             if kind != "unknown" or not part.origin or part.cpu:
                 yield group, part._replace(kind=kind)
@@ -119,12 +131,13 @@ class _Walk:
         reader = import_module(format.container, registry.__package__)
         with registry.naming(part.origin) if part.origin else nullcontext():
             for inner in reader.groups(part.content, self._allowance):
-                number = next(self._groups)
+                # A container that is one processor's build belongs with the other builds.
+                number = group if part.cpu else next(self._groups)
                 for each in inner:
                     origin = each.origin or part.origin
                     for found in self.parts(each, number, depth + 1):
                         yield found[0], found[1]._replace(origin=found[1].origin or origin)
 
 
-def _kind(data: memoryview) -> str:
+def _kind(data: Span) -> str:
     return registry.identify(data) or ("bitcode" if data[:4] in BITCODE_MAGICS else "unknown")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...runtime.model.data_layout import round_up
 from ..elf.tables import corrupt
+from ..span import Span
 from .compression import Stream, lz4_block, zstd_whole
 from .parts import Allowance, Groups, Packed, Part, after_padding, cut, fields
 
@@ -15,7 +16,7 @@ _CONCATENATED = 256
 """`nvcc --concat` compresses several entries together, and keeps their headers in this one's."""
 _METHODS = {0x2000: lz4_block, 0x8000: zstd_whole}
 _SUFFIXES = {0x100000: "a", 0x200000: "f"}
-_ENTRY = "<H2xIQII4xIIIQ8xQ"
+_ENTRY = "<H2xIQIIH2xIIIQ8xQ"
 _ENTRY_SIZE = struct.calcsize(_ENTRY)
 
 
@@ -26,6 +27,7 @@ class _Entry(NamedTuple):
     size: int
     compressed_size: int
     options: int
+    abi_version: int
     sm: int
     name: int
     name_size: int
@@ -33,7 +35,7 @@ class _Entry(NamedTuple):
     plain_size: int
 
 
-def groups(data: memoryview, allowance: Allowance) -> Groups:
+def groups(data: Span, allowance: Allowance) -> Groups:
     at = 0
     while (at := after_padding(data, at)) < len(data):
         what = f"the fat binary at byte {at}"
@@ -44,7 +46,7 @@ def groups(data: memoryview, allowance: Allowance) -> Groups:
         at += header + size
 
 
-def _entries(data: memoryview, allowance: Allowance) -> Iterator[Part]:
+def _entries(data: Span, allowance: Allowance) -> Iterator[Part]:
     at, what = 0, "an entry of a fat binary"
     while at < len(data):
         entry = _Entry(*fields(_ENTRY, data, at, what))
@@ -58,13 +60,13 @@ def _entries(data: memoryview, allowance: Allowance) -> Iterator[Part]:
         if entry.kind != _CONCATENATED:
             yield _part(entry, stream.packed(0, entry.plain_size) if stream else content)
         else:
-            for inner in _inner(data[at : at + entry.start], entry.options):
+            for inner in _inner(data.narrowed(at, entry.start), entry.options):
                 place = inner.start, inner.size
                 yield _part(inner, stream.packed(*place) if stream else cut(content, *place, what))
         at += entry.start + entry.size
 
 
-def _inner(header: memoryview, at: int) -> Iterator[_Entry]:
+def _inner(header: Span, at: int) -> Iterator[_Entry]:
     what = "the header of concatenated entries"
     (count,) = fields("<I", header, at, what)
     at += 8
@@ -75,7 +77,7 @@ def _inner(header: memoryview, at: int) -> Iterator[_Entry]:
         at += round_up(max(_ENTRY_SIZE, entry.name + entry.name_size + 1, sum(options) + 1), 8)
 
 
-def _part(entry: _Entry, content: memoryview | Packed) -> Part:
+def _part(entry: _Entry, content: Span | Packed) -> Part:
     suffix = next((letter for flag, letter in _SUFFIXES.items() if entry.flags & flag), "")
     cpu = f"sm_{entry.sm}{suffix}" if entry.sm else None
-    return Part(content, cpu, _KINDS.get(entry.kind, "unknown"))
+    return Part(content, cpu, _KINDS.get(entry.kind, "unknown"), abi_version=entry.abi_version)

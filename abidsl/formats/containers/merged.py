@@ -1,6 +1,6 @@
 """Several modules as one, in which a kernel that they share appears once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,11 +9,11 @@ from ...kernels.module import Module
 from ...kernels.variable import Variable, distinct
 from ...runtime import Error, Kernel, Refusal
 from ...runtime.model.dispatch import Dispatch
-from ...runtime.model.layout import Layout
+from ...runtime.model.layout import Build, Layout
 from ...runtime.model.prototype import Prototype
 from ..elf.tables import Corrupt
 from ..registry import naming
-from .choice import numbers
+from .choice import fit_of, nearest, numbers
 from .contents import Member
 from .parts import TooLarge
 
@@ -23,8 +23,18 @@ _Finder = Callable[[Layout], Prototype | None]
 _UNCOMPILED = ("ptx", "bitcode")
 
 
-def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[str]) -> Module:
-    """`read` puts the member's name in its errors, and `name` is the file's."""
+def merge(
+    members: Iterable[Member],
+    read: Read,
+    name: str,
+    cpu: str | None,
+    warnings: Sequence[str],
+    wanted: Callable[[Collection[str]], Iterable[str]],
+) -> Module:
+    """`read` puts the member's name in its errors, and `name` is the file's.
+
+    `wanted` picks the kernels to build while their module is at hand. The others wait until used.
+    """
     shelf = _Shelf(read, name)
     homes: dict[str, list[Member]] = {}
     targets: dict[str, list[Member]] = {}
@@ -39,6 +49,7 @@ def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[s
         except Error as error:
             unread.setdefault(str(error).removeprefix(f"{member}: "), []).append(member)
             continue
+        shelf.keep(member, module, wanted(module.names))
         targets.setdefault(module.target, []).append(member)
         for kernel in module.names:
             homes.setdefault(kernel, []).append(member)
@@ -50,8 +61,10 @@ def merge(members: Iterable[Member], read: Read, name: str, warnings: Sequence[s
         raise Error("; ".join(reasons[:3]))
     target, *others = sorted(targets, key=lambda target: -len(targets[target]))
     lines += [f"{numbers(targets[other])}: built for {other}, not {target}" for other in others]
-    lines += reasons + ["it has no kernels"] * (not homes)
-    builders = ((kernel, partial(_shared, shelf, kernel, homes[kernel])) for kernel in homes)
+    lines += reasons
+    if not homes:
+        lines.append("it has no kernels")
+    builders = ((kernel, partial(_kernel, shelf, kernel, homes[kernel], cpu)) for kernel in homes)
     return Module(
         target, *deferred(builders), tuple(dict.fromkeys(lines)), annotated, distinct(variables)
     )
@@ -68,14 +81,25 @@ class _Shelf:
         self._built: dict[Member, Module] = {}
         self._held: dict[Member, Module] = {}
         self._used: set[Member] = set()
+        self._kept: dict[tuple[Member, str], Kernel | str] = {}
 
     def open(self, member: Member) -> Module:
         self._held = {}
         module = self._read(member)
-        (self._held if isinstance(module.kernels, Deferred) else self._built)[member] = module
+        if isinstance(module.kernels, Deferred):
+            self._held[member] = module
+        else:
+            self._built[member] = module
         return module
 
+    def keep(self, member: Member, module: Module, kernels: Iterable[str]) -> None:
+        with naming(member):
+            for kernel in kernels:
+                self._kept[member, kernel] = _outcome(module, kernel)
+
     def outcome(self, member: Member, kernel: str) -> Kernel | str:
+        if (member, kernel) in self._kept:
+            return self._kept[member, kernel]
         with naming(self._name):
             module = self._built.get(member, self._held.get(member))
             is_back = module is None and member in self._used
@@ -84,10 +108,22 @@ class _Shelf:
             with naming(member):
                 if is_back:
                     module = self._built[member] = module.built()
-                return module.kernels[kernel] if kernel in module.kernels else module.errors[kernel]
+                return _outcome(module, kernel)
 
 
-def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
+def _outcome(module: Module, kernel: str) -> Kernel | str:
+    return module.kernels[kernel] if kernel in module.kernels else module.errors[kernel]
+
+
+def _kernel(shelf: _Shelf, name: str, members: list[Member], cpu: str | None) -> Kernel:
+    member, kernel = _shared(shelf, name, nearest(members, cpu) if len(members) > 1 else members)
+    fit = fit_of(member, cpu)
+    if member.cpu and fit and (fit.nearness or not fit.is_compiled):
+        return replace(kernel, build=Build(member.kind, member.cpu, member.index))
+    return kernel
+
+
+def _shared(shelf: _Shelf, name: str, members: list[Member]) -> tuple[Member, Kernel]:
     outcomes = [(member, shelf.outcome(member, name)) for member in members]
     found = []
     for member, outcome in outcomes:
@@ -95,7 +131,7 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
             raise Refusal(outcome if len(members) == 1 else f"in {member}: {outcome}")
         found.append((member, outcome))
     if len(found) == 1:
-        return found[0][1]
+        return found[0]
     # A program keeps relocatable copies, which do not know all that the linked one does.
     linked = {(k.arguments, k.size) for _, k in found if k.static_local_size is not None}
     found = [
@@ -122,8 +158,8 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> Kernel:
             f" {' and '.join(differing)}, which is left out; choose one with --module"
         )
         dispatch = first.dispatch._replace(**dict.fromkeys(differing))
-        return replace(first, dispatch=dispatch, warnings=(*first.warnings, warning))
-    return first
+        first = replace(first, dispatch=dispatch, warnings=(*first.warnings, warning))
+    return found[0][0], first
 
 
 def _slots(kernel: Kernel) -> tuple[object, ...]:

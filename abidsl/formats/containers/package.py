@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...runtime import Error
 from ..elf.tables import corrupt
+from ..span import Span
 from .parts import Allowance, Groups, Part, after_padding, cut, fields, text
 
 MAX_STRINGS = 256
@@ -15,7 +16,7 @@ _STRING_SIZES = {1: 16, 2: 24}
 _HEADER_SIZE, _ENTRY_SIZE, _LONGEST_PROCESSOR = 32, 40, 128
 
 
-def groups(data: memoryview, allowance: Allowance) -> Groups:
+def groups(data: Span, allowance: Allowance) -> Groups:
     """An object has a package for each of its processors, so they are one group."""
     at, parts = 0, list[Part]()
     while (at := after_padding(data, at)) < len(data):
@@ -35,7 +36,7 @@ def groups(data: memoryview, allowance: Allowance) -> Groups:
     yield parts
 
 
-def _arch(package: memoryview, start: int, count: int, step: int, what: str) -> Iterator[str]:
+def _arch(package: Span, start: int, count: int, step: int, what: str) -> Iterator[str]:
     for number in range(min(count, MAX_STRINGS)):
         key, value = fields("<QQ", package, start + number * step, what)
         if bytes(package[key : key + 5]) == b"arch\0":

@@ -7,16 +7,19 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from ..elf.tables import ALLOCATED, NOBITS, RELA, Elf, ElfRelocation, Section, corrupt
+from ..span import Span
 from .compression import zstd_frame
-from .parts import Allowance, Part, cut, fields
+from .parts import Allowance, Part, contents, cut, fields
 
 _ROW_SIZE = 16
 _WHAT = "an image that .tgtimg lists"
 
 
-def images(elf: Elf, table: Section, allowance: Allowance) -> Iterator[tuple[Section, Part]]:
+def images(
+    data: Span, elf: Elf, table: Section, allowance: Allowance
+) -> Iterator[tuple[Section, Part]]:
     """Each with the section that it lies in."""
-    rows, patches, contents = elf.data(table), _patches(elf, table), dict[Section, memoryview]()
+    rows, patches = Span.of(elf.data(table)), _patches(elf, table)
     loaded = [s for s in elf.sections if s.flags & ALLOCATED and s.type != NOBITS and s.size]
     loaded.sort(key=lambda section: section.address)
     for at in range(0, len(rows), _ROW_SIZE):
@@ -30,9 +33,7 @@ def images(elf: Elf, table: Section, allowance: Allowance) -> Iterator[tuple[Sec
             home = loaded[after - 1]
         if home is None or address < home.address:
             raise corrupt(f"{_WHAT} lies in no section")
-        if home not in contents:
-            contents[home] = elf.data(home)
-        rest = contents[home][address - home.address :]
+        rest = contents(data, home).narrowed(address - home.address)
         # The table gives a compressed image's plain size, so only its frame says where it ends.
         yield home, Part(zstd_frame(rest, allowance) or cut(rest, 0, size, _WHAT))
 
