@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .kernels.module import Module
+    from .loading.extract import extract
     from .loading.load import load, modules
     from .runtime import Argument, Error, Kernel, Launch, Local
     from .system.llvm_child import stop_llvm
@@ -17,6 +18,7 @@ __all__ = [
     "Launch",
     "Local",
     "Module",
+    "extract",
     "load",
     "modules",
     "stop_llvm",
@@ -24,6 +26,7 @@ __all__ = [
 
 _HOMES = {
     "Module": ".kernels.module",
+    "extract": ".loading.extract",
     "load": ".loading.load",
     "modules": ".loading.load",
     "stop_llvm": ".system.llvm_child",

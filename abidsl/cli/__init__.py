@@ -12,6 +12,7 @@ import abidsl
 _COMMANDS = {
     "layout": ("show where each kernel's arguments lie", "libfoo.so --cpu sm_90 --kernel 'fill*'"),
     "modules": ("list the modules in a library, fat binary, bundle or archive", "libfoo.so"),
+    "extract": ("write the module that holds a kernel", "lib.so --cpu sm_89 --kernel k -o k.cubin"),
     "constants": ("list a module's constants as bytes and relocations", "kernel.ll --json"),
     "pipes": ("list a module's pipe calls, or specialise them", "kernel.ll -o fast.ll"),
     "decode": ("show a captured buffer as named values", "dump.txt --hex --layout kernel.cubin"),

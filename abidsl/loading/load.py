@@ -2,32 +2,26 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..formats import registry
-from ..formats.containers.choice import choose, numbers
+from ..formats.containers.choice import choose, nearest, numbers
 from ..formats.containers.contents import Member, is_container, members
-from ..formats.containers.merged import merge
 from ..formats.containers.processors import is_built_for
 from ..formats.llvm_process import read_module
 from ..formats.registry import naming
-from ..formats.source import Source, open_source
+from ..formats.source import Source, open_source, whole
 from ..formats.source_types.hosts import host_of
 from ..formats.zebin.devices import first_name
 from ..kernels.module import Module
-from ..kernels.names import matching, trace
 from ..runtime import Error, Target
-from ..system.files import MAX_INPUT_BYTES
 from ..targets import catalog
 from . import compiled
 from .from_ir import lay_out
+from .library import Progress, read_modules, target_id
 from .saved import read_layout
 from .typed import with_source_types
-
-Progress = Callable[[Sequence[Member]], Iterable[Member]]
-"""It passes the modules on as they are read."""
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 
@@ -70,8 +64,9 @@ def list_modules(source: Source, progress: Progress = iter) -> list[ModuleEntry]
     data, name = open_source(source)
     found = members(data, name)
     if not is_container(data):
-        module = _bare(data, name, None, None)
-        kind = "layout" if _JSON.match(data) else found[0].kind.replace("unknown", "ir")
+        content = whole(data, name)
+        module = _bare(content, name, None, None)
+        kind = "layout" if _JSON.match(content) else found[0].kind.replace("unknown", "ir")
         cpu = next((kernel.cpu for kernel in module.values()), None)
         return [ModuleEntry(0, kind, cpu, len(data), None)]
     with naming(name):
@@ -95,7 +90,7 @@ def read_kernels(
     named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
     if not is_container(data):
         _refuse_index(name, index)
-        return _bare(data, name, named, plain_cpu)
+        return _bare(whole(data, name), name, named, plain_cpu)
 
     def read(member: Member) -> Module:
         place = str(member)
@@ -110,15 +105,10 @@ def read_kernels(
 
     found = members(data, name)
     with naming(name):
-        chosen, warnings = choose(found, _target_id(cpu), index)
-        words = [trace(each) for each in asked or ()]
-        if words and all(words) and len(chosen) > 1:
-            with suppress(Error):  # Reading every module gives the better message.
-                likely = [member for member in progress(chosen) if member.may_hold(words)]
-                some = merge(likely, read, name, warnings)
-                if all(matching(each, some.names) for each in asked or ()):
-                    return replace(some, host=host_of(data))
-        return replace(merge(progress(chosen), read, name, warnings), host=host_of(data))
+        chosen, warnings = choose(found, target_id(cpu), index)
+        device = target_id(cpu) if index is None else None
+        module = read_modules(chosen, read, name, device, warnings, asked or (), progress)
+        return replace(module, host=host_of(data))
 
 
 def read_one(
@@ -131,15 +121,17 @@ def read_one(
     data, name = open_source(source)
     if not is_container(data):
         _refuse_index(name, index)
-        return _whole(data, name), name
+        return whole(data, name), name
     found = members(data, name)
     with naming(name):
-        chosen, _ = choose(found, _target_id(cpu) or next(iter(kernels.values()), None), index)
+        device = target_id(cpu) or next(iter(kernels.values()), None)
+        chosen, _ = choose(found, device, index)
         if len(chosen) > 1 and kernels:
             counts = [len(kernels.keys() & member.names()) for member in chosen]
             if not any(counts):
                 raise Error(f"it has none of the IR's kernels, in {numbers(chosen)}")
             chosen = [m for m, count in zip(chosen, counts, strict=True) if count == max(counts)]
+            chosen = nearest(chosen, device)
         if len(chosen) > 1:
             raise Error(f"one module is needed, so choose with --module among {numbers(chosen)}")
         return bytes(chosen[0].data()), f"{name}: {chosen[0]}"
@@ -147,11 +139,7 @@ def read_one(
 
 def processor_name(text: str | None) -> str | None:
     """As LLVM spells it: in lower case, and without the features of a target ID."""
-    return (_target_id(text) or "").partition(":")[0] or None
-
-
-def _target_id(text: str | None) -> str | None:
-    return (text or "").strip().lower() or None
+    return (target_id(text) or "").partition(":")[0] or None
 
 
 def _refuse_index(name: str, index: int | None) -> None:
@@ -159,19 +147,13 @@ def _refuse_index(name: str, index: int | None) -> None:
         raise Error(f"{name}: it has no module {index}, since it is a single one")
 
 
-def _whole(data: bytes | memoryview, name: str) -> bytes:
-    if len(data) > MAX_INPUT_BYTES:
-        raise Error(f"{name}: larger than the limit of {MAX_INPUT_BYTES >> 20} MiB")
-    return bytes(data)
-
-
-def _bare(data: bytes | memoryview, name: str, target: Target | None, cpu: str | None) -> Module:
+def _bare(data: bytes, name: str, target: Target | None, cpu: str | None) -> Module:
     if registry.identify(data):
         module, cpu = compiled.read(data, name, cpu, target), None
     elif _JSON.match(data):
-        module = read_layout(_whole(data, name), name)
+        module = read_layout(data, name)
     else:
-        return lay_out(read_module(_whole(data, name), name), name, target, cpu)
+        return lay_out(read_module(data, name), name, target, cpu)
     with naming(name):
         module = _under(module, target)
         for kernel in module.values():

@@ -23,6 +23,7 @@ from ..runtime import (
     Target,
 )
 from ..runtime.model.dispatch import Dispatch
+from ..runtime.model.layout import Build
 from ..runtime.packing.slots import takes_block
 from ..runtime.placement.bounds import limits_from
 from ..runtime.source_types.slots import fitted
@@ -86,6 +87,7 @@ def _kernel(node: Node, target: str, pointees: Pointees) -> Kernel:
         layout or catalog.target(target).data_layout,
         cpu=node["cpu"].maybe(str),
         header=tuple(_argument(item, pointees) for item in node["header"].items()),
+        build=None if node["build"].value is None else _build(node["build"]),
         static_local_size=node["static_local_size"].maybe_number(),
         first_local_offset=node["first_local_offset"].maybe_number(),
         launch_bounds=bounds,
@@ -122,6 +124,10 @@ def _with_later_facts(kernel: Kernel, target: Target) -> Kernel:
     if first is None and reserved and static is not None:
         first = reserved + static
     return replace(kernel, buffer_align=target.buffer_align(kernel.align), first_local_offset=first)
+
+
+def _build(node: Node) -> Build:
+    return Build(node["kind"].of(str), node["cpu"].of(str), node["module"].number())
 
 
 def _group(node: Node) -> GroupLimits:

@@ -1,6 +1,7 @@
 """A module as layout JSON. schema.json describes it, and loading/saved.py reads it back."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import cache
 
 from ..kernels.module import Module
@@ -71,6 +72,7 @@ def module_document(module: Module) -> Json:
         | ({"typed": True} if kernel.is_typed else {})
         | ({"indirect": True} if kernel.is_indirect else {})
         | prototype_entry(kernel, shapes)
+        | ({"build": asdict(kernel.build)} if kernel.build else {})
         | _first_local_offset(kernel)
         | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})

@@ -55,6 +55,8 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     if kernel.static_local_size:
         facts.append(f"{kernel.static_local_size} bytes of static local memory")
     facts += [f"{name} {' x '.join(map(str, n))}" for name, n in kernel.launch_bounds.items()]
+    if build := kernel.build:
+        facts.append(f"from module {build.module} ({build.kind} for {build.cpu})")
     title = printable(f"{demangle(kernel.name)}: {'; '.join(facts)}")
     if dispatch := _dispatch(kernel):
         title += "\n  " + printable(dispatch)

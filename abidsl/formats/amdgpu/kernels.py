@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 from ...runtime import Access, Argument, Error, InBuffer, Kind, Refusal
 from ..arguments import check_slots, implicit, naming, opencl_size, opencl_type, wrong_cpu
+from ..containers.processors import fit
 from ..elf.metadata import Entry, from_msgpack
 from ..elf.tables import ALLOCATED, OBJECT, WRITABLE, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents, variable_facts
@@ -12,7 +13,7 @@ from ..source_types.finder import dwarf_of
 from ..source_types.opencl import ArgumentInfo
 from ..variables import Symbol, is_compiler_made
 from .descriptors import SUFFIX, Descriptors, describe
-from .processors import gfx_name, processor
+from .processors import processor
 
 _HSA = 64
 _METADATA_NOTE = 32
@@ -46,7 +47,7 @@ def read(data: Bytes, cpu: str | None) -> Facts:
         if "amdhsa.kernels" not in metadata:
             raise corrupt("the metadata has no list of kernels")
         actual = processor(elf.flags, metadata.optional_text("amdhsa.target"))
-        if cpu and actual and gfx_name(cpu) != actual:
+        if cpu and actual and not fit("amdgpu", actual, cpu):
             raise wrong_cpu(actual, cpu)
         built_for = built_for or actual
         for entry in metadata.optional_entries("amdhsa.kernels"):

@@ -6,6 +6,7 @@ from functools import cache, partial
 from ...runtime import Error
 from ...runtime.model.dispatch import Dispatch
 from ..arguments import naming, wrong_cpu
+from ..containers.processors import fit
 from ..elf.tables import FUNCTION, OBJECT, Bytes, Elf, ElfSymbol, Section, corrupt
 from ..elf.variables import Patch, contents, variable_facts
 from ..facts import Facts, KernelFacts
@@ -49,7 +50,7 @@ def read(data: Bytes, cpu: str | None) -> Facts:
     if elf.bits != 64:
         raise Error("this cubin has 32-bit addresses; compile it with -m64")
     sm, actual = _processor(elf)
-    if cpu and cpu.lower().rstrip("af") != f"sm_{sm}":
+    if cpu and not fit("cubin", actual, cpu.lower(), elf.abi_version):
         raise wrong_cpu(actual, cpu)
     resources = cache(partial(_resources, elf))
     kernels = [

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from ...runtime import Error
 from ...runtime.model.data_layout import round_up
+from ..span import Span
 
 Bytes = bytes | bytearray | memoryview | mmap.mmap
 
@@ -73,8 +74,8 @@ def corrupt(detail: str) -> Error:
 
 
 class Elf:
-    def __init__(self, data: Bytes) -> None:
-        self._data = memoryview(data)
+    def __init__(self, data: Bytes | Span) -> None:
+        self._data = data if isinstance(data, Span) else memoryview(data)
         self._allowance = MAX_OVERLAP * len(data)
         self._symbol_tables: dict[tuple[int, int | None], list[ElfSymbol]] = {}
         width, order, _, self.os_abi, self.abi_version = self._slice(4, 5, "the ELF header")

@@ -8,6 +8,7 @@ from functools import partial
 from ...runtime import Access, Argument, Binding, Error, Kind, Refusal
 from ...runtime.model import types
 from ..arguments import wrong_cpu
+from ..containers.processors import fit
 from ..elf.tables import Bytes
 from ..facts import Facts, KernelFacts, Unplaced
 from ..variables import Symbol
@@ -83,7 +84,7 @@ def _processors(unit: Unit, cpu: str | None) -> tuple[str, tuple[str, ...]]:
     name = f"sm_{own[1]}{own[2]}"
     if cpu:
         asked = _PROCESSOR.fullmatch(cpu)
-        if not asked or int(asked[1]) not in _runs_on(int(own[1]), own[2]):
+        if not asked or not fit("ptx", name, cpu):
             raise wrong_cpu(name, cpu)
         return f"sm_{asked[1]}{asked[2]}", ()
     return name, tuple(f"sm_{number}" for number in _runs_on(int(own[1]), own[2])[1:])
