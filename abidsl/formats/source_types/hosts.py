@@ -2,7 +2,9 @@
 
 import re
 
-from ..elf.tables import Bytes
+from ..span import Span
+
+_HEAD = 128
 
 
 def _elf64(machine: int) -> bytes:
@@ -21,14 +23,15 @@ _STARTS = {
     _elf64(183): "aarch64-linux",
     _elf64(21): "powerpc64-linux",
     _elf64(243): "riscv64-linux",
-    rb"MZ": "windows",
+    rb"MZ|\x64[\x86\xaa]|\0\0\xff\xff": "windows",  # A program, an object or a big one.
     _fat_binary(0x10): "linux",
     _fat_binary(0x40): "windows",
 }
 
 
-def host_of(data: Bytes) -> str | None:
+def host_of(data: Span) -> str | None:
+    head = data[:_HEAD]
     for start, host in _STARTS.items():
-        if re.match(start, data, re.DOTALL):
+        if re.match(start, head, re.DOTALL):
             return host
     return None

@@ -13,6 +13,16 @@ from .prototype import Prototype
 
 
 @dataclass(frozen=True)
+class Build:
+    """The module of a library that a kernel came from."""
+
+    kind: str
+    cpu: str
+    module: int
+    """Its index among the library's modules."""
+
+
+@dataclass(frozen=True)
 class Layout:
     name: str
     arguments: tuple[Argument, ...]
@@ -23,6 +33,8 @@ class Layout:
     data_layout: DataLayout
     _: KW_ONLY
     cpu: str | None = None
+    build: Build | None = field(default=None, compare=False)
+    """Given where it stands in for machine code that was built for the chosen processor."""
     header: tuple[Argument, ...] = ()
     """What a runtime puts before the arguments."""
     static_local_size: int | None = 0
