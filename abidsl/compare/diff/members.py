@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
-from ...runtime.source_types.leaves import INTEGERS, OPAQUE, Leaf, leaves
+from ...runtime.packing.leaves import INTEGERS, OPAQUE, Leaf, leaves
 from .changes import Code, Finding, Impact, was
 from .values import MAX_SCALARS
 
