@@ -2,25 +2,18 @@
 
 import argparse
 import os
-from dataclasses import replace
 from typing import Any
 
-from ..compare.diff.builds import compare_builds
 from ..compare.diff.changes import Code, Report
 from ..compare.diff.folders import compare_folders
 from ..compare.diff.listing import report_text
-from ..compare.diff.pairing import source_name
 from ..compare.diff.revisions import SPEC_START
 from ..compare.diff.specs import compare_specs
-from ..kernels.module import Module
-from ..kernels.names import find, matching
-from ..loading.load import read_kernels
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, known_specs, plain_name
 from ..system.files import STDIN, display_name
 from ._flags import CPU_HELP, KERNEL_HELP, MODULE_HELP, add_json_flag
-from ._input import progress
 from ._output import print_json, warn
 
 _SIDES = ("old", "new")
@@ -75,7 +68,8 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one side can come from stdin")
     are_folders = any(map(_is_folder, (options.old, options.new)))
     old, new = (None, None) if are_folders else (_spec(options.old), _spec(options.new))
-    given = [flag for flag in _FLAGS for side in _SIDES if _flag(options, side, flag) is not None]
+    flags = {side: {flag: _flag(options, side, flag) for flag in _FLAGS} for side in _SIDES}
+    given = [flag for side in _SIDES for flag, value in flags[side].items() if value is not None]
     if given and (are_folders or (old and new)):
         options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
     if are_folders:
@@ -92,7 +86,10 @@ def run(options: argparse.Namespace) -> int:
             " builds. To try a spec on a build, use --old-target or --new-target"
         )
     else:
-        modules = _builds(options)
+        from ..compare.diff.builds import compare_builds
+        from ._two_builds import open_builds
+
+        modules = open_builds(options, flags)
         report = compare_builds(*modules, options.ignore)
         targets = [module.target for module in modules]
 
@@ -130,38 +127,6 @@ def _starts_like_a_spec(path: str) -> bool:
 def _flag(options: argparse.Namespace, side: str, flag: str) -> Any:
     own = getattr(options, f"{side}_{flag}")
     return getattr(options, flag) if own in (None, "") else own
-
-
-def _builds(options: argparse.Namespace) -> tuple[Module, Module]:
-    first, second = (_flag(options, side, "kernel") for side in _SIDES)
-    asked = first or second
-    old, new = (
-        _build(options, side, [name for name in (first, second) if name]) for side in _SIDES
-    )
-    if not asked:
-        return old.built(), new.built()
-    old, new = replace(old, variables=()), replace(new, variables=())
-    if (second or asked) == asked:
-        # A kernel that the new build lacks was removed, unless only its symbol has changed.
-        old = old.only(asked)
-        same = matching(asked, new.names) or _namesakes(old, new)
-        return old, new.only(*same) if same else replace(new, kernels={}, errors={})
-    # The two are compared under the old name.
-    name, later = find(asked, old.names), find(second or asked, new.names)
-    new = new.only(later)
-    kernels = {name: new[later]} if later in new.kernels else {}
-    errors = {name: new.errors[later]} if later in new.errors else {}
-    return old.only(name), replace(new, kernels=kernels, errors=errors)
-
-
-def _namesakes(old: Module, new: Module) -> list[str]:
-    wanted = set(map(source_name, old.names))
-    return [name for name in new.names if source_name(name) in wanted]
-
-
-def _build(options: argparse.Namespace, side: str, asked: list[str]) -> Module:
-    target, cpu, index = (_flag(options, side, flag) for flag in ("target", "cpu", "module"))
-    return read_kernels(getattr(options, side), target, cpu, index, progress, asked)
 
 
 def _document(report: Report, targets: list[str]) -> dict[str, object]:

@@ -94,6 +94,10 @@ class Change:
     def symbol(self) -> str:
         return self.kernel or self.variable or ""
 
+    @property
+    def detail(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
 
 @dataclass(frozen=True)
 class Report:
@@ -122,6 +126,10 @@ class Report:
     @property
     def breaks(self) -> bool:
         return any(change.code.impact is not Impact.NONE for change in self.changes)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def quote(word: object) -> str:
