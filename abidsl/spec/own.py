@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..system import locations
 from .diagnostics import Report
-from .load import build_specs
+from .load import load_specs
 from .model import Spec
-from .sources import Source, Sources, spec_files_under
+from .sources import Source, Sources, shipped_specs, spec_files_under
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,23 +18,24 @@ class OwnSpecs:
 
     @cached_property
     def detected(self) -> list[Spec]:
-        """Those that a module can select. A child of a shipped target only inherits its `detect`.
-
-        A broken spec is an error here, since it might have been the one.
-        """
+        """Those that a module can select. A broken spec is an error, since it might be the one."""
         sources = self.sources.values()
-        shipped = {path.stem for path in locations.SPECS.iterdir()}
+        shipped = shipped_specs()
         if not any(s.root.find("detect") or s.name in shipped for s in sources):
             return []
-        found = [
-            built
-            for built in build_specs(source.path for source in sources)
-            if built.spec.name in shipped
-            or any("detect" in s.root.entries and not s.is_shipped for s in built.lineage)
-        ]
+        found = list(filter(is_detected, load_specs(source.path for source in sources)))
         # Between equals, a parent wins over the children that inherit its `detect`.
-        found.sort(key=lambda built: len(built.lineage))
-        return [built.spec for built in found if not built.spec.abstract]
+        found.sort(key=lambda spec: len(spec.files))
+        return [spec for spec in found if not spec.abstract]
+
+
+def is_detected(spec: Spec) -> bool:
+    """A user's spec that only inherits a shipped target's `detect` must be named.
+
+    One that has a shipped target's name takes that target's place.
+    """
+    is_inherited = spec.detect.at.path.resolve().parent == locations.SPECS
+    return bool(spec.detect.triple) and (spec.name in shipped_specs() or not is_inherited)
 
 
 def own_specs() -> OwnSpecs:
