@@ -1,4 +1,4 @@
-"""A user's own tool in a compiler's place. docs/conformance.md describes its JSON."""
+"""A user's own tool in a compiler's place. docs/verify.md describes its JSON."""
 
 import json
 import tempfile
