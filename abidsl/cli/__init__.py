@@ -89,6 +89,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except ModuleNotFoundError as error:
+        needed = (error.name or "").partition(".")[0]
+        print(f"abidsl: error: this needs {needed}, which is not installed", file=sys.stderr)
+        return 1
     except MemoryError:
         print("abidsl: error: out of memory", file=sys.stderr)
         return 1

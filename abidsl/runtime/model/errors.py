@@ -33,7 +33,16 @@ class Refusal(Error):
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A clause to append to a message, or nothing when no choice is close."""
     spellings = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(word[:200].lower(), spellings, n=1)
+    asked = word[:200].lower()
+    # Unless it is a slip of a letter, a choice with a word too many (num_groups for groups) is
+    # likelier than one with another word (for full_groups).
+    parts = set(asked.split("_"))
+    within = [choice for choice in spellings if parts.issuperset(choice.split("_"))]
+    close = (
+        get_close_matches(asked, spellings, n=1, cutoff=0.85)
+        or get_close_matches(asked, within, n=1)
+        or get_close_matches(asked, spellings, n=1)
+    )
     return f"; did you mean '{spellings[close[0]]}'?" if close else ""
 
 
