@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .kernels.module import Module
+    from .kernels.pipeline import Pipeline
     from .loading.extract import extract
     from .loading.load import load, modules
     from .runtime import Argument, Error, Kernel, Launch, Local
@@ -18,6 +19,7 @@ __all__ = [
     "Launch",
     "Local",
     "Module",
+    "Pipeline",
     "extract",
     "load",
     "modules",
@@ -26,6 +28,7 @@ __all__ = [
 
 _HOMES = {
     "Module": ".kernels.module",
+    "Pipeline": ".kernels.pipeline",
     "extract": ".loading.extract",
     "load": ".loading.load",
     "modules": ".loading.load",

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../abidsl/spec/schema.json
 abidsl: 1
 name: vulkan
-doc: Vulkan's compute shaders. SPIR-V states their bindings and offsets, and any driver follows them.
+doc: Vulkan's shaders. SPIR-V states their bindings and offsets, and any driver follows them.
 evidence: driver
 source:
   - The Vulkan specification, "Shader Resource Interface" and "Required Limits"
@@ -18,6 +18,7 @@ address_spaces:
   function: {number: 7}
   push_constant: {number: 9}
   storage_buffer: {number: 12}
+  shader_record_buffer: {number: 5343}
   physical_storage_buffer: {number: 5349, doc: Memory that a shader reaches through a buffer address.}
 
 block_layouts:
@@ -64,6 +65,8 @@ images:
   samplerCube: {dimensions: 2, access: *read}
   samplerCubeArray: {dimensions: 2, access: *read}
   samplerBuffer: {dimensions: 1, access: *read}
+  subpassInput: {dimensions: 2, access: *read}
+  subpassInputMS: {dimensions: 2, access: *read}
 
 # A descriptor's rule has the name of its VkDescriptorType.
 arguments:
@@ -91,6 +94,18 @@ arguments:
     doc: An image that the shader reads, with a sampler from another binding or without one.
     when: {image: true, type_name: texture*}
     then: {kind: image}
+  - name: input-attachment
+    doc: An attachment of the render pass, which a fragment shader reads at its own pixel.
+    when: {type_name: subpassInput*}
+    then: {kind: image}
+  - name: sample-weight-image
+    doc: The weights of a filter, from VK_QCOM_image_processing.
+    when: {type_name: weightTextureQCOM}
+    then: {kind: image}
+  - name: block-match-image
+    doc: An image whose blocks the shader compares, from VK_QCOM_image_processing.
+    when: {type_name: blockMatchTextureQCOM}
+    then: {kind: image}
   - name: combined-image-sampler
     doc: An image and its sampler, in one descriptor.
     when: {image: true}
@@ -100,8 +115,20 @@ arguments:
     when: {type_name: sampler}
     then: {kind: sampler}
   - name: acceleration-structure
-    doc: The geometry that a ray query searches.
+    doc: The geometry that rays are traced through.
     when: {type_name: accelerationStructureEXT}
+    then: {kind: buffer}
+  - name: tensor
+    doc: A view of a tensor, from VK_ARM_tensors.
+    when: {type_name: tensorARM}
+    then: {kind: buffer}
+  - name: descriptor-heap
+    doc: A heap from VK_EXT_descriptor_heap. The shader indexes it, so it has no binding.
+    when: {type_name: [resourceHeapEXT, samplerHeapEXT]}
+    then: {kind: buffer}
+  - name: shader-record
+    doc: The data that follows a ray-tracing shader's handle in the shader binding table.
+    when: {pointer_to: shader_record_buffer}
     then: {kind: buffer}
   - name: push-constants
     doc: This block is the kernel's own buffer, which vkCmdPushConstants takes.
@@ -116,7 +143,7 @@ arguments:
     when: {type: [integer, float]}
     then: {kind: value}
   - name: other
-    doc: Input attachments and the like belong to graphics, which this target leaves out.
+    doc: A host cannot supply anything else.
     then: {refuse: Vulkan has no descriptor for this type}
 
 placement:
@@ -139,6 +166,7 @@ device_limits:
     {of: bindings, rules: [sampled-image, combined-image-sampler, uniform-texel-buffer], most: 16}
   maxPerStageDescriptorStorageImages:
     {of: bindings, rules: [storage-image, storage-texel-buffer], most: 4}
+  maxPerStageDescriptorInputAttachments: {of: bindings, rules: input-attachment, most: 4}
   maxComputeSharedMemorySize: {of: local_memory, most: 16384}
   maxComputeWorkGroupInvocations: {of: group, most: 128}
   maxComputeWorkGroupSize[0]: {of: group_x, most: 128}

@@ -1,57 +1,13 @@
-"""What `verify` and `conform` print for a target that has block layouts."""
+"""What `conform` prints for a target that has block layouts."""
 
 import argparse
 import sys
 
 from ..compare.blocks.conform import Report, conform
-from ..compare.blocks.departures import Departure, findings
 from ..display.columns import align, printable
-from ..loading import compiled
-from ..runtime import Error, Target
-from ..system.files import display_name
-from ..targets import catalog
+from ..runtime import Target
 from ._mismatch import write_mismatch
-from ._output import print_json, report_errors, warn
-
-
-def verify_blocks(data: bytes, options: argparse.Namespace) -> int:
-    name, named = display_name(options.ir), options.target and catalog.target(options.target)
-    module = compiled.read(data, name, None, named or None)
-    module = module.only(options.kernel) if options.kernel else module
-    target = named or catalog.target(module.target)
-    if not target.block_layouts:
-        raise Error(f"{name}: it holds no offsets to verify, since its consumer chooses them")
-    found = findings(module, target)
-    errors = [f"kernel '{name}': {reason}" for name, reason in module.errors.items()]
-    errors += [] if found else ["nothing was compared, since no kernel has a block"]
-    passed = not errors and all(finding.follows for finding in found)
-    if options.json:
-        blocks = [
-            {
-                "name": block,
-                "follows": follows,
-                "departs": {rule: departure._asdict() for rule, departure in departed.items()},
-            }
-            for block, follows, departed in found
-        ]
-        print_json(
-            {"format": 1, "target": target.name, "passed": passed, "blocks": blocks}
-            | {"warnings": module.warnings, "errors": errors}
-        )
-    elif found:
-        rows = [("block", "follows")]
-        for block, follows, departed in found:
-            rows.append((block, ", ".join(follows) or "no rule"))
-            rows += [("", f"  {_sentence(*each)}") for each in departed.items() if not follows]
-        print(align(rows))
-    warn(module.warnings)
-    report_errors(errors)
-    return 0 if passed else 1
-
-
-def _sentence(rule: str, departure: Departure) -> str:
-    member, fact, expected, actual = departure
-    return f"{member} has {fact} {actual}, where {rule} gives {expected}"
+from ._output import print_json, warn
 
 
 def conform_blocks(target: Target, options: argparse.Namespace) -> int:
@@ -90,7 +46,7 @@ def conform_blocks(target: Target, options: argparse.Namespace) -> int:
         rows = [(rule, str(report.blocks - count), str(count)) for rule, count in counts]
         print(align([("rule", "laid out alike", "mismatched"), *rows], right=[1, 2]))
         if smallest:
-            reason = _sentence(smallest.rule, smallest.departure)
+            reason = smallest.departure.sentence(smallest.rule)
             print(f"\nThe first mismatch, shrunk: {reason}\n\n{smallest.text.rstrip()}")
     if report.untried:
         warn([f"not compared, since the compiler lacks them: {', '.join(report.untried)}"])

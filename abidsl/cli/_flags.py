@@ -11,5 +11,14 @@ def add_module_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--module", metavar="N", type=int, help=MODULE_HELP)
 
 
+def add_specialize_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--specialize",
+        metavar="NAME=VALUE",
+        action="append",
+        help="give a shader's specialisation constant a value, by its name or id; repeatable",
+    )
+
+
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")

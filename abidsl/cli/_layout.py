@@ -9,11 +9,12 @@ from ..report.table import module_text
 from ..system.files import display_name, write_output
 from ._input import chosen_slots
 from ._output import print_json, report_errors, warn
+from ._shaders import specialized
 
 
 def show(options: argparse.Namespace) -> int:
     names = None if options.kernel is None else [options.kernel]
-    module = chosen_slots(options.file, options, names)
+    module = specialized(chosen_slots(options.file, options, names), options)
     shown = module = typed_module(module) if options.typed else module
     if options.svg or not options.json:
         shown = typed_where_known(module)

@@ -11,9 +11,10 @@ from ..runtime import Error, Kernel
 from ..runtime.packing.blocks import is_block, is_shader
 from ..system.files import STDIN, display_name, read_input
 from ..targets.catalog import target
-from ._flags import CPU_HELP, add_json_flag, add_module_flag
+from ._flags import CPU_HELP, add_json_flag, add_module_flag, add_specialize_flag
 from ._input import chosen_kernels
 from ._output import print_json, warn
+from ._shaders import specialized
 
 MAX_CAPTURE_BYTES = 8 << 20
 
@@ -28,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
     parser.add_argument("--cpu", metavar="C", help=CPU_HELP)
     add_module_flag(parser)
+    add_specialize_flag(parser)
     parser.add_argument("--typed", action="store_true", help="use the source's names and types")
     parser.add_argument("--block", metavar="B", help="BYTES is this block or struct argument alone")
     parser.add_argument("--variable", metavar="V", help="BYTES is this variable of the module")
@@ -65,7 +67,7 @@ def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
         module = read_kernels(options.layout, options.target, options.cpu, options.module)
         return module.variable(options.variable).buffer, list(module.warnings)
     asked = [] if options.kernel is None else [options.kernel]
-    module = chosen_kernels(options.layout, options, asked)
+    module = specialized(chosen_kernels(options.layout, options, asked), options)
     if not module.names:
         raise Error(f"{display_name(options.layout)}: it has no kernels")
     if len(module.names) > 1:

@@ -10,10 +10,10 @@ from ..compare.verify import Verification, verify
 from ..display.columns import align, printable
 from ..formats.registry import identify
 from ..system.files import read_input
-from ._blocks import verify_blocks
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
-from ._flags import KERNEL_HELP, add_json_flag, add_module_flag
+from ._flags import KERNEL_HELP, add_json_flag, add_module_flag, add_specialize_flag
 from ._output import print_json, report_errors, warn
+from ._verify_shaders import verify_shaders
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="a code object, cubin, PTX, zebin or library made from it (default: compile it now)",
     )
+    add("more", metavar="SHADER", nargs="*", help="after a shader, the pipeline's other stages")
     add("--target", metavar="T", help="a target's name or a spec's path (default: detected)")
     add("--cpu", metavar="C", help="the processor (default: the binary's, or else the IR's)")
     add("--kernel", metavar="K", help=f"{KERNEL_HELP}; no constants are then compared")
     add_module_flag(parser)
+    add_specialize_flag(parser)
     add_toolchain_flags(parser)
     add_json_flag(parser)
 
@@ -43,8 +45,11 @@ def run(options: argparse.Namespace) -> int:
     if options.module is not None and not options.binary:
         options.usage_error("--module chooses in a BINARY, and there is none")
     data = read_input(options.ir)
-    if identify(data) == "spirv" and not options.binary and options.oracle is None:
-        return verify_blocks(data, options)
+    if identify(data) == "spirv" and options.oracle is None:
+        files = [options.ir, *filter(None, [options.binary]), *options.more]
+        return verify_shaders(data, files, options)
+    if options.more or options.specialize:
+        options.usage_error("a third file and --specialize are only for shaders")
     choices = options.target, options.cpu, options.kernel, options.module, data
     result = verify(options.ir, options.binary, toolchain_of(options), *choices)
     if options.json:

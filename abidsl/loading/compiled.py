@@ -34,7 +34,12 @@ def read_lazily(
     kind: str | None = None,
 ) -> Module:
     """The result builds its kernels from `data` as they are used. A container may give `kind`."""
-    facts = registry.read_facts(data, name, cpu, kind, target)
+    if (kind or registry.identify(data)) == "spirv":
+        from .from_spirv import lay_out  # Other inputs do not wait for this import.
+
+        with registry.naming(name):
+            return lay_out(bytes(data), target, cpu)
+    facts = registry.read_facts(data, name, cpu, kind)
     with registry.naming(name):
         return facts if isinstance(facts, Module) else _module(facts)
 

@@ -30,6 +30,7 @@ from ..runtime.source_types.slots import fitted
 from ..targets import catalog
 from .saved_nodes import MAX_NUMBER, Node
 from .saved_prototypes import read_prototype
+from .saved_shader import with_shader_facts
 from .saved_shapes import Pointees, read_shape
 
 _FORMAT = 1
@@ -100,9 +101,12 @@ def _kernel(node: Node, target: str, pointees: Pointees) -> Kernel:
         find_prototype=read_prototype(node["prototype"], pointees),
         assumed_version=bool(node["assumed_version"].maybe(bool)),
     )
+    kernel = with_shader_facts(kernel, node)
     for position, argument in enumerate(kernel.explicit):
         if argument.index != position:
             raise node.fault(f"'{argument.name}' has index {argument.index}, not {position}")
+        if kernel.stage:
+            continue  # A shader's size follows from its push constants.
         ends = [piece.offset + piece.size for piece in argument.pieces]
         end = max(ends, default=(argument.offset or 0) + (argument.size or 0))
         if kernel.size is not None and argument.offset is not None and end > kernel.size:
@@ -190,6 +194,7 @@ def _argument(node: Node, pointees: Pointees) -> Argument:
         count=node["count"].maybe_number(),
         is_used=node["is_used"].maybe(bool),
         image_format=node["image_format"].maybe(str),
+        input_attachment=node["input_attachment"].maybe_number(),
         constant_id=node["constant_id"].maybe_number(),
         default=_default(node["default"]),
     )

@@ -80,6 +80,7 @@ def _scalar(node: Node, name: str, size: int, depth: int, pointees: Pointees) ->
         node["is_const"].maybe(bool),
         pointees.link(node["link"]),
         multiple_of=node["multiple_of"].maybe_number(1),
+        stride=node["stride"].maybe_number(1),
     )
 
 

@@ -9,6 +9,7 @@ from ..kernels.names import demangle
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
 from ..runtime.model import types
 from .prototypes import prototype_entry
+from .shaders import shader_keys
 from .shapes import ShapeWriter
 
 FORMAT = 1
@@ -32,6 +33,7 @@ _OPTIONAL = (
     "count",
     "is_used",
     "image_format",
+    "input_attachment",
     "constant_id",
     "default",
 )
@@ -74,6 +76,7 @@ def module_document(module: Module) -> Json:
         | prototype_entry(kernel, shapes)
         | ({"build": asdict(kernel.build)} if kernel.build else {})
         | _first_local_offset(kernel)
+        | shader_keys(kernel)
         | ({"group": _group(kernel.group)} if kernel.knows_group else {})
         | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})
         for kernel in module.values()

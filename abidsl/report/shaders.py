@@ -1,12 +1,15 @@
 """A shader's table and picture: each binding, and the inside of each block."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from ..display.byte_map import ByteMap, Group, Span
-from ..runtime import Argument, Kernel
-from ..runtime.model.shapes import Array, Shape, Struct
+from ..runtime import Argument, InBuffer, Kernel
+from ..runtime.model.shapes import Array, Scalar, Shape, Struct
+from ..runtime.model.stages import Stage
+from ..runtime.packing.blocks import is_open_ended, range_of
 from .members import MAX_LISTED
 
 HEADINGS = ("offset", "size", "name", "type", "where")
@@ -28,12 +31,38 @@ class _Part(NamedTuple):
     """Whether the members of its first element follow."""
 
 
+def shader_keys(kernel: Kernel) -> dict[str, object]:
+    """Those of its layout JSON. loading/saved_shader.py reads them back."""
+    if kernel.stage is None:
+        return {}
+    keys: dict[str, object] = {"stage": kernel.stage}
+    if kernel.size and kernel.push_range:
+        keys["push_range"] = list(kernel.push_range)
+    if kernel.specialized is not None:
+        keys["specialization"] = [
+            {"constant_id": id, "bytes": data.hex()} for id, data in kernel.specialized
+        ]
+    return keys
+
+
+def headline(kernel: Kernel) -> Iterator[str]:
+    """A compute shader goes without saying."""
+    if kernel.stage is not Stage.COMPUTE:
+        yield f"{kernel.stage} stage"
+    if kernel.size and kernel.push_range:
+        yield f"push range of {kernel.push_range.size} bytes at {kernel.push_range.offset}"
+
+
 def rows(kernel: Kernel) -> Iterator[tuple[str, ...]]:
     for argument in kernel.arguments:
-        size = f"{argument.size or 0}{'+' * _is_unsized(argument.shape)}"
-        has_size = isinstance(argument.shape, Struct) or argument.size
-        yield "", size if has_size else "", _name(argument), _type(argument), _where(argument)
-        for part in _listed(argument.shape):
+        start, size = _start(argument), ""
+        if isinstance(argument.shape, Struct) or argument.size:
+            size = str((argument.size or 0) - start)
+        if argument.shape and is_open_ended(argument.shape):
+            size += "+"
+        where = _where(argument) + _given(kernel, argument)
+        yield str(start or ""), size, _name(argument), _type(argument), where
+        for part in _listed(argument.shape, start):
             size = "-" if part.size is None else str(part.size)
             yield str(part.offset), size, f"  {part.path or '(padding)'}", part.type, ""
 
@@ -48,7 +77,7 @@ def maps(kernel: Kernel, title: str) -> Iterator[ByteMap]:
     yield ByteMap(title, 0, spans, "not in a block")
     for argument in kernel.arguments:
         if isinstance(argument.shape, Struct):
-            spans = list(_spans(_listed(argument.shape)))
+            spans = list(_spans(_listed(argument.shape, _start(argument))))
             yield ByteMap(f"{_name(argument)}: {_summary(argument)}", argument.shape.size, spans)
 
 
@@ -65,12 +94,30 @@ def _spans(parts: list[_Part]) -> Iterator[Span]:
                 yield Span(f"{path}[1] and on", offset + stride, rest, _LATER, type)
 
 
+def _start(argument: Argument) -> int:
+    """The bytes before a push range are no padding, since they are another stage's."""
+    return 0 if argument.offset is None else range_of(argument).offset
+
+
+def _given(kernel: Kernel, argument: Argument) -> str:
+    data = next((data for id, data in kernel.specialized or () if id == argument.constant_id), None)
+    if data is None:
+        return ""
+    alone = (replace(argument, index=0, location=InBuffer(0)),)
+    values = Kernel(kernel.name, alone, len(data), None, kernel.data_layout).unpack(data)
+    return f", specialised to {_number(values[argument.name])}"
+
+
+def _number(value: object) -> str:
+    return str(value).lower()
+
+
 def _name(argument: Argument) -> str:
     return argument.name + ("" if argument.count is None else f"[{argument.count or ''}]")
 
 
 def _type(argument: Argument) -> str:
-    name = argument.shape.name if argument.shape else None
+    name = argument.shape.name if argument.shape else "not known"
     return ", ".join(filter(None, (name, argument.image_format)))
 
 
@@ -78,37 +125,33 @@ def _where(argument: Argument) -> str:
     place = facts = ""
     if argument.constant_id is not None:
         place = f"constant_id {argument.constant_id}: "
-        facts = "" if argument.default is None else f", default {str(argument.default).lower()}"
+        facts = "" if argument.default is None else f", default {_number(argument.default)}"
     elif argument.binding is not None:
         place = f"set {argument.set}, binding {argument.binding}: "
     if argument.access and argument.bound:
         facts = f", {argument.access}"
-    return (
-        f"{place}{argument.rule or argument.kind}{facts}{', unused' * (argument.is_used is False)}"
-    )
+    if argument.input_attachment is not None:
+        facts += f", index {argument.input_attachment}"
+    if argument.is_used is False:
+        facts += ", unused"
+    return f"{place}{argument.rule or argument.kind}{facts}"
 
 
 def _summary(argument: Argument) -> str:
     return f"{_type(argument)}; {_where(argument)}"
 
 
-def _is_unsized(shape: Shape | None) -> bool:
-    members = shape.members if isinstance(shape, Struct) else ()
-    return any(isinstance(m.shape, Array) and m.shape.count is None for m in members)
-
-
-def _listed(shape: Shape | None) -> list[_Part]:
+def _listed(shape: Shape | None, first: int) -> list[_Part]:
     if not isinstance(shape, Struct):
         return []
-    found = list(islice(_parts(shape, "", 0, shape.size), MAX_LISTED + 1))
+    found = list(islice(_parts(shape, "", 0, shape.size, first), MAX_LISTED + 1))
     if len(found) > MAX_LISTED:
         start = found[-1].offset
         found[-1] = _Part("(more members)", start, max(0, shape.size - start))
     return found
 
 
-def _parts(struct: Struct, path: str, start: int, size: int) -> Iterator[_Part]:
-    end = 0
+def _parts(struct: Struct, path: str, start: int, size: int, end: int = 0) -> Iterator[_Part]:
     for member in sorted(struct.members, key=lambda member: member.offset):
         if member.offset > end:
             yield _Part("", start + end, member.offset - end)
@@ -118,6 +161,8 @@ def _parts(struct: Struct, path: str, start: int, size: int) -> Iterator[_Part]:
             yield from _parts(shape, name, at, shape.size)
         elif isinstance(shape, Array):
             yield from _array_parts(shape, name, at)
+        elif isinstance(shape, Scalar) and shape.stride:
+            yield _Part(name, at, shape.size, f"{shape.name}, stride {shape.stride}")
         else:
             yield _Part(name, at, shape.size, shape.name)
     if size > end:
@@ -133,6 +178,8 @@ def _array_parts(array: Array, path: str, start: int) -> Iterator[_Part]:
         strides += [] if is_row_major else [element.stride]
         element, first = element.element, f"{first}[0]"
     type = f"{array.name}, stride {' and '.join(map(str, strides))}"
+    if isinstance(element, Scalar) and element.stride:
+        type += f", to targets of stride {element.stride}"
     size = None if array.count is None else array.size
     if not isinstance(element, Struct):
         yield _Part(path, start, size, type, array.stride)

@@ -49,6 +49,7 @@ class ShapeWriter:
                 is_const=shape.is_const,
                 link=shape.link and self._number(shape.link),
                 multiple_of=shape.multiple_of,
+                stride=shape.stride,
             )
         if isinstance(shape, Struct):
             form = "union" if shape.is_union else "struct"

@@ -46,12 +46,14 @@ def _kernel_text(kernel: Kernel, target: str) -> str:
     facts = [", ".join(filter(None, [target, kernel.cpu]))]
     if kernel.is_indirect:
         facts.append("it takes an array with a pointer to each argument")
-    elif kernel.size is None:
+    elif kernel.size is None and not is_shader(kernel):
         facts.append("the consumer chooses the offsets")
     elif not is_shader(kernel):
         facts.append(
             f"{kernel.size} bytes" + (f", aligned to {kernel.align}" if kernel.align else "")
         )
+    else:
+        facts += shaders.headline(kernel)
     if kernel.static_local_size:
         facts.append(f"{kernel.static_local_size} bytes of static local memory")
     facts += [f"{name} {' x '.join(map(str, n))}" for name, n in kernel.launch_bounds.items()]

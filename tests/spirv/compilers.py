@@ -54,3 +54,11 @@ def slang(source, *flags):
     data = ctypes.string_at(code, size.value)
     library.spDestroyCompileRequest(request)
     return data
+
+
+def assembled(text):
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "shader.spv")
+        options = ["--target-env", "vulkan1.2", "--preserve-numeric-ids"]
+        run("spirv-as", *options, "-", "-o", output, input=text)
+        return output.read_bytes()

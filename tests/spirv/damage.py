@@ -50,7 +50,7 @@ def survive(data):
     """Read, show and verify a module. Returns its number of kernels; only Error may be raised."""
     try:
         module = abidsl.load(data)
-        findings(module, catalog.target(module.target))
+        findings(module.values(), catalog.target(module.target))
     except abidsl.Error:
         return 0
     module_text(module)

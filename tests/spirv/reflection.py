@@ -18,7 +18,11 @@ _RULES = {
     "separate_samplers": "sampler",
     "images": "storage-image",
     "acceleration_structures": "acceleration-structure",
+    "subpass_inputs": "input-attachment",
 }
+
+
+_NOT_REFLECTED = ("buffer-address", "shader-record")
 
 
 def assert_equal_to_spirv_cross(data, entry="main"):
@@ -43,8 +47,10 @@ def _theirs(data, entry):
     reflected = json.loads(subprocess.check_output(command, input=data, stderr=subprocess.PIPE))
     types = reflected.get("types", {})
     group = next(e for e in reflected["entryPoints"] if e["name"] == entry)
-    is_literal = not any(group["workgroup_size_is_spec_constant_id"])
-    found = {"group": tuple(group["workgroup_size"]) if is_literal else None}
+    is_literal = not any(group.get("workgroup_size_is_spec_constant_id", [True]))
+    found = {
+        "group": tuple(group["workgroup_size"]) if is_literal and group["mode"] == "comp" else None
+    }
     for section, rule in _RULES.items():
         for each in reflected.get(section, ()):
             if each["type"].endswith("Buffer"):
@@ -57,14 +63,20 @@ def _theirs(data, entry):
                 rule,
                 each.get("array", [None])[0],
                 access if section == "ssbos" else None,
-                each.get("block_size"),
+                _padded(each.get("block_size"), section),
                 each.get("format"),
+                each.get("input_attachment_index"),
                 _their_members(types, each["type"]) if each["type"] in types else each["type"],
             )
     for constant in reflected.get("specialization_constants", ()):
         # Several can share a number. The host gives them one value, so abidsl lists one.
         found.setdefault(constant["id"], set()).add((constant["type"], constant["default_value"]))
     return found
+
+
+def _padded(size, section):
+    """spirv-cross stops at a uniform block's last member."""
+    return size + -size % 16 if section == "ubos" else size
 
 
 def _their_members(types, name):
@@ -93,19 +105,20 @@ def _their_member(types, member):
 
 
 def _ours(kernel):
-    found = {"group": kernel.group.required}
+    found = {"group": kernel.group.required if kernel.stage == "compute" else None}
     for argument in kernel.arguments:
         shape, is_block = argument.shape, isinstance(argument.shape, shapes.Struct)
         name = shape.name.replace("textureBuffer", "samplerBuffer").replace("EXT", "NV")
         if argument.constant_id is not None:
             found[argument.constant_id] = shape.name, argument.default
-        elif argument.rule != "buffer-address":
+        elif argument.rule not in _NOT_REFLECTED:
             found[_place(found, argument.rule, argument.set, argument.binding)] = (
                 argument.rule,
                 argument.count,
                 argument.access if argument.rule == "storage-buffer" else None,
-                argument.size if is_block and argument.bound else None,
+                argument.size if is_block and argument.offset is None else None,
                 argument.image_format,
+                argument.input_attachment,
                 list(map(_our_member, shape.members)) if is_block else name,
             )
     return found

@@ -1,10 +1,12 @@
 """Where a block, as a compiler laid it out, departs from a block layout rule."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ...kernels.module import Module
-from ...runtime import BlockLayout, DataLayout, Target, shapes, types
+from ...runtime import BlockLayout, DataLayout, Kernel, Target, shapes, types
+
+_PERIOD = 256
+"""A multiple of any rule's alignments."""
 
 
 class Departure(NamedTuple):
@@ -14,6 +16,9 @@ class Departure(NamedTuple):
     expected: int
     actual: int
 
+    def sentence(self, rule: str) -> str:
+        return f"{self.member} has {self.fact} {self.actual}, where {rule} gives {self.expected}"
+
 
 class Finding(NamedTuple):
     block: str
@@ -22,25 +27,56 @@ class Finding(NamedTuple):
     """The first under each of the other rules."""
 
 
-def findings(module: Module, target: Target) -> list[Finding]:
-    """A block that several kernels share is listed once."""
-    blocks = dict.fromkeys(
-        (argument.name, argument.shape)
-        for kernel in module.values()
-        for argument in kernel.arguments
-        if isinstance(argument.shape, shapes.Struct)
-    )
+def findings(kernels: Iterable[Kernel], target: Target, are_stages: bool = False) -> list[Finding]:
+    """A block that several kernels share is listed once.
+
+    A stage skips the members that only other stages read, and a specialised array may be shorter
+    than its room. So such a block may have gaps, if it follows no rule without them.
+    """
+    blocks: dict[tuple[str, shapes.Struct], bool] = {}
+    for kernel in kernels:
+        for argument in kernel.arguments:
+            if isinstance(argument.shape, shapes.Struct):
+                is_pushed, is_specialized = argument.offset is not None, bool(kernel.specialized)
+                blocks[argument.name, argument.shape] = are_stages or is_pushed or is_specialized
     found = []
-    for name, shape in blocks:
-        type = type_of(shape)
-        departed = {
-            rule.name: first
-            for rule in target.block_layouts.values()
-            if (first := next(departures(rule, target.data_layout, type, shape), None))
-        }
-        follows = tuple(rule for rule in target.block_layouts if rule not in departed)
-        found.append(Finding(name, follows, departed))
+    for (name, shape), may_have_gaps in blocks.items():
+        finding = _finding(name, shape, target, departures)
+        if may_have_gaps and not finding.follows:
+            finding = _finding(name, shape, target, _departures_between_gaps)
+        found.append(finding)
     return found
+
+
+def _finding(
+    name: str, shape: shapes.Struct, target: Target, compare: Callable[..., Iterator[Departure]]
+) -> Finding:
+    type, departed = type_of(shape), {}
+    for rule in target.block_layouts.values():
+        if first := next(compare(rule, target.data_layout, type, shape), None):
+            departed[rule.name] = first
+    follows = tuple(rule for rule in target.block_layouts if rule not in departed)
+    return Finding(name, follows, departed)
+
+
+def _departures_between_gaps(
+    rule: BlockLayout, scalars: DataLayout, type: types.Struct, shape: shapes.Struct
+) -> Iterator[Departure]:
+    """Each member must be where the rule would put it, were the gap before it a member too."""
+    end = 0
+    for member, inner in sorted(zip(shape.members, type.members, strict=True), key=_offset):
+        skipped, rest = divmod(max(end, member.offset), _PERIOD)
+        filler = [types.Vector(types.i8, rest)] if rest else []
+        placed = rule.footprint(scalars, types.structure([*filler, inner])).offsets[-1]
+        expected = skipped * _PERIOD + placed
+        if member.offset != expected:
+            yield Departure(str(member.name), "offset", expected, member.offset)
+        yield from departures(rule, scalars, inner, member.shape, str(member.name))
+        end = member.offset + rule.footprint(scalars, inner).size
+
+
+def _offset(pair: tuple[shapes.Member, types.Type]) -> int:
+    return pair[0].offset
 
 
 def departures(

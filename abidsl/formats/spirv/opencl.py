@@ -1,15 +1,14 @@
 """OpenCL's entry points, as the signatures that their LLVM IR had."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
-from ...runtime import Error, Function, Kernel, Parameter, Refusal, Target, layout
+from ...runtime import Error, Function, Parameter, Refusal
 from ...runtime.model import types
-from ..source_types.finder import Finder
 from .constants import Constants
 from .grammar import Decoration, Op, Storage
-from .parsing import EntryPoint, Parsed, TooLarge
+from .parsing import EntryPoint, Parsed, TooLarge, check_depth
 
-_SPACES: dict[int, str] = {
+SPACES: dict[int, str] = {
     Storage.FUNCTION: "private",
     Storage.CROSS_WORKGROUP: "global",
     Storage.UNIFORM_CONSTANT: "constant",
@@ -25,7 +24,6 @@ _OBJECTS: dict[int, str] = {
     Op.DEVICE_EVENT: "DeviceEvent",
     Op.RESERVE_ID: "ReserveId",
     Op.QUEUE: "Queue",
-    Op.PIPE: "Pipe",
 }
 _FLOATS = {(16,): types.f16, (16, 0): types.bf16, (32,): types.f32, (64,): types.f64}
 """By width and encoding."""
@@ -34,12 +32,13 @@ _BY_VALUE = 1 << 2
 
 
 class OpenCL:
-    def __init__(self, module: Parsed, target: Target, cpu: str | None) -> None:
-        self._module, self._target, self._cpu = module, target, cpu
+    def __init__(self, module: Parsed, spaces: Mapping[str, int]) -> None:
+        """`spaces` has LLVM's number for each address space that pointers may use."""
+        self._module, self._spaces = module, spaces
         self._constants = Constants(module)
         self._types: dict[int, tuple[types.Type, int]] = {}
 
-    def kernel(self, entry: EntryPoint) -> Kernel:
+    def signature(self, entry: EntryPoint) -> tuple[list[Parameter], Function]:
         module = self._module
         parameters = []
         for index, (type, id) in enumerate(module.parameters(entry)):
@@ -50,14 +49,13 @@ class OpenCL:
             except Error as error:
                 raise Refusal(str(error), index, module.names.get(id) or f"arg{index}") from None
         storage = {module.variables[id].operands[0] for id in module.variables_used(entry)}
-        group = self._constants.group_size(entry)
+        group, _ = self._constants.group_size(entry)
         function = Function(
             entry.name,
             static_local_size=None if Storage.WORKGROUP in storage else 0,
             metadata={"reqd_work_group_size": group},
         )
-        kernel = layout(self._target, parameters, function, self._cpu)
-        return replace(kernel, find_prototype=Finder())
+        return parameters, function
 
     def _parameter(self, type: int, id: int) -> Parameter:
         decorations = self._module.decorations(id)
@@ -68,21 +66,27 @@ class OpenCL:
         stored, fields = self._type(operands[1] if attributes & _BY_VALUE else type)
         name = self._module.names.get(id, "")
         self._module.spend(fields + len(name) // 64)
+        align = decorations.get(Decoration.ALIGNMENT)
+        if Decoration.ALIGNMENT_ID in decorations:
+            align = self._constants.number(decorations[Decoration.ALIGNMENT_ID]).bits
         return Parameter(
             self._type(type)[0],
             name,
             byval=stored if attributes & _BY_VALUE else None,
-            align=decorations.get(Decoration.ALIGNMENT),
+            align=align,
             attributes=tuple(word for word, bit in _ATTRIBUTES.items() if attributes & bit),
         )
 
     def _type(self, id: int, depth: int = 0) -> tuple[types.Type, int]:
         """With the number of fields that it has when written out."""
         if id not in self._types:
-            if depth > types.MAX_DEPTH:
-                raise Error(f"a type is nested deeper than the limit of {types.MAX_DEPTH}")
+            check_depth(depth)
             op, operands, _ = self._module.definition(id)
-            inner = operands if op == Op.STRUCT else operands[: op in (Op.VECTOR, Op.ARRAY)]
+            inner: Sequence[int] = ()
+            if op == Op.STRUCT:
+                inner = operands
+            elif op in (Op.VECTOR, Op.ARRAY):
+                inner = operands[:1]
             self._module.spend(len(inner))
             parts = [self._type(part, depth + 1) for part in inner]
             type = self._translate(id, [part for part, _ in parts])
@@ -101,21 +105,22 @@ class OpenCL:
             case Op.VECTOR if isinstance(parts[0], types.Integer | types.Float | types.Pointer):
                 return types.Vector(parts[0], operands[1])
             case Op.ARRAY:
-                length = self._constants.value(operands[1])
-                if length.is_default:
+                if self._constants.number(operands[1]).varies:
                     raise Error("a specialisation constant gives the length of an array in it")
-                return types.Array(parts[0], length.bits)
+                return types.Array(parts[0], self._constants.length(operands[1]))
             case Op.STRUCT:
                 return types.structure(parts, Decoration.PACKED in self._module.decorations(id))
             case Op.POINTER | Op.UNTYPED_POINTER:
-                space = self._target.address_space(_SPACES.get(operands[0], ""))
+                space = self._spaces.get(SPACES.get(operands[0], ""))
                 if space is None:
-                    raise Error(f"{self._target.name} has no storage class {operands[0]}")
-                return types.Pointer(space.number)
+                    raise Error(f"the target has no storage class {operands[0]}")
+                return types.Pointer(space)
             case Op.IMAGE:
                 return _extension_type("Image", "void", *operands[1:8])
+            case Op.PIPE:
+                return _extension_type("Pipe", operands[0])
             case _ if op in _OBJECTS:
-                return _extension_type(_OBJECTS[op], *operands[: op == Op.PIPE])
+                return _extension_type(_OBJECTS[op])
         raise Error(f"a kernel cannot take the type %{id}")
 
 

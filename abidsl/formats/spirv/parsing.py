@@ -5,15 +5,18 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ...runtime import Error
+from ...runtime.model.types import MAX_DEPTH
 from .grammar import (
     FEWEST_OPERANDS,
     FIRST_EXTENSION,
     MAGIC,
     POINTER_OPERANDS,
     TYPES,
+    UNTYPED_ACCESS,
     VALUES,
     Decoration,
     Op,
@@ -37,7 +40,7 @@ class Definition(NamedTuple):
 
 
 class EntryPoint(NamedTuple):
-    stage: int
+    model: int
     function: int
     name: str
 
@@ -48,6 +51,14 @@ class Body:
     """The type and the id of each."""
     callees: set[int] = field(default_factory=set)
     variables: set[int] = field(default_factory=set)
+    heap_buffers: dict[int, int] = field(default_factory=dict)
+    """The type of each pointer that it takes to a buffer in the resource heap."""
+    viewed_as: dict[int, list[int]] = field(default_factory=dict)
+    """The types through which it reads each of those that is untyped."""
+
+
+class Unknown(Error):
+    """The module may be valid, but abidsl cannot tell this much of it. The rest is still read."""
 
 
 def corrupt(fault: str) -> Error:
@@ -56,8 +67,11 @@ def corrupt(fault: str) -> Error:
 
 class Parsed:
     def __init__(self, data: bytes) -> None:
+        self.data = data
         self.addressing: int | None = None
         self.entry_points: list[EntryPoint] = []
+        self.unread_entry_points: dict[str, str] = {}
+        """Why each is no kernel, by name."""
         self.modes: dict[tuple[int, int], Sequence[int]] = {}
         """Operands, by function and execution mode."""
         self.names: dict[Subject, str] = {}
@@ -65,6 +79,8 @@ class Parsed:
         self.variables: dict[int, Definition] = {}
         self._decorations: dict[Subject, dict[int, int]] = defaultdict(dict)
         self._functions: dict[int, Body] = {}
+        self._extensions: dict[int, int] = {}
+        """The opcode of an instruction that is not read, by each id that might be its result."""
         self._steps_left = MAX_STEPS + len(data) // 4
 
         words = _words(data)
@@ -84,11 +100,11 @@ class Parsed:
 
     def _declare(self, op: int, operands: Sequence[int]) -> None:
         match op:
-            case Op.MEMBER_DECORATE:
+            case Op.MEMBER_DECORATE | Op.MEMBER_DECORATE_ID:
                 self._decorate((operands[0], operands[1]), operands[2], operands[3:])
             case Op.MEMBER_NAME:
                 self.names[operands[0], operands[1]] = _text(operands[2:])
-            case Op.DECORATE:
+            case Op.DECORATE | Op.DECORATE_ID:
                 self._decorate(operands[0], operands[1], operands[2:])
             case Op.NAME:
                 self.names[operands[0]] = _text(operands[1:])
@@ -103,12 +119,29 @@ class Parsed:
                 self.addressing = operands[0]
             case Op.ENTRY_POINT:
                 self.entry_points.append(EntryPoint(operands[0], operands[1], _text(operands[2:])))
+            case Op.GRAPH_ENTRY_POINT:
+                self.unread_entry_points[_text(operands[1:])] = "it is a data graph, not a shader"
+            case Op.CONDITIONAL_ENTRY_POINT:
+                reason = "it exists only on some devices; specialise the module for one"
+                self.unread_entry_points[_text(operands[3:])] = reason
+            case Op.STRUCT_CONTINUED | Op.COMPOSITE_CONTINUED | Op.SPEC_COMPOSITE_CONTINUED:
+                self._continue(operands)
             case Op.EXECUTION_MODE | Op.EXECUTION_MODE_ID:
                 self.modes[operands[0], operands[1]] = operands[2:]
             case _ if op in TYPES:
                 self._define(operands[0], Definition(op, operands[1:]))
             case _ if op in VALUES:
                 self._define(operands[1], Definition(op, operands[2:], operands[0]))
+            case _ if op >= FIRST_EXTENSION:
+                for id in operands[:2]:
+                    self._extensions.setdefault(id, op)
+
+    def _continue(self, operands: Sequence[int]) -> None:
+        """An instruction holds at most 65,535 words, so a longer one comes in parts."""
+        last = next(reversed(self.definitions.values()), None)
+        if last is None or not isinstance(last.operands, array):
+            raise corrupt("an instruction continues nothing")
+        last.operands.extend(operands)
 
     def _define(self, id: int, definition: Definition) -> None:
         if self.definitions.setdefault(id, definition) is not definition:
@@ -131,6 +164,10 @@ class Parsed:
                 body.variables.update(filter(self.variables.__contains__, named))
                 if op == Op.CALL:
                     body.callees.add(operands[2])
+                elif op == Op.BUFFER_POINTER:
+                    body.heap_buffers[operands[1]] = operands[0]
+                elif op in UNTYPED_ACCESS and len(operands) > 3:
+                    body.viewed_as.setdefault(operands[3], []).append(operands[2])
             elif op == Op.PARAMETER:
                 body.parameters.append((operands[0], operands[1]))
             elif op == Op.FUNCTION_END:
@@ -141,25 +178,49 @@ class Parsed:
         """Each one's first operand. A parameter's attributes are the bits of one number."""
         return self._decorations.get(subject, {})
 
+    @cached_property
+    def specialization_ids(self) -> dict[int, list[int]]:
+        """The constants that have each constant id, in the order of those ids."""
+        found: dict[int, list[int]] = {}
+        for subject, decorations in self._decorations.items():
+            is_defined = subject in self.definitions or subject in self._extensions
+            if Decoration.SPEC_ID in decorations and isinstance(subject, int) and is_defined:
+                found.setdefault(decorations[Decoration.SPEC_ID], []).append(subject)
+        return {number: sorted(found[number]) for number in sorted(found)}
+
     def definition(self, id: int) -> Definition:
-        if id not in self.definitions:
-            raise Error(f"%{id} is not a type or a constant that abidsl knows")
-        return self.definitions[id]
+        if id in self.definitions:
+            return self.definitions[id]
+        if id in self._extensions:
+            raise Unknown(f"abidsl does not know opcode {self._extensions[id]}, which gives %{id}")
+        raise Error(f"%{id} is not a type or a constant that abidsl knows")
 
     def parameters(self, entry: EntryPoint) -> Sequence[tuple[int, int]]:
         return self._functions[entry.function].parameters
 
-    def variables_used(self, entry: EntryPoint) -> set[int]:
-        """By the entry point or anything that it calls. Its own list may hold more, or fewer."""
-        used: set[int] = set()
-        seen, pending = {entry.function}, [entry.function]
-        while pending:
-            body = self._functions[pending.pop()]
-            self.spend(len(body.callees) + len(body.variables))
-            used |= body.variables
-            pending += body.callees - seen
+    def bodies(self, entry: EntryPoint) -> list[Body]:
+        """Of the entry point, and of every function that it calls."""
+        found, seen = [self._functions[entry.function]], {entry.function}
+        for body in found:
+            self.spend(len(body.callees) + len(body.variables) + len(body.heap_buffers))
+            found += [self._functions[id] for id in sorted(body.callees - seen)]
             seen |= body.callees
-        return used
+        return found
+
+    def variables_used(self, entry: EntryPoint) -> set[int]:
+        """The entry point's own list may hold more, or fewer."""
+        return {id for body in self.bodies(entry) for id in body.variables}
+
+    def pointee(self, variable: int) -> int:
+        """The type of a variable's value."""
+        op, operands, type = self.variables[variable]
+        if op == Op.UNTYPED_VARIABLE and len(operands) < 2:
+            raise Unknown("it has no type")
+        if op == Op.VARIABLE:
+            op, operands, _ = self.definition(type)
+            if op != Op.POINTER:
+                raise corrupt("its type is no pointer")
+        return operands[1]
 
     def spend(self, steps: int) -> None:
         """A module declares a thing once, and its layout spells it out wherever it is used."""
@@ -170,6 +231,11 @@ class Parsed:
 
 class TooLarge(Error):
     """It stops the whole module, where another error refuses one kernel."""
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise Error(f"a type is nested deeper than the limit of {MAX_DEPTH}")
 
 
 def _words(data: bytes) -> Sequence[int]:

@@ -1,174 +1,206 @@
-"""Vulkan's compute entry points: their descriptors, push constants and specialisation constants."""
+"""What a shader's entry point takes from the host: descriptors, blocks and constants."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
-from ...runtime import (
-    Access,
-    Argument,
-    Binding,
-    Error,
-    GroupLimits,
-    InBuffer,
-    Kernel,
-    Parameter,
-    Target,
-    classify,
-)
-from ...runtime.model import types
-from ...runtime.model.shapes import Encoding, Scalar, Shape
-from ...runtime.placement.device_limits import exceeded_limits
-from .blocks import Blocks
-from .constants import Constants
-from .grammar import Decoration, Op, Storage
-from .parsing import EntryPoint, Parsed, TooLarge
+from ...runtime import Access, Argument, Binding, Error, InBuffer, Kind
+from ...runtime.model.shapes import Encoding, Scalar
+from ...runtime.model.stages import Stage
+from .blocks import Blocks, Built
+from .constants import BadLength, Constants
+from .grammar import BuiltIn, Decoration, Op, Storage
+from .kernels import stage_of
+from .objects import object_of
+from .parsing import EntryPoint, Parsed, TooLarge, Unknown, check_depth
+from .shared_memory import SharedMemory
 
-_INTERFACE = {
-    *(Storage.UNIFORM_CONSTANT, Storage.UNIFORM, Storage.STORAGE_BUFFER, Storage.PUSH_CONSTANT)
+_BLOCKS = (Storage.UNIFORM, Storage.STORAGE_BUFFER)
+_ONE_EACH = {
+    Storage.PUSH_CONSTANT: "block of push constants",
+    Storage.SHADER_RECORD_BUFFER: "record",
 }
-_DIMENSIONS = dict(enumerate(("1D", "2D", "3D", "Cube", "2DRect", "Buffer")))
-_FORMATS = dict(
-    enumerate(
-        """
-        rgba32f rgba16f r32f rgba8 rgba8_snorm rg32f rg16f r11f_g11f_b10f r16f rgba16 rgb10_a2 rg16
-        rg8 r16 r8 rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i
-        rg32i rg16i rg8i r16i r8i rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui
-        r16ui r8ui r64ui r64i
-        """.split(),  # noqa: SIM905
-        start=1,
-    )
-)
-_OBJECTS: dict[int, str] = {
-    Op.SAMPLER: "sampler",
-    Op.ACCELERATION_STRUCTURE: "accelerationStructureEXT",
+"""An entry point can use one variable of each of these storage classes."""
+_INTERFACE = (Storage.UNIFORM_CONSTANT, *_BLOCKS, *_ONE_EACH)
+_HEAPS: dict[int, tuple[str, str]] = {
+    BuiltIn.SAMPLER_HEAP: ("sampler_heap", "samplerHeapEXT"),
+    BuiltIn.RESOURCE_HEAP: ("resource_heap", "resourceHeapEXT"),
 }
-_IS_DEFAULT = "is a default, which specialisation can change"
+_HAVE_GROUPS = (Stage.COMPUTE, Stage.TASK, Stage.MESH, Stage.UNKNOWN)
+
+
+class Resource(NamedTuple):
+    """An argument that has no kind yet, with what a target's rules need to give it one."""
+
+    argument: Argument
+    storage: int | None
+    """None for a specialisation constant."""
+    family: str = ""
+    """Of an object's type."""
+    unknown: str = ""
+    """Why the argument has no shape."""
+    varying: tuple[str, ...] = ()
+    """Arrays in it whose length specialisation can change."""
+
+    @property
+    def holds_block(self) -> bool:
+        return self.storage in (*_BLOCKS, *_ONE_EACH, Storage.PHYSICAL_STORAGE_BUFFER)
+
+
+class Interface(NamedTuple):
+    stage: Stage
+    resources: Sequence[Resource]
+    group: tuple[int, ...]
+    group_is_default: bool
+    shared_size: int | None
+    warnings: Sequence[str]
 
 
 class Vulkan:
-    def __init__(self, module: Parsed, target: Target, cpu: str | None) -> None:
-        self._module, self._target, self._cpu = module, target, cpu
-        self._constants = Constants(module)
+    def __init__(self, module: Parsed, given: Mapping[int, bytes] | None = None) -> None:
+        """`given` has the bytes of specialisation constants, by constant id."""
+        self._module, self._is_specialized = module, given is not None
+        self.data = module.data
+        self._constants = Constants(module, given)
         self._blocks = Blocks(module, self._constants)
+        self._shared = SharedMemory(module, self._constants, self._blocks)
         self._fields = 0
 
-    def kernel(self, entry: EntryPoint) -> Kernel:
-        module, used = self._module, self._module.variables_used(entry)
-        descriptors: list[Argument] = []
-        pushed: list[Argument] = []
-        warnings = []
+    def interface(self, entry: EntryPoint) -> Interface:
+        module, used, stage = self._module, self._module.variables_used(entry), stage_of(entry)
+        declared, warnings = [], []
         for id, found in self._declared.items():
-            if isinstance(found, Argument):
-                (descriptors if found.bound else pushed).append(replace(found, is_used=id in used))
+            if isinstance(found, Resource):
+                declared.append(_changed(found, is_used=id in used))
             elif id in used:
                 raise Error(found)
             else:
                 warnings.append(f"{found}; it is left out, since '{entry.name}' does not use it")
-        # A module may have a block of push constants for each of its entry points.
-        if len(pushed) > 1 or len(module.entry_points) > 1:
-            pushed = [argument for argument in pushed if argument.is_used]
-        if len(pushed) > 1:
-            raise Error("it uses more than one block of push constants")
-        descriptors.sort(key=lambda argument: (argument.set, argument.binding))
-        arguments = [*descriptors, *pushed, *self._addressed, *self._specializable(entry)]
-        module.spend(self._fields + len(self._declared) + len(arguments))
+        resources = [
+            *sorted((r for r in declared if r.storage not in _ONE_EACH), key=_place),
+            *self._own(declared, Storage.PUSH_CONSTANT),
+            *self._own(declared, Storage.SHADER_RECORD_BUFFER),
+            *self._in_heap(entry),
+            *self._addressed,
+            *self._specializable(entry),
+        ]
+        self._blocks.follow_addresses()
+        module.spend(self._fields + len(self._declared) + len(resources))
 
-        group = self._constants.group_size(entry)
-        is_fixed = not any(
-            self._constants.value(id).is_default for id in self._constants.group_ids(entry)
-        )
-        if not is_fixed:
-            warnings.append(f"the work-group size of '{entry.name}' {_IS_DEFAULT}")
-        warnings += [f"the length of {name} {_IS_DEFAULT}" for name in self._blocks.assumed_lengths]
-        shared = [id for id in used if module.variables[id].operands[0] == Storage.WORKGROUP]
-        kernel = Kernel(
-            entry.name,
-            tuple(_numbered(arguments)),
-            pushed[0].size if pushed else 0,
-            None,
-            self._target.data_layout,
-            cpu=self._cpu,
-            static_local_size=None if shared else 0,
-            launch_bounds={"required_threads": group} if group else {},
-            group=GroupLimits(required=group if group and is_fixed else None, uniform=is_fixed),
-            is_typed=True,
-        )
-        warnings += exceeded_limits(self._target, kernel, self._shared_bytes(shared))
-        return replace(kernel, warnings=tuple(warnings))
+        group: tuple[int, ...] = ()
+        group_is_default, shared_size = False, None
+        shared = sorted(id for id in used if module.variables[id].operands[0] == Storage.WORKGROUP)
+        try:
+            if stage in _HAVE_GROUPS:
+                group, group_is_default = self._constants.group_size(entry)
+            shared_size = self._shared.size(shared)
+        except Unknown as error:
+            warnings.append(f"the work-group of '{entry.name}' is not wholly known: {error}")
+        numbered = list(_numbered(resources))
+        return Interface(stage, numbered, group, group_is_default, shared_size, warnings)
+
+    def _own(self, declared: list[Resource], storage: Storage) -> list[Resource]:
+        """A module may have one for each of its entry points."""
+        found = [resource for resource in declared if resource.storage == storage]
+        if len(found) > 1 or len(self._module.entry_points) > 1:
+            found = [resource for resource in found if resource.argument.is_used]
+        if sum(1 for resource in found if not resource.unknown) > 1:
+            raise Error(f"it uses more than one {_ONE_EACH[storage]}")
+        return found
 
     @cached_property
-    def _declared(self) -> dict[int, Argument | str]:
-        """Each variable that the host supplies, or why it cannot be read."""
-        declared: dict[int, Argument | str] = {}
-        for id, variable in self._module.variables.items():
-            if variable.operands[0] in _INTERFACE:
-                try:
-                    declared[id] = self._variable(id, variable.operands[0])
-                except TooLarge:
-                    raise
-                except Error as error:
-                    declared[id] = f"variable '{self._module.names.get(id) or id}': {error}"
+    def _declared(self) -> dict[int, Resource | str]:
+        """Each variable that the host supplies, or what is wrong with it."""
+        module = self._module
+        declared: dict[int, Resource | str] = {}
+        for id, variable in module.variables.items():
+            storage = variable.operands[0]
+            if storage not in _INTERFACE and Decoration.BINDING not in module.decorations(id):
+                continue
+            try:
+                declared[id] = self._variable(id, storage)
+            except TooLarge:
+                raise
+            except Error as error:
+                declared[id] = problem = f"variable '{module.names.get(id) or id}': {error}"
+                if isinstance(error, BadLength):
+                    raise Error(problem) from None
         return declared
 
-    def _pointee(self, variable: int) -> int:
-        op, operands, type = self._module.variables[variable]
-        if op == Op.VARIABLE:
-            op, operands, _ = self._module.definition(type)
-        if op not in (Op.POINTER, Op.UNTYPED_VARIABLE) or len(operands) < 2:
-            raise Error("it has no type")
-        return operands[1]
+    def _variable(self, id: int, storage: int) -> Resource:
+        module, decorations = self._module, self._module.decorations(id)
+        name = module.names.get(id, "")
+        if heap := _HEAPS.get(decorations.get(Decoration.BUILT_IN, 0)):
+            shape = Scalar(heap[1], 0, Encoding.BYTES)
+            argument = _argument(name or heap[0], Binding(), shape=shape, size=0)
+            return Resource(argument, storage, heap[1])
 
-    def _variable(self, id: int, storage: int) -> Argument:
-        module, type, count = self._module, self._pointee(id), None
-        if (array := module.definition(type)).op in (Op.ARRAY, Op.RUNTIME_ARRAY):
-            type, count = array.operands[0], 0
-            if array.op == Op.ARRAY:
-                count, _, is_default = self._constants.value(array.operands[1])
-                if is_default:
-                    self._blocks.assumed_lengths[f"{module.names.get(id, '')}[{count}]"] = None
-        decorations, name = module.decorations(id), module.names.get(id, "")
+        location: Binding | InBuffer
         if storage == Storage.PUSH_CONSTANT:
-            block = self._block(name or self._blocks.name(type) or "push", storage, type, id)
-            return replace(block, location=InBuffer(0))
-        if Decoration.BINDING not in decorations:
-            raise Error("it has no binding")
-        place = Binding(
-            decorations.get(Decoration.DESCRIPTOR_SET, 0), decorations[Decoration.BINDING]
-        )
-        name = name or self._blocks.name(type) or f"set{place.set}_binding{place.number}"
-        if storage == Storage.UNIFORM_CONSTANT:
-            return replace(self._object(name, type, id), location=place, count=count)
-        # Before SPIR-V 1.3, a storage buffer was a uniform with this decoration.
-        if Decoration.BUFFER_BLOCK in module.decorations(type):
-            storage = Storage.STORAGE_BUFFER
-        return replace(self._block(name, storage, type, id), location=place, count=count)
+            location, fallback = InBuffer(0), "push"
+        elif Decoration.BINDING in decorations:
+            number = decorations[Decoration.BINDING]
+            location = Binding(decorations.get(Decoration.DESCRIPTOR_SET, 0), number)
+            fallback = f"set{location.set}_binding{number}"
+        elif storage == Storage.SHADER_RECORD_BUFFER:
+            location, fallback = Binding(), "record"
+        else:
+            return Resource(_argument(name or "unbound", Binding()), 0, unknown="it has no binding")
 
-    def _argument(self, name: str, type: types.Type, shape: Shape, type_name: str = "") -> Argument:
-        found = classify(self._target, Parameter(type, name, type_name=type_name))
-        self._fields += len(name) // 64
-        return replace(
-            found,
-            type=None,
-            shape=shape,
-            size=shape.size,
-            align=None,
-            slot_rule=None,
-            location=Binding(),
-        )
+        found = Resource(_argument(name or fallback, location), storage)
+        try:
+            type, lengths = self._element(module.pointee(id))
+            # Before SPIR-V 1.3, a storage buffer was a uniform with this decoration.
+            if storage == Storage.UNIFORM and Decoration.BUFFER_BLOCK in module.decorations(type):
+                found = found._replace(storage=Storage.STORAGE_BUFFER.value)
+            found = _changed(found, name=name or self._blocks.name(type) or fallback)
+            found = self._counted(found, lengths)
+            if not found.holds_block:
+                return self._object(found, type, id)
+            if decorations.get(Decoration.BANK) or decorations.get(Decoration.MEMBER_OFFSET):
+                raise Unknown("it has a bank or an offset of its own, which abidsl does not read")
+            return self._block(found, self._struct(type), type, id)
+        except Unknown as error:
+            return found._replace(unknown=str(error))
 
-    def _block(self, name: str, storage: int, type: int, variable: int) -> Argument:
-        op, members, _ = self._module.definition(type)
-        if op != Op.STRUCT:
+    def _element(self, type: int) -> tuple[int, list[int | None]]:
+        """The type in an array of descriptors, and the constant that gives each length."""
+        lengths: list[int | None] = []
+        while (array := self._module.definition(type)).op in (Op.ARRAY, Op.RUNTIME_ARRAY):
+            check_depth(len(lengths))
+            lengths.append(array.operands[1] if array.op == Op.ARRAY else None)
+            type = array.operands[0]
+        return type, lengths
+
+    def _counted(self, resource: Resource, lengths: list[int | None]) -> Resource:
+        if not lengths:
+            return resource
+        try:
+            count = math.prod(0 if id is None else self._constants.length(id) for id in lengths)
+        except Unknown:
+            count = 0
+        if count >> 32:
+            raise Error(f"it is an array of {count} descriptors")
+        if any(self._constants.number(id).varies for id in lengths if id is not None):
+            resource = resource._replace(varying=(f"{resource.argument.name}[{count or ''}]",))
+        return _changed(resource, count=count)
+
+    def _struct(self, type: int) -> Built:
+        if self._module.definition(type).op != Op.STRUCT:
             raise Error("it is not a block, or an array of blocks")
-        shape, fields = self._blocks.shape(type)
-        self._fields += fields
+        return self._blocks.built(type)
+
+    def _block(self, resource: Resource, built: Built, type: int, variable: int) -> Resource:
+        members = [(type, n) for n in range(len(self._module.definition(type).operands))]
+        self._fields += built.fields + len(resource.argument.name) // 64
         self._module.spend(len(members))
-        is_constant = storage in (Storage.UNIFORM, Storage.PUSH_CONSTANT)
-        subjects = [(type, index) for index in range(len(members))]
-        access = Access.READ_ONLY if is_constant else self._access(variable, subjects)
-        return replace(self._argument(name, types.Pointer(storage), shape), access=access)
+        access = Access.READ_ONLY
+        if resource.storage in (Storage.STORAGE_BUFFER, Storage.PHYSICAL_STORAGE_BUFFER):
+            access = self._access(variable, members)
+        resource = resource._replace(varying=resource.varying + built.varying)
+        return _changed(resource, shape=built.shape, size=built.shape.size, access=access)
 
     def _access(self, variable: int, members: list[tuple[int, int]]) -> Access:
         """Some compilers mark the variable, and some mark each member."""
@@ -182,88 +214,133 @@ class Vulkan:
                 return access
         return Access.READ_WRITE
 
-    def _object(self, name: str, type: int, variable: int) -> Argument:
-        pointer = types.Pointer(Storage.UNIFORM_CONSTANT.value)
-        outer, operands, _ = self._module.definition(type)
-        if word := _OBJECTS.get(outer):
-            return self._argument(name, pointer, Scalar(word, 0, Encoding.BYTES), word)
-        op, image, _ = self._module.definition(operands[0] if outer == Op.SAMPLED_IMAGE else type)
-        if op != Op.IMAGE or image[1] not in _DIMENSIONS:
-            raise Error("its type is no descriptor that abidsl knows")
-        texel, dimension, depth, is_arrayed, is_multisampled, sampled, format = image[:7]
-        is_storage = sampled == 2
-        word = "sampler" if outer == Op.SAMPLED_IMAGE else "image" if is_storage else "texture"
-        word += _DIMENSIONS[dimension] + "MS" * bool(is_multisampled) + "Array" * bool(is_arrayed)
-        sign = {Encoding.SIGNED: "i", Encoding.UNSIGNED: "u"}.get(
-            self._blocks.scalar(texel).encoding
-        )
-        shape = Scalar(f"{sign or ''}{word}{'Shadow' * (depth == 1)}", 0, Encoding.BYTES)
-        return replace(
-            self._argument(name, pointer, shape, word),
-            access=self._access(variable, []) if is_storage else Access.READ_ONLY,
-            image_format=_FORMATS.get(format) if is_storage else None,
+    def _object(self, resource: Resource, type: int, variable: int) -> Resource:
+        found = object_of(self._module, self._constants, self._blocks, variable, type)
+        self._fields += len(resource.argument.name) // 64
+        access = None
+        if found.has_data:
+            access = self._access(variable, []) if found.is_writable else Access.READ_ONLY
+        return _changed(
+            resource._replace(storage=Storage.UNIFORM_CONSTANT.value, family=found.family),
+            shape=Scalar(found.name, 0, Encoding.BYTES),
+            size=0,
+            access=access,
+            image_format=found.format,
+            input_attachment=self._module.decorations(variable).get(
+                Decoration.INPUT_ATTACHMENT_INDEX
+            ),
         )
 
+    def _in_heap(self, entry: EntryPoint) -> Iterator[Resource]:
+        """The blocks that the shader finds through the resource heap, where it has no variables."""
+        module = self._module
+        pointers: dict[tuple[int, int], int] = {}
+        for body in module.bodies(entry):
+            for id, pointer_type in body.heap_buffers.items():
+                op, operands, _ = module.definition(pointer_type)
+                if op not in (Op.POINTER, Op.UNTYPED_POINTER) or operands[0] not in _BLOCKS:
+                    raise Error(f"%{id} does not point to a buffer")
+                types = operands[1:2] if op == Op.POINTER else body.viewed_as.get(id, [])
+                for type in types:
+                    if Decoration.BLOCK in module.decorations(type):
+                        pointers.setdefault((operands[0], type), id)
+        for (storage, type), id in sorted(pointers.items()):
+            name = self._blocks.name(type) or "in_heap"
+            found = Resource(_argument(name, Binding(), is_used=True), storage)
+            try:
+                yield self._block(found, self._struct(type), type, id)
+            except Unknown as error:
+                yield found._replace(unknown=str(error))
+
     @cached_property
-    def _addressed(self) -> list[Argument]:
+    def _addressed(self) -> list[Resource]:
         """The blocks that the shader reaches through buffer addresses."""
         module, storage = self._module, Storage.PHYSICAL_STORAGE_BUFFER.value
-        holders = (Op.STRUCT, Op.ARRAY, Op.RUNTIME_ARRAY)
-        stored = {id for d in module.definitions.values() if d.op in holders for id in d.operands}
+        stored: set[int] = set()
+        for op, operands, _ in module.definitions.values():
+            if op == Op.STRUCT:
+                stored.update(operands)
+            elif op in (Op.ARRAY, Op.RUNTIME_ARRAY):
+                stored.add(operands[0])
+            elif op == Op.POINTER and operands[0] == storage:
+                stored.add(operands[1])
         # Any other pointer type may be only that of a member, on the way to a load.
-        pointees = dict.fromkeys(
-            operands[1]
-            for id, (op, operands, _) in module.definitions.items()
-            if op == Op.POINTER and operands[0] == storage
-            if id in stored or Decoration.BLOCK in module.decorations(operands[1])
-        )
-        return [
-            self._block(self._blocks.name(type) or "addressed", storage, type, 0)
-            for type in pointees
-            if module.definition(type).op == Op.STRUCT
-        ]
+        pointers: dict[int, int] = {}
+        for id, (op, operands, _) in module.definitions.items():
+            if op != Op.POINTER or operands[0] != storage:
+                continue
+            if id in stored or Decoration.BLOCK in module.decorations(operands[1]):
+                pointers.setdefault(operands[1], id)
+        resources = []
+        for type, pointer in pointers.items():
+            if type in module.definitions and module.definition(type).op == Op.STRUCT:
+                found = Resource(
+                    _argument(self._blocks.name(type) or "addressed", Binding()), storage
+                )
+                try:
+                    resources.append(self._block(found, self._blocks.addressed(pointer), type, 0))
+                except Unknown as error:
+                    resources.append(found._replace(unknown=str(error)))
+        return resources
 
     @cached_property
-    def _specialization_ids(self) -> dict[int, list[int]]:
-        """By number. glslang gives the group's size constants of its own, which can share one."""
-        found: dict[int, list[int]] = {}
-        for id, definition in self._module.definitions.items():
-            is_leaf = definition.op in (Op.SPEC_TRUE, Op.SPEC_FALSE, Op.SPEC_CONSTANT)
-            if is_leaf and Decoration.SPEC_ID in (decorations := self._module.decorations(id)):
-                found.setdefault(decorations[Decoration.SPEC_ID], []).append(id)
-        return dict(sorted(found.items()))
+    def _defaults(self) -> Constants:
+        return Constants(self._module) if self._is_specialized else self._constants
 
-    def _specializable(self, entry: EntryPoint) -> Iterator[Argument]:
+    def _specializable(self, entry: EntryPoint) -> Iterator[Resource]:
+        module = self._module
         lanes = dict(zip(self._constants.group_ids(entry), "xyz", strict=False))
-        for number, ids in self._specialization_ids.items():
-            self._module.spend(len(ids))
-            values = {id: self._constants.number(id) for id in ids}
-            sizes = {values[id]: lanes[id] for id in ids if id in lanes}
-            id = min(ids, key=lambda id: (id not in self._module.names, values[id] in sizes))
-            value = values[id]
-            fallback = f"local_size_{sizes[value]}" if value in sizes else f"constant{number}"
-            shape = self._blocks.scalar(self._module.definition(id).type)
-            name = self._module.names.get(id) or fallback
-            yield replace(
-                self._argument(name, types.Integer(8 * shape.size), shape),
-                constant_id=number,
-                default=value if math.isfinite(value) else None,
-            )
+        for number, ids in module.specialization_ids.items():
+            module.spend(len(ids))
+            try:
+                yield self._constant(number, ids, lanes)
+            except Unknown as error:
+                name = module.names.get(ids[0]) or f"constant{number}"
+                argument = _argument(name, Binding(), constant_id=number)
+                yield Resource(argument, None, unknown=str(error))
 
-    def _shared_bytes(self, variables: list[int]) -> int:
-        """The least that they can take. Blocks in work-group memory all start at one address."""
-        pointees = list(map(self._pointee, variables))
-        are_blocks = any(Decoration.BLOCK in self._module.decorations(type) for type in pointees)
-        sizes = list(map(self._blocks.payload, pointees))
-        return max(sizes) if are_blocks else sum(sizes)
+    def _constant(self, number: int, ids: list[int], lanes: dict[int, str]) -> Resource:
+        """glslang gives the group's size constants of its own, which can share their number."""
+        module = self._module
+        values = {id: self._defaults.typed(id) for id in ids}
+        sizes = {values[id]: lanes[id] for id in ids if id in lanes}
+        id = min(ids, key=lambda id: (id not in module.names, values[id] in sizes))
+        value = values[id]
+        fallback = f"local_size_{sizes[value]}" if value in sizes else f"constant{number}"
+        shape = self._blocks.scalar(module.definition(id).type)
+        argument = _argument(
+            module.names.get(id) or fallback,
+            Binding(),
+            shape=shape,
+            size=shape.size,
+            constant_id=number,
+            default=value if value is not None and math.isfinite(value) else None,
+        )
+        self._fields += len(argument.name) // 64
+        return Resource(argument, None)
 
 
-def _numbered(arguments: list[Argument]) -> Iterator[Argument]:
+def _argument(name: str, location: Binding | InBuffer, **facts: Any) -> Argument:
+    facts = {"size": None, "align": None} | facts
+    return Argument(name=name, index=0, kind=Kind.UNKNOWN, location=location, **facts)
+
+
+def _changed(resource: Resource, **facts: Any) -> Resource:
+    return resource._replace(argument=replace(resource.argument, **facts))
+
+
+def _place(resource: Resource) -> tuple[bool, int, int]:
+    """Bindings in order, then what has none."""
+    argument = resource.argument
+    return argument.binding is None, argument.set or 0, argument.binding or 0
+
+
+def _numbered(resources: list[Resource]) -> Iterator[Resource]:
     """Names need not be unique in SPIR-V, but `block` and `pack` find an argument by its name."""
     taken: set[str] = set()
-    for index, argument in enumerate(arguments):
-        name = argument.name
+    for index, resource in enumerate(resources):
+        name = resource.argument.name
         while name in taken:
             name += f"_{index}"
         taken.add(name)
-        yield replace(argument, name=name, index=index)
+        yield _changed(resource, name=name, index=index)
