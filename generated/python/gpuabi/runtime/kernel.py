@@ -2,21 +2,21 @@
 """A kernel's layout, with what a launcher does with it."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from .model.errors import Error, listed
 from .model.launch import Launch
 from .model.layout import Layout
 from .model.shapes import Shape
-from .packing import blocks, checking, decoding, host_structs, indirect, running
+from .packing import blocks, checking, decoding, host_structs, indirect, running, specialization
 from .packing.buffers import PackPointers, compile_pointers, write_into
 from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
 from .packing.plan import Plan
-from .packing.type_shapes import shape_of
+from .packing.specialization import Specialization
 from .source_types.typed import with_types
 
 
@@ -123,8 +123,7 @@ class Kernel(Layout):
     def _shape(self, name: str | None) -> Shape:
         if name is None:
             return host_structs.buffer_shape(self._plan)
-        shape = shape_of(blocks.argument_named(self, name), self.data_layout)
-        return host_structs.element_of_unsized(shape)
+        return host_structs.element_of_unsized(blocks.shape_to_fill(self, name))
 
     def block(self, name: str) -> "Kernel":
         """A struct argument as a buffer of its own, whose arguments are the struct's members."""
@@ -137,6 +136,26 @@ class Kernel(Layout):
     @cached_property
     def _blocks(self) -> dict[str, "Kernel"]:
         return {}
+
+    @property
+    def entry_point(self) -> str:
+        """Its name in its module. Stages that share one are kernels such as `main@vertex`."""
+        return self.name.removesuffix(f"@{self.stage}") if self.stage else self.name
+
+    @property
+    def push_range(self) -> blocks.Range | None:
+        """The offset and the size of a shader's push constants. `pack` gives those bytes."""
+        return blocks.push_range(self)
+
+    def specialize(self, by_id: Mapping[Any, object] | None = None, /, **named: object) -> "Kernel":
+        """The shader with these constants, by name or by id. The others keep their defaults."""
+        values = [*(by_id or {}).items(), *named.items()]
+        return cast(Kernel, specialization.specialized(self, values))
+
+    @property
+    def specialization(self) -> Specialization:
+        """The map entries and the data for the constants that `specialize` was given."""
+        return specialization.specialization(self)
 
     def typed(self, *declaration: object) -> "Kernel":
         """The same kernel with the source's names and types, which must fit the compiler's slots.

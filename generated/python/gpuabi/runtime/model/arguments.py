@@ -81,6 +81,8 @@ class Argument:
     is_used: bool | None = None
     """Whether the kernel, or a function that it calls, names a descriptor or a block."""
     image_format: str | None = None
+    input_attachment: int | None = None
+    """Its index among the input attachments of a subpass."""
     constant_id: int | None = None
     """Of a specialisation constant, which has the value `default` unless the host gives another."""
     default: int | float | None = None

@@ -10,6 +10,7 @@ from .data_layout import DataLayout
 from .dispatch import Dispatch
 from .launch import GroupLimits
 from .prototype import Prototype
+from .stages import Stage
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ class Layout:
     """From the kernel's reader. It looks for the source's types only when it is called."""
     host: str | None = field(default=None, compare=False)
     """Its module's, which is filled in when the source's types are looked for."""
+    stage: Stage | None = None
+    """Of a shader. Its buffer is the range of its push constants."""
+    specialized: tuple[tuple[int, bytes], ...] | None = None
+    """The bytes of each constant that `specialize` was given, by its id. None before that."""
+    specializer: "Callable[[Layout, Mapping[int, bytes]], Layout] | None" = field(
+        default=None, compare=False, repr=False
+    )
+    """From a shader's reader. It lays the kernel out again, with these constants."""
     assumed_version: bool = False
     """Whether the input left the target's version open, so the implicit arguments are a guess."""
     assumed_cpu: bool = False

@@ -9,6 +9,7 @@ from ..model.layout import Layout
 from ..model.locations import InBuffer, Piece
 from ..model.shapes import Encoding, Scalar, Shape, Struct
 from ..model.sources import Source
+from .blocks import as_packed
 from .plan import Place, Plan, fault, in_order
 from .slots import block_align, has_guessed_arguments, is_bound_apart, local_start, takes_block
 from .supplied import lane_groups
@@ -23,6 +24,7 @@ _TOO_LARGE = f"is larger than the limit of {MAX_BUFFER_BYTES >> 20} MiB"
 
 
 def lower(kernel: Layout) -> Plan:
+    kernel = as_packed(kernel)
     name, size = kernel.name, kernel.size
     if kernel.is_indirect:
         raise fault(name, "it takes a pointer to each argument, not a buffer; use pack_pointers")
