@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...kernels.module import Module
 from ...kernels.names import demangle, shortened
+from ...kernels.private_names import without_hashes
 from ...loading.typed import typed_where_known
 from ...runtime import Error, Kernel
 from ...runtime.packing.blocks import is_shader
@@ -15,7 +16,7 @@ from .bounds import compare_bounds
 from .changes import GONE, NEW, Change, Code, Finding, Report, was
 from .dispatch import compare_dispatch
 from .forms import Form, Forms, form_of
-from .pairing import Pairing, source_name, without_hashes
+from .pairing import Pairing, source_name
 from .pointees import Pointees
 from .shaders import compare_shaders
 from .variables import compare_variables

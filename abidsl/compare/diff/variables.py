@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from ...kernels.module import Module
 from ...kernels.names import shortened
+from ...kernels.private_names import without_hashes
 from ...kernels.variable import Variable
 from ...runtime import Error
 from .changes import GONE, NEW, Change, Code, Finding, Impact, was
 from .members import is_complete, member_changes
-from .pairing import Pairing, without_hashes
+from .pairing import Pairing
 from .pointees import Pointees
 from .values import type_change
 

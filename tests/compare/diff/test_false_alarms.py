@@ -7,7 +7,7 @@ import pytest
 import abidsl
 from abidsl.cli import main
 from abidsl.compare.diff.builds import compare_builds
-from abidsl.compare.diff.pairing import without_hashes
+from abidsl.kernels.private_names import without_hashes
 from tests.containers.builds import made, nvcc
 from tests.source_types.builds import CUDA, HIP, KEYWORDS
 from tests.tools import CASES, run
