@@ -110,7 +110,9 @@ def _text(report: Report) -> str:
         align(rows, right=[0]),
         *facts_lines(report.compared, report.unknown),
     ]
-    return "\n".join([*lines, *(["", _mismatch_text(report.smallest)] if report.smallest else [])])
+    if report.smallest:
+        lines += ["", _mismatch_text(report.smallest)]
+    return "\n".join(lines)
 
 
 def _mismatch_text(mismatch: Mismatch) -> str:
@@ -122,6 +124,7 @@ def _mismatch_text(mismatch: Mismatch) -> str:
 
 def _document(report: Report) -> dict[str, Any]:
     smallest = report.smallest
+    reasons = {result: _reasons(report, result) for result in Result}
     return {
         "format": 1,
         "target": report.target,
@@ -132,7 +135,7 @@ def _document(report: Report) -> dict[str, Any]:
         "untried_processors": report.untried,
         "kernels": report.results.total(),
         "results": {result: report.results[result] for result in Result},
-        "reasons": {result: why for result in Result if (why := _reasons(report, result))},
+        "reasons": {result: why for result, why in reasons.items() if why},
         "compared": report.compared,
         "not_in_output": report.unknown,
         "mismatch": smallest

@@ -91,7 +91,8 @@ def verify(
     if warning := data_layout_warning(module, choice.target):
         result.warnings.append(warning)
     if theirs.failure:
-        result.errors.append("the PTX does not assemble: " * bool(theirs.files) + theirs.failure)
+        stage = "the PTX does not assemble: " if theirs.files else ""
+        result.errors.append(stage + theirs.failure)
     if theirs.ptx_only:
         result.limits.append(f"PTX holds no offsets, and it was not assembled: {theirs.ptx_only}")
 

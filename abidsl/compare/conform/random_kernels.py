@@ -215,7 +215,8 @@ class Generator:
         is_plain_pointer = isinstance(type, Pointer) and not (parameter.byval or parameter.byref)
         if is_plain_pointer and words.source_spaces:
             parameter = replace(parameter, source_space=self._pick(words.source_spaces))
-        if not self._chance(0.6 if is_plain_pointer else 0.1 * (type == types.i32)):
+        as_integer = 0.1 if type == types.i32 else 0.0
+        if not self._chance(0.6 if is_plain_pointer else as_integer):
             return replace(parameter, type_name="T", qualifiers=qualifiers)
         name = self._pick(words.type_names if is_plain_pointer else ["sampler_t"])
         return replace(
