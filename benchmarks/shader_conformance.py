@@ -47,7 +47,9 @@ def seeded() -> None:
 def outcome(data: bytes) -> str:
     module = abidsl.load(data)
     if module.errors or not module:
-        return "refused" if module.errors else "no compute entry point"
+        return "refused" if module.errors else "no entry point"
+    if any(argument.shape is None for kernel in module.values() for argument in kernel.arguments):
+        return "partly unknown"
     try:
         for name in module:
             assert_equal_to_spirv_cross(data, name)
@@ -62,7 +64,7 @@ def files(folders: list[Path]) -> None:
     counts: Counter[str] = Counter()
     for path in sorted(path for folder in folders for path in folder.rglob("*.spv")):
         counts[found := outcome(path.read_bytes())] += 1
-        if found in ("refused", "different"):
+        if found in ("refused", "partly unknown", "different"):
             print(f"{path}: {found}")
     print(", ".join(f"{found}: {count}" for found, count in counts.most_common()))
 

@@ -41,6 +41,7 @@ images:
   image2DArray: {dimensions: 2, access: *any}
   image2DMS: {dimensions: 2, access: *any}
   image2DMSArray: {dimensions: 2, access: *any}
+  image2DRect: {dimensions: 2, access: *any}
   image3D: {dimensions: 3, access: *any}
   imageCube: {dimensions: 2, access: *any}
   imageCubeArray: {dimensions: 2, access: *any}
@@ -51,6 +52,7 @@ images:
   texture2DArray: {dimensions: 2, access: *read}
   texture2DMS: {dimensions: 2, access: *read}
   texture2DMSArray: {dimensions: 2, access: *read}
+  texture2DRect: {dimensions: 2, access: *read}
   texture3D: {dimensions: 3, access: *read}
   textureCube: {dimensions: 2, access: *read}
   textureCubeArray: {dimensions: 2, access: *read}
@@ -61,6 +63,7 @@ images:
   sampler2DArray: {dimensions: 2, access: *read}
   sampler2DMS: {dimensions: 2, access: *read}
   sampler2DMSArray: {dimensions: 2, access: *read}
+  sampler2DRect: {dimensions: 2, access: *read}
   sampler3D: {dimensions: 3, access: *read}
   samplerCube: {dimensions: 2, access: *read}
   samplerCubeArray: {dimensions: 2, access: *read}

@@ -1,6 +1,7 @@
 """A module's interface as spirv-cross reflects it and as abidsl reads it, in one form."""
 
 import json
+import math
 import re
 import subprocess
 from itertools import count
@@ -23,6 +24,8 @@ _RULES = {
 
 
 _NOT_REFLECTED = ("buffer-address", "shader-record")
+_QUALCOMMS = ("sample-weight-image", "block-match-image")
+"""spirv-cross takes them for plain textures."""
 
 
 def assert_equal_to_spirv_cross(data, entry="main"):
@@ -45,7 +48,8 @@ def _place(found, *place):
 def _theirs(data, entry):
     command = [require("spirv-cross"), "-", "--reflect", "--entry", entry]
     reflected = json.loads(subprocess.check_output(command, input=data, stderr=subprocess.PIPE))
-    types = reflected.get("types", {})
+    types, constants = reflected.get("types", {}), reflected.get("specialization_constants", ())
+    _put_defaults(reflected, {c["variable_id"]: c.get("default_value") for c in constants})
     group = next(e for e in reflected["entryPoints"] if e["name"] == entry)
     is_literal = not any(group.get("workgroup_size_is_spec_constant_id", [True]))
     found = {
@@ -61,17 +65,29 @@ def _theirs(data, entry):
             access = "write_only" if each.get("writeonly") else access
             found[_place(found, rule, each.get("set"), each.get("binding"))] = (
                 rule,
-                each.get("array", [None])[0],
+                math.prod(each["array"]) if "array" in each else None,
                 access if section == "ssbos" else None,
                 _padded(each.get("block_size"), section),
                 each.get("format"),
                 each.get("input_attachment_index"),
                 _their_members(types, each["type"]) if each["type"] in types else each["type"],
             )
-    for constant in reflected.get("specialization_constants", ()):
+    for constant in constants:
         # Several can share a number. The host gives them one value, so abidsl lists one.
-        found.setdefault(constant["id"], set()).add((constant["type"], constant["default_value"]))
+        found.setdefault(constant["id"], set()).add(
+            (constant["type"], constant.get("default_value"))
+        )
     return found
+
+
+def _put_defaults(node, defaults):
+    """spirv-cross gives the id of a constant that is an array's length."""
+    if isinstance(node, dict) and "array_size_is_literal" in node:
+        pairs = zip(node["array"], node["array_size_is_literal"], strict=True)
+        node["array"] = [n if is_literal else defaults.get(n, n) for n, is_literal in pairs]
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            _put_defaults(child, defaults)
 
 
 def _padded(size, section):
@@ -91,7 +107,8 @@ def _their_member(types, member):
         stride = member.get("array_stride", stride)
         return name, member["offset"], lengths + inner, stride, *rest
     # spirv-cross loses the pointer inside an array of arrays, but keeps the pointee's name.
-    if member.get("physical_pointer") or declared.get("name") == "Address":
+    is_pointer = member.get("physical_pointer") or declared.get("physical_pointer")
+    if is_pointer or declared.get("name") == "Address":
         type = "address"
     return (
         name,
@@ -110,16 +127,18 @@ def _ours(kernel):
         shape, is_block = argument.shape, isinstance(argument.shape, shapes.Struct)
         name = shape.name.replace("textureBuffer", "samplerBuffer").replace("EXT", "NV")
         if argument.constant_id is not None:
-            found[argument.constant_id] = shape.name, argument.default
+            # spirv-cross gives only the defaults that have 32 bits.
+            found[argument.constant_id] = shape.name, argument.default if shape.size == 4 else None
         elif argument.rule not in _NOT_REFLECTED:
-            found[_place(found, argument.rule, argument.set, argument.binding)] = (
-                argument.rule,
+            rule = "sampled-image" if argument.rule in _QUALCOMMS else argument.rule
+            found[_place(found, rule, argument.set, argument.binding)] = (
+                rule,
                 argument.count,
                 argument.access if argument.rule == "storage-buffer" else None,
                 argument.size if is_block and argument.offset is None else None,
                 argument.image_format,
                 argument.input_attachment,
-                list(map(_our_member, shape.members)) if is_block else name,
+                list(map(_our_member, shape.members)) if is_block else name.removeprefix("f16"),
             )
     return found
 

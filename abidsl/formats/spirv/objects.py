@@ -8,7 +8,7 @@ from .constants import Constants
 from .grammar import Decoration, Op
 from .parsing import Parsed, Unknown
 
-_DIMENSIONS = {0: "1D", 1: "2D", 2: "3D", 3: "Cube", 5: "Buffer"}
+_DIMENSIONS = {0: "1D", 1: "2D", 2: "3D", 3: "Cube", 4: "2DRect", 5: "Buffer"}
 _SUBPASS_DATA = 6
 _FORMATS = dict(
     enumerate(
