@@ -27,6 +27,7 @@ MAX_STEPS = 2_000_000
 
 _HEADER_WORDS = 5
 _DECORATIONS = frozenset(Decoration)
+_SPECIALIZABLE = (Op.SPEC_TRUE, Op.SPEC_FALSE, Op.SPEC_CONSTANT)
 
 Subject = int | tuple[int, int]
 """An id, or a struct's id and the number of a member."""
@@ -183,8 +184,12 @@ class Parsed:
         """The constants that have each constant id, in the order of those ids."""
         found: dict[int, list[int]] = {}
         for subject, decorations in self._decorations.items():
-            is_defined = subject in self.definitions or subject in self._extensions
-            if Decoration.SPEC_ID in decorations and isinstance(subject, int) and is_defined:
+            if Decoration.SPEC_ID not in decorations or not isinstance(subject, int):
+                continue
+            # glslang also gives an id to some operations, which no value can replace.
+            defined = self.definitions.get(subject)
+            is_unknown = defined is None and subject in self._extensions
+            if is_unknown or (defined and defined.op in _SPECIALIZABLE):
                 found.setdefault(decorations[Decoration.SPEC_ID], []).append(subject)
         return {number: sorted(found[number]) for number in sorted(found)}
 
