@@ -59,10 +59,13 @@ class Bound:
         return (*group.required, 1, 1)[:3] if group and group.required else None
 
     @property
+    def constrains_launch(self) -> bool:
+        """Whether the kernel runs only with groups or clusters of one shape."""
+        return bool(self.cluster or self.required_group)
+
+    @property
     def takes_launch(self) -> bool:
-        """Whether a launch fills some of it, or can be of a shape that the kernel cannot run."""
-        filled = self.geometry or self.fed_by(Source.CONSTANT)
-        return bool(filled or self.cluster or self.required_group)
+        return bool(self.geometry or self.fed_by(Source.CONSTANT)) or self.constrains_launch
 
     @property
     def local_blocks(self) -> list[Place]:
@@ -175,6 +178,15 @@ def _left_to_caller(places: Sequence[Place]) -> Iterator[Place]:
     for place in places:
         is_dynamic = place.source is Source.DYNAMIC_LOCAL_SIZE
         yield replace(place, source=Source.SUPPLIED) if is_dynamic else place
+
+
+def symbol_bytes(name: str) -> bytes:
+    """A reader keeps the bytes of a symbol that is not UTF-8 as surrogates."""
+    return name.encode(errors="surrogateescape")
+
+
+def is_text(name: str) -> bool:
+    return symbol_bytes(name).decode(errors="replace") == name
 
 
 def is_local_buffer(bound: Bound, place: Place) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from abidsl import load
-from tests.bind.programs import c_output, rust_output
+from tests.bind.programs import c_output, python_module, rust_output
 from tests.tools import CASES
 
 # The kernel, its launch in work-items, and whether CUDA's rules for clusters allow that.
@@ -40,3 +40,14 @@ def test_rust_needs_whole_clusters(tmp_path, clusters):
         for name, size, group, _ in LAUNCHES
     )
     assert rust_output(tmp_path, clusters, body) == ALLOWED
+
+
+@pytest.mark.parametrize(("name", "size", "group", "is_allowed"), LAUNCHES)
+def test_python_needs_whole_clusters(tmp_path, clusters, name, size, group, is_allowed):
+    pack = python_module(tmp_path, clusters)[f"pack_{name}"]
+    assert pack(0) == bytes(8)
+    if is_allowed:
+        assert pack(0, global_size=size, local_size=group) == bytes(8)
+    else:
+        with pytest.raises(ValueError, match=r"cluster|local size"):
+            pack(0, global_size=size, local_size=group)

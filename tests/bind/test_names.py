@@ -111,3 +111,4 @@ def test_a_kernel_whose_name_is_not_utf_8(tmp_path):
     kernels, name = list(load(source).values()), b"caf\xe9"
     assert c_output(tmp_path, kernels, "show(caf_name, strlen(caf_name));") == [name.hex()]
     assert rust_output(tmp_path, kernels, "show(caf::NAME);") == [name.hex()]
+    assert python_module(tmp_path, kernels)["caf_name"] == name

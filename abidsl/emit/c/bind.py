@@ -11,14 +11,14 @@ from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..bound import Bound, bindings
-from ..cpp.literals import comment
+from ..cpp.literals import comment, string
 from ..cpp.structs import Dialect, declaration, enum_text, struct_text, type_of
 from ..render import Templates
 from ..scope import Scope
 from ..structs.from_shapes import Builder, Structs
 from ..structs.model import Definition, Field
 from . import macros, names
-from .table import string, table
+from .table import table
 
 _LONGEST_STEM = 160
 _LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.

@@ -11,7 +11,8 @@ from ...runtime.packing.lowering import lower
 from ...runtime.packing.members import stored_size
 from ...runtime.packing.plan import Place, Plan, fault
 from ...runtime.packing.running import static_local_size
-from ..bound import BoundKernel
+from ..bound import BoundKernel, symbol_bytes
+from ..cpp.literals import string
 from ..scope import Scope
 
 SOURCES = ("value", "local_block", "supplied", "constant", "dynamic_local_size", "dimensions")
@@ -53,7 +54,7 @@ class Table(NamedTuple):
 
 def table(name: str, kernels: Sequence[BoundKernel], file: Scope) -> Table:
     own = [file.claim(f"{name}_{part}") for part in ("kernels", "kernel_count", "find")]
-    ordered = sorted(kernels, key=lambda bound: _encoded(bound.kernel.name))
+    ordered = sorted(kernels, key=lambda bound: symbol_bytes(bound.kernel.name))
     return Table(own[0], own[1], own[2], [_entry(name, bound, file) for bound in ordered])
 
 
@@ -98,13 +99,3 @@ def _row(place: Place, plan: Plan) -> Row:
     size = size if place.pieces else 0
     bits = shape.width if isinstance(shape, Scalar) and place.extension == "sign" else 0
     return Row(name, place.source or "value", size, 0, bits)
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def string(text: str) -> str:
-    """A question mark could start a trigraph."""
-    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in _encoded(text))
-    return f'"{"".join(plain)}"'

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...runtime import Kernel, Source
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
-from ..bound import Bound, bindings, is_local_buffer
+from ..bound import Bound, bindings, is_local_buffer, is_text, symbol_bytes
 from ..scope import LONGEST, Scope
 from . import literals
 from .annotations import Annotations
@@ -33,22 +33,24 @@ class View:
     placed_blocks: str
     """An expression for the local blocks' offsets, and the bytes that the launch adds."""
 
+    @property
+    def takes_sizes(self) -> bool:
+        return self.bound.plan.reads_sizes or self.bound.constrains_launch
+
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     bound_kernels = bindings(kernels, LONGEST)
     buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
     exports = []
     for bound in buffers:
-        prefixes = [
-            "pack",
-            *("local_memory", "dynamic_local_memory") * bound.plan.places_local_memory,
-        ]
-        exports += [f"{prefix}_{bound.stem}" for prefix in prefixes]
+        exports.append(f"pack_{bound.stem}")
+        if bound.plan.places_local_memory:
+            exports += [f"local_memory_{bound.stem}", f"dynamic_local_memory_{bound.stem}"]
     file, packers = Scope(keyword.iskeyword, [*exports, *reserved_names()]), Packers()
     constants = {}
     for k in bound_kernels:
         if k.is_renamed:
-            constants[file.claim(f"{k.stem}_name")] = literals.string(k.kernel.name)
+            constants[file.claim(f"{k.stem}_name")] = _symbol(k.kernel.name)
         constants |= {file.claim(f"{n.stem}_{n.what}"): str(n.value) for n in k.numbers}
     annotations = Annotations(file)
     views = [_view(bound, annotations, packers) for bound in buffers]
@@ -66,10 +68,16 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     return render("python/bind.py.j2", context)
 
 
+def _symbol(name: str) -> str:
+    """One that is not UTF-8 is bytes, since no `str` encodes to it."""
+    return literals.string(name) if is_text(name) else repr(symbol_bytes(name))
+
+
 def _view(bound: Bound, annotations: Annotations, packers: Packers) -> View:
     plan, supplied = bound.plan, bound.fed_by(Source.SUPPLIED)
     given = (*plan.explicit, *supplied)
-    taken = ["Exception", *(LAUNCH_PARAMETERS if bound.plan.reads_sizes else ())]
+    checks_sizes = bound.constrains_launch and not plan.reads_sizes
+    taken = ["Exception", *(LAUNCH_PARAMETERS if plan.reads_sizes or checks_sizes else ())]
     if bound.plan.places_local_memory:
         taken.append("dynamic_local_size")
     names = Scope(keyword.iskeyword, taken).claim_all(_wanted(bound, place) for place in given)
@@ -85,6 +93,8 @@ def _view(bound: Bound, annotations: Annotations, packers: Packers) -> View:
         for place, name in zip(given, names, strict=True)
     ]
     body = packers.body(bound.stem, plan, names[:count], names[count:])
+    if checks_sizes:
+        body = packers.checked_sizes(bound.stem, plan) + body
     sizes = [parameter.name for parameter in parameters if parameter.is_block]
     placed = (
         packers.placed_blocks(bound.stem, plan, sizes) if bound.plan.places_local_memory else ""
@@ -97,7 +107,7 @@ def _imports(views: Sequence[View], annotations: Annotations) -> list[tuple[str,
     used = [parameter.annotation for view in views for parameter in view.parameters]
     used += [parameter.annotation for view in views for parameter in view.supplied]
     used += [member for struct in annotations.structs for member in struct.members.values()]
-    used += ["Sequence[" for view in views if view.bound.plan.reads_sizes]
+    used += ["Sequence[" for view in views if view.takes_sizes]
     imports = [("typing", "TypedDict")] if annotations.structs else []
     return imports + [pair for pair in _GENERIC if any(f"{pair[1]}[" in text for text in used)]
 

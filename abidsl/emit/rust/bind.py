@@ -10,7 +10,7 @@ from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
-from ..bound import Bound, BoundKernel, bindings
+from ..bound import Bound, BoundKernel, bindings, is_text, symbol_bytes
 from ..render import Templates
 from ..scope import Scope, identifier
 from ..structs.from_shapes import Builder, Structs
@@ -135,13 +135,11 @@ def _assignment(place: Place, field: Field) -> Assignment:
 
 def _name_constant(name: str) -> str:
     """Its type and its value. A symbol need not be UTF-8, and a `str` must."""
-    try:
-        name.encode()
-    except UnicodeEncodeError:
-        data = name.encode(errors="surrogateescape")
-        plain = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\x{b:02x}" for b in data)
-        return f'&[u8] = b"{"".join(plain)}"'
-    return f"&str = {literals.string(name)}"
+    if is_text(name):
+        return f"&str = {literals.string(name)}"
+    data = symbol_bytes(name)
+    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\x{b:02x}" for b in data)
+    return f'&[u8] = b"{"".join(plain)}"'
 
 
 _render = Templates(
