@@ -93,6 +93,14 @@ class Packers:
         handler = "except Exception:  # A class is new, or a value is wrong."
         return [*lines, "try:", *_indented(quick), handler, *_indented(in_full)]
 
+    def checked_sizes(self, stem: str, plan: Plan) -> list[str]:
+        """For a plan that reads no sizes. It checks `global_size` and `local_size`, if given."""
+        groups = self._constant(f"{stem}_groups", self._literal(groups_of(plan)))
+        return [
+            "if global_size is not None or local_size is not None:",
+            f"    {groups}.sizes(global_size, local_size, ())",
+        ]
+
     def placed_blocks(self, stem: str, plan: Plan, sizes: Sequence[str]) -> str:
         """An expression for the local blocks' offsets, and the bytes that the launch adds."""
         blocks = tuple(local_block(plan, place) for place in plan.explicit if place.block_align)
