@@ -7,8 +7,6 @@ from fnmatch import translate
 from functools import cache, lru_cache
 from itertools import takewhile
 
-from pycxxfilt import itanium_demangle
-
 from ..runtime.model.errors import Error, did_you_mean
 
 MAX_MANGLED = 16_384
@@ -36,6 +34,8 @@ def demangle(name: str) -> str:
     """As C++ spells it. A name that is not mangled, or is past a limit, comes back as it is."""
     if not name.startswith("_Z") or len(name) > MAX_MANGLED:
         return name
+    from pycxxfilt import itanium_demangle  # An installation that only handles specs lacks it.
+
     # Each reference to an earlier part can double the result. So they are let in a few at a
     # time, while the later ones refer to one of the first parts.
     steps = list(_REFERENCE.finditer(name))[_REFERENCES_AT_ONCE::_REFERENCES_AT_ONCE]
