@@ -53,8 +53,12 @@ def output(*command: object, cwd: Path | None = None) -> str:
 
 
 def by_cuobjdump(library: Path, cpu: str, folder: Path) -> Iterator[Printed]:
+    if library.suffix == ".dll":  # Linux's cuobjdump reads only the section.
+        section = folder / "section.fatbin"
+        output("llvm-objcopy-22", f"--dump-section=.nv_fatb={section}", library, os.devnull)
+        library = section
     output(CUOBJDUMP, "-xelf", f".{cpu}", library, cwd=folder)
-    for cubin in folder.iterdir():
+    for cubin in folder.glob("*.cubin"):
         kernels = set(re.findall(r"ENTRY[ \t]+(\S+)", output(CUOBJDUMP, "-symbols", cubin)))
         if not kernels:
             continue
@@ -123,6 +127,9 @@ def compare(library: Path, cpu: str, printed: Iterable[Printed]) -> bool:
     for copy in printed:
         theirs.setdefault(copy.name, []).append(copy)
     module = abidsl.load(library, cpu=cpu).built()
+    # What stands in for this processor's own code is compared under the one that it was built for.
+    if own := [name for name in module.names if name in theirs or not _stands_in(module, name)]:
+        module = module.only(*own)
     wrong, unstated = set(), 0
     for name, kernel in module.items():
         slots = tuple((argument.offset, argument.size) for argument in kernel.arguments)
@@ -145,6 +152,10 @@ def compare(library: Path, cpu: str, printed: Iterable[Printed]) -> bool:
         flush=True,
     )
     return not (wrong or missing or extra)
+
+
+def _stands_in(module: abidsl.Module, name: str) -> bool:
+    return name in module and module[name].build is not None
 
 
 def agrees(library: Path, cpus: Iterable[str] = ()) -> bool:

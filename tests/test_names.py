@@ -8,6 +8,7 @@ from abidsl import Error
 from abidsl.kernels.names import MAX_MANGLED, demangle, find
 from abidsl.loading.compiled import read
 from tests.binary.compilers import cuda_ptx
+from tests.containers.builds import nvcc
 
 SOURCE = """
 #define KERNEL __attribute__((global)) void
@@ -124,3 +125,10 @@ def test_a_message_about_long_names_is_short_and_shows_where_they_differ():
     with pytest.raises(Error, match=r"the nearest is '_ZN3000n+\.\.\.\w*ILi49EEEvv'$") as error:
         find(names[-1][:-1], names)
     assert len(str(error.value)) < 500
+
+
+def test_a_static_kernel_of_relocatable_code():
+    source = "static __global__ void hidden(short) {} void use() { hidden<<<1, 1>>>(1); }"
+    found = read(nvcc("-rdc=true -cubin", source), "k")
+    assert found["hidden"].name.startswith("__nv_static_")
+    assert demangle(found["hidden"].name) == "hidden(short)"

@@ -50,6 +50,8 @@ _AMD_TARGET = re.compile(
 )
 
 _INTEL_PROGRAM = rb"\x7fELF.{12}\x04\xff"
+# A program or library; an object for x86-64 or Arm64; or one with a header for many sections.
+_WINDOWS = rb"MZ.\0|\x64[\x86\xaa].{14}\0\0|\0\0\xff\xff\x02\0.{6}\xc7\xa1\xba\xd1"
 _HEAD = 1 << 16
 
 FORMATS = (
@@ -75,12 +77,22 @@ FORMATS = (
     _container("package", "an LLVM offload package", rb"\x10\xff\x10\xad", "package"),
     _container("fat_binary", "an NVIDIA fat binary", rb"\x50\xed\x55\xba", "fat_binary"),
     _container("archive", "an archive", rb"!<arch>\n", "archive"),
+    _container("kpack", "a ROCm kpack archive", rb"KPAK", "kpack"),
+    _container("pocl", "a PoCL program binary", rb"poclbin\0", "pocl"),
+    _container("windows", "a host file for Windows", _WINDOWS, "windows"),
+    Format(
+        "host_bitcode",
+        "a host's bitcode",
+        rb"BC\xc0\xde|\xde\xc0\x17\x0b",
+        container=".containers.host_bitcode",
+        mark=rb"__hip_fatbin_wrapper|__cuda_fatbin_wrapper|llvm\.embedded\.object",
+    ),
     Format("thin_archive", "a thin archive", rb"!<thin>\n", advice="give the files that it names"),
     Format(
-        "foreign_host",
-        "a program or library for Windows or macOS",
-        rb"MZ.\0|\xcf\xfa\xed\xfe",
-        advice="only ELF files are searched for GPU code, so give its fat binary or bundle",
+        "mach_o",
+        "a program or library for macOS",
+        rb"\xcf\xfa\xed\xfe",
+        advice="it is not searched for GPU code, so give its fat binary or bundle",
     ),
     Format("spirv", "the SPIR-V", rb"\x03\x02\x23\x07|\x07\x23\x02\x03", ".spirv.kernels", True),
     Format("ptx", "the PTX", _PTX, ".ptx.kernels"),

@@ -16,6 +16,7 @@ MAX_DEMANGLED = 131_072
 _REFERENCE = re.compile(r"(?<=S)[0-9A-RU-Z]{1,3}(?=_)")
 """Those with S or T are passed over, since `..._SS` `I` `S1_` would look like one."""
 _REFERENCES_AT_ONCE = 15
+_STATIC = re.compile(r"__nv_static_([0-9]{1,4})_")
 _MAX_BRACKET_DEPTH = 48
 _OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
 _LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
@@ -32,22 +33,29 @@ class NoSuchKernel(Error, KeyError):
 @lru_cache(maxsize=1 << 15)
 def demangle(name: str) -> str:
     """As C++ spells it. A name that is not mangled, or is past a limit, comes back as it is."""
-    if not name.startswith("_Z") or len(name) > MAX_MANGLED:
+    mangled = _without_file(name)
+    if not mangled.startswith("_Z") or len(mangled) > MAX_MANGLED:
         return name
     from pycxxfilt import itanium_demangle  # An installation that only handles specs lacks it.
 
     # Each reference to an earlier part can double the result. So they are let in a few at a
     # time, while the later ones refer to one of the first parts.
-    steps = list(_REFERENCE.finditer(name))[_REFERENCES_AT_ONCE::_REFERENCES_AT_ONCE]
-    tame = _REFERENCE.sub(lambda found: "0" * len(found[0]), name) if steps else name
-    for at in (*(step.start() for step in steps), len(name)):
+    steps = list(_REFERENCE.finditer(mangled))[_REFERENCES_AT_ONCE::_REFERENCES_AT_ONCE]
+    tame = _REFERENCE.sub(lambda found: "0" * len(found[0]), mangled) if steps else mangled
+    for at in (*(step.start() for step in steps), len(mangled)):
         try:
-            text = itanium_demangle(name[:at] + tame[at:])
+            text = itanium_demangle(mangled[:at] + tame[at:])
         except ValueError:
             return name
         if not text or len(text) > MAX_DEMANGLED:
             return name
     return text or name
+
+
+def _without_file(name: str) -> str:
+    """In relocatable code, nvcc puts a source file's ID and its length before a static name."""
+    found = _STATIC.match(name)
+    return name[found.end() + int(found[1]) + 1 :] if found else name
 
 
 def qualified_name(name: str) -> str:

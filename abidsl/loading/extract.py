@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 from ..formats.containers.choice import choose, nearest, numbers
 from ..formats.containers.contents import Member, members
-from ..formats.llvm_process import read_module
 from ..formats.registry import BY_KIND, naming
 from ..formats.source import Source, open_source
 from ..kernels.names import matching, qualified_name, select, shortened
 from ..runtime import Error
 from . import compiled
-from .from_ir import lay_out
-from .library import Progress, can_search, likely, target_id
+from .library import Progress, can_search, likely, read_bitcode, target_id
 
 
 class Extracted(NamedTuple):
@@ -84,7 +82,7 @@ def _joined(lists: Iterable[Collection[str]]) -> Collection[str]:
 def _names(member: Member) -> Collection[str]:
     place = str(member)
     if member.kind == "bitcode":
-        return lay_out(read_module(bytes(member.data()), place), place, None, None).names
+        return read_bitcode(member, None, None).names
     if not BY_KIND[member.kind].reader:
         return ()
     return compiled.read_lazily(member.data(), place, kind=member.kind).names
@@ -102,7 +100,9 @@ def _loadable(chosen: list[Member]) -> list[Member]:
     if len(chosen) == 1:
         return chosen
     linked = [member for member in chosen if not member.needs_linking()] or chosen
-    return [member for member in linked if member.is_machine_code] or linked
+    ready = [member for member in linked if member.is_machine_code] or linked
+    # Code that asks for no feature runs under any setting.
+    return [member for member in ready if ":" not in (member.cpu or "")] or ready
 
 
 def _one_of(chosen: list[Member], kernels: list[str]) -> Member:

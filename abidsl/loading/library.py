@@ -5,9 +5,13 @@ from contextlib import suppress
 
 from ..formats.containers.contents import Member
 from ..formats.containers.merged import Read, merge
+from ..formats.llvm_process import read_module
+from ..formats.registry import naming
 from ..kernels.module import Module
 from ..kernels.names import matching, trace
-from ..runtime import Error
+from ..runtime import Error, Target
+from ..targets import catalog
+from .from_ir import lay_out
 
 Progress = Callable[[Sequence[Member]], Iterable[Member]]
 """It passes the modules on as they are read."""
@@ -33,6 +37,21 @@ def read_modules(
             if all(matching(each, some.names) for each in asked):
                 return some
     return merge(progress(chosen), read, name, cpu, warnings, wanted)
+
+
+def read_bitcode(member: Member, named: Target | None, cpu: str | None) -> Module:
+    place = str(member)
+    with naming(place):
+        data = bytes(member.data())
+    module = read_module(data, place)
+    if named is None and member.part.target:
+        named = catalog.target(member.part.target)
+        if module.triple.partition("-")[0] != (named.triple or "").partition("-")[0]:
+            raise Error(
+                f"{place}: it is for {module.triple}, and {named.name} is for {named.triple};"
+                " name a spec for its driver with --target"
+            )
+    return lay_out(module, place, named, cpu)
 
 
 def target_id(cpu: str | None) -> str | None:

@@ -5,9 +5,13 @@ import struct
 import tempfile
 import zlib
 from functools import cache
+from itertools import accumulate, count
 from pathlib import Path
 
-from tests.tools import require, run
+import msgpack
+import zstandard
+
+from tests.tools import missing, require, run
 
 SOURCE = """
 #define KERNEL __attribute__((global)) void
@@ -20,7 +24,7 @@ extern "C" KERNEL wide(char *out, Wide w) { *out = w.bytes[7]; }
 OTHER = SOURCE.replace("wide(char *out, Wide w)", "other(char *out, short, Wide w)")
 """It shares both `fill` kernels with the first."""
 _LAUNCH = """struct dim3 { unsigned x, y, z; };
-extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, struct S *);
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, struct S *);
 """
 
 
@@ -41,7 +45,9 @@ def nvcc(flags, source=SOURCE):
 @cache
 def hip(flags, source=SOURCE, version=3):
     require("clang-offload-bundler-22")
-    command = ["clang-22", "-nogpulib", "-nogpuinc", "-O1", "-fPIC", "-c", *flags.split(), "k.hip"]
+    command = ["clang-22", "-nogpulib", "-nogpuinc", "-O1", "-c", *flags.split(), "k.hip"]
+    if "windows" not in flags:
+        command.append("-fPIC")
     environment = os.environ | {"COMPRESSED_BUNDLE_FORMAT_VERSION": str(version)}
     return made([*command, "-o", "out"], {"k.hip": _LAUNCH + source}, env=environment)
 
@@ -68,6 +74,41 @@ def joined(command, *objects):
 
 def library(*objects):
     return joined("ld.lld-22 -shared --allow-multiple-definition -o out", *objects)
+
+
+def windows_library(*objects):
+    return joined("lld-link-22 /dll /noentry /force /nodefaultlib /out:out", *objects)
+
+
+def kpack(units, compressed=True):
+    """From each unit's name to its modules by processor, as rocm_kpack/kpack.py lays them out."""
+    modules = [data for builds in units.values() for data in builds.values()]
+    ordinals = count()
+    toc = {
+        unit: {cpu: {"type": "hsaco", "ordinal": next(ordinals)} for cpu in builds}
+        for unit, builds in units.items()
+    }
+    if compressed:
+        frames = [zstandard.compress(data) for data in modules]
+        body = struct.pack("<I", len(frames))
+        body += b"".join(struct.pack("<I", len(frame)) + frame for frame in frames)
+        table = {"compression_scheme": "zstd-per-kernel", "zstd_offset": 64, "zstd_size": len(body)}
+    else:
+        body, starts = b"".join(modules), accumulate(map(len, modules), initial=64)
+        blobs = [{"offset": next(starts), "size": len(data)} for data in modules]
+        table = {"compression_scheme": "none", "blobs": blobs}
+    header = struct.pack("<4sIQ48x", b"KPAK", 1, 64 + len(body))
+    return header + body + msgpack.packb({"format_version": 1, "toc": toc, **table})
+
+
+def pocl_binary(source, cache):
+    driver = Path("/etc/OpenCL/vendors/pocl.icd")
+    if not driver.is_file():
+        missing("PoCL")
+    builder = cache / "builder"
+    run("gcc", Path(__file__).with_name("pocl_binary.c"), "-l:libOpenCL.so.1", "-o", builder)
+    settings = {"OCL_ICD_VENDORS": str(driver), "POCL_CACHE_DIR": str(cache)}
+    return made([builder, source], {}, env=os.environ | settings)
 
 
 def zlib_bundle(plain, version):

@@ -15,7 +15,15 @@ import abidsl
 from abidsl import Error
 from tests.binary.compilers import case, code_object, cubin, cuda_ptx, zebin
 from tests.binary.damage import damage_bytes
-from tests.containers.builds import fat_binary, hip, joined, made, zlib_bundle
+from tests.containers.builds import (
+    fat_binary,
+    hip,
+    joined,
+    kpack,
+    made,
+    windows_library,
+    zlib_bundle,
+)
 from tests.tools import run
 
 ROUNDS = int(os.environ.get("ABIDSL_FUZZ_ROUNDS", "150"))
@@ -43,6 +51,8 @@ SAMPLES = {
     "zlib bundle": lambda: zlib_bundle(hip("--offload-arch=gfx900 --cuda-device-only"), 1),
     "package": package,
     "host": lambda: hip("--offload-arch=gfx900"),
+    "windows": lambda: windows_library(hip("--offload-arch=gfx900 --target=x86_64-windows-msvc")),
+    "kpack": lambda: kpack({"lib#0": {"gfx900": code_object(case("13"))}}),
     "archive": lambda: joined("ar rc out", code_object(case("13")), fat("")),
     "intel": lambda: zebin(case("27"), "skl,kbl,tgllp"),
 }
@@ -79,7 +89,8 @@ def test_damage_is_an_error_that_names_the_input(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_truncated_container_is_never_read_in_part(name):
     data = SAMPLES[name]()
-    for end in (len(data) // 2 + 1, len(data) - 20):
+    # Windows' libraries end with sections of their own.
+    for end in (len(data) // 2 + 1, len(data) - (5000 if name == "windows" else 20)):
         with pytest.raises(Error, match="truncated or corrupt"):
             read_in_every_way(data[:end])
 

@@ -8,7 +8,19 @@ import zstandard
 import abidsl
 from abidsl import Error
 from tests.binary.compilers import case, code_object, cubin, cuda_ptx, llc_object, slots, zebin
-from tests.containers.builds import OTHER, fat_binary, hip, joined, library, made, nvcc, zlib_bundle
+from tests.containers.builds import (
+    OTHER,
+    SOURCE,
+    fat_binary,
+    hip,
+    joined,
+    library,
+    made,
+    nvcc,
+    pocl_binary,
+    windows_library,
+    zlib_bundle,
+)
 from tests.tools import CASES, require
 
 AMD = "--offload-arch=gfx900,gfx90a:xnack+,gfx90a:xnack-"
@@ -160,6 +172,48 @@ def test_relocatable_hip_holds_bitcode(driver):
     assert kernels(data, cpu="gfx942") == bare_amd("gfx942", "-fgpu-rdc")
 
 
+@pytest.mark.parametrize("flags", ["-flto", "-flto=thin", "-flto -fgpu-rdc --offload-new-driver"])
+def test_hip_with_link_time_optimisation(flags):
+    data = hip(f"--offload-arch=gfx900,gfx942 {flags}")
+    assert data.startswith(b"BC")
+    expected = bare_amd("gfx942", "-fgpu-rdc" if "rdc" in flags else "")
+    assert kernels(data, cpu="gfx942") == expected
+    assert kernels(joined("ar rcS out", data), cpu="gfx942") == expected
+
+
+@pytest.mark.parametrize("flags", ["", "--offload-compress", "-fgpu-rdc"])
+def test_hip_for_windows(flags):
+    flags = f"--target=x86_64-pc-windows-msvc {flags}"
+    first, second = (hip(f"--offload-arch=gfx900 {flags}", each) for each in (SOURCE, OTHER))
+    slots_of = {name: slots(kernel) for name, kernel in bare_amd("gfx900").items()}
+    assert {name: slots(kernel) for name, kernel in kernels(first).items()} == slots_of
+    both = kernels(first) | kernels(second)
+    assert kernels(joined("llvm-lib-22 /out:out", first, second)) == both
+    if "rdc" not in flags:
+        assert kernels(windows_library(first, second)) == both
+
+
+def test_a_windows_object_with_too_many_sections_for_the_plain_header():
+    source = "".join(f".section .s{n}\n" for n in range(66_000))
+    source += '.section .nv_fatbin, "dr"\n.incbin "0"\n'
+    inputs = {"k.s": source, "0": nvcc("-fatbin -arch=sm_90")}
+    data = made(["clang-22", "--target=x86_64-pc-windows-msvc", "-c", "k.s", "-o", "out"], inputs)
+    assert data.startswith(b"\0\0\xff\xff")
+    assert kernels(data) == kernels(windows_library(data)) == kernels(inputs["0"])
+
+
+def test_a_pocl_binary(tmp_path):
+    source = "kernel void k(global int *out, short n, local int *block) { *out = block[n]; }"
+    data = pocl_binary(source, tmp_path)
+    (cached,) = tmp_path.rglob("program.bc")
+    assert abidsl.load(data).target == "pocl-cpu"
+    assert kernels(data) == kernels(cached, target="pocl-cpu")
+    foreign = hip("--offload-arch=gfx900 --cuda-device-only --no-gpu-bundle-output -emit-llvm")
+    start = data[: data.index(b"BC\xc0\xde") - 4]
+    with pytest.raises(Error, match="it is for amdgcn-amd-amdhsa, and pocl-cpu is for x86_64"):
+        abidsl.load(start + struct.pack("<I", len(foreign)) + foreign)
+
+
 def test_offload_packages():
     images = {
         "a": code_object(case("13")),
@@ -222,7 +276,7 @@ def test_the_advice_for_amd_assembly_works(version, tmp_path, monkeypatch):
         (lambda: zebin(case("27"), format="patchtokens"), r"patch-token.*\n.*--format zebin"),
         (lambda: llc_object("", "x86_64-linux-gnu"), "it holds no GPU code"),
         (lambda: joined("ar rcT out", b"x"), "a thin archive"),
-        (lambda: b"MZ\x90\0" + bytes(60), "for Windows"),
+        (lambda: llc_object("", "arm64-apple-macos"), "for macOS"),
     ],
 )
 def test_what_is_not_read_is_named(make, message):

@@ -36,9 +36,8 @@ def choose(
     left = [group for number, group in groups.items() if number not in served]
     portable = [member for group in left for member in _portable(group, cpu)]
     if not chosen:
-        raise Error(
-            f"nothing in it runs on {cpu}; it is built for {_names(built)}{_serving(portable)}"
-        )
+        hint = _serving(portable) or _missing_archive(members)
+        raise Error(f"nothing in it runs on {cpu}; it is built for {_names(built)}{hint}")
     warnings = []
     if portable:
         warnings.append(f"some of its code is left out for {cpu}{_serving(portable)}")
@@ -115,6 +114,13 @@ def _serving(portable: Sequence[Member]) -> str:
         return ""
     first = portable[0].index
     return f"; the SPIR-V in {numbers(portable)} would serve (read it with --module {first})"
+
+
+def _missing_archive(members: Sequence[Member]) -> str:
+    origin = members[0].part.origin or ""
+    if not origin.endswith(".kpack"):
+        return ""
+    return f"; each processor needs an archive like {origin}"
 
 
 def _may_have_kernels(member: Member) -> bool:

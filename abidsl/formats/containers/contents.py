@@ -43,7 +43,8 @@ class Member:
     @cached_property
     def cpu(self) -> str | None:
         """An archive does not label its members, or not as people name them, so they are asked."""
-        if self.part.origin and self.is_laid_out:
+        is_labelled = self.part.cpu and self.part.kind != "zebin"
+        if self.part.origin and not is_labelled and self.is_laid_out:
             with suppress(Error):
                 facts = registry.read_facts(self.data(), "")
                 if isinstance(facts, Facts) and facts.kernels:

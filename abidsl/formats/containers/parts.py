@@ -35,6 +35,8 @@ class Part(NamedTuple):
     """The name of an archive's member."""
     abi_version: int | None = None
     """A cubin's, which tells the CUDA release that wrote it."""
+    target: str | None = None
+    """The name of its ABI, where only the container tells that."""
 
 
 Groups = Iterator[list[Part]]

@@ -21,7 +21,7 @@ class Fit(NamedTuple):
     is_compiled: bool
     nearness: int
     """0 for code that was built for this processor, and less for an earlier or a generic one."""
-    specificity: int = 0
+    specificity: int
 
 
 def of_bundle_id(id: str) -> str | None:
@@ -52,10 +52,11 @@ def fit(kind: str, built: str, asked: str, abi_version: int | None = None) -> Fi
     own, wanted = _NVIDIA.fullmatch(built), _NVIDIA.fullmatch(asked)
     if own and wanted:
         return _nvidia_fit(kind, _number(own[1]), own[2], _number(wanted[1]), abi_version)
+    specificity = len(set(built.split(":")[1:]) & set(asked.split(":")[1:]))
     if is_built_for(built, asked):
-        return Fit(True, 0)
+        return Fit(True, 0, specificity)
     if device(built) == generic_name(gfx_name(asked)) and _features_agree(built, asked):
-        return Fit(True, -1)
+        return Fit(True, -1, specificity)
     return None
 
 
