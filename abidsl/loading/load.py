@@ -19,7 +19,7 @@ from ..runtime import Error, Target
 from ..targets import catalog
 from . import compiled
 from .from_ir import lay_out
-from .library import Progress, read_modules, target_id
+from .library import Progress, read_bitcode, read_modules, target_id
 from .saved import read_layout
 from .typed import with_source_types
 
@@ -97,7 +97,7 @@ def read_kernels(
         with naming(place):
             kind, content = member.kind, member.data()
         if kind == "bitcode":
-            return lay_out(read_module(bytes(content), place), place, named, plain_cpu)
+            return read_bitcode(member, named, plain_cpu)
         module = compiled.read_lazily(content, place, plain_cpu, named, kind)
         with naming(place):
             module = _under(module, named)

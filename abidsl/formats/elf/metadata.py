@@ -36,6 +36,13 @@ class Entry:
     def number(self, key: str) -> int:
         return self._number(key, self._values.get(key))
 
+    def offset(self, key: str) -> int:
+        """A place or a size in a file, which may need more than 32 bits."""
+        value = self._values.get(key)
+        if type(value) is not int or value < 0:
+            raise self._wrong(key, "a number")
+        return value
+
     def optional_text(self, key: str) -> str:
         return self.text(key) if key in self else ""
 
@@ -44,6 +51,16 @@ class Entry:
 
     def optional_numbers(self, key: str) -> tuple[int, ...]:
         return tuple(self._number(key, value) for value in self._list(key))
+
+    def optional_texts(self, key: str) -> list[str]:
+        texts = [value for value in self._list(key) if isinstance(value, str)]
+        if len(texts) != len(self._list(key)):
+            raise self._wrong(key, "a list of texts")
+        return texts
+
+    def named_entries(self) -> list[tuple[str, Entry]]:
+        """Of a mapping whose keys are names, and whose values are mappings."""
+        return [(str(key), self.optional_entry(key)) for key in self._values]
 
     def optional_entry(self, key: str) -> Entry:
         return Entry(self._values.get(key, {}), f"{self._where}/{key}")
