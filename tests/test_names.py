@@ -4,11 +4,12 @@ from functools import cache
 
 import pytest
 
+import abidsl
 from abidsl import Error
 from abidsl.kernels.names import MAX_MANGLED, demangle, find
 from abidsl.loading.compiled import read
 from tests.binary.compilers import cuda_ptx
-from tests.containers.builds import nvcc
+from tests.containers.builds import hip, nvcc
 
 SOURCE = """
 #define KERNEL __attribute__((global)) void
@@ -132,3 +133,6 @@ def test_a_static_kernel_of_relocatable_code():
     found = read(nvcc("-rdc=true -cubin", source), "k")
     assert found["hidden"].name.startswith("__nv_static_")
     assert demangle(found["hidden"].name) == "hidden(short)"
+    source = "static __attribute__((global, used)) void hidden(short) {}"
+    found = abidsl.load(hip("--offload-arch=gfx900 -fgpu-rdc", source))
+    assert found["hidden"].name.startswith("_ZL6hiddens.intern.")

@@ -16,7 +16,9 @@ MAX_DEMANGLED = 131_072
 _REFERENCE = re.compile(r"(?<=S)[0-9A-RU-Z]{1,3}(?=_)")
 """Those with S or T are passed over, since `..._SS` `I` `S1_` would look like one."""
 _REFERENCES_AT_ONCE = 15
-_STATIC = re.compile(r"__nv_static_([0-9]{1,4})_")
+_FILE_PREFIX = re.compile(r"__nv_static_([0-9]{1,4})_")
+_FILE_SUFFIX = re.compile(r"(?:\.|__)(?:intern|static|anon)(?:\.|__)[0-9a-f]{1,32}\Z")
+_LONGEST_SUFFIX = 42
 _MAX_BRACKET_DEPTH = 48
 _OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
 _LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
@@ -53,9 +55,11 @@ def demangle(name: str) -> str:
 
 
 def _without_file(name: str) -> str:
-    """In relocatable code, nvcc puts a source file's ID and its length before a static name."""
-    found = _STATIC.match(name)
-    return name[found.end() + int(found[1]) + 1 :] if found else name
+    """In relocatable code, a static name has its file's ID: nvcc's before it, and clang's after."""
+    if found := _FILE_PREFIX.match(name):
+        return name[found.end() + int(found[1]) + 1 :]
+    found = _FILE_SUFFIX.search(name, max(len(name) - _LONGEST_SUFFIX, 0))
+    return name[: found.start()] if found else name
 
 
 def qualified_name(name: str) -> str:

@@ -21,7 +21,7 @@ _SYCL_SECTION = "__CLANG_"
 
 class _Header(NamedTuple):
     table: int
-    count: int
+    rows: int
     strings: int
     """Where the names of more than eight characters lie."""
     is_linked: bool
@@ -39,10 +39,10 @@ def groups(data: Span, allowance: Allowance) -> Groups:
 
 def _header(data: Span) -> _Header:
     what = "the COFF header"
-    if data[:4] == b"\0\0\xff\xff":  # As `/bigobj` writes it.
+    if bytes(data[:4]) == b"\0\0\xff\xff":  # As `/bigobj` writes it.
         count, symbols, symbol_count = fields("<44xIII", data, 0, what)
         return _Header(_BIG_HEADER_SIZE, count, symbols + symbol_count * _BIG_SYMBOL_SIZE, False)
-    at, is_linked = 0, data[:2] == b"MZ"
+    at, is_linked = 0, bytes(data[:2]) == b"MZ"
     if is_linked:
         (signature,) = fields("<60xI", data, 0, "the DOS header")
         if fields("4s", data, signature, what) != (b"PE\0\0",):
@@ -55,7 +55,7 @@ def _header(data: Span) -> _Header:
 
 def _sections(data: Span, header: _Header) -> Iterator[tuple[str, int, int]]:
     what = "the section table"
-    table = Span.of(cut(data, header.table, header.count * _ROW_SIZE, what)[:])
+    table = Span.of(cut(data, header.table, header.rows * _ROW_SIZE, what)[:])
     for at in range(0, len(table), _ROW_SIZE):
         label, loaded_size, size, start = fields("<8sI4xII", table, at, what)
         name = text(label)
