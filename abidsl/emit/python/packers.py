@@ -1,5 +1,6 @@
 """The bodies of the functions that `abidsl bind` writes for Python, and all that they need."""
 
+import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
 from enum import Enum
@@ -116,10 +117,10 @@ class Packers:
         return self._by_text[text]
 
     def _named(self, part: Any) -> str:
-        """The constant for an encoder, a shape or a formula."""
+        """The constant for an encoder, a shape, a formula or a `struct` format."""
         if id(part) not in self._by_identity:
             shown = replace(part, pointee=None, link=None) if isinstance(part, Scalar) else part
-            wanted = part.name.replace("*", " pointer") or type(part).__name__
+            wanted = getattr(part, "name", "members").replace("*", " pointer") or "items"
             wanted += " shape" if isinstance(part, Shape) else ""
             self._by_identity[id(part)] = part, self._constant(wanted, self._literal(shown))
         return self._by_identity[id(part)][1]
@@ -131,6 +132,8 @@ class Packers:
         if isinstance(value, Enum):
             self._classes.add(type(value))
             return f"{type(value).__name__}.{value.name}"
+        if isinstance(value, struct.Struct):
+            return f"struct.Struct({literals.string(value.format)})"
         if isinstance(value, str):
             return literals.string(value)
         if isinstance(value, int) and abs(value) >> 16:

@@ -1,9 +1,9 @@
 """`Kernel.pack`: a plan, printed as one function and compiled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from textwrap import indent
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ..model.launch import Launch, Local
 from ..model.sources import Source
@@ -15,16 +15,23 @@ from .printing import SIZES, buffer_of, computed_value, is_plain, print_call
 from .running import all_values, arrange, groups_of, lacks_static_size, local_block
 
 _SOURCE = """\
-def pack({parameters}*_extra, launch=None, **_named):
+def pack({parameters}):
     try:
-        if _extra or _named:
+        if {surplus}:
             raise ValueError
 {statements}
-        return {quick}
+{quick}
     except _Exception:
         pass
-    return {in_full}
+{in_full}
 """
+
+
+class Ending(NamedTuple):
+    """Statements that turn the buffer, `_data`, into the result. `_given` holds the arguments."""
+
+    source: str
+    scope: Mapping[str, object]
 
 
 class Pack(Protocol):
@@ -35,15 +42,13 @@ class _Absent:
     """The default of each parameter. No encoder has a reader for it."""
 
 
-def compile_pack(plan: Plan, finish: Callable[[bytes, object], object] | None = None) -> Pack:
-    """With `finish`, a call returns `finish(data, arguments)` in place of the buffer."""
+def compile_pack(plan: Plan, ending: Ending | None = None) -> Pack:
     slots = slots_of(plan)
     names = [
         place.key if plan.by_name and _is_keyword(place.key) else f"_value{position}"
         for position, place in enumerate(plan.explicit)
     ]
-    scope: dict[str, Any] = {"_finish": finish, "_absent": _Absent()}
-    scope |= {"_Exception": Exception, "_Local": Local}
+    scope: dict[str, Any] = {"_absent": _Absent(), "_Exception": Exception, "_Local": Local}
 
     def name_of(thing: object) -> str:
         name = f"_at{id(thing):x}"
@@ -55,15 +60,30 @@ def compile_pack(plan: Plan, finish: Callable[[bytes, object], object] | None = 
     statements = [*statements, *call.statements] if call else ["raise ValueError"]
     buffer = buffer_of(plan, slots, call)
     scope |= {"_pack": buffer.pack, "_in_full": partial(_pack_in_full, plan, slots, buffer)}
+    parameters = [*(f"{name}=_absent" for name in names), "*_extra", "launch=None"]
+    surplus, named = "_extra", "{}"
+    if plan.by_name:
+        parameters.append("**_named")
+        surplus, named = "_extra or _named", "_named"
     listed = "".join(f"{name}, " for name in names)
-    result = f"_finish({{}}, ({listed}launch, _named))" if finish else "{}"
+
+    def returned(data: str, depth: int) -> str:
+        text = f"return {data}"
+        if ending:
+            text = f"_data = {data}\n_given = {listed}launch, {named}\n{ending.source}"
+        return indent(text, "    " * depth)
+
     source = _SOURCE.format(
-        parameters="".join(f"{name}=_absent, " for name in names),
+        parameters=", ".join(parameters),
+        surplus=surplus,
         statements=indent("\n".join(statements), " " * 8),
-        quick=result.format(f"_pack({', '.join(call.operands if call else ())})"),
-        in_full=result.format(f"_in_full(({listed}), _extra, _named, launch)"),
+        quick=returned(f"_pack({', '.join(call.operands if call else ())})", 2),
+        in_full=returned(f"_in_full(({listed}), _extra, {named}, launch)", 1),
     )
+    scope |= ending.scope if ending else {}
     exec(compile(source, "<pack>", "exec"), scope)
+    if not plan.by_name:  # Collecting keywords would add a sixth, so Python's own error says it.
+        scope["pack"].__qualname__ = f"kernel '{plan.kernel}' has no source types, so its pack"
     compiled: Pack = scope["pack"]
     return compiled
 

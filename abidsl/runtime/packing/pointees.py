@@ -7,7 +7,7 @@ from .floats import FLOAT8, FLOATS
 from .leaves import OPAQUE, leaves
 
 _MOST_LEAVES = 4096
-_COMPLEX_PARTS = (("real", "imag"), ("x", "y"), (None, None))
+_COMPLEX_PARTS = (("real", "imag"), ("re", "im"), ("x", "y"), ("", ""))
 _NAMES = {
     Encoding.SIGNED: ("int{}",),
     Encoding.UNSIGNED: ("uint{}",),
@@ -55,8 +55,12 @@ def is_complex(shape: Shape) -> bool:
     """Two equal floats, under names that a complex number's parts have. `float2` is one in CUDA."""
     if isinstance(shape, Vector):
         return shape.count == 2 and shape.element.encoding in FLOATS
-    if not isinstance(shape, Struct) or shape.is_union or len(shape.members) != 2:
+    if not isinstance(shape, Struct) or shape.is_union:
         return False
-    first, second = shape.members
-    is_float = isinstance(first.shape, Scalar) and first.shape.encoding in FLOATS
-    return is_float and first.shape == second.shape and (first.name, second.name) in _COMPLEX_PARTS
+    if len(shape.members) == 1:  # Libraries wrap one another's.
+        return "complex" in shape.name.lower() and is_complex(shape.members[0].shape)
+    names = tuple((member.name or "").strip("_") for member in shape.members)
+    if names not in _COMPLEX_PARTS:
+        return False
+    first, second = (member.shape for member in shape.members)
+    return isinstance(first, Scalar) and first.encoding in FLOATS and first == second
