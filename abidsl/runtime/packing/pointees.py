@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from ..model.shapes import Encoding, Scalar, Shape, Struct, Vector
+from ..model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
 from .floats import FLOAT8, FLOATS
 from .leaves import OPAQUE, leaves
 
@@ -53,8 +53,9 @@ def _of_scalar(scalar: Scalar) -> tuple[str, ...]:
 
 def is_complex(shape: Shape) -> bool:
     """Two equal floats, under names that a complex number's parts have. `float2` is one in CUDA."""
-    if isinstance(shape, Vector):
-        return shape.count == 2 and shape.element.encoding in FLOATS
+    if isinstance(shape, Vector | Array):
+        lane = shape.element
+        return shape.count == 2 and isinstance(lane, Scalar) and lane.encoding in FLOATS
     if not isinstance(shape, Struct) or shape.is_union:
         return False
     if len(shape.members) == 1:  # Libraries wrap one another's.
