@@ -12,7 +12,7 @@ from ..model.arguments import Argument
 from ..model.data_layout import round_up
 from ..model.launch import Launch
 from ..model.locations import Piece
-from .compiling import compile_pack
+from .compiling import Ending, compile_pack
 from .host_values import describe
 from .plan import Place, Plan, fault
 
@@ -20,14 +20,12 @@ _MOST_ALIGN = 128
 """That of a CUtensorMap, the strictest among the types of CUDA's and HIP's headers."""
 
 _POINTERS = """\
-def finish(data, arguments):
-    storage, pointers = Storage(), Pointers()
-    start = addressof(storage)
-    {write}
-    fill(pointers, 0, {addresses})
-    pointers.kept = storage, arguments
-    return pointers
-"""
+_storage, _pointers = _Storage(), _Pointers()
+_start = _addressof(_storage)
+{write}
+_fill(_pointers, 0, {addresses})
+_pointers.kept = _storage, _given
+return _pointers"""
 
 
 class PackPointers(Protocol):
@@ -57,21 +55,19 @@ def write_into(kernel: str, buffer: Any, offset: Any, data: bytes) -> None:
 def compile_pointers(plan: Plan, parameters: Sequence[Argument]) -> PackPointers:
     """The array keeps the values' bytes alive, and the arrays whose addresses they hold."""
     own, offsets, align = _apart(plan, parameters)
-    write = "storage.raw = data"
+    write = "_storage.raw = _data"
     if align > ctypes.alignment(ctypes.c_void_p):
-        write = f"start += -start % {align}\n    memmove(start, data, {own.size})"
+        write = f"_start += -_start % {align}\n_memmove(_start, _data, {own.size})"
     body = {"__slots__": ("kept",), "_type_": ctypes.c_void_p, "_length_": len(offsets)}
-    scope: dict[str, Any] = {
-        "Storage": ctypes.c_char * (own.size + align),
-        "Pointers": type("Pointers", (ctypes.c_void_p * len(offsets),), body),
-        "addressof": ctypes.addressof,
-        "memmove": ctypes.memmove,
-        "fill": struct.Struct(f"{len(offsets)}P").pack_into,
+    scope = {
+        "_Storage": ctypes.c_char * (own.size + align),
+        "_Pointers": type("Pointers", (ctypes.c_void_p * len(offsets),), body),
+        "_addressof": ctypes.addressof,
+        "_memmove": ctypes.memmove,
+        "_fill": struct.Struct(f"{len(offsets)}P").pack_into,
     }
-    addresses = ", ".join(f"start + {offset}" for offset in offsets)
-    exec(compile(_POINTERS.format(write=write, addresses=addresses), "<pointers>", "exec"), scope)
-    compiled: PackPointers = compile_pack(own, scope["finish"])
-    return compiled
+    addresses = ", ".join(f"_start + {offset}" for offset in offsets)
+    return compile_pack(own, Ending(_POINTERS.format(write=write, addresses=addresses), scope))
 
 
 def _apart(plan: Plan, parameters: Sequence[Argument]) -> tuple[Plan, list[int], int]:

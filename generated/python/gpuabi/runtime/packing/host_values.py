@@ -53,11 +53,13 @@ def handle_reader(value: Any) -> Reader | None:
     return attrgetter("ptr") if hasattr(value, "ptr") else None
 
 
-def tensor_map_bytes(value: Any) -> bytes | None:
-    """Of a CUtensorMap from cuda.bindings, which gives the struct's address but not its size."""
-    if type(value).__name__ in ("CUtensorMap", "CUtensorMap_st") and hasattr(value, "getPtr"):
-        return ctypes.string_at(value.getPtr(), _TENSOR_MAP_SIZE)
-    return None
+def is_tensor_map(value: object) -> bool:
+    """A CUtensorMap from cuda.bindings, which gives the struct's address but not its size."""
+    return type(value).__name__ in ("CUtensorMap", "CUtensorMap_st") and hasattr(value, "getPtr")
+
+
+def tensor_map_bytes(value: Any) -> bytes:
+    return ctypes.string_at(value.getPtr(), _TENSOR_MAP_SIZE)
 
 
 def typed_bytes(value: Any) -> bytes | None:
@@ -69,7 +71,7 @@ def typed_bytes(value: Any) -> bytes | None:
             return None
         return bytes(value.astype(value.dtype.newbyteorder("=")).tobytes())
     if getattr(type(value), "_type_", None) in (None, "z", "Z", "O"):
-        return tensor_map_bytes(value)
+        return tensor_map_bytes(value) if is_tensor_map(value) else None
     data, step = bytes(value), memoryview(value).itemsize
     if is_swapped(value):
         return b"".join(data[start : start + step][::-1] for start in range(0, len(data), step))

@@ -3,12 +3,12 @@
 
 from itertools import islice
 
-from ..model.shapes import Encoding, Scalar, Shape, Struct, Vector
+from ..model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
 from .floats import FLOAT8, FLOATS
 from .leaves import OPAQUE, leaves
 
 _MOST_LEAVES = 4096
-_COMPLEX_PARTS = (("real", "imag"), ("x", "y"), (None, None))
+_COMPLEX_PARTS = (("real", "imag"), ("re", "im"), ("x", "y"), ("", ""))
 _NAMES = {
     Encoding.SIGNED: ("int{}",),
     Encoding.UNSIGNED: ("uint{}",),
@@ -54,10 +54,15 @@ def _of_scalar(scalar: Scalar) -> tuple[str, ...]:
 
 def is_complex(shape: Shape) -> bool:
     """Two equal floats, under names that a complex number's parts have. `float2` is one in CUDA."""
-    if isinstance(shape, Vector):
-        return shape.count == 2 and shape.element.encoding in FLOATS
-    if not isinstance(shape, Struct) or shape.is_union or len(shape.members) != 2:
+    if isinstance(shape, Vector | Array):
+        lane = shape.element
+        return shape.count == 2 and isinstance(lane, Scalar) and lane.encoding in FLOATS
+    if not isinstance(shape, Struct) or shape.is_union:
         return False
-    first, second = shape.members
-    is_float = isinstance(first.shape, Scalar) and first.shape.encoding in FLOATS
-    return is_float and first.shape == second.shape and (first.name, second.name) in _COMPLEX_PARTS
+    if len(shape.members) == 1:  # Libraries wrap one another's.
+        return "complex" in shape.name.lower() and is_complex(shape.members[0].shape)
+    names = tuple((member.name or "").strip("_") for member in shape.members)
+    if names not in _COMPLEX_PARTS:
+        return False
+    first, second = (member.shape for member in shape.members)
+    return isinstance(first, Scalar) and first.encoding in FLOATS and first == second

@@ -9,6 +9,7 @@ error.
 
 import keyword
 import re
+import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ..model.formulas import facts_in, launch_fact
 from ..model.launch import FORMULAS
 from ..model.shapes import Member, Struct
 from ..model.sources import Source
-from .encoders.addresses import Address
+from .encoders.addresses import PAST_OFFSETS, Address
 from .encoders.aggregates import BitVector, Items, Union
 from .encoders.base import Buffer, Encoder
 from .encoders.integers import Integer, Multiple
@@ -48,13 +49,17 @@ class _Operand(NamedTuple):
     expression: str
 
 
+class _OverlapError(Exception):
+    """Members share bytes, which one `struct` call cannot write."""
+
+
 def is_plain(name: str) -> bool:
     """Whether Python's source can spell it."""
     return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
 
 
 def computed_value(
-    plan: Plan, place: Place, local: Mapping[Source, str], name_of: Callable[[Computed], str]
+    plan: Plan, place: Place, local: Mapping[Source, str], name_of: Callable[[object], str]
 ) -> str:
     """An expression for an implicit value that the caller does not supply.
 
@@ -80,34 +85,44 @@ def computed_value(
 
 
 def print_call(
-    plan: Plan, slots: Sequence[Slot], values: Sequence[str], name_of: Callable[[Encoder], str]
+    plan: Plan, slots: Sequence[Slot], values: Sequence[str], name_of: Callable[[object], str]
 ) -> Call | None:
-    """`values` has an expression for each place, and `name_of` gives an encoder's variable.
+    """`values` has an expression for each place, and `name_of` gives an object's variable.
 
     There is no call for an array of run-time length, or for very many values.
     """
     if len(slots) > _MAX_OPERANDS or any(place.is_unsized for place in plan.explicit):
         return None
-    printer = _Printer(name_of, values)
+    try:
+        return _call(_Printer(name_of, values), plan, slots, values)
+    except _OverlapError:
+        return None
+
+
+def _call(printer: "_Printer", plan: Plan, slots: Sequence[Slot], values: Sequence[str]) -> Call:
+    places = plan.places
     for position, offset, encoder in slots:
-        place, value = plan.places[position], values[position]
+        place, value = places[position], values[position]
         is_computed = place.source not in (None, Source.SUPPLIED)
         if is_computed and _takes_any_count(encoder) and place.constant >= 0:
             printer.add(offset, encoder, value)
         else:
-            printer.value(encoder, printer.variable(value), offset)
+            printer.argument(encoder, printer.variable(value), offset)
+    mark = "<" if plan.byte_order == "little" else ">"
+    return Call(printer.statements, *_formatted(printer.operands, mark, plan.size))
+
+
+def _formatted(operands: Sequence[_Operand], mark: str, size: int) -> tuple[str, list[str]]:
+    """The format of a `struct` call, and its operands in order."""
     codes, end = [], 0
-    operands = sorted(printer.operands)
-    for operand in (*operands, _Operand(plan.size, 0, "", "")):
+    for operand in (*sorted(operands), _Operand(size, 0, "", "")):
         if operand.offset < end:
-            return None
+            raise _OverlapError
         if operand.offset > end:
             codes.append(f"{operand.offset - end}x")
         codes.append(operand.code)
         end = operand.offset + operand.size
-    mark = "<" if plan.byte_order == "little" else ">"
-    format = mark + " ".join(codes[:-1])
-    return Call(printer.statements, format, [operand.expression for operand in operands])
+    return mark + " ".join(codes[:-1]), [operand.expression for operand in sorted(operands)]
 
 
 def buffer_of(plan: Plan, slots: Sequence[Slot], call: Call | None) -> Buffer:
@@ -145,10 +160,11 @@ def _count(encoder: Encoder, most: int) -> int:
 
 
 class _Printer:
-    def __init__(self, name_of: Callable[[Encoder], str], values: Sequence[str]) -> None:
+    def __init__(self, name_of: Callable[[object], str], values: Sequence[str]) -> None:
         self.statements: list[str] = []
         self.operands: list[_Operand] = []
         self._name_of, self._values, self._variables = name_of, values, 0
+        self._room = _MAX_OPERANDS
 
     def variable(self, expression: str | None = None) -> str:
         if expression and expression.isidentifier():
@@ -159,25 +175,66 @@ class _Printer:
         return f"_{self._variables}"
 
     def add(self, offset: int, encoder: Encoder, expression: str) -> None:
+        self._room -= 1
         if encoder.struct.size:
             code = encoder.format[1:]
             self.operands.append(_Operand(offset, encoder.struct.size, code, expression))
         else:
             self.statements.append(expression)
 
-    def value(self, encoder: Encoder, name: str, offset: int) -> None:
+    def argument(self, encoder: Encoder, name: str, offset: int) -> None:
+        """A struct is packed by itself first, since its caller may have laid it out already."""
         if isinstance(encoder, Cut) and _only_pads(encoder):
             encoder = encoder.whole
-        room = _MAX_OPERANDS - len(self.operands)
-        is_small = encoder.struct.size and _count(encoder, room) <= room
+        if not isinstance(encoder, Items) or not isinstance(encoder.shape, Struct):
+            self._value(encoder, name, offset)
+            return
+        outer = self.statements, self.operands
+        self.statements, self.operands = [], []
+        self._value(encoder, name, 0)
+        format, operands = _formatted(self.operands, encoder.format[0], encoder.shape.size)
+        data, copiers = self.variable(), f"{self._name_of(encoder)}.copiers"
+        packed = [*self.statements, f"{data} = {self._name_of(struct.Struct(format))}.pack("]
+        packed += [*(f"    {operand}," for operand in operands), ")"]
+        self.statements, self.operands = outer
+        self.statements += [
+            f"if {name}.__class__ in {copiers}:",
+            f"    {data} = {copiers}[{name}.__class__]({name})",
+            "else:",
+            *(f"    {line}" for line in packed),
+        ]
+        self.add(offset, encoder, data)
+
+    def _value(self, encoder: Encoder, name: str, offset: int) -> None:
+        is_small = encoder.struct.size and _count(encoder, self._room) <= self._room
         if isinstance(encoder, Items) and _is_taken_apart(encoder) and is_small:
             self._take_apart(encoder, name, offset)
         elif isinstance(encoder, Multiple):
-            number = self.variable(self._expression(encoder.whole, name))
+            number = self.variable(self._operand(encoder.whole, name))
             self.statements += [f"if {number} % {encoder.step}:", "    raise ValueError"]
             self.add(offset, encoder, number)
         else:
-            self.add(offset, encoder, self._expression(encoder, name))
+            self.add(offset, encoder, self._operand(encoder, name))
+
+    def _operand(self, encoder: Encoder, name: str) -> str:
+        """A call would cost as much as all of a tensor's checks, so they are printed in line."""
+        expression = self._expression(encoder, name)
+        if not isinstance(encoder, Address) or encoder.struct.size != 8:
+            return expression
+        if isinstance(encoder, Untyped) and not encoder.may_point:
+            return expression
+        address, last = self.variable(), self._name_of(encoder)
+        self.statements += [
+            f"if {name}.__class__ is {last}.kind and {name}.dtype is {last}.dtype:",
+            f"    {address} = {name}.data_ptr()",
+            f"    if {address} < {PAST_OFFSETS:#_x} or {name}.is_cpu or not (",
+            f"        {last}.is_flat or {name}.is_contiguous()",
+            "    ):",
+            f"        {address} = {self._read(encoder, name)}",
+            "else:",
+            f"    {address} = {expression}",
+        ]
+        return address
 
     def _is(self, name: str, builtin: str) -> str:
         """An argument can have a built-in class's name."""
@@ -217,7 +274,7 @@ class _Printer:
         fields = []
         for member, encoder, variable in inner:
             if member.width is None:
-                self.value(encoder, variable, offset + member.offset)
+                self._value(encoder, variable, offset + member.offset)
             else:
                 fields.append((member, self._expression(encoder, variable)))
         self._bit_fields(fields, offset, is_little=items.format.startswith("<"))

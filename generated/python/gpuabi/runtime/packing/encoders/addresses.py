@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ...model.errors import Unfit
@@ -12,6 +13,7 @@ from ..host_values import Reader, describe, is_host_array, number_reader
 from .dlpack import dlpack_view, in_host_memory
 from .integers import Integer
 
+PAST_OFFSETS = 1 << 40  # No view lies so far into its storage.
 _KINDS = {"b": "bool", "i": "int{}", "u": "uint{}", "f": "float{}", "c": "complex{}", "V": "void{}"}
 
 
@@ -20,6 +22,13 @@ class Address(Integer):
     elements: tuple[str, ...] = ()
     """The element types of the arrays that it takes. Without any, it takes all."""
     is_written: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Of the last tensor that passed. Printed code takes its like without a call.
+        self.kind: type | None = None
+        self.dtype: object = None
+        self.is_flat = False
 
     def choose(self, value: Any) -> Reader:
         if is_host_array(value):
@@ -37,7 +46,7 @@ class Address(Integer):
         if hasattr(value, "is_device_accessible"):
             return self.allocation
         if hasattr(value, "__dlpack__"):
-            return lambda array: self.checked(array, *dlpack_view(array))
+            return self.exported
         if hasattr(getattr(value, "data", None), "ptr"):  # CuPy on ROCm has no interface.
             return self.held
         if value is None:
@@ -47,61 +56,65 @@ class Address(Integer):
         return super().reader(value)
 
     def checked(
-        self, array: Any, address: Any, element: object, shape: Any, strides: Any, is_read_only: Any
+        self, array: Any, address: Any, element: object, shape: Any, dense: bool, is_read_only: Any
     ) -> int:
-        """The address, if the kernel can use the array. Strides count elements."""
+        """The address, if the kernel can use the array."""
         name = element_name(element)
         if name.startswith("big-endian") and not self.format.startswith(">"):
             problem = f"{describe(array)} is big-endian"
         elif name and self.elements and name not in self.elements:
             problem = f"takes an array of {self.elements[0]}, not of {name}"
-        elif strides and not is_dense(shape, strides):
+        elif not dense:
             problem = f"{describe(array)} is not contiguous"
         elif is_read_only and self.is_written:
             problem = f"{describe(array)} is read-only, and {self.name} is not const"
         elif not address and 0 not in shape:
             problem = f"{describe(array)} has no storage"
         else:
-            return self.indexed(address or 0)
+            return address if type(address) is int else self.indexed(address or 0)
         raise Unfit(f"{problem}; if that is meant, give its address")
 
     def tensor(self, tensor: Any) -> int:
         if getattr(tensor, "is_cpu", False) and not tensor.is_pinned():
             raise in_host_memory(tensor)
         try:
-            address = tensor.data_ptr()
+            address = 0 if getattr(tensor, "is_meta", False) else tensor.data_ptr()
         except RuntimeError as error:
             raise Unfit(f"{describe(tensor)} has no storage: {error}") from None
-        # A view without storage gives its offset for an address.
-        if hasattr(tensor, "storage_offset") and hasattr(tensor, "element_size"):
-            address = 0 if address == tensor.storage_offset() * tensor.element_size() else address
-        if hasattr(tensor, "is_contiguous") and not tensor.is_contiguous():
-            raise Unfit(f"{describe(tensor)} is not contiguous; if that is meant, give its address")
         if hasattr(tensor, "is_conj") and tensor.is_conj():
             raise Unfit(f"{describe(tensor)} is only marked as conjugated; call resolve_conj()")
-        address = 0 if getattr(tensor, "is_meta", False) else address
+        dense = not hasattr(tensor, "is_contiguous") or tensor.is_contiguous()
         dtype, shape = getattr(tensor, "dtype", None), getattr(tensor, "shape", ())
-        return self.checked(tensor, address, dtype, shape, None, False)
+        address = 0 if self.lacks_storage(tensor, address) else address
+        return self.checked(tensor, address, dtype, shape, dense, False)
+
+    def lacks_storage(self, tensor: Any, address: int) -> bool:
+        """A view without storage gives its offset for an address."""
+        if hasattr(tensor, "storage_offset") and hasattr(tensor, "element_size"):
+            return bool(address == tensor.storage_offset() * tensor.element_size())
+        return not address
 
     def tensor_reader(self, first: Any) -> Reader:
-        """It asks a tensor only what can differ from those of its type that have passed."""
+        """It asks a tensor only what can differ from those of its class that have passed."""
         has_type, has_place = hasattr(first, "dtype"), hasattr(first, "is_cpu")
-        has_strides = hasattr(first, "is_contiguous")
-        least = 1 << 40 if hasattr(first, "storage_offset") else 1
+        is_flat = not hasattr(first, "is_contiguous")
         passed: set[object] = set()
 
-        def read(tensor: Any) -> int:
+        def read(tensor: Any) -> Any:
             dtype = tensor.dtype if has_type else None
             if dtype in passed and not (has_place and tensor.is_cpu):
                 try:
-                    address: int = tensor.data_ptr()
-                    if address >= least and (not has_strides or tensor.is_contiguous()):
+                    address = tensor.data_ptr()
+                    is_stored = address >= PAST_OFFSETS or not self.lacks_storage(tensor, address)
+                    if is_stored and (is_flat or tensor.is_contiguous()):
                         return address
                 except RuntimeError:
                     pass
             address = self.tensor(tensor)
             if "complex" not in str(dtype):
                 passed.add(dtype)
+                if has_type and has_place:
+                    self.kind, self.dtype, self.is_flat = tensor.__class__, dtype, is_flat
             return address
 
         return read
@@ -115,10 +128,9 @@ class Address(Integer):
             strides = found.get("strides")
             if typestr in passed and address and not strides and not is_read_only:
                 return address
-            if strides:
-                strides = [stride / element_size(typestr) for stride in strides]
             shape = found.get("shape", ())
-            address = self.checked(array, address, typestr, shape, strides, is_read_only)
+            dense = not strides or is_dense(shape, strides, element_size(typestr))
+            address = self.checked(array, address, typestr, shape, dense, is_read_only)
             passed.add(typestr)
             return address
 
@@ -130,18 +142,23 @@ class Address(Integer):
             raise in_host_memory(buffer)
         return int(buffer.handle)
 
+    def exported(self, array: Any) -> int:
+        address, element, shape, strides, is_read_only = dlpack_view(array)
+        dense = not strides or is_dense(shape, strides, 1)
+        return self.checked(array, address, element, shape, dense, is_read_only)
+
     def held(self, array: Any) -> int:
-        strides = [stride / array.dtype.itemsize for stride in getattr(array, "strides", ())]
-        return self.checked(array, array.data.ptr, array.dtype.str, array.shape, strides, False)
+        dtype, strides = array.dtype, getattr(array, "strides", None)
+        dense = not strides or is_dense(array.shape, strides, dtype.itemsize)
+        return self.checked(array, array.data.ptr, dtype.str, array.shape, dense, False)
 
 
-def is_dense(shape: Sequence[int], strides: Sequence[float]) -> bool:
-    """Whether its elements lie end to end, in C's order."""
-    step = 1
-    for extent, stride in zip(reversed(shape), reversed(strides), strict=True):
-        if extent != 1 and stride != step:
+def is_dense(shape: Sequence[int], strides: Sequence[int], step: int) -> bool:
+    """Whether its elements lie `step` apart, in C's order."""
+    for axis in range(len(shape) - 1, -1, -1):
+        if strides[axis] != step and shape[axis] != 1:
             return 0 in shape
-        step *= extent
+        step *= shape[axis]
     return True
 
 
@@ -150,6 +167,7 @@ def element_size(typestr: str) -> int:
     return int(digits[0]) if digits else struct.calcsize(typestr)
 
 
+@lru_cache(maxsize=256, typed=True)
 def element_name(key: object) -> str:
     """NumPy's name for a dtype or a typestr. It is empty for hip-python's untyped bytes."""
     text = str(key).rpartition(".")[2]

@@ -13,10 +13,12 @@ from ..comparing import compare
 from ..host_types import host_shape
 from ..host_values import (
     BYTES,
+    Reader,
     as_sequence,
     describe,
     is_host_struct,
     is_numpy,
+    is_tensor_map,
     tensor_map_bytes,
     typed_bytes,
 )
@@ -36,6 +38,7 @@ class Items(Encoder):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.copiers: dict[type, Reader] = {}  # For each class that is laid out, its bytes.
         self.suitable: set[object] = set()  # The host's types whose members have been compared.
 
     def encode(self, value: Any) -> bytes:
@@ -52,28 +55,40 @@ class Items(Encoder):
 
     def laid_out(self, value: Any) -> bytes | None:
         """A struct of the right size can still have its members in the wrong places."""
-        size = self.shape.size
-        if not is_host_struct(value):
-            data = bytes(value) if isinstance(value, BYTES) else tensor_map_bytes(value)
-            return None if data is None else exact(data, size)
-        data = exact(typed_bytes(value) or b"", size)
+        if isinstance(value, BYTES):
+            self.copiers[value.__class__] = self.unpacked
+            return exact(bytes(value), self.shape.size)
+        if not is_host_struct(value) and not is_tensor_map(value):
+            return None
+        data = exact(typed_bytes(value) or b"", self.shape.size)
+        if len(self.suitable) > 256:  # A program may make types without end.
+            self.suitable.clear()
+            self.copiers.clear()
         kind = value.dtype if is_numpy(value) else type(value)
-        if kind not in self.suitable:
+        if kind not in self.suitable and not is_tensor_map(value):
             host = host_shape(kind, byte_order(self))
-            if host.size != size:
-                host = Array("", size, host, size // host.size, host.size)
+            if host.size != len(data):
+                host = Array("", len(data), host, len(data) // host.size, host.size)
             compare(leaves(self.shape), leaves(host))
-            if len(self.suitable) > 256:
-                self.suitable.clear()
-            self.suitable.add(kind)
+        self.suitable.add(kind)
+        if is_numpy(value):
+            self.copiers[value.__class__] = self.copied_record
+        else:
+            self.copiers[value.__class__] = tensor_map_bytes if is_tensor_map(value) else bytes
         return data
+
+    def copied_record(self, value: Any) -> Any:
+        """All of NumPy's records have one class."""
+        return (
+            self.unpacked(value.tobytes()) if value.dtype in self.suitable else self.encode(value)
+        )
 
     def items(self, value: Any) -> Sequence[object]:
         shape = self.shape
-        if self.is_complex and type(value).__name__.startswith("complex"):
-            self.remember(value, attrgetter("real", "imag"))
-            return value.real, value.imag
         count = len(self.encoders) if isinstance(shape, Struct) else shape.count
+        if self.is_complex and (isinstance(value, complex) or type(value).__name__ == "complex64"):
+            read = attrgetter("real", "imag") if count == 2 else lambda whole: (whole,)
+            return tuple(self.remember(value, read)(value))
         what = {Vector: "lanes", Array: "elements", Struct: "members"}[type(shape)]
         items = as_sequence(value)
         if items is None:

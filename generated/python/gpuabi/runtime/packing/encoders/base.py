@@ -42,10 +42,7 @@ class Encoder:
         return reader
 
     def unpacked(self, data: Any) -> Any:
-        (operand,) = self.struct.unpack(data)
-        if operand != operand:
-            raise Unfit("a NaN would lose its payload as an operand")
-        return operand
+        return self.struct.unpack(data)[0]
 
     def wrong(self, wanted: str, value: object) -> Unfit:
         hint = ""

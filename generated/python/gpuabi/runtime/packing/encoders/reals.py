@@ -28,6 +28,12 @@ class Real(Encoder):
         except OverflowError:
             raise Unfit(f"{describe(value)} is too large for {self.name}") from None
 
+    def unpacked(self, data: Any) -> Any:
+        (number,) = self.struct.unpack(data)
+        if number != number:
+            raise Unfit("a NaN could lose its payload as an operand")
+        return number
+
     def choose(self, value: Any) -> Reader:
         if is_host_array(value) or is_host_struct(value):
             return self.unwrapped

@@ -16,6 +16,8 @@ from ..host_values import (
     is_host_struct,
     is_numpy,
     is_swapped,
+    is_tensor_map,
+    tensor_map_bytes,
     typed_bytes,
 )
 from .addresses import Address
@@ -44,6 +46,8 @@ def copier(encoder: Encoder, value: Any) -> Reader | None:
     if own_bytes(encoder, value) is None:
         return None
     copy(value)
+    if is_tensor_map(value):
+        return tensor_map_bytes
     if is_numpy(value):
         return copy if is_host_array(value) or is_host_struct(value) else encoder.unpacked
     return encoder.unpacked if hasattr(value, "_objects") and not is_swapped(value) else copy
@@ -97,7 +101,7 @@ class UntypedBytes(Encoder):
         if not size and type(value) in (tuple, list):
             return lambda items: exact(bytes(len(items)), 0)
         if read := copier(self, value):
-            return lambda other: read(unless_extended(other))
+            return read if is_tensor_map(value) else lambda other: read(unless_extended(other))
         raise unknown_type(self, value)
 
 
