@@ -39,7 +39,7 @@ address_spaces:
 _KERNELS = """
 # What makes a function a kernel. Either mark is enough.
 kernels:
-  calling_conventions: {spir_kernel: 76}
+  calling_conventions: {{{conventions}}}
   function_attribute: kernel
 """
 _ARGUMENTS = """
@@ -134,7 +134,7 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
     inherited = load_spec(path)
     text += "" if inherited.data_layout else _DATA_LAYOUT
     text += "" if inherited.address_spaces else _ADDRESS_SPACES
-    text += _KERNELS if inherited.kernels == Kernels() else ""
+    text += _kernels() if inherited.kernels == Kernels() else ""
     text += "" if inherited.arguments else _ARGUMENTS
     text += _PLACEMENT if inherited.placement == Placement() else ""
     if extends:
@@ -144,6 +144,12 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
         text += _NEXT_WITHOUT_PARENT
     replace_files({path: text.encode()})
     load_spec(path)
+
+
+def _kernels() -> str:
+    """It starts with the marks that clang gives a kernel when it knows nothing of the device."""
+    marks = load_spec(shipped_specs()["portable"]).kernels.calling_conventions
+    return _KERNELS.format(conventions=", ".join(f"{name}: {number}" for name, number in marks))
 
 
 def _scalar(text: str) -> str:
