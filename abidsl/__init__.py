@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .runtime import Argument, Error, Kernel, Launch, Local
     from .system.llvm_child import stop_llvm
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Argument",
     "Error",
