@@ -20,7 +20,7 @@ from ..targets import catalog
 from . import compiled
 from .from_ir import lay_out
 from .library import Progress, read_bitcode, read_modules, target_id
-from .saved import read_layout
+from .saved.reader import read_layout
 from .typed import with_source_types
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")

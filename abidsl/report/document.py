@@ -1,142 +1,127 @@
-"""A module as layout JSON. schema.json describes it, and loading/saved.py reads it back."""
+"""A module as layout JSON. loading/saved has its schema, and reads it back."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
 
+from ..formats.source_types.finder import beyond_name
 from ..kernels.module import Module
 from ..kernels.names import demangle
+from ..kernels.variable import Variable
+from ..loading.saved import keys
+from ..loading.saved.keys import Json
 from ..runtime import Argument, DataLayout, GroupLimits, Kernel, Source
-from ..runtime.model import types
-from .prototypes import prototype_entry
+from ..runtime.model import formulas, types
+from ..runtime.model.prototype import Prototype
 from .shaders import shader_keys
 from .shapes import ShapeWriter
 
-FORMAT = 1
-
-Json = dict[str, object]
-
-_OPTIONAL = (
-    "rule",
-    "slot_rule",
-    "address_space",
-    "image",
-    "access",
-    "pointee_align",
-    "pointee_size",
-    "api_size",
-    "extension",
-    "source",
-    "is_declared",
-    "set",
-    "binding",
-    "count",
-    "is_used",
-    "image_format",
-    "input_attachment",
-    "constant_id",
-    "default",
-)
-
 
 def module_document(module: Module) -> Json:
-    # Kernels share their implicit arguments, which are most of all arguments.
-    made: dict[int, Json] = {}
-    shapes = ShapeWriter()
-    fields = cache(lambda type, start, layout: list(_fields(type, start, layout)))
-
-    def arguments(kernel: Kernel, listed: tuple[Argument, ...]) -> list[Json]:
-        for argument in listed:
-            if id(argument) not in made:
-                made[id(argument)] = entry = _argument(argument)
-                if isinstance(argument.type, types.Struct | types.Array):
-                    start = None if argument.pieces else argument.offset
-                    entry["fields"] = fields(argument.type, start, kernel.data_layout)
-                if argument.shape:
-                    entry["shape"] = shapes.entry(argument.shape)
-        return [made[id(argument)] for argument in listed]
-
-    kernels = [
-        {
-            "name": kernel.name,
-            "demangled": demangle(kernel.name),
-            "cpu": kernel.cpu,
-            "size": kernel.size,
-            "align": kernel.align,
-            "buffer_align": kernel.buffer_align,
-            "header": arguments(kernel, kernel.header),
-            "arguments": arguments(kernel, kernel.arguments),
-            "static_local_size": kernel.static_local_size,
-            "launch_bounds": {name: list(lanes) for name, lanes in kernel.launch_bounds.items()},
-            "assumed_version": kernel.assumed_version,
-            "data_layout": kernel.data_layout.text,
-        }
-        | ({"typed": True} if kernel.is_typed else {})
-        | ({"indirect": True} if kernel.is_indirect else {})
-        | prototype_entry(kernel, shapes)
-        | ({"build": asdict(kernel.build)} if kernel.build else {})
-        | _first_local_offset(kernel)
-        | shader_keys(kernel)
-        | ({"group": _group(kernel.group)} if kernel.knows_group else {})
-        | ({"dispatch": facts} if (facts := kernel.dispatch.known()) else {})
-        for kernel in module.values()
-    ]
-    document: Json = {
-        "format": FORMAT,
+    writer = _Writer()
+    document = {
+        "format": keys.FORMAT,
         "target": module.target,
         "warnings": list(module.warnings),
         "errors": [{"name": name, "reason": reason} for name, reason in module.errors.items()],
-        "kernels": kernels,
+        "kernels": [writer.kernel(kernel) for kernel in module.values()],
         "globals": [
             {"name": name, "annotations": list(marks)} for name, marks in module.annotated.items()
         ],
     }
+    if module.lists_variables:
+        document["variables"] = [writer.variable(variable) for variable in module.variables]
     if module.host:
         document["host"] = module.host
-    if pointees := shapes.pointees():
+    if pointees := writer.shapes.pointees():
         document["pointees"] = pointees
     return document
 
 
-def _first_local_offset(kernel: Kernel) -> Json:
-    first = kernel.first_local_offset
-    return {} if first is None else {"first_local_offset": first}
+class _Writer:
+    """Kernels share most of their arguments and groups, so each entry is made once."""
+
+    def __init__(self) -> None:
+        self.shapes = ShapeWriter()
+        self._arguments: dict[int, Json] = {}
+        self._fields = cache(lambda type, start, layout: list(_fields(type, start, layout)))
+        self._group = cache(_group)
+
+    def kernel(self, kernel: Kernel) -> Json:
+        entry = keys.written(kernel, keys.KERNEL, keys.KERNEL_IF_KNOWN) | {
+            "demangled": demangle(kernel.name),
+            "header": [self._argument(each, kernel.data_layout) for each in kernel.header],
+            "arguments": [self._argument(each, kernel.data_layout) for each in kernel.arguments],
+            "launch_bounds": {name: list(lanes) for name, lanes in kernel.launch_bounds.items()},
+            "group": self._group(kernel.group),
+            "data_layout": kernel.data_layout.text,
+        }
+        entry |= {key: True for key, field in keys.KERNEL_FLAGS.items() if getattr(kernel, field)}
+        if kernel.unknown_bounds:
+            entry["unknown_bounds"] = sorted(kernel.unknown_bounds)
+        if kernel.build:
+            entry["build"] = asdict(kernel.build)
+        if dispatch := kernel.dispatch.known():
+            entry["dispatch"] = dispatch
+        if prototype := beyond_name(kernel):
+            entry["prototype"] = self._prototype(prototype)
+        return entry | shader_keys(kernel)
+
+    def variable(self, variable: Variable) -> Json:
+        entry = keys.written(variable, keys.VARIABLE) | {"data_layout": variable.data_layout.text}
+        if variable.type:
+            entry["type"] = str(variable.type)
+        if variable.known_shape:
+            entry["shape"] = self.shapes.entry(variable.known_shape)
+        return entry
+
+    def _argument(self, argument: Argument, layout: DataLayout) -> Json:
+        if id(argument) not in self._arguments:
+            entry = self._arguments[id(argument)] = _slot(argument)
+            if isinstance(argument.type, types.Struct | types.Array):
+                start = None if argument.pieces else argument.offset
+                entry["fields"] = self._fields(argument.type, start, layout)
+            if argument.shape:
+                entry["shape"] = self.shapes.entry(argument.shape)
+        return self._arguments[id(argument)]
+
+    def _prototype(self, found: Prototype | str) -> Json:
+        if isinstance(found, str):
+            return {"error": found}
+        entry: Json = {
+            "from": found.source,
+            "parameters": [
+                {"name": name, "shape": self.shapes.entry(shape)}
+                for name, shape in found.parameters
+            ],
+            "is_laid_out": found.is_laid_out,
+            "is_altered": found.is_altered,
+            "warnings": list(found.warnings),
+        }
+        if found.origins is not None:
+            entry["origins"] = [origin._asdict() for origin in found.origins]
+        return entry
 
 
 def _group(group: GroupLimits) -> Json:
-    required = list(group.required) if group.required else None
-    return {
-        "most": group.most,
-        "required": required,
-        "uniform": group.uniform,
-        "cluster": list(group.cluster) if group.cluster else None,
-        "grid_counts_clusters": group.grid_counts_clusters,
-    }
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(group).items()}
 
 
-def _argument(argument: Argument) -> Json:
-    entry: Json = {
-        "name": argument.name,
-        "index": argument.index,
-        "kind": argument.kind,
-        "offset": argument.offset,
-        "size": argument.size,
-        "align": argument.align,
-    }
+def _slot(argument: Argument) -> Json:
+    always, if_known = (*keys.ARGUMENT, "offset"), (*keys.ARGUMENT_IF_KNOWN, "set", "binding")
+    entry = keys.written(argument, always, if_known)
     if argument.type:
         entry["type"] = str(argument.type)
-    entry |= {key: value for key in _OPTIONAL if (value := getattr(argument, key)) is not None}
     if argument.source is Source.CONSTANT:
         entry["constant"] = argument.constant
+    elif argument.formula is not None:
+        entry["formula"] = formulas.to_plain(argument.formula)
     elif argument.source:
         entry["lane"] = argument.lane
     if argument.bound:
         entry["bound"] = True
     if argument.pieces:
-        entry["pieces"] = [
-            {"offset": piece.offset, "size": piece.size, "source_offset": piece.source_offset}
-            for piece in argument.pieces
-        ]
+        entry["pieces"] = [asdict(piece) for piece in argument.pieces]
     return entry
 
 

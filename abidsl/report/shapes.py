@@ -1,14 +1,14 @@
-"""A shape in layout JSON. loading/saved_shapes.py reads it back."""
+"""A shape in layout JSON. loading/saved/shapes.py reads it back."""
 
 from collections.abc import Hashable
 
+from ..loading.saved import keys
+from ..loading.saved.keys import Json
 from ..runtime import Error
 from ..runtime.model.shapes import Array, Link, Member, Scalar, Shape, Struct
 
 MAX_WRITTEN = 4_000_000
 """Shapes in one document. A file describes a struct once, and JSON wherever it is used."""
-
-Json = dict[str, object]
 
 
 class ShapeWriter:
@@ -41,15 +41,14 @@ class ShapeWriter:
             )
         entry: Json = {"form": "scalar", "name": shape.name, "size": shape.size}
         if isinstance(shape, Scalar):
-            return entry | _given(
-                encoding=shape.encoding,
-                bits=shape.bits,
-                enumerators=dict(shape.enumerators) or None,
-                pointee=shape.pointee and self.entry(shape.pointee),
-                is_const=shape.is_const,
-                link=shape.link and self._number(shape.link),
-                multiple_of=shape.multiple_of,
-                stride=shape.stride,
+            return (
+                entry
+                | keys.written(shape, if_known=keys.SCALAR_IF_KNOWN)
+                | _given(
+                    enumerators=dict(shape.enumerators) or None,
+                    pointee=shape.pointee and self.entry(shape.pointee),
+                    link=shape.link and self._number(shape.link),
+                )
             )
         if isinstance(shape, Struct):
             form = "union" if shape.is_union else "struct"

@@ -190,3 +190,13 @@ def test_a_shared_pointer_with_no_alignment_is_aligned_to_4():
     # The PTX ISA says so under "Kernel Parameter Attribute: .ptr".
     kernel = read(ptx(entry(".u64 .ptr .shared a", ".u64 .ptr .shared b")), "k")["k"]
     assert kernel.unpack(kernel.pack(Local(5), Local(8))) == {"a": 0, "b": 8}
+
+
+def test_offsets_that_depend_on_the_gpu_are_not_packed_until_it_is_named():
+    text, table = ptx(entry(".f32 factor", ".align 64 .b8 table[64]")), bytes(range(64))
+    (guessed,), (named,) = (read(text, "k.ptx", cpu).values() for cpu in (None, "sm_90"))
+    with pytest.raises(Error, match="name the cpu"):
+        guessed.pack(1, table)
+    assert len(guessed.pack_pointers(1, table)) == 2
+    (compiled,) = read(cubin(text, "sm_90"), "k.cubin").values()
+    assert named.pack(1, table).index(table) == compiled.arguments[1].offset

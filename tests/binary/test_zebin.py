@@ -6,7 +6,7 @@ import pytest
 
 from abidsl import Error, Launch, Local
 from abidsl.loading.compiled import read
-from abidsl.loading.saved import read_layout
+from abidsl.loading.saved.reader import read_layout
 from abidsl.report.document import module_document
 from abidsl.runtime import Piece
 from abidsl.runtime.model import types

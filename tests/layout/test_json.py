@@ -11,15 +11,16 @@ import pytest
 import abidsl
 from abidsl.emit.backend import BindOptions
 from abidsl.emit.registry import BACKENDS
-from abidsl.loading.saved import read_layout
+from abidsl.loading.saved.reader import read_layout
 from abidsl.report.document import module_document
 from abidsl.report.picture import module_svg
 from abidsl.report.table import module_text
 from abidsl.system import locations
 from tests import tools
 from tests.layout.slots import load_text
+from tests.release.harness import assert_keeps
 
-SCHEMA = json.loads((locations.PACKAGE / "report" / "schema.json").read_text())
+SCHEMA = json.loads((locations.PACKAGE / "loading/saved/schema.json").read_text())
 SAVED = tools.CASES / "saved_format_1.json"
 
 KERNEL = """
@@ -58,9 +59,11 @@ def test_fields_nest(tmp_path):
 
 def test_a_file_saved_in_format_1_still_opens_whole():
     saved = json.loads(SAVED.read_text())
-    saved["kernels"][0]["demangled"] = "saxpy"
-    saved["kernels"][0]["buffer_align"] = 16  # It comes from the target.
-    assert written(abidsl.load(SAVED)) == saved
+    again = written(abidsl.load(SAVED))
+    assert_keeps(again, saved)
+    assert again["kernels"][0]["buffer_align"] == 16  # It comes from the target.
+    assert "uniform_groups" in again["kernels"][0]["unknown_bounds"]
+    assert "variables" not in again
 
 
 @pytest.mark.parametrize(
@@ -68,11 +71,13 @@ def test_a_file_saved_in_format_1_still_opens_whole():
     [
         ('"format": 1', '"format": 2', "layout format 2 is unknown"),
         ('"kernels"', '"other"', "no 'kernels'"),
-        ('"offset": 8', '"offset": "8"', r"kernels\[0\].arguments\[1\].offset: wrong"),
-        ('"offset": 8', '"offset": -8', "out of range"),
+        ('"offset": 8', '"offset": "8"', r"kernels\[0\].arguments\[1\].offset must be integer"),
+        ('"offset": 8', '"offset": -8', "offset must be bigger than or equal to 0"),
         ('"offset": 8', '"offset": 8000', "past the size"),
-        ('"kind": "buffer"', '"kind": "Buffer"', "expected one of value, buffer"),
-        ('"type": "float"', '"type": "flaot"', r"arguments\[0\].type"),
+        ('"kind": "buffer"', '"kind": "Buffer"', r"kind must be one of \['value', 'buffer'"),
+        ('"type": "float"', '"type": "flaot"', "argument 'a': .*flaot"),
+        ('"offset": 8', '"offset": 8.0', "offset must be integer"),
+        ('"offset": 8', '"offset": ' + "9" * 5000, "more digits than the limit"),
         ('"index": 1', '"index": 2', "has index 2, not 1"),
         ('"target"', "target", r"layout.json:\d+:\d+: not JSON"),
         ('"warnings": []', '"warnings": ' + "[" * 100_000, "nested too deeply"),

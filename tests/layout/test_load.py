@@ -89,9 +89,10 @@ def test_a_target_id_names_its_processor():
     assert abidsl.load(SAXPY, cpu="gfx90a:xnack+")["saxpy"].cpu == "gfx90a"
 
 
-def test_the_target_s_data_layout_wins_with_a_warning(tmp_path):
+def test_the_target_s_data_layout_wins_only_once_it_is_named(tmp_path):
     text = 'target datalayout = "e-i64:32"\n' + module_text("amdgcn-amd-amdhsa", 500)
-    module = load_text(tmp_path, text, cpu="gfx900")
+    assert "data layout differs" in load_text(tmp_path, text, cpu="gfx900").errors["k"]
+    module = load_text(tmp_path, text, target="amdhsa-v5", cpu="gfx900")
     assert slots(module["k"]) == "0+1 8+8"  # As llc has it: it replaces the module's layout.
     assert ["data layout" in warning for warning in module.warnings] == [True]
 

@@ -11,6 +11,15 @@ RELEASE = HERE / "1fe79d0"
 PAGES = sorted((RELEASE / "manual").glob("*.md"))
 _LINES = (RELEASE / "layouts.txt").read_text().splitlines()[1:]
 LAYOUTS = {name: words for name, *words in map(str.split, _LINES)}
+# A wrong result, corrected: the size of the push range, and of each block that lacked its tail.
+PADDED = {"block-tails": (8, {"tint": 32, "push": 8}), "push-range": (12, {})}
+
+
+def _pad(kernel, size, blocks):
+    kernel["size"] = size
+    for argument in kernel["arguments"]:
+        if argument["name"] in blocks:
+            argument["size"] = argument["shape"]["size"] = blocks[argument["name"]]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -22,6 +31,8 @@ def test_the_manuals_programs_run(page, tmp_path):
 def test_saved_json_opens_whole(command, name):
     path = RELEASE / "saved" / f"{name}.json"
     old = json.loads(path.read_text())
+    if name in PADDED:
+        _pad(old["kernels"][0], *PADDED[name])
     printed = command("layout", path, "--json", status=1 if old["errors"] else 0)
     assert_keeps(json.loads(printed), old)
 

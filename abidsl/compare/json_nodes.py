@@ -1,8 +1,7 @@
-"""Values of layout JSON, checked as they are used."""
+"""Values of an oracle's JSON, checked as they are used."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import StrEnum
 from typing import TypeVar
 
@@ -52,10 +51,3 @@ class Node:
         if self.value is not None and self.value not in list(words):
             raise self.fault(f"expected one of {', '.join(words)}")
         return None if self.value is None else words(self.of(str))
-
-    def parsed(self, parse: Callable[[str], _Value]) -> _Value | None:
-        text = self.maybe(str)
-        try:
-            return None if text is None else parse(text)
-        except Error as error:
-            raise self.fault(error) from None

@@ -1,0 +1,1 @@
+"""Reading layout JSON back into a module. report/document.py writes it."""
