@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.layout:
-        path = PACKAGE / "report" / "schema.json"
+        path = PACKAGE / "loading" / "saved" / "schema.json"
     elif options.style:
         path = PACKAGE / "spec" / "style.schema.json"
     else:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ..kernels.module import Module
 from ..llvm_text.module import PrintedModule
-from ..loading.saved_nodes import Node
 from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Target
 from ..runtime.model.errors import did_you_mean
 from .differences import UNLISTED, Scope
 from .ir_strings import quoted
+from .json_nodes import Node
 from .toolchain import run_tool
 
 

@@ -17,6 +17,8 @@ _GRID = "blocks_are_clusters"
 def compare_bounds(old: Kernel, new: Kernel, forms: Forms) -> Iterator[Finding]:
     sides = [{**bounds_from(kernel.group), **kernel.launch_bounds} for kernel in (old, new)]
     for name in sides[0] | sides[1]:
+        if name in old.unknown_bounds | new.unknown_bounds:
+            continue
         before, after = (_lanes(side.get(name)) for side in sides)
         if before == after or not ((before and after) or _is_listed(name, forms)):
             continue
@@ -26,6 +28,16 @@ def compare_bounds(old: Kernel, new: Kernel, forms: Forms) -> Iterator[Finding]:
         else:
             text = was(sides[0].get(name), sides[1].get(name), subject=name)
             yield _code(name, before, after), text
+
+
+def hides_bounds(old: Kernel, new: Kernel) -> bool:
+    """Whether one side has a bound of which the other says nothing."""
+    stated = {
+        name
+        for kernel in (old, new)
+        for name in (*bounds_from(kernel.group), *kernel.launch_bounds)
+    }
+    return not stated.isdisjoint(old.unknown_bounds | new.unknown_bounds)
 
 
 def _is_listed(name: str, forms: Forms) -> bool:

@@ -12,7 +12,7 @@ from ...runtime import Error, Kernel
 from ...runtime.packing.blocks import is_shader
 from ...runtime.packing.slots import has_guessed_arguments, local_start, takes_block
 from .arguments import blind_pointers, compare_arguments, nameless_members, sizes_only
-from .bounds import compare_bounds
+from .bounds import compare_bounds, hides_bounds
 from .changes import GONE, NEW, Change, Code, Finding, Report, was
 from .dispatch import compare_dispatch
 from .forms import Form, Forms, form_of
@@ -134,6 +134,8 @@ def _blind_spots(
     """A warning for each sort of thing that was not compared, with its first example."""
     if any(each.old.size is None or each.new.size is None for each in shared):
         yield "offsets are not compared, since the consumer of the IR chooses them"
+    if any(hides_bounds(each.old, each.new) for each in shared):
+        yield "some launch bounds are not compared, since the JSON lacks them; save it again"
     examples = (_example(a, name) for name, *two in shared for a in nameless_members(*two))
     if example := next(examples, None):
         yield (

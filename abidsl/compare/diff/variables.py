@@ -24,6 +24,8 @@ class Variables:
 
 def compare_variables(old: Module, new: Module, are_alike: bool, pointees: Pointees) -> Variables:
     """A back end drops and adds variables, so only builds of one form can lose or gain one."""
+    if old.lists_variables != new.lists_variables and (old.variables or new.variables):
+        return Variables(warnings=["variables are not compared, since one side does not list them"])
     pairing = Pairing(old.variables, new.variables)
     result = Variables(compared=len(pairing.pairs))
     untyped, faults = [], []
