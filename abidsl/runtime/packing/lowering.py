@@ -72,6 +72,9 @@ def require_known_version(kernel: Layout) -> None:
     if has_guessed_arguments(kernel):
         problem = "its implicit arguments depend on a version that the input does not state"
         raise fault(kernel.name, f"{problem}; name the target")
+    if kernel.assumed_cpu:
+        problem = "its offsets depend on the processor that a driver compiles it for"
+        raise fault(kernel.name, f"{problem}; name the cpu, or use pack_pointers")
 
 
 def _place(kernel: Layout, key: str, argument: Argument) -> Place:

@@ -43,8 +43,8 @@ class Layout:
     """What a local buffer's slot holds for the first free byte, if not `static_local_size`."""
     launch_bounds: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
     group: GroupLimits = field(default_factory=GroupLimits)
-    knows_group: bool = field(default=True, compare=False)
-    """False for JSON that was saved without `group`, which then has what `launch_bounds` tells."""
+    unknown_bounds: frozenset[str] = field(default=frozenset(), compare=False)
+    """The launch bounds that it may have, although the input does not say so."""
     buffer_align: int | None = None
     """What a launcher must align the buffer to, which can be more than the compiler's `align`."""
     dispatch: Dispatch = field(default_factory=Dispatch)
