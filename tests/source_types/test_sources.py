@@ -210,3 +210,23 @@ def test_a_parameter_named_launch_goes_by_position():
     assert one.pack(0x10, 2, 3) == struct.pack("<Qfi", 0x10, 2, 3)
     with pytest.raises(Error, match="must go by position"):
         one.pack(0x10, level=2, launch=3)
+
+
+@pytest.mark.parametrize("build", ["nvcc-plain", "nvcc"])
+def test_case_52_a_librarys_floats_are_known_by_name(build):
+    tile = load(built(case("52_"), build))["tile"]
+    data = tile.pack(bytes(range(128)), 2, 1 + 2j, 16)
+    start = tile.explicit[0].offset
+    assert data[start:] == bytes(range(128)) + struct.pack("<B7x2fQ", 0x40, 1, 2, 16)
+
+
+@pytest.mark.parametrize("build", ["nvcc-plain", "nvcc"])
+def test_complex_numbers_and_pairs_of_small_floats(build):
+    source = """
+        #include <complex>
+        #include <cuda/std/complex>
+        #include <cuda_fp8.h>
+        __global__ void k(std::complex<double> a, cuda::std::complex<float> b, __nv_fp8x2_e5m2 c) {}
+    """
+    expected = struct.pack("<2d2f2B", 1, 2, 3, 4, 0x3C, 0x40)
+    assert kernel(source, build).pack(1 + 2j, 3 + 4j, (1, 2)) == expected

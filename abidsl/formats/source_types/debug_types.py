@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from ...runtime import Error
 from ...runtime.model.prototype import Declared, Prototype
-from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from ...runtime.model.shapes import Array, Encoding, Link, Member, Scalar, Shape, Struct, Vector
 from ...runtime.model.types import MAX_MEMBERS
-from ...runtime.source_types.c_types import complex_of, number
+from ...runtime.packing.leaves import INTEGERS
+from ...runtime.source_types.c_types import complex_of, number, read_type
 from ...runtime.source_types.hosts import Host
 from ...runtime.source_types.matching import distinct
+from ...runtime.source_types.pointees import is_same_throughout
 from .library_types import library_type
 
 MAX_DEPTH = 64
@@ -33,6 +36,8 @@ _ENCODINGS = {
 _FLOATS = {2: Encoding.HALF, 4: Encoding.FLOAT, 8: Encoding.DOUBLE}
 _RUST_SHARED = re.compile(r"\*const |&(?!mut )")
 """rustc has no const types, and says it in the pointer's name."""
+_COMPLEX = re.compile(r"[\w:]*complex<[\w:]+>")
+_COMPLEX_MEMBERS = ("_M_value", "__re_", "real_", "data")
 _BIT_INT = re.compile(r"_(?:Bit|Ext)Int(?:\((\d{1,7})\))?")
 
 
@@ -70,12 +75,15 @@ class DebugTypes:
         """With its depth, and the number of members that it has when written out."""
         self._failed: dict[Hashable, Error] = {}
         self._open: list[list[int]] = []
+        self._targets: dict[Hashable, Shape] = {}
+        """The structs, arrays and enums behind pointers."""
+        self._wanted: list[tuple[Hashable, Scalar]] = []
 
     def prototype(self, parameters: Sequence[tuple[str | None, Hashable]]) -> Prototype:
         declared, warnings = [], []
         for name, key in parameters:
             try:
-                shape = self._shape(key)
+                shape = self.shape(key)
             except _Undescribed as missing:
                 shape = Scalar(self._name(key), 0, Encoding.BYTES)
                 warnings.append(
@@ -84,6 +92,22 @@ class DebugTypes:
                 )
             declared.append(Declared(name or None, shape))
         return Prototype("its debug information", declared, True, warnings=tuple(warnings))
+
+    def of_variable(self, keys: Sequence[Hashable]) -> Shape | None:
+        """A linker can keep several descriptions of it. None if none of them lays it out."""
+        shapes = []
+        for key in keys:
+            with suppress(_Undescribed):
+                shapes.append(self.shape(key))
+        if not all(is_same_throughout(shape, shapes[0]) for shape in shapes):
+            raise Error("its debug information describes different variables of this name")
+        return shapes[0] if shapes else None
+
+    def shape(self, key: Hashable) -> Shape:
+        """With all that its pointers lead to."""
+        shape = self._shape(key)
+        self._link_targets()
+        return shape
 
     def _shape(self, key: Hashable) -> Shape:
         if key in self._failed:
@@ -134,28 +158,47 @@ class DebugTypes:
             words = 1 + (self._entry(entry.type).tag == "subroutine_type")
             return Scalar(name, words * self._pointer_size, Encoding.BYTES)
         if entry.tag in _RECORDS and not entry.is_declaration:
-            return _known(entry) or self._record(entry, name)
+            return _known(entry) or _as_complex(self._record(entry, name))
         if entry.is_declaration or not size:
             raise _Undescribed(name)
         return Scalar(name, size, Encoding.BYTES)
 
     def _pointee(self, key: Hashable) -> Shape | None:
-        """No struct is opened, since it could point to itself."""
+        """A struct is only linked to, since it could point to itself."""
         name = self._name(key).removeprefix("const ")
-        for _ in range(MAX_DEPTH):
-            if key is None:
-                return None
-            if (entry := self._entry(key)).tag not in _ALIASES:
-                break
-            key = entry.type
-        size = (entry.size or 0) // 8
-        if entry.tag in _POINTERS:
-            return Scalar(name, size or self._pointer_size, Encoding.ADDRESS)
-        if entry.tag == "base_type" or entry.is_vector:
-            return replace(self._shape(key), name=name)
-        if entry.tag == "unspecified_type":
+        key = self.unaliased(key)
+        if key is None or (entry := self._entry(key)).tag == "unspecified_type":
             return None
-        return _known(entry) or Scalar(name, size, Encoding.BYTES)
+        if entry.tag in _POINTERS or entry.tag == "base_type" or entry.is_vector:
+            return replace(self._shape(key), name=name)
+        if known := _known(entry):
+            return known
+        stub = Scalar(name, (entry.size or 0) // 8, Encoding.BYTES)
+        # nvcc gives a struct that is only declared a size of 0.
+        if entry.is_declaration or (not entry.size and entry.tag != "array_type"):
+            return stub
+        self._wanted.append((key, stub))
+        return replace(stub, link=Link(self._targets, key))
+
+    def _link_targets(self) -> None:
+        """One after another, so that a long chain of pointers does not count as nesting."""
+        while self._wanted:
+            key, stub = self._wanted.pop()
+            if key not in self._targets:
+                try:
+                    shape = self._shape(key)
+                except Error:
+                    shape = stub  # It stays bytes, as it is without debug information.
+                is_unnamed = not self._entry(key).name
+                self._targets[key] = replace(shape, name=stub.name) if is_unnamed else shape
+
+    def unaliased(self, key: Hashable) -> Hashable:
+        """The type behind any typedefs and qualifiers."""
+        for _ in range(MAX_DEPTH):
+            if key is None or (entry := self._entry(key)).tag not in _ALIASES:
+                return key
+            key = entry.type
+        raise Error(f"a type is nested deeper than the limit of {MAX_DEPTH}")
 
     def _is_const(self, key: Hashable) -> bool:
         """An array is const if its elements are."""
@@ -209,7 +252,7 @@ class DebugTypes:
     def _enumeration(self, entry: Entry, name: str) -> Scalar:
         values = [(child.name, child.value or 0) for child in self._children(entry, "enumerator")]
         base = None if entry.type is None else self._shape(entry.type)
-        if isinstance(base, Scalar):
+        if isinstance(base, Scalar) and base.encoding in (*INTEGERS, Encoding.BOOL):
             size, encoding = (entry.size or 0) // 8 or base.size, base.encoding
         else:
             # nvcc gives no underlying type, and writes every value as 64 signed bits.
@@ -271,6 +314,15 @@ def _known(entry: Entry) -> Shape | None:
         if known and 8 * known.size == entry.size:
             return known
     return None
+
+
+def _as_complex(shape: Shape) -> Shape:
+    """The libraries' complex numbers each hide their parts under other names."""
+    if not isinstance(shape, Struct) or not shape.members:
+        return shape
+    known = read_type(shape.name, 0) if _COMPLEX.fullmatch(shape.name) else None
+    is_private = shape.members[0].name in _COMPLEX_MEMBERS
+    return known if known and known.size == shape.size and is_private else shape
 
 
 def _base(entry: Entry) -> Shape:

@@ -1,156 +1,192 @@
-"""The DWARF of an ELF file: its functions' parameters, and their types."""
+"""The DWARF of an ELF file: its functions' parameters, its variables, and their types."""
 
-import io
+import os
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
 from typing import Any
-
-from elftools.dwarf.dwarf_expr import DWARFExprParser
-from elftools.dwarf.dwarfinfo import DebugSectionDescriptor, DwarfConfig, DWARFInfo
 
 from ...kernels.names import demangle
 from ...runtime import Error
 from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Prototype
-from ..elf.tables import REL, RELA, Elf, corrupt
+from ...runtime.model.shapes import Shape
+from ...runtime.source_types.pointees import is_same_prototype
+from ...system.files import read_input
+from ..elf.tables import Bytes, corrupt
+from .debug_sections import Sections, debug_sections
 from .debug_types import DebugTypes, Entry
+from .dwarf_codes import ENCODINGS
+from .dwarf_units import DwarfFile, Reference, Signature, Unit, constant_offset
 from .omitted import completed
 
-MAX_GROWTH = 64
-"""Entries share strings and abbreviations. Read out, they may be this many times the file."""
-
-_READ = "info abbrev str str_offsets line_str addr loclists rnglists".split()  # noqa: SIM905
-_UNREAD = "aranges frame loc ranges line pubtypes pubnames sup types".split()  # noqa: SIM905
-_ENCODINGS = {1: "address", 2: "boolean", 3: "complex_float", 4: "float", 5: "signed"}
-_ENCODINGS |= {6: "signed_char", 7: "unsigned", 8: "unsigned_char", 16: "UTF"}
 _NO_CALL = 3
 """The calling convention of a function whose parameters an optimiser changed."""
-_WITHOUT_TYPES = ("variable", "lexical_block", "inlined_subroutine", "imported_declaration")
+_PARTS = ("member", "inheritance", "enumerator", "subrange_type", "variant_part")
 _NVCC = "lgenfe"
 """Its front end, as DW_AT_producer names it."""
 _BASE_PREFIX, _VIRTUAL_PREFIX = "__b_", "__v_"
 """nvcc describes C++ as the C that it becomes, in which a base class is a member."""
 
+_Values = dict[str, Any]
+
 
 class Dwarf:
-    def __init__(self, data: bytes) -> None:
-        elf = Elf(data)
+    def __init__(self, data: Bytes) -> None:
         self._entries: dict[Hashable, Entry] = {}
-        self._functions: dict[str, list[int]] = {}
-        self._altered: set[int] = set()
-        self._may_omit = False
-        self._allowance = MAX_GROWTH * len(data)
-        info = _open(elf)
-        self._expressions = DWARFExprParser(info.structs)
-        try:
-            for unit in info.iter_CUs():
-                self._read_unit(unit)
-        except Error:
-            raise
-        except Exception:  # On damaged input pyelftools raises nearly every built-in error.
-            raise corrupt("its DWARF cannot be read") from None
-        self._types = DebugTypes(self._entry, elf.bits // 8)
+        self._functions: dict[str, list[Reference]] = {}
+        self._variables: dict[str, list[Reference]] = {}
+        self._type_units: dict[int, Reference] = {}
+        self.function_names: dict[str, str] = {}
+        """By symbol, each function's name in the source, without its scope."""
+        with _as_damage():
+            self._units = _units(debug_sections(data))
+            for unit in self._units:
+                self._type_units |= unit.types
+                for reference, tag, parent in unit.walk():
+                    self._add(reference, tag, parent)
+        self.types = DebugTypes(self.entry, self._units[0].address_size if self._units else 8)
 
     def prototype(self, kernel: Layout) -> Prototype | None:
-        found = None
-        # A linker can keep several descriptions, or one of another file's local function.
-        for key in self._functions.get(kernel.name, ()):
-            children = map(self._entry, self._entry(key).children)
-            parameters = [(c.name, c.type) for c in children if c.tag == "formal_parameter"]
-            if parameters:
-                prototype = self._types.prototype(parameters)
-                prototype = prototype._replace(is_altered=key in self._altered)
-                if found and found != prototype:
-                    raise Error("its debug information describes different functions of this name")
-                found = prototype
+        found = self.function(kernel.name)
         return completed(found, kernel) if found and self._may_omit else found
 
-    def _entry(self, key: Hashable) -> Entry:
+    def function(self, symbol: str, dereferences: bool = False) -> Prototype | None:
+        """With `dereferences`, a parameter that is a reference counts as what it refers to."""
+        found = None
+        # A linker can keep several descriptions, or one of another file's local function.
+        for reference in self._functions.get(symbol, ()):
+            with _as_damage():
+                entries = [self.entry(each) for each in self._parameters(reference)]
+                is_altered = self._read(reference)[1].get("calling_convention") == _NO_CALL
+            if not entries:
+                continue  # Only lines were recorded.
+            parameters = [
+                (entry.name, self._referent(entry.type) if dereferences else entry.type)
+                for entry in entries
+            ]
+            prototype = self.types.prototype(parameters)._replace(is_altered=is_altered)
+            if found and not is_same_prototype(found, prototype):
+                raise Error("its debug information describes different functions of this name")
+            found = prototype
+        return found
+
+    def variable(self, symbol: str) -> Shape | None:
+        return self.types.of_variable(self.variable_types(symbol))
+
+    def variable_types(self, symbol: str) -> list[Hashable]:
+        """The key of the type of each variable with this symbol."""
+        with _as_damage():
+            return [self._defined(each).get("type") for each in self._variables.get(symbol, ())]
+
+    def entry(self, key: Hashable) -> Entry:
         if key not in self._entries:
-            raise corrupt("its DWARF refers to a type that it does not hold")
+            with _as_damage():
+                reference = self._definition(key)
+                tag, values = self._read(reference)
+                children = self._unit(reference).children(reference.offset)
+                parts = [child for child, kind in children if kind in _PARTS]
+                self._entries[key] = _entry(tag, self._defined(reference, values), parts)
         return self._entries[key]
 
-    def _read_unit(self, unit: Any) -> None:
-        """In one pass, since pyelftools' own walk trusts links to siblings, and recurses."""
-        at, end = unit.cu_die_offset, unit.cu_offset + unit.size
-        parents: list[list[Hashable]] = [[]]
-        while at < end and parents:
-            die = unit.get_DIE_from_refaddr(at)
-            values = {str(name)[6:]: given.value for name, given in die.attributes.items()}
-            self._allowance -= sum(len(v) if type(v) is bytes else 1 for v in values.values())
-            if self._allowance < 0:
-                raise corrupt(f"its DWARF grows past the limit of {MAX_GROWTH} times the file")
-            tag, children = str(die.tag).removeprefix("DW_TAG_"), list[Hashable]()
-            self._may_omit |= _text(values.get("producer")).startswith(_NVCC)
-            if die.is_null():
-                parents.pop()
+    @cached_property
+    def _may_omit(self) -> bool:
+        return any(_text(unit.values, "producer").startswith(_NVCC) for unit in self._units)
+
+    def _add(self, reference: Reference, tag: str, parent: str) -> None:
+        values = self._read(reference)[1]
+        if values.get("declaration") or "abstract_origin" in values:
+            return
+        is_local = tag == "variable" and parent != "namespace"
+        if is_local and "linkage_name" not in values:
+            return
+        values = self._defined(reference, values)
+        symbol = _text(values, "linkage_name") or _text(values, "name")
+        if tag == "variable":
+            self._variables.setdefault(symbol, []).append(reference)
+        else:
+            self._functions.setdefault(symbol, []).append(reference)
+            self.function_names[symbol] = _text(values, "name")
+
+    def _defined(self, reference: Reference, values: _Values | None = None) -> _Values:
+        """A definition's attributes, with the names and the type that its declaration has."""
+        values = self._read(reference)[1] if values is None else values
+        if not isinstance(values.get("specification"), Reference):
+            return values
+        declared = self._read(values["specification"])[1]
+        shared = declared.keys() & {"name", "linkage_name", "type"}
+        return {name: declared[name] for name in shared} | values
+
+    def _parameters(self, function: Reference) -> Iterator[Reference]:
+        unit = self._unit(function)
+        for child, tag in unit.children(function.offset):
+            if tag == "formal_parameter":
+                yield child
             elif tag == "GNU_formal_parameter_pack":
-                children = parents[-1]
-            elif tag not in _WITHOUT_TYPES and "abstract_origin" not in values:
-                self._entries[at] = _entry(die, tag, values, children, self._expressions)
-                parents[-1].append(at)
-                if tag == "subprogram":
-                    self._add_function(die, values)
-            if die.has_children:
-                parents.append(children)
-            at += die.size
+                yield from (each for each, _ in unit.children(child.offset))
 
-    def _add_function(self, die: Any, values: dict[str, Any]) -> None:
-        entry = self._entries[die.offset]
-        symbol = _text(values.get("linkage_name") or values.get("MIPS_linkage_name"))
-        declared = self._entries.get(_reference(die, "DW_AT_specification"))
-        name = symbol or entry.name or (declared.name if declared else "")
-        self._entries[die.offset] = entry._replace(name=name)
-        if values.get("calling_convention") == _NO_CALL:
-            self._altered.add(die.offset)
-        if not entry.is_declaration:
-            self._functions.setdefault(name, []).append(die.offset)
+    def _referent(self, key: Hashable) -> Hashable:
+        entry = self.entry(key)
+        return entry.type if entry.tag == "reference_type" else key
 
+    def _definition(self, key: Hashable) -> Reference:
+        """A type that lies in a type unit is referred to by its signature, or by a stand-in."""
+        if isinstance(key, Reference):
+            key = self._read(key)[1].get("signature", key)
+        if isinstance(key, Signature) and key in self._type_units:
+            return self._type_units[key]
+        if not isinstance(key, Reference):
+            raise corrupt("its DWARF refers to a type that it does not hold")
+        return key
 
-def _open(elf: Elf) -> Any:
-    contents = {
-        name: bytearray(elf.data(elf.named[f".debug_{name}"]))
-        for name in _READ
-        if f".debug_{name}" in elf.named
-    }
-    for name, offset, value in _relocations(elf):
-        if name in contents and offset + 4 <= len(contents[name]):
-            place = slice(offset, offset + 4)
-            value += int.from_bytes(contents[name][place], "little")
-            contents[name][place] = (value % (1 << 32)).to_bytes(4, "little")
-    sections: dict[str, Any] = {f"debug_{name}_sec": None for name in (*_READ, *_UNREAD)}
-    for name, data in contents.items():
-        sections[f"debug_{name}_sec"] = DebugSectionDescriptor(
-            io.BytesIO(data), name, 0, len(data), 0
-        )
-    config = DwarfConfig(little_endian=True, machine_arch="", default_address_size=elf.bits // 8)
-    return DWARFInfo(config, eh_frame_sec=None, gnu_debugaltlink_sec=None, **sections)
+    def _read(self, reference: Reference) -> tuple[str, _Values]:
+        return self._unit(reference).read(reference.offset)
+
+    def _unit(self, reference: Reference) -> Unit:
+        units = reference.section.units
+        return units[bisect_right(units, reference.offset, key=lambda unit: unit.start) - 1]
 
 
-def _relocations(elf: Elf) -> Iterator[tuple[str, int, int]]:
-    """Until an object is linked, its offsets into the other debug sections are relocations."""
-    for table in () if elf.linked else elf.of_type(REL, RELA):
-        patched = elf.section(table.info).name
-        if patched in (".debug_info", ".debug_str_offsets"):
-            for offset, _, symbol, addend in elf.relocations(table):
-                if symbol.section and symbol.section.name.startswith(".debug_"):
-                    yield patched.removeprefix(".debug_"), offset, symbol.value + (addend or 0)
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, TypeError):
+        raise corrupt("its DWARF cannot be read") from None
 
 
-def _entry(
-    die: Any, tag: str, values: dict[str, Any], children: list[Hashable], expressions: Any
-) -> Entry:
-    def number(name: str) -> int | None:
-        return values[name] if type(values.get(name)) is int else None
+def _units(sections: Sections) -> list[Unit]:
+    """With the split units that its skeletons stand for, from its own sections or other files."""
+    units = DwarfFile(sections).units + DwarfFile(sections, ".dwo").units
+    held = {unit.split_id for unit in units if "dwo_name" not in unit.values or unit.is_split}
+    for skeleton in [unit for unit in units if "dwo_name" in unit.values]:
+        if skeleton.split_id not in held:
+            units += _split_units(skeleton)
+            held.add(skeleton.split_id)
+    return units
 
-    name, offset, value = _text(values.get("name")), None, number("const_value")
-    size, whole = number("bit_size"), number("byte_size")
+
+def _split_units(skeleton: Unit) -> list[Unit]:
+    path = Path(_text(skeleton.values, "comp_dir"), _text(skeleton.values, "dwo_name"))
+    what = f"its DWARF is split, and its part {str(path)!r}"
+    if not os.path.isfile(path):
+        raise Error(f"{what} is missing")
+    try:
+        units = DwarfFile(debug_sections(read_input(str(path.absolute()))), ".dwo").units
+    except Error as error:
+        raise Error(f"{what} cannot be read: {error}") from None
+    if all(unit.split_id != skeleton.split_id for unit in units):
+        raise Error(f"{what} is from another build")
+    return units
+
+
+def _entry(tag: str, values: _Values, children: list[Reference]) -> Entry:
+    name, offset, value = _text(values, "name"), None, _number(values, "const_value")
+    size, whole = _number(values, "bit_size"), _number(values, "byte_size")
     if tag in ("member", "inheritance"):
-        offset = number("data_bit_offset")
-        if offset is None and (start := _member_start(values, expressions)) is not None:
-            offset = 8 * start
-            if (high := number("bit_offset")) is not None and size is not None:
-                # DWARF 2 counts from the top of a unit, which a packed field can overrun.
-                offset += 8 * (whole or 0) - _signed(high) - size
+        offset = _member_offset(values)
         if name.startswith(_BASE_PREFIX):
             tag = "inheritance"
         if values.get("virtuality") or name.startswith(_VIRTUAL_PREFIX):
@@ -158,8 +194,9 @@ def _entry(
     elif whole is not None:
         size = 8 * whole
     if tag == "subrange_type":
-        last = number("upper_bound")
-        value = number("count") if last is None else last + 1 - (number("lower_bound") or 0)
+        value, last = _number(values, "count"), _number(values, "upper_bound")
+        if last is not None:
+            value = _signed(last) + 1 - (_number(values, "lower_bound") or 0)
     elif tag == "enumerator":
         name = demangle(name).rpartition("::")[2]
     elif tag.endswith("_type"):
@@ -168,34 +205,40 @@ def _entry(
         tag,
         name,
         size,
-        _reference(die, "DW_AT_type"),
+        values.get("type"),
         children,
         offset,
         value,
-        _ENCODINGS.get(number("encoding") or 0, ""),
+        ENCODINGS.get(_number(values, "encoding") or 0, ""),
         is_vector="GNU_vector" in values,
         is_declaration=bool(values.get("declaration")),
     )
+
+
+def _member_offset(values: _Values) -> int | None:
+    """In bits."""
+    if "data_bit_offset" in values:
+        return _number(values, "data_bit_offset")
+    location = values.get("data_member_location", 0)
+    start = constant_offset(location) if isinstance(location, bytes) else location
+    if not isinstance(start, int):
+        return None
+    high, size = _number(values, "bit_offset"), _number(values, "bit_size")
+    if high is None or size is None:
+        return 8 * start
+    # DWARF 2 counts from the top of a unit, which a packed field can overrun.
+    return 8 * (start + (_number(values, "byte_size") or 0)) - _signed(high) - size
 
 
 def _signed(number: int) -> int:
     return number - (1 << 64) if number >> 63 == 1 else number
 
 
-def _member_start(values: dict[str, Any], expressions: Any) -> int | None:
-    location = values.get("data_member_location", 0)
-    if isinstance(location, int):
-        return location
-    steps = expressions.parse_expr(location)
-    is_constant = [step.op_name for step in steps] == ["DW_OP_plus_uconst"]
-    return int(steps[0].args[0]) if is_constant else None
+def _number(values: _Values, name: str) -> int | None:
+    value = values.get(name)
+    return value if isinstance(value, int) else None
 
 
-def _reference(die: Any, name: str) -> int | None:
-    if not (attribute := die.attributes.get(name)):
-        return None
-    return int(attribute.value + (0 if attribute.form == "DW_FORM_ref_addr" else die.cu.cu_offset))
-
-
-def _text(value: object) -> str:
-    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else ""
+def _text(values: _Values, name: str) -> str:
+    value = values.get(name)
+    return value if isinstance(value, str) else ""

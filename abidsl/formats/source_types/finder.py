@@ -10,12 +10,15 @@ from typing import Protocol
 from ...runtime import Error
 from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Prototype
+from ...runtime.model.shapes import Shape
 from ..elf.tables import Bytes, Elf
 from . import mangled, opencl
 
 
 class _Reader(Protocol):
     def prototype(self, kernel: Layout) -> Prototype | None: ...
+
+    def variable(self, symbol: str) -> Shape | None: ...
 
 
 class DebugInformation:
@@ -26,6 +29,12 @@ class DebugInformation:
         self._outcome: _Reader | str | None = None
 
     def prototype(self, kernel: Layout) -> Prototype | None:
+        return self._reader().prototype(kernel)
+
+    def variable(self, symbol: str) -> Shape | None:
+        return self._reader().variable(symbol)
+
+    def _reader(self) -> _Reader:
         if self._outcome is None:
             try:
                 self._outcome = self._read()
@@ -33,7 +42,7 @@ class DebugInformation:
                 self._outcome = str(error)
         if isinstance(self._outcome, str):
             raise Error(self._outcome)
-        return self._outcome.prototype(kernel)
+        return self._outcome
 
     def __reduce__(self) -> tuple[object, ...]:
         return DebugInformation, (self._read,)
@@ -82,13 +91,24 @@ def beyond_name(kernel: Layout) -> Prototype | str | None:
     return None if found is None or found.source == mangled.SOURCE else found
 
 
+def shape_finders(
+    debug: DebugInformation | None, symbol: str
+) -> tuple[Callable[[], Shape | None], ...]:
+    """For a Variable."""
+    return (partial(debug.variable, symbol),) if debug else ()
+
+
+def has_dwarf(elf: Elf) -> bool:
+    return ".debug_info" in elf.named or ".zdebug_info" in elf.named
+
+
 def dwarf_of(elf: Elf, data: Bytes) -> DebugInformation | None:
-    if ".debug_info" not in elf.named:
+    if not has_dwarf(elf):
         return None
     return DebugInformation(partial(_read_dwarf, bytes(data)))
 
 
 def _read_dwarf(data: bytes) -> _Reader:
-    from .dwarf import Dwarf  # pyelftools takes longer to import than most files take to read.
+    from .dwarf import Dwarf  # Most files have none, and start sooner without its decompressors.
 
     return Dwarf(data)

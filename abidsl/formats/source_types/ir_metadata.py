@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ...llvm_text.metadata import Metadata, Node
 from ...llvm_text.module import PrintedModule
 from ...llvm_text.tokens import NAME, is_number, number, split, tokenize, unquote
-from ...runtime import Error
+from ...runtime import DataLayout, Error
 from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Origin, Prototype
+from ...runtime.model.shapes import Shape
 from .debug_types import DebugTypes, Entry
 from .finder import DebugInformation
 
@@ -20,6 +21,7 @@ _IMPLIED_TAGS = {
     "!DIEnumerator": "enumerator",
     "!DISubroutineType": "subroutine_type",
 }
+_LOCAL_SCOPES = ("!DISubprogram", "!DILexicalBlock")
 _RECORD = re.compile(
     rf"^ *#dbg_(?:value|declare|assign)\(.*?(?: (%{NAME}))?, (!\d+), !DIExpression\(([^)\n]*)\)",
     re.ASCII | re.MULTILINE,
@@ -40,7 +42,9 @@ class Described(NamedTuple):
     body: str
 
 
-def metadata_of(module: PrintedModule, kernels: Collection[str]) -> DebugInformation | None:
+def metadata_of(
+    module: PrintedModule, kernels: Collection[str], layout: DataLayout
+) -> DebugInformation | None:
     if "llvm.dbg.cu" not in module.named_metadata:
         return None
     functions = {
@@ -48,16 +52,36 @@ def metadata_of(module: PrintedModule, kernels: Collection[str]) -> DebugInforma
         for f in module.definitions
         if f.name in kernels and "dbg" in f.attachments
     }
-    return DebugInformation(partial(IrMetadata, module.metadata.nodes, functions))
+    return DebugInformation(partial(IrMetadata, module.metadata.nodes, functions, layout))
 
 
 class IrMetadata:
-    def __init__(self, nodes: Mapping[str, str], functions: Mapping[str, Described]) -> None:
+    def __init__(
+        self, nodes: Mapping[str, str], functions: Mapping[str, Described], layout: DataLayout
+    ) -> None:
+        if layout.byte_order != "little":
+            raise Error("the debug information of a big-endian target is not read")
         self._nodes, self._functions = nodes, functions
         self._tuples = Metadata(nodes, {})
         self._read: dict[Hashable, dict[str, str]] = {}
         self._entries: dict[Hashable, Entry] = {}
-        self._types: DebugTypes | None = None
+        self._types = DebugTypes(self._entry, layout.pointer(0).bits // 8)
+
+    def variable(self, symbol: str) -> Shape | None:
+        return self._types.of_variable(self._variable_types.get(symbol, ()))
+
+    @cached_property
+    def _variable_types(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, text in self._nodes.items():
+            if text.removeprefix("distinct ").startswith("!DIGlobalVariable("):
+                fields = self._fields(key)
+                is_local = self._fields(fields.get("scope"))[""] in _LOCAL_SCOPES
+                if is_local and "linkageName" not in fields:
+                    continue  # A function's static variable, which can share a global's name.
+                symbol = unquote(fields.get("linkageName") or fields.get("name", ""))
+                found.setdefault(symbol, []).append(fields.get("type", ""))
+        return found
 
     def prototype(self, kernel: Layout) -> Prototype | None:
         if not (function := self._functions.get(kernel.name)):
@@ -67,8 +91,6 @@ class IrMetadata:
         types = self._list(signature.get("types"))[1:]
         if not types or None in types:
             return None  # Only lines were recorded.
-        if kernel.data_layout.byte_order != "little":
-            raise Error("the debug information of a big-endian target is not read")
         records = _RECORD.findall(function.body)
         positions = {
             key: number(fields["arg"]) - 1
@@ -76,9 +98,6 @@ class IrMetadata:
             if "arg" in (fields := self._fields(key)) and fields.get("scope") == function.node
         }
         names = {at: unquote(self._fields(key).get("name", "")) for key, at in positions.items()}
-        self._types = self._types or DebugTypes(
-            self._entry, kernel.data_layout.pointer(0).bits // 8
-        )
         prototype = self._types.prototype([(names.get(n), key) for n, key in enumerate(types)])
 
         held = dict(reversed(list(_held(records, positions))))

@@ -1,20 +1,24 @@
-"""The structs in which CUDA's and HIP's headers wrap halves and vectors, known by name."""
+"""The structs in which CUDA's and HIP's headers wrap small floats and vectors, known by name."""
 
 import re
 
-from ...runtime.model.shapes import Member, Scalar, Shape, Struct, Vector
+from ...runtime.model.shapes import Encoding, Member, Scalar, Shape, Struct, Vector
 from ...runtime.source_types.c_types import read_type
 from ...runtime.source_types.hosts import Host
 
-_HALVES = re.compile(r"__half2?|__(?:nv|hip)_bfloat162?|hip_bfloat16")
+_FLOATS = re.compile(
+    r"__half2?|__(?:nv|hip)_bfloat162?|hip_bfloat16|__(?:nv|hip)_fp8\w+|c10::(?:Half|B?Float\w+)"
+)
 _HIP_VECTOR = re.compile(r"HIP_vector_type<([\w ]+), ([1-4])[uU]?>")
 _LANES = "xyzw"
 
 
 def library_type(name: str, host: Host) -> Shape | None:
     """Inside, they are integers and unions that say less than their names."""
-    if _HALVES.fullmatch(name):
-        return with_named_lanes(read_type(name, 0))
+    if name == "CUtensorMap_st":
+        return Scalar(name, 128, Encoding.BYTES)  # The driver fills it.
+    if _FLOATS.fullmatch(name) and (shape := read_type(name, 0)).size:
+        return with_named_lanes(shape)
     found = _HIP_VECTOR.fullmatch(name)
     if found and isinstance(lane := read_type(found[1], 0, host), Scalar) and lane.size:
         return with_named_lanes(Vector(name, lane.size * int(found[2]), lane, int(found[2])))

@@ -1,0 +1,96 @@
+"""Source types for a build that has none, from a debug build of the same source."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+
+from ..formats.source_types.finder import Settled, beyond_name
+from ..kernels.deferred import deferred
+from ..kernels.module import Module
+from ..kernels.private_names import without_hashes
+from ..runtime import Error, Kernel, Refusal
+from ..runtime.model.prototype import Declared, Prototype
+from ..runtime.model.shapes import Shape
+
+_ShapeFinders = tuple[Callable[[], Shape | None], ...]
+
+
+def with_types_from(module: Module, lender: Module, lender_name: str) -> Module:
+    """A kernel that `lender` lays out differently is refused. One that it lacks stays as it is."""
+    symbols = counterparts(module.names, lender.names)
+    lent_kernels = (lender.kernels[each] for each in symbols.values() if each in lender.kernels)
+    finders = _shape_finders(module, lender)
+    if not any(finders.values()) and not any(map(_has_types, lent_kernels)):
+        raise Error(
+            f"{lender_name}: it has debug information for none of these kernels; give a build of"
+            " the same source with -g (nvcc: -G)"
+        )
+    kernels, errors = deferred(
+        (name, partial(_kernel, module, name, lender, symbols.get(name), lender_name))
+        for name in module.names
+    )
+    # A variable holds its shape against its size by itself.
+    variables = tuple(
+        replace(variable, shape_finders=finders.get(variable.name) or variable.shape_finders)
+        for variable in module.variables
+    )
+    warnings = module.warnings
+    if missing := len(module.names) - len(symbols):
+        warnings += (f"{lender_name} lacks {missing} of the kernels, so they get no types from it",)
+    return replace(module, kernels=kernels, errors=errors, warnings=warnings, variables=variables)
+
+
+def counterparts(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
+    """Symbols that are the same, or private ones that differ by a hash where no other does."""
+    found = {symbol: symbol for symbol in ours if symbol in theirs}
+    groups: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+    for side, symbols in enumerate((ours, theirs)):
+        for symbol in symbols:
+            if symbol not in found:
+                groups.setdefault(without_hashes(symbol), ([], []))[side].append(symbol)
+    for own, other in groups.values():
+        if len(own) == len(other) == 1:
+            found[own[0]] = other[0]
+    return found
+
+
+def _shape_finders(module: Module, lender: Module) -> dict[str, _ShapeFinders]:
+    lent: dict[str, _ShapeFinders] = {}
+    for variable in lender.variables:
+        lent[variable.name] = lent.get(variable.name, ()) + variable.shape_finders
+    symbols = counterparts({variable.name for variable in module.variables}, lent)
+    return {ours: lent[theirs] for ours, theirs in symbols.items()}
+
+
+def _has_types(kernel: Kernel) -> bool:
+    return kernel.is_typed or beyond_name(kernel) is not None
+
+
+def _kernel(
+    module: Module, name: str, lender: Module, symbol: str | None, lender_name: str
+) -> Kernel:
+    if name not in module.kernels:
+        raise Refusal(module.errors[name])
+    kernel, other = module.kernels[name], lender.kernels.get(symbol or "")
+    if kernel.is_typed or other is None or not _has_types(other):
+        return kernel
+    try:
+        lent = other.typed()
+        borrower = replace(kernel, find_prototype=Settled(_prototype(lent)))
+        _compare(borrower.typed(), lent)
+    except Error as error:
+        reason = str(error).removeprefix(f"kernel '{name}': ").removeprefix(f"kernel '{symbol}': ")
+        raise Refusal(f"it cannot take the types of {lender_name}: {reason}") from None
+    return borrower
+
+
+def _prototype(typed: Kernel) -> Prototype:
+    parameters = [Declared(each.name, each.shape) for each in typed.explicit if each.shape]
+    return Prototype("that build's prototype", parameters, True, warnings=typed.warnings)
+
+
+def _compare(own: Kernel, lent: Kernel) -> None:
+    """The sizes fit by now, but another alignment would show in the offsets."""
+    for ours, theirs in zip(own.explicit, lent.explicit, strict=True):
+        if None not in (ours.offset, theirs.offset) and ours.offset != theirs.offset:
+            raise Error(f"'{ours.name}' is at {ours.offset} here, and at {theirs.offset} there")
