@@ -20,5 +20,11 @@ def add_specialize_flag(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_types_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--types", metavar="FILE", help="take the source's types from this debug build"
+    )
+
+
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")

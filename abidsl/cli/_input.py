@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from ..kernels.module import Module
-from ..loading.load import read_kernels
+from ..loading.load import borrow_types, read_kernels
 from ..loading.typed import with_source_types
 
 _QUIET_SECONDS, _UPDATE_SECONDS = 1.0, 0.1
@@ -15,13 +15,14 @@ _Item = TypeVar("_Item")
 
 
 def chosen_kernels(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
-    """By `--target`, `--cpu` and `--module`. With no names, every kernel."""
+    """By `--target`, `--cpu`, `--module` and `--types`. With no names, every kernel."""
     return with_source_types(chosen_slots(file, options, names)).built()
 
 
 def chosen_slots(file: str, options: argparse.Namespace, names: Sequence[str] | None) -> Module:
     """The same kernels, without their source's types."""
     module = read_kernels(file, options.target, options.cpu, options.module, progress, names or ())
+    module = borrow_types(module, options.types, options.target, options.cpu)
     return module.only(*names) if names else module.built()
 
 

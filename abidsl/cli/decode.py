@@ -4,14 +4,14 @@ import argparse
 
 from ..formats import hex_dump
 from ..kernels.names import listing
-from ..loading.load import read_kernels
+from ..loading.load import borrow_types, read_kernels
 from ..loading.typed import typed_module
 from ..report import decoded
 from ..runtime import Error, Kernel
 from ..runtime.packing.blocks import is_block, is_shader
 from ..system.files import STDIN, display_name, read_input
 from ..targets.catalog import target
-from ._flags import CPU_HELP, add_json_flag, add_module_flag, add_specialize_flag
+from ._flags import CPU_HELP, add_json_flag, add_module_flag, add_specialize_flag, add_types_flag
 from ._input import chosen_kernels
 from ._output import print_json, warn
 from ._shaders import specialized
@@ -29,17 +29,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="T", help="a target's name or a spec's path")
     parser.add_argument("--cpu", metavar="C", help=CPU_HELP)
     add_module_flag(parser)
+    add_types_flag(parser)
     add_specialize_flag(parser)
-    parser.add_argument("--typed", action="store_true", help="use the source's names and types")
+    parser.add_argument("--typed", action="store_true", help="refuse a kernel without source types")
     parser.add_argument("--block", metavar="B", help="BYTES is this block or struct argument alone")
     parser.add_argument("--variable", metavar="V", help="BYTES is this variable of the module")
     add_json_flag(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    of_a_kernel = (
-        options.kernel or options.cpu or options.typed or options.block or options.variable
-    )
+    choices = options.kernel, options.cpu, options.block, options.variable
+    of_a_kernel = any(choices) or options.typed or options.types
     if options.record is not None and (not options.target or of_a_kernel):
         options.usage_error("--record needs --target, and takes no option that is about a kernel")
     if options.variable and (options.kernel or options.block):
@@ -65,6 +65,7 @@ def run(options: argparse.Namespace) -> int:
 def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
     if options.variable is not None:
         module = read_kernels(options.layout, options.target, options.cpu, options.module)
+        module = borrow_types(module, options.types, options.target, options.cpu)
         return module.variable(options.variable).buffer, list(module.warnings)
     asked = [] if options.kernel is None else [options.kernel]
     module = specialized(chosen_kernels(options.layout, options, asked), options)

@@ -3,7 +3,14 @@
 import argparse
 
 from ..system import llvm_child
-from ._flags import CPU_HELP, KERNEL_HELP, add_json_flag, add_module_flag, add_specialize_flag
+from ._flags import (
+    CPU_HELP,
+    KERNEL_HELP,
+    add_json_flag,
+    add_module_flag,
+    add_specialize_flag,
+    add_types_flag,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--cpu", metavar="C", help=CPU_HELP)
     add("--kernel", metavar="K", help=KERNEL_HELP)
     add_module_flag(parser)
+    add_types_flag(parser)
     add_specialize_flag(parser)
     add(
         "--svg", metavar="OUT", help="also draw the buffers in this file; - prints only the picture"

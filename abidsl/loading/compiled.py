@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from ..formats import registry
 from ..formats.elf.tables import Bytes
 from ..formats.facts import Facts, KernelFacts
-from ..formats.source_types.finder import Finder
+from ..formats.source_types.finder import Finder, shape_finders
 from ..kernels.deferred import deferred
 from ..kernels.module import Module
 from ..kernels.variable import Variable
@@ -50,7 +50,10 @@ def _module(facts: Facts) -> Module:
     kernels, errors = deferred(
         (name, partial(_kernel, name, read, facts, target, layout)) for name, read in facts.kernels
     )
-    variables = tuple(Variable(*variable, layout) for variable in facts.variables)
+    variables = tuple(
+        Variable(*variable, layout, shape_finders=shape_finders(facts.debug, variable.name))
+        for variable in facts.variables
+    )
     return Module(target.name, kernels, errors, annotated=facts.annotated, variables=variables)
 
 

@@ -43,7 +43,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
 
     kernels, errors = {}, {}
     namesakes = Counter(signature.name for signature in found)
-    debug = metadata_of(module, namesakes)
+    debug = metadata_of(module, namesakes, target.data_layout)
     for signature in found:
         try:
             if namesakes[signature.name] > 1:
@@ -73,7 +73,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
         errors,
         (*warnings, *_doubts(module, target, kernels.values(), bool(found))),
         annotated,
-        tuple(variables_of(module, target)),
+        tuple(variables_of(module, target, debug)),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..formats.source_types.finder import DebugInformation, shape_finders
 from ..formats.variables import is_compiler_made
 from ..kernels.variable import Variable
 from ..llvm_text.globals import PrintedVariable, explicit_align
@@ -11,7 +12,9 @@ from ..runtime import Error, Target
 _HOST_SPACES = ("global", "constant")
 
 
-def variables_of(module: PrintedModule, target: Target) -> Iterator[Variable]:
+def variables_of(
+    module: PrintedModule, target: Target, debug: DebugInformation | None
+) -> Iterator[Variable]:
     layout = target.data_layout
     for variable in filter(_is_exposed, module.variables.values()):
         space = target.address_space(variable.declaration.address_space)
@@ -23,7 +26,8 @@ def variables_of(module: PrintedModule, target: Target) -> Iterator[Variable]:
         except Error:
             continue  # It has no size or passes a limit. `abidsl constants` says which.
         if size:
-            yield Variable(variable.name, size, align, space.name, layout, type)
+            finders = shape_finders(debug, variable.name)
+            yield Variable(variable.name, size, align, space.name, layout, type, finders)
 
 
 def _is_exposed(variable: PrintedVariable) -> bool:

@@ -18,6 +18,7 @@ from ..kernels.module import Module
 from ..runtime import Error, Target
 from ..targets import catalog
 from . import compiled
+from .borrowed import with_types_from
 from .from_ir import lay_out
 from .library import Progress, read_bitcode, read_modules, target_id
 from .saved.reader import read_layout
@@ -45,14 +46,29 @@ def load(
     cpu: str | None = None,
     *,
     module: int | None = None,
+    types: Source | None = None,
 ) -> Module:
     """The kernels of LLVM IR, a GPU binary, a library or saved layout JSON, by name.
 
     `source` is a path or a bytes-like object. `target` is a shipped target's name or a spec's path;
     by default it is detected. `cpu` chooses among a library's processors, or replaces the one that
-    IR names. `module` is an index from `modules`.
+    IR names. `module` is an index from `modules`. `types` is a debug build of the same source,
+    from which the kernels take their names and types.
     """
-    return with_source_types(read_kernels(source, target, cpu, module))
+    found = read_kernels(source, target, cpu, module)
+    return with_source_types(borrow_types(found, types, target, cpu))
+
+
+def borrow_types(
+    module: Module, types: Source | None, target: str | os.PathLike[str] | None, cpu: str | None
+) -> Module:
+    """A library is read for the module's processor. A single module may be built for any."""
+    if types is None:
+        return module
+    data, name = open_source(types)
+    own_cpu = cpu or next((kernel.cpu for kernel in module.values()), None)
+    lender = read_kernels(types, target, own_cpu if is_container(data) else None, None)
+    return with_types_from(module, lender, name)
 
 
 def modules(source: Source) -> list[ModuleEntry]:

@@ -10,6 +10,7 @@ from ..runtime import Argument, Kernel, Source
 from ..runtime.packing.blocks import is_shader
 from . import shaders
 from .members import listed_members
+from .pointees import pointee_tables
 
 _Row = tuple[str, ...]
 
@@ -22,6 +23,12 @@ def module_text(module: Module) -> str:
     parts = [_kernel_text(kernel, module.target) for kernel in module.values()]
     if module.variables:
         parts.append(_variables_text(module.variables))
+    # A shader's table already has the blocks behind its addresses.
+    shapes = [
+        a.shape for kernel in module.values() if not is_shader(kernel) for a in kernel.explicit
+    ]
+    shapes += (variable.known_shape for variable in module.variables)
+    parts += pointee_tables(filter(None, shapes))
     if module.annotated:
         rows = [(name, ", ".join(marks)) for name, marks in module.annotated.items()]
         parts.append("annotated globals\n" + align(rows, indent="  "))
