@@ -10,7 +10,7 @@ from ..emit.scope import identifier
 from ..loading.typed import typed_module
 from ..runtime import Error
 from ..system.files import STDIN, display_name, write_output
-from ._flags import CPU_HELP, KERNEL_HELP, add_module_flag
+from ._flags import CPU_HELP, KERNEL_HELP, add_module_flag, add_types_flag
 from ._input import chosen_kernels
 from ._output import warn
 
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cpu", metavar="C", help=CPU_HELP)
     parser.add_argument("--kernel", metavar="K", action="append", help=f"{KERNEL_HELP}; repeatable")
     add_module_flag(parser)
+    add_types_flag(parser)
     parser.add_argument("--typed", action="store_true", help="use the source's names and types")
     parser.add_argument(
         "--table", metavar="NAME", help="in C, add NAME_kernels, to pack any kernel from void **"
@@ -67,6 +68,7 @@ def _banner(options: argparse.Namespace, language: str, target: str) -> str:
     words += ["--target", Path(options.target).name] if options.target else []
     words += ["--cpu", options.cpu] if options.cpu else []
     words += [] if options.module is None else ["--module", str(options.module)]
+    words += ["--types", Path(options.types).name] if options.types else []
     words += ["--typed"] * options.typed
     words += ["--table", options.table] if options.table else []
     words += [word for name in options.kernel or () for word in ("--kernel", name)]

@@ -17,6 +17,7 @@ from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
 from .packing.plan import Plan
 from .packing.specialization import Specialization
+from .source_types import pointees
 from .source_types.typed import with_types
 
 
@@ -113,16 +114,21 @@ class Kernel(Layout):
             warnings.warn(f"kernel '{self.name}': {problem}", stacklevel=2)
 
     def dtype(self, name: str | None = None) -> Any:
-        """The NumPy dtype of an argument, or without a name of the whole buffer."""
+        """The NumPy dtype of an argument, or without a name of the whole buffer.
+
+        A name such as `*out` or `*job.next` asks for what a pointer points to.
+        """
         return host_structs.as_dtype(self._shape(name), self.data_layout.byte_order)
 
     def ctype(self, name: str | None = None) -> Any:
-        """The ctypes type of an argument, or without a name of the whole buffer."""
+        """The ctypes type of whatever `dtype` gives for the same name."""
         return host_structs.as_ctype(self._shape(name), self.data_layout.byte_order)
 
     def _shape(self, name: str | None) -> Shape:
         if name is None:
             return host_structs.buffer_shape(self._plan)
+        if name.startswith("*"):
+            return host_structs.element_of_unsized(pointees.pointed_to(self, name))
         return host_structs.element_of_unsized(blocks.shape_to_fill(self, name))
 
     def block(self, name: str) -> "Kernel":

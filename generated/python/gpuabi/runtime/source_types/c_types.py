@@ -13,6 +13,13 @@ from .hosts import OPENCL, Host
 
 _SIGNED, _UNSIGNED = Encoding.SIGNED, Encoding.UNSIGNED
 _INTEGERS = {"char": 1, "short": 2, "int": 4, "long": 8, "long long": 8, "__int128": 16}
+_FLOAT8 = {
+    Encoding.FLOAT8_E4M3FN: ("__nv_fp8_e4m3", "__hip_fp8_e4m3", "c10::Float8_e4m3fn"),
+    Encoding.FLOAT8_E5M2: ("__nv_fp8_e5m2", "__hip_fp8_e5m2", "c10::Float8_e5m2"),
+    Encoding.FLOAT8_E4M3FNUZ: ("__hip_fp8_e4m3_fnuz", "c10::Float8_e4m3fnuz"),
+    Encoding.FLOAT8_E5M2FNUZ: ("__hip_fp8_e5m2_fnuz", "c10::Float8_e5m2fnuz"),
+    Encoding.FLOAT8_E8M0FNU: ("__nv_fp8_e8m0", "c10::Float8_e8m0fnu"),
+}
 NUMBERS: dict[str, tuple[int, Encoding]] = {
     **{name: (size, _SIGNED) for name, size in _INTEGERS.items()},
     **{f"unsigned {name}": (size, _UNSIGNED) for name, size in _INTEGERS.items()},
@@ -22,6 +29,9 @@ NUMBERS: dict[str, tuple[int, Encoding]] = {
     **{f"char{8 * size}_t": (size, _UNSIGNED) for size in (1, 2, 4)},
     **dict.fromkeys(("bool", "_Bool"), (1, Encoding.BOOL)),
     **dict.fromkeys(("half", "_Float16", "__fp16", "__half"), (2, Encoding.HALF)),
+    **dict.fromkeys(("c10::Half", "cutlass::half_t"), (2, Encoding.HALF)),
+    **dict.fromkeys(("c10::BFloat16", "cutlass::bfloat16_t"), (2, Encoding.BFLOAT)),
+    **{name: (1, encoding) for encoding, names in _FLOAT8.items() for name in names},
     **dict.fromkeys(
         ("__bf16", "bfloat16_t", "__nv_bfloat16", "__hip_bfloat16", "hip_bfloat16"),
         (2, Encoding.BFLOAT),
@@ -55,7 +65,11 @@ _NAMED_VECTOR = re.compile(
     r"(?:_16a|_32a)?"
 )
 _BUILT_IN_VECTOR = re.compile(rf"([\w ]+) vector\[{_LANES}\]")
-_COMPLEX = re.compile(r"(float|double) (?:complex|_Complex)|complex<(float|double)>")
+_FLOAT8_VECTOR = re.compile(r"(__(?:nv|hip)_fp8)x([24])(_\w+)")
+_COMPLEX = re.compile(
+    r"(float|double) (?:complex|_Complex)"
+    r"|(?:(?:\w+::std|thrust|c10)::)?(?:_\w+::|THRUST_\w+::)?complex<(float|double|__half|c10::Half)>"
+)
 _INNER_NAME = re.compile(r"[*&][*& ]*+(?:const )?(\w+) ?\)")
 
 
@@ -183,6 +197,8 @@ def _value(name: str, bare: str, pointer_size: int, host: Host) -> Shape:
 
 
 def _vector(name: str, bare: str, host: Host) -> Vector | None:
+    if found := _FLOAT8_VECTOR.fullmatch(bare):
+        bare = f"{found[1]}{found[3]} vector[{found[2]}]"
     if found := _NAMED_VECTOR.fullmatch(bare):
         host = host._replace(char=_SIGNED)  # `char4` holds signed chars on any host.
     found = found or _BUILT_IN_VECTOR.fullmatch(bare)

@@ -115,9 +115,12 @@ def _argument(
     name, shape = declared.name or f"arg{index}", declared.shape
     try:
         if len(parts) == 1 and parts[0][1] is None:
-            # A library's kernels have most scalars in common. A struct takes too long to hash.
-            make = _whole if isinstance(shape, Scalar) else _whole.__wrapped__
-            return make(parts[0][0], index, declared, kernel.data_layout, prototype.is_laid_out)
+            slot = parts[0][0]
+            # A library's kernels have most scalars in common. A struct takes too long to hash,
+            # and equal pointers from debug information can lead to different structs.
+            is_shared = isinstance(shape, Scalar) and not prototype.is_laid_out and not slot.shape
+            make = _whole if is_shared else _whole.__wrapped__
+            return make(slot, index, declared, kernel.data_layout, prototype.is_laid_out)
         if not parts:
             return Argument(name, index, Kind.VALUE, None, 0, shape=shape)
         location = InBuffer(None, tuple(_pieces(kernel, shape, parts)))

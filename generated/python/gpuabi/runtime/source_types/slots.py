@@ -9,7 +9,7 @@ from ..model.arguments import Argument, Kind
 from ..model.data_layout import DataLayout, round_up
 from ..model.errors import Error
 from ..model.shapes import Encoding, Scalar, Shape, Vector
-from ..packing.floats import FORMATS
+from ..packing.floats import FLOATS
 from ..packing.leaves import INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leaves
 from ..packing.type_shapes import shape_of, type_shape
 
@@ -112,8 +112,8 @@ def _end(leaf: Leaf) -> int:
 
 def _is_same(declared: Leaf, compiled: Leaf) -> bool:
     ours, theirs = declared.scalar.encoding, compiled.scalar.encoding
-    if theirs in FORMATS:
+    if theirs in FLOATS:
         is_alike = ours is theirs
     else:  # Libraries keep a half or a smaller float in an integer.
-        is_alike = ours not in FORMATS or declared.scalar.size <= 2
+        is_alike = ours not in FLOATS or declared.scalar.size <= 2
     return is_alike and (compiled.start, _end(compiled)) == (declared.start, declared.end)
