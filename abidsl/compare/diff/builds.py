@@ -162,15 +162,17 @@ def _example(argument: str, kernel: str) -> str:
 
 
 def _symbol(old: str, new: str) -> Iterator[Change]:
-    if old != new and without_hashes(old)[0] != without_hashes(new)[0]:
-        yield Change(Code.SYMBOL_CHANGED, "", f"it is now {_declaration(new)}")
-
-
-def _declaration(symbol: str) -> str:
-    """Only the parameters, if that is what is new in it."""
-    whole, name = demangle(without_hashes(symbol)[0]), source_name(symbol)
-    parameters = whole.partition(name)[2]
-    return f"declared with {parameters}" if parameters.startswith("(") else whole
+    before, after = without_hashes(old)[0], without_hashes(new)[0]
+    if before == after:
+        return
+    whole = demangle(after)
+    parameters = whole.partition(source_name(new))[2]
+    if whole != demangle(before):
+        text = f"declared with {parameters}" if parameters.startswith("(") else whole
+        yield Change(Code.SYMBOL_CHANGED, "", f"it is now {text}")
+    elif before == old:
+        # A template spells the same types in another way. That only matters to a public symbol.
+        yield Change(Code.SYMBOL_CHANGED, "", f"it is now {new}")
 
 
 def _kernel(

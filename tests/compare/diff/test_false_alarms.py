@@ -99,3 +99,11 @@ def test_a_parameter_put_in_the_middle_only_moves_those_after_it():
         ("argument-added", "arg1"),
         ("size-changed", ""),
     ]
+
+
+@pytest.mark.parametrize(("scope", "expected"), [("", []), ("named", ["symbol-changed"])])
+def test_the_same_types_spelled_otherwise_change_only_a_public_symbol(scope, expected):
+    source = """namespace %s { template <class T> __global__ void k(%s n) {} }
+        void go() { %s::k<long><<<1, 1>>>(1); }"""
+    old, new = (nvcc("-arch=sm_80 -cubin", source % (scope, t, scope)) for t in ("T", "long"))
+    assert codes(old, new) == expected
