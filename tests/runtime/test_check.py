@@ -70,6 +70,11 @@ def test_matching_types_pass(type, host):
             "the host's field a is big",
         ),
         (VEC3, c_float * 3, "the host's type has 12 bytes, but the kernel's has 16"),
+        (
+            t.array(VEC3, 2),
+            c_float * 3 * 2,
+            "the host's field [1][0] is c_float at 12+4, but the kernel's field [1][0] is float at",
+        ),
         (t.structure([t.i64, t.i16]), numpy.dtype("i8,i2"), "the host's type has 10 bytes"),
         (
             OUTER,

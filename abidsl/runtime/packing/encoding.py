@@ -11,7 +11,7 @@ from .encoders.pieces import Cut
 from .encoders.reals import BFloat, Quad, Quarter, Real
 from .encoders.unsized import Unsized
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
-from .floats import FLOAT8
+from .floats import FLOAT8, float8_form
 from .leaves import OPAQUE
 from .members import is_bit_vector, is_named, parts, stored_size
 from .plan import ByteOrder, Place, Plan
@@ -105,7 +105,7 @@ class _Choice:
         if encoding is Encoding.FP128:
             return Quad(name, self._bytes(size), "")
         if encoding in FLOAT8:
-            return Quarter(name, f"{mark}B", encoding.value, FLOAT8[encoding])
+            return Quarter(name, f"{mark}B", encoding.value, float8_form(shape))
         if encoding in OPAQUE:
             return Opaque(name, self._bytes(size))
         length = stored_size(shape)

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..model.shapes import Encoding
+from ..model.shapes import Encoding, Scalar
 
 FORMATS = {
     Encoding.HALF: (5, 10),
@@ -24,16 +24,33 @@ class Float8(NamedTuple):
     largest: int
     """The code of the largest finite value."""
     nan: int
+    infinity: int | None = None
+    """The code that infinity gets. None where that is up to a vendor who is not known."""
 
 
 FLOAT8 = {
     Encoding.FLOAT8_E4M3FN: Float8(3, 7, 0x7E, 0x7F),
     Encoding.FLOAT8_E5M2: Float8(2, 15, 0x7B, 0x7E),
-    Encoding.FLOAT8_E4M3FNUZ: Float8(3, 8, 0x7F, 0x80),
-    Encoding.FLOAT8_E5M2FNUZ: Float8(2, 16, 0x7F, 0x80),
-    Encoding.FLOAT8_E8M0FNU: Float8(0, 127, 0xFE, 0xFF),
+    Encoding.FLOAT8_E4M3FNUZ: Float8(3, 8, 0x7F, 0x80, 0x80),
+    Encoding.FLOAT8_E5M2FNUZ: Float8(2, 16, 0x7F, 0x80, 0x80),
+    Encoding.FLOAT8_E8M0FNU: Float8(0, 127, 0xFE, 0xFF, 0xFE),
 }
 FLOATS = (*FORMATS, *FLOAT8)
+_NAN_AND_INFINITY = {
+    "__nv_fp8_e4m3": (0x7F, 0x7E),
+    "__nv_fp8_e5m2": (0x7E, 0x7B),
+    "__hip_fp8_e4m3": (0x7F, 0x7F),
+    "__hip_fp8_e5m2": (0x7F, 0x7C),
+}
+"""The codes that these types' constructors give, which is all that the two vendors differ in."""
+
+
+def float8_form(shape: Scalar) -> Float8:
+    form = FLOAT8[shape.encoding]
+    nan, infinity = _NAN_AND_INFINITY.get(
+        shape.name.removeprefix("const "), (form.nan, form.infinity)
+    )
+    return form._replace(nan=nan, infinity=infinity)
 
 
 def float8_magnitudes(form: Float8) -> list[float]:

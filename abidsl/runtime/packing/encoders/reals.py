@@ -115,14 +115,14 @@ class Quarter(Rounded):
     def bits(self, number: float) -> int:
         if 0 < number < math.inf:
             return bisect_left(self.limits, number)
-        if math.isnan(number):
-            return self.form.nan
-        if math.isinf(number):
-            raise Unfit(f"the vendors' headers differ on {number} as {self.name}; give its bytes")
-        if math.copysign(1, number) > 0:
-            return 0
-        if number and not self.form.fraction_bits:
-            raise Unfit(f"{self.name} has no sign, so it cannot hold {number}")
-        code = bisect_left(self.limits, -number)
-        has_negative_zero = self.form.fraction_bits and self.form.nan != 0x80
-        return code | 0x80 if code or has_negative_zero else 0
+        if math.isfinite(number):
+            code = bisect_left(self.limits, abs(number))
+        elif math.isnan(number):
+            code = self.form.nan
+        elif self.form.infinity is not None:
+            code = self.form.infinity
+        else:
+            raise Unfit(f"the vendors differ on what {number} is in {self.name}; give its bytes")
+        # Where 0x80 is the NaN, there is no negative zero.
+        has_sign = self.form.fraction_bits and (code or self.form.nan != 0x80)
+        return code | 0x80 if has_sign and math.copysign(1, number) < 0 else code

@@ -53,7 +53,8 @@ def compare(kernel: Iterable[Leaf], host: Iterable[Leaf]) -> list[str]:
         is_met = _is_vague(leaf) and not our_bytes.isdisjoint(_bytes_of(leaf))
         if leaf.start in matched or leaf.in_union or is_padding or is_met:
             continue
-        lane = lanes.get(leaf.start)
+        starts_a_row = leaf.path.endswith("][0]")
+        lane = None if starts_a_row else lanes.get(leaf.start)
         if lane and _is_same(lane, leaf) and our_bytes.isdisjoint(_bytes_of(leaf)):
             lanes[leaf.end] = lane  # A host fills a vector's padding with spare lanes.
         elif not our_vague.issuperset(_bytes_of(leaf)):
