@@ -11,6 +11,7 @@ from ...runtime import Error, Kernel, Refusal
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.model.layout import Build, Layout
 from ...runtime.model.prototype import Prototype
+from ...runtime.source_types.pointees import is_same_prototype
 from ..elf.tables import Corrupt
 from ..registry import naming
 from .choice import fit_of, nearest, numbers
@@ -174,7 +175,7 @@ def _agreed_prototype(finders: Sequence[tuple[int, _Finder]], kernel: Layout) ->
         return None
     home, chosen = best[0]
     for index, other in best:
-        if [*other.parameters] != [*chosen.parameters]:
+        if not is_same_prototype(other, chosen):
             raise Error(
                 f"modules {home} and {index} give it different source types; choose with --module"
             )
