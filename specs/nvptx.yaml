@@ -9,6 +9,8 @@ source:
   - llvm/lib/Target/NVPTX/NVPTXUtilities.cpp
   - llc 22; ptxas 13, and ptxas 12.9 for processors before sm_75
 
+remove: [kernels]
+
 data_layout: e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64
 
 address_spaces:

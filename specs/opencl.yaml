@@ -3,7 +3,10 @@ abidsl: 1
 name: opencl
 abstract: true
 doc: How clang presents OpenCL C kernels in LLVM IR, whatever the device.
-source: clang 14 to 22, -cl-std=CL2.0 -emit-llvm
+source: clang 14 to 23, -cl-std=CL2.0 -emit-llvm
+
+kernels:
+  calling_conventions: {spir_kernel: 76}
 
 argument_metadata:
   doc: Only kernel_arg_base_type sees through a typedef, and old modules may lack it.
@@ -83,6 +86,10 @@ arguments:
   - name: value
     doc: An argument that no other rule takes is copied into its slot. This includes a vector of pointers.
     then: {kind: value}
+
+placement:
+  # The caller passes a struct's bytes, although IR shows a pointer to them.
+  inline: [byval, byref]
 
 launch_bounds:
   required_threads: {metadata: reqd_work_group_size}

@@ -10,6 +10,10 @@ source:
   - lib/llvmopencl/AutomaticLocals.cc and include/pocl_context.h (pocl/pocl)
   - the work-group functions of PoCL 3.1, 5.0, 6.0 and 7.1
 
+versions:
+  of: PoCL
+  known: ["3.1", "5", "6", "7"]
+
 # Every host module has this triple, so nothing detects the target.
 triple: x86_64-pc-linux-gnu
 
@@ -19,9 +23,6 @@ remove: [arguments.queue, constants, pipes]
 
 address_spaces:
   generic: {number: 0, doc: "Global, constant and local memory are all the process's own."}
-
-kernels:
-  calling_conventions: {spir_kernel: 76}
 
 argument_metadata:
   source_space: kernel_arg_addr_space
@@ -60,6 +61,7 @@ placement:
 records:
   context:
     doc: The launch, as PoCL 5.0 to 7.1 read it.
+    since: "5"
     size: 112
     align: 8
     fields:
@@ -105,6 +107,11 @@ records:
         offset: 104
         type: u32
         value: dimensions
+      execution_failed:
+        doc: The launcher clears it, and a work-group that fails sets it. Before PoCL 7 it is padding.
+        since: "7"
+        offset: 108
+        type: u32
 
   context_v3:
     doc: The launch, as PoCL 3.1 reads it.

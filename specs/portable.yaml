@@ -19,7 +19,6 @@ address_spaces:
 
 kernels:
   doc: Before clang 3.9, a named list held the kernels and their argument metadata.
-  calling_conventions: {spir_kernel: 76}
   named_metadata: opencl.kernels
 
 spellings:
@@ -79,7 +78,6 @@ arguments:
 
 placement:
   offsets: consumer
-  inline: [byval, byref]
   slots:
     - name: handle
       doc: LLVM gives a target extension type, such as an image, the size of a pointer.

@@ -7,8 +7,12 @@ doc: >-
   implicit values a kernel keeps, so the offsets are known once a caller states that.
 evidence: driver
 source:
-  - src/gallium/frontends/rusticl/core/kernel.rs (Mesa f75338c9)
-  - the input buffers of Mesa 22.3.6, on llvmpipe
+  - src/gallium/frontends/rusticl/core/kernel.rs (Mesa 26.1.6)
+  - the input buffers of Mesa 22.3.6 and 26.1.6, on llvmpipe
+
+versions:
+  of: Mesa
+  known: ["22.3", "26.1"]
 
 # Its modules are those of spir64, so nothing detects the target. A struct is aligned as its
 # members are, whatever its `align` attribute says.
@@ -29,13 +33,27 @@ arguments:
 placement:
   offsets: stated
   slots:
-    - name: image
+    - name: texture
       before: handle
+      doc: >-
+        A read-only image becomes a texture, which the driver binds but which still takes 8 bytes.
+        An image counts as dead if the kernel only asks for its channel order or data type.
+      since: "26.1"
+      when: {image: true, access: read_only, dead: false}
+      then: {as_pointer_to: global}
+    - name: image
+      after: texture
       doc: The driver binds an image, even a dead one.
       when: {image: true}
       then: {bound: true, align: 1}
-    - name: dead
+    - name: dead-sampler
       after: image
+      doc: A sampler keeps its 8 bytes even when it is dead.
+      since: "26.1"
+      when: {type_name: sampler_t, dead: true}
+      then: {as_pointer_to: global}
+    - name: dead
+      after: dead-sampler
       doc: The optimiser removes an argument that the kernel never reads, and the rest close up.
       when: {dead: true}
       then: {dropped: true}
@@ -56,23 +74,24 @@ trailing_arguments:
     align: 32
     value: global_offset
   global_size:
-    doc: The number of work-items in the launch. Mesa 22.3 never passes it.
+    doc: The number of work-items in the launch.
+    since: "26.1"
     when: {stated: global_size}
     type: u64
     lanes: [x, y, z]
     align: 32
     value: global_size
   group_offset:
-    doc: >-
-      The ID of the first work-group, which is 0 unless a launch is split to fit the device. Mesa
-      22.3 never passes it.
+    doc: The ID of the first work-group, which is 0 unless a launch is split to fit the device.
+    since: "26.1"
     when: {stated: group_offset}
     type: u64
     lanes: [x, y, z]
     align: 32
     value: supplied
   num_groups:
-    doc: The number of work-groups in the whole launch. Mesa 22.3 never passes it.
+    doc: The number of work-groups in the whole launch.
+    since: "26.1"
     when: {stated: num_groups}
     type: u32
     lanes: [x, y, z]
@@ -100,6 +119,12 @@ trailing_arguments:
     for_each: &writable {image: true, not: {access: read_only}}
     type: u16
     value: supplied
+  unused_format:
+    doc: The array of formats has room for each sampler too, even in a kernel with no image.
+    since: "26.1"
+    for_each: &sampler {type_name: sampler_t}
+    type: u16
+    value: 0
   texture_order:
     doc: OpenCL's number for the channel order of each image that is only read.
     for_each: *texture
@@ -110,6 +135,12 @@ trailing_arguments:
     for_each: *writable
     type: u16
     value: supplied
+  unused_order:
+    doc: The array of orders has room for each sampler too, even in a kernel with no image.
+    since: "26.1"
+    for_each: *sampler
+    type: u16
+    value: 0
   work_dim:
     doc: The number of dimensions in the launch, from 1 to 3.
     when: {stated: work_dim}

@@ -16,7 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     own = catalog.own_targets()
     files = {target.name: str(path) for path, target in own.items()}
-    targets = [*own.values(), *(t for t in catalog.shipped() if t.name not in files)]
+    shipped = [*catalog.shipped(), *map(catalog.target, catalog.layer_names())]
+    targets = [*own.values(), *(t for t in shipped if t.name not in files)]
     if options.json:
         entries = [
             {"name": t.name, "evidence": t.evidence, "triple": t.triple, "doc": t.doc}

@@ -56,8 +56,9 @@ def run(options: argparse.Namespace) -> int:
 def _validate(paths: Sequence[str | Path], report: Report) -> list[Spec]:
     every = build_specs(paths, report)
     for built in every:
-        if built.spec.examples:
-            run_examples(built, compile_spec(built.spec), report)
+        for edition in built.editions:
+            if edition.spec.examples:
+                run_examples(edition, compile_spec(edition.spec), report)
     report.raise_if_any()
     return [built.spec for built in every]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..runtime import Error
-from ..system.locations import SPECS, own_folders
+from ..system.locations import LAYERS, SPECS, own_folders
 from .diagnostics import Code, Report, quote, suggest
 from .nodes import Node
 from .parse import parse_file
@@ -21,7 +21,7 @@ def is_spec_file(name: str | Path) -> bool:
 
 
 def shipped_specs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SPECS.glob("*.yaml"))}
+    return {path.stem: path for folder in (SPECS, LAYERS) for path in sorted(folder.glob("*.yaml"))}
 
 
 def known_specs() -> dict[str, Path]:
@@ -53,7 +53,7 @@ class Source:
 
     @property
     def is_shipped(self) -> bool:
-        return self.real_path.parent == SPECS
+        return self.real_path.parent in (SPECS, LAYERS)
 
 
 class Sources:

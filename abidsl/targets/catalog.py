@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from copy import copy
 from functools import cache, lru_cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -14,9 +15,11 @@ from weakref import WeakKeyDictionary
 
 from ..llvm_text.doubts import about_flags
 from ..llvm_text.module import PrintedModule
-from ..runtime import Error, Target, matches
+from ..runtime import Error, Target
 from ..runtime.model.errors import did_you_mean
+from ..spec import versions
 from ..system import locations
+from .triples import fits, is_same_machine
 
 if TYPE_CHECKING:
     from ..spec.model import Spec
@@ -50,22 +53,47 @@ def names() -> tuple[str, ...]:
     return tuple(_triples())
 
 
+def layer_names() -> tuple[str, ...]:
+    """The shipped layers. Each is generated when it is used, for the version that a file needs."""
+    return tuple(sorted(path.stem for path in locations.LAYERS.glob("*.yaml")))
+
+
 def target(name_or_path: str | os.PathLike[str]) -> Target:
-    """A user's or a shipped target by name, or a spec's by its path."""
-    text = os.fspath(name_or_path)
-    if not text.lower().endswith((".yaml", ".yml")):
+    """A user's or a shipped target by name, or a spec's by its path.
+
+    Either may end in `@` and a version.
+    """
+    text, version = versions.split_version(os.fspath(name_or_path))
+    if version is None and not text.lower().endswith((".yaml", ".yml")):
         name, own = text.strip().lower().replace("_", "-"), _own_specs()
         if own and name in own.sources:
             return _own(own, name)
         if name in names():
             return _shipped(name)
+        if name in layer_names():
+            return _layer(name)
         if not os.path.isfile(text):
-            known = [*(own.sources if own else ()), *names()]
+            known = [*(own.sources if own else ()), *names(), *layer_names()]
             hint = did_you_mean(text, known) or f"; the targets are {', '.join(known)}"
             raise Error(f"'{text}' is neither a target nor a spec file{hint}")
+    return _from_spec(name_or_path)
+
+
+def _from_spec(name_or_path: str | os.PathLike[str]) -> Target:
     from ..spec.load import load_spec  # Shipped targets need neither YAML nor jsonschema.
 
-    return compile_spec(load_spec(text))
+    return compile_spec(load_spec(os.fspath(name_or_path)))
+
+
+@cache
+def _layer(name: str) -> Target:
+    return _from_spec(locations.LAYERS / f"{name}.yaml")
+
+
+@lru_cache(maxsize=64)
+def at_version(target: Target, version: str) -> Target:
+    """One of the versions that a target's spec describes."""
+    return compile_spec(versions.at_version(_SPECS[target], version))
 
 
 def _own_specs() -> OwnSpecs | None:
@@ -95,13 +123,13 @@ def compile_spec(spec: Spec) -> Target:
 
     if spec.abstract:
         raise Error(f"{spec.name} is abstract: other specs extend it, but it is not a target")
-    compiled = _compile(classifier(spec))
+    compiled = copy(_compile(classifier(spec)))  # Two specs can have the same code.
     _SPECS[compiled] = spec
     return compiled
 
 
 def spec_of(target: Target) -> Spec | None:
-    """What a user's target was generated from. A shipped one has none."""
+    """What a target was generated from, unless that was done ahead of time."""
     return _SPECS.get(target)
 
 
@@ -157,23 +185,23 @@ def choose(
         return _detect(triple, flags)
     chosen = named if isinstance(named, Target) else target(named)
     warnings = []
-    own = (*chosen.detection.triples, *filter(None, [chosen.triple]))
-    if triple and own and not _fits(triple, own):
+    if triple and not _is_for(chosen, triple):
         warnings.append(f"the module's triple is {triple}, which {chosen.name} is not for")
     return Choice(chosen, (*warnings, *about_flags(chosen, flags)))
 
 
-def _fits(triple: str, patterns: Sequence[str]) -> bool:
-    """A triple may leave out its vendor and system, or leave them empty."""
-    parts = [*triple.split("-"), "", ""][: max(3, triple.count("-") + 1)]
-    whole = "-".join(part or "unknown" for part in parts)
-    return matches(triple, *patterns) or matches(whole, *patterns)
+def _is_for(target: Target, triple: str) -> bool:
+    """A target that names no triple is for any."""
+    if target.triple and is_same_machine(target.triple, triple):
+        return True
+    patterns = target.detection.triples
+    return fits(triple, patterns) if patterns else not target.triple
 
 
 def _detect(triple: str, flags: Mapping[str, int]) -> Choice:
     own = _own_specs()
     patterns = _triples() | {s.name: [*s.detect.triple] for s in (own.detected if own else ())}
-    family = [target(name) for name, each in patterns.items() if triple and _fits(triple, each)]
+    family = [target(name) for name, each in patterns.items() if triple and fits(triple, each)]
     exact = [t for t in family if t.detection.module_flags.items() <= flags.items()]
     assumed = [
         t

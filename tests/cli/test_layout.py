@@ -93,6 +93,7 @@ def test_targets_lists_them_all():
         *("clover-r600-2016", "clover-r600", "beignet", "spir", "spir64", "spirv32", "spirv64"),
         *("intel-vc", "intel-neo-v0", "intel-neo-v1", "intel-neo-v2"),
         *("pocl-cpu", "rusticl", "vulkan"),
+        *("openmp-amdhsa", "openmp-cuda", "triton-cuda", "triton-hip"),
     }
     assert all(target["evidence"] and target["doc"] for target in targets)
 

@@ -1,4 +1,4 @@
-"""examples/layers on what Triton 3.9 and clang wrote. The expected bytes come from `struct`."""
+"""The layers on bare files that Triton wrote. The expected bytes come from `struct`."""
 
 import json
 import struct
@@ -8,6 +8,7 @@ import pytest
 
 import abidsl
 from abidsl.spec.load import load_spec
+from abidsl.system import locations
 from abidsl.targets import catalog
 from tests import tools
 from tests.codegen import driver
@@ -20,13 +21,6 @@ OUTPUTS = sorted(TRITON.glob("scale.*"))
 SCRATCH = {"global_scratch": 0x3000, "profile_scratch": 0x4000}
 # Triton's launchers append the global pointer, and then the profiler's.
 BUFFER = struct.pack("<Qf4xQi4xQQ", 0x1000, 2.5, 0x2000, 7, 0x3000, 0x4000)
-
-REGION = """
-void scale(float *x, float factor, int n) {
-#pragma omp target teams distribute parallel for map(tofrom: x[0:n])
-  for (int i = 0; i < n; i++) x[i] *= factor;
-}
-"""
 
 
 def layer_of(file):
@@ -63,14 +57,16 @@ def test_bind_and_decode_take_a_layer(tmp_path):
     assert "16384" in next(line for line in lines if "profile_scratch" in line)
 
 
-@pytest.mark.parametrize("name", ["scale.cuda.ll", "scale.cuda.ptx"])
-def test_a_kernel_with_one_scratch_pointer_is_refused(name):
-    """Triton 3.4 has no profiler's pointer."""
-    text = (TRITON / name).read_text()
-    text = text.replace(", ptr addrspace(1) nofree readnone captures(none) %5)", ", i32 %5)")
-    text = text.replace(".u64 .ptr .global .align 1 scale_param_5", ".u32 scale_param_5")
-    module = abidsl.load(text.encode(), LAYERS / "triton-cuda.yaml")
-    assert "Triton 3.5 and later pass a scratch pointer here" in module.errors["scale"]
+@pytest.mark.parametrize("file", [f for f in OUTPUTS if f.suffix != ".cubin"], ids=lambda f: f.name)
+def test_the_installed_layer_sees_two_scratch_pointers(file):
+    kernel = abidsl.load(file, layer_of(file).stem)["scale"]
+    assert [a.name for a in kernel.parameters if a.index is None] == [*SCRATCH]
+
+
+def test_a_bare_cubin_needs_its_version():
+    with pytest.raises(abidsl.Error, match=r"does not tell which version made it.*as in @3\.9"):
+        abidsl.load(TRITON / "scale.cuda.cubin", "triton-cuda")
+    assert len(abidsl.load(TRITON / "scale.cuda.cubin", "triton-cuda@3.9.0")["scale"].explicit) == 4
 
 
 def test_a_cubins_word_is_no_scratch_pointer(tmp_path):
@@ -83,32 +79,8 @@ def test_a_cubins_word_is_no_scratch_pointer(tmp_path):
     )
 
 
-@pytest.mark.parametrize("clang", ["clang-19", "clang-22"])
-@pytest.mark.parametrize(("vendor", "cpu"), [("amdhsa", "gfx942"), ("cuda", "sm_80")])
-def test_openmp_fills_the_first_parameter(tmp_path, clang, vendor, cpu):
-    layer, ir, binary = LAYERS / f"openmp-{vendor}.yaml", tmp_path / "k.ll", tmp_path / "k.out"
-    (tmp_path / "k.c").write_text(REGION)
-    flags = ["-O2", "-g", "-fopenmp", f"--offload-arch={cpu}", "--offload-device-only", "-nogpulib"]
-    tools.run(clang, *flags, "-nogpuinc", "-S", "-emit-llvm", tmp_path / "k.c", "-o", ir)
-    triple, form = (
-        ("amdgcn-amd-amdhsa", "-c") if vendor == "amdhsa" else ("nvptx64-nvidia-cuda", "-S")
-    )
-    processor = f"-m{'cpu' if vendor == 'amdhsa' else 'arch'}={cpu}"
-    tools.run(clang, "-target", triple, processor, "-nogpulib", form, ir, "-o", binary)
-    for file in (ir, binary):
-        (kernel,) = abidsl.load(file, layer).values()
-        assert (kernel.arguments[0].name, kernel.arguments[0].kind) == ("dyn_ptr", "implicit")
-        assert [argument.offset for argument in kernel.explicit] == [8, 16, 24]
-    if vendor == "amdhsa":
-        # The debug information lists dyn_ptr with the others.
-        typed = next(iter(abidsl.load(ir, layer).values())).typed()
-        names = [(argument.name, argument.index) for argument in typed.parameters]
-        assert names == [("dyn_ptr", None), ("n", 0), ("x", 1), ("factor", 2)]
-        assert command("verify", ir, binary, "--target", layer).status == 0
-
-
 def test_python_and_cpp_agree(tmp_path):
-    specs = [*sorted(LAYERS.glob("*.yaml")), Path(__file__).with_name("stepper.yaml")]
+    specs = [*sorted(locations.LAYERS.glob("*.yaml")), Path(__file__).with_name("stepper.yaml")]
     assert command("validate", *specs).status == 0
     assert command("generate", *specs, "--only=cpp", "-o", tmp_path).status == 0
     program = driver.build(tmp_path, tmp_path / "cpp", [spec.stem for spec in specs])

@@ -1,7 +1,8 @@
 /* Preloaded into a test's own process, to see the input buffer that rusticl hands to its driver.
 
-   rusticl copies the buffer for each launch, writes the addresses into the copy, and frees it after
-   the launch. The tests' kernels start with a marked argument, by which the copy is known. */
+   The tests' kernels start with a marked argument, by which the buffer is known. In Mesa 26 the
+   driver copies the finished buffer. Mesa 22.3 copies it first, writes the addresses into the copy,
+   and frees that after the launch. */
 #include <stddef.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ void *memcpy(void *to, const void *from, size_t size) {
   if (size > 8 && size <= sizeof captured && memcmp(from, "<input!>", 8) == 0) {
     copy = to;
     copy_size = size;
+    memmove(captured, from, captured_size = size);
   }
   return memmove(to, from, size);
 }

@@ -14,12 +14,19 @@ _ADDRESS_QUALIFIER = 0x1196
 _SPACES = {0x119B: "global", 0x119C: "local", 0x119D: "constant", 0x119E: "private"}
 
 
-def ask(driver, folder, source, launches):
+def ask(driver, folder, source, launches, is_newest=False):
     """Without launches, the driver compiles every kernel for any launch. It works in `folder`."""
+    from tests import newest
     from tests.tools import missing, run
 
-    vendor = Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"), f"{driver}.icd")
-    if not vendor.is_file():
+    vendors, python = (
+        Path(os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")),
+        [sys.executable],
+    )
+    if is_newest:
+        root = newest.folder("mesa" if driver == "rusticl" else driver)
+        vendors = root / "etc" / "OpenCL" / "vendors"
+    if not (vendor := vendors / f"{driver}.icd").is_file():
         missing(f"the OpenCL driver {driver}")
     settings = {"POCL_CACHE_DIR": str(folder), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"}
     if driver == "rusticl":
@@ -27,10 +34,13 @@ def ask(driver, folder, source, launches):
         run("gcc", "-shared", "-fPIC", "-fno-builtin", _HERE / "capture.c", "-o", capture)
         settings = {"LD_PRELOAD": str(capture), "MESA_SHADER_CACHE_DISABLE": "true"}
         settings |= {"LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
+    if driver == "rusticl" and is_newest:  # It needs the libc that came with it.
+        libraries = root / "usr" / "lib" / "x86_64-linux-gnu"
+        python = [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, sys.executable]
     environment = os.environ | settings | {"OCL_ICD_VENDORS": str(vendor)}
-    done = run(sys.executable, __file__, input=json.dumps([source, launches]), env=environment)
+    done = run(*python, __file__, input=json.dumps([source, launches]), env=environment)
     answer = json.loads(done.stdout)
-    if driver == "rusticl" and not answer["version"].startswith("22.3"):
+    if driver == "rusticl" and not is_newest and not answer["version"].startswith("22.3"):
         missing("Mesa 22.3, whose optimiser the tests foresee,")
     return answer
 

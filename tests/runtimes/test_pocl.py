@@ -4,6 +4,7 @@ import ctypes
 import faulthandler
 import json
 import os
+import signal
 
 import pytest
 
@@ -52,11 +53,15 @@ def _make(kernel, rng, typedefs):
 
 
 class Compiled:
-    def __init__(self, folder, seed=1, number=12):
+    def __init__(self, folder, is_newest, seed=1, number=12):
         self.kernels, typedefs = kernels.seeded(seed, number, _make)
         source = "\n".join([*typedefs, *(k.source("a0") for k in self.kernels), PRINTER])
-        version = opencl.ask("pocl", folder, source, None)["version"]
+        version = opencl.ask("pocl", folder, source, None, is_newest)["version"]
         self.record = "context_v3" if version.startswith("3.") else "context"
+        # PoCL 7's printf calls back into the driver, which this process has not loaded.
+        stub = "void pocl_flush_printf_buffer(char *buffer, unsigned size) {}"
+        tools.run("gcc", "-shared", "-xc", "-", "-o", folder / "driver.so", input=stub)
+        ctypes.CDLL(str(folder / "driver.so"), ctypes.RTLD_GLOBAL)
         (self.program,) = folder.glob("*/*/program.bc")
         self._ir = read_module(self.program.read_bytes(), "program.bc")
 
@@ -87,9 +92,17 @@ class Compiled:
         assert used.value and (b"<2>" in text.raw or b"\2\0\0\0" in text.raw)
 
 
-@pytest.fixture(scope="module")
-def compiled(tmp_path_factory):
-    return Compiled(tmp_path_factory.mktemp("pocl"))
+@pytest.fixture(scope="module", params=[False, True], ids=["oldest", "newest"])
+def compiled(request, tmp_path_factory):
+    return Compiled(tmp_path_factory.mktemp("pocl"), request.param)
+
+
+def test_only_pocl_7_has_a_flag_for_failure():
+    """include/pocl_context.h puts it after work_dim, where earlier versions have padding."""
+    context = bytes(108) + (1).to_bytes(4, "little")
+    assert catalog.target("pocl-cpu").record("context").unpack(context)["execution_failed"] == 1
+    assert "execution_failed" not in catalog.target("pocl-cpu@6").record("context").unpack(context)
+    assert list(catalog.target("pocl-cpu@3.1").records) == ["context_v3"]
 
 
 def test_the_kernels_read_what_was_packed(compiled):
@@ -103,6 +116,7 @@ def _is_caught(compiled, spec):
     """In a process of its own, because a wrong address ends it."""
     if not (child := os.fork()):
         faulthandler.disable()
+        signal.setitimer(signal.ITIMER_VIRTUAL, 2)  # A wrong size can make a loop endless.
         try:
             compiled.check(catalog.compile_spec(spec))
             os._exit(0)

@@ -1,6 +1,7 @@
 """The input buffers that rusticl builds, beside what abidsl packs once it is told what is dead."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -26,8 +27,11 @@ ORDERS, DATA_TYPES = (0x10B0, 0x10B5), (0x10D7, 0x10D8, 0x10D9)  # R, RGBA; the 
 OWN_SAMPLER = rt.Parameter(t.pointer(), type_name="sampler_t")
 
 
-def _make(kernel, rng, typedefs):
-    kernel.dead, kernel.stated, kernel.has_own_sampler = set(), {"global_offset"}, False
+OLDEST, NEWEST = "22.3", "26.1"
+
+
+def _make(version, kernel, rng, typedefs):
+    kernel.dead, kernel.stated, kernel.has_own_sampler = set(), set(), False
     kernel.read(kernel.take("ulong", MARK), MARK)
     kernel.take("global ulong *", ["buffer"])
     blocks, textures = [], []
@@ -42,7 +46,12 @@ def _make(kernel, rng, typedefs):
             name = kernel.take(f"{access} image2d_t", ["image", order, rng.choice(DATA_TYPES)])
             if is_read:
                 kernel.read(f"get_image_channel_order({name})", order)
-                textures += [name] * (access == "read_only")
+            if is_read and access == "read_only":
+                if rng.random() < 0.7:
+                    kernel.read(f"get_image_width({name})", 2)
+                    textures.append(name)
+                else:
+                    kernel.dead.add(len(kernel.values) - 1)
         elif roll < 0.5:
             name = kernel.take("sampler_t", ["sampler"])
             if is_read and textures:
@@ -70,11 +79,30 @@ def _make(kernel, rng, typedefs):
     if rng.random() < 0.5:
         kernel.read("get_work_dim()", len(kernel.launch.global_size))
         kernel.stated.add("work_dim")
+    if version == OLDEST:
+        kernel.stated.add("global_offset")
+    else:
+        _read_the_launch(kernel, rng)
+
+
+def _read_the_launch(kernel, rng):
+    launch = kernel.launch
+    reads = {
+        "global_offset": ("get_global_offset(0)", launch.global_offset[0]),
+        "global_size": ("get_global_size(0)", launch.global_size[0]),
+        "group_offset": ("get_group_id(0) / 100", 0),
+        "num_groups": ("get_num_groups(0)", launch.global_size[0] // launch.local_size[0]),
+    }
+    for fact, (expression, word) in reads.items():
+        if rng.random() < 0.4:
+            kernel.read(expression, word)
+            kernel.stated.add(fact)
 
 
 class Captured:
-    def __init__(self, folder, seed=1, number=40):
-        self.kernels, typedefs = kernels.seeded(seed, number, _make)
+    def __init__(self, folder, version, seed=1, number=40):
+        self.version = version
+        self.kernels, typedefs = kernels.seeded(seed, number, partial(_make, version))
         wide = "typedef struct __attribute__((aligned(32))) { char m0; } Wide;"
         source = "\n".join([PRELUDE, wide, *typedefs, *(k.source("a1") for k in self.kernels)])
         (folder / "k.cl").write_text(source)
@@ -82,7 +110,9 @@ class Captured:
         found = signatures.kernels(read_module(self.ir.read_bytes(), "k.bc"), SPIR)
         self.parameters = {signature.name: signature.parameters for signature in found}
         launches = [*map(self._launch, self.kernels)]
-        self.launches = opencl.ask("rusticl", folder, source, launches)["launches"]
+        answer = opencl.ask("rusticl", folder, source, launches, version == NEWEST)
+        assert answer["version"].startswith(version), "add this version to the spec"
+        self.launches = answer["launches"]
 
     def _launch(self, case):
         """The host's own values: each by itself, as clSetKernelArg takes it."""
@@ -103,8 +133,9 @@ class Captured:
         for case, launch in zip(self.kernels, self.launches, strict=True):
             theirs = bytes.fromhex(launch["input"])
             ours = self._packed(target, case, launch["address"], theirs)
-            # rusticl copies no padding after the last field.
-            if ours.rstrip(b"\0") != theirs.rstrip(b"\0") or len(ours) - len(theirs) not in (0, 8):
+            # rusticl copies no padding at the end, and Mesa 26 no last entries for samplers.
+            spare = (0, 8) if self.version == OLDEST else range(0, 17, 2)
+            if ours.rstrip(b"\0") != theirs.rstrip(b"\0") or len(ours) - len(theirs) not in spare:
                 yield f"{case.source('a1')}\n{ours.hex(' ', -8)}\n{theirs.hex(' ', -8)}"
 
     def _packed(self, target, case, address, theirs):
@@ -112,7 +143,8 @@ class Captured:
         parameters = [replace(p, dead=n in case.dead) for n, p in enumerate(declared)]
         parameters += [OWN_SAMPLER] * case.has_own_sampler
         kernel = rt.layout(target, parameters, rt.Function(stated=case.stated))
-        values, supplied = [], {}
+        values = []
+        supplied = {a.name: 0 for a in kernel.arguments if a.name.startswith("group_offset")}
         for argument, value in zip(kernel.explicit, [*case.values, ["sampler"]], strict=False):
             match argument.kind, value:
                 case _, ["image", order, data_type]:
@@ -133,25 +165,29 @@ class Captured:
         return kernel.pack(*values, launch=replace(case.launch, supplied=supplied))
 
 
-@pytest.fixture(scope="module")
-def captured(tmp_path_factory):
-    return Captured(tmp_path_factory.mktemp("rusticl"))
+@pytest.fixture(scope="module", params=[OLDEST, NEWEST])
+def captured(request, tmp_path_factory):
+    return Captured(tmp_path_factory.mktemp("rusticl"), request.param)
 
 
 def test_the_kernels_ran(captured):
-    """Whatever the buffer holds, Mesa 22.3 misreads an unaligned member, and an image's order in a
-    kernel that has a sampler of its own."""
+    """Whatever the buffer holds, Mesa misreads an unaligned member. It misreads an image's order
+    too: 22.3 beside the kernel's own sampler, and 26.1 where the images differ in access."""
     checked = 0
     for case, launch in zip(captured.kernels, captured.launches, strict=True):
         types = " ".join(str(parameter.byval) for parameter in captured.parameters[case.name])
-        if "<{" not in types and not case.has_own_sampler:
+        declared = " ".join(case.declared)
+        is_mixed = "read_only" in declared and "write_only" in declared
+        is_misread = case.has_own_sampler if captured.version == OLDEST else is_mixed
+        if "<{" not in types and not is_misread:
             assert launch["out"][: len(case.words)] == case.words, case.source("a1")
             checked += 1
     assert checked > 20
 
 
 def test_the_buffers_are_rusticls(captured):
-    assert next(captured.differences(catalog.target("rusticl")), "") == ""
+    target = catalog.target("rusticl" if captured.version == NEWEST else f"rusticl@{OLDEST}")
+    assert next(captured.differences(target), "") == ""
 
 
 def test_ir_alone_gives_no_offsets(captured):
@@ -169,8 +205,20 @@ def _is_caught(captured, spec):
 
 
 def test_the_driver_catches_a_wrong_spec(captured):
-    changed = dict(mutants(load_spec("rusticl"), ("placement", "trailing_arguments")))
+    changed = dict(
+        mutants(load_spec(f"rusticl@{captured.version}"), ("placement", "trailing_arguments"))
+    )
+    of_the_newest = (
+        "placement.slots.texture: deleted",
+        "placement.slots.dead-sampler: deleted",
+        "trailing_arguments.global_size: deleted",
+        "trailing_arguments.group_offset: deleted",
+        "trailing_arguments.num_groups.align: 32",
+        "trailing_arguments.unused_format: deleted",
+        "trailing_arguments.unused_order: deleted",
+    )
     for change in (
+        *(of_the_newest if captured.version == NEWEST else ()),
         "placement.inline.byval: deleted",
         "placement.slots.image: deleted",
         "placement.slots.dead: deleted",
@@ -184,3 +232,18 @@ def test_the_driver_catches_a_wrong_spec(captured):
         "trailing_arguments.work_dim.type: u32",
     ):
         assert _is_caught(captured, changed[change]), change
+
+
+@pytest.mark.parametrize(
+    ("target", "offsets"), [("rusticl", [24, 24, 32]), ("rusticl@22.3", [16, 16, 24])]
+)
+def test_samplers_and_textures_move_what_follows(tmp_path, target, offsets):
+    ir = tmp_path / "k.bc"
+    tools.clang_opencl(tools.CASES / "53_dead_sampler.cl", ir, "spir64", "-c", "-emit-llvm")
+    found = []
+    for signature in signatures.kernels(read_module(ir.read_bytes(), "k.bc"), SPIR):
+        parameters = list(signature.parameters)
+        parameters[2] = replace(parameters[2], dead=signature.name == "dead_sampler")
+        kernel = rt.layout(catalog.target(target), parameters, rt.Function(stated=()))
+        found.append(kernel.explicit[-1].offset)
+    assert found == offsets

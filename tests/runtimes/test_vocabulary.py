@@ -107,7 +107,7 @@ int main() {
   function.stated = Words("printf_buffer");
   const auto layout = rusticl::layout(
       {unread, image.with_type_name("image2d_t", Access::ReadOnly), types::i8}, function);
-  unsigned char buffer[20];
+  unsigned char buffer[28];
   const Supplied supplied[] = {
       {"printf_buffer", 0x1122}, {"src_texture_format", 3}, {"src_texture_order", 4}};
   Launch launch{{1}, {1}};
@@ -121,4 +121,5 @@ int main() {
 def test_cpp_packs_dead_and_trailing_arguments(tmp_path):
     include = ROOT / "generated" / "cpp"
     run("g++", *WARNINGS, "-I", include, "-xc++", "-", "-o", tmp_path / "a", input=CPP)
-    assert run(tmp_path / "a").stdout == "05" + "00" * 7 + "2211" + "00" * 6 + "03000400"
+    expected = "00" * 8 + "05" + "00" * 7 + "2211" + "00" * 6 + "03000400"
+    assert run(tmp_path / "a").stdout == expected

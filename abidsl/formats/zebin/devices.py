@@ -1,6 +1,7 @@
 """The names that ocloc compiles for."""
 
-# The product family that ocloc writes for each of its device names.
+# The product family that ocloc writes for each of its device names. Those after PVC are from
+# IGC's igfxfmid.h and compute-runtime's table of acronyms, where arl-s and arl-u are MTL parts.
 DEVICES = {
     16: ("bdw",),
     18: ("skl",),
@@ -11,10 +12,10 @@ DEVICES = {
     26: ("icllp",),
     27: ("lkf",),
     28: ("ehl", "jsl"),
-    29: ("tgllp",),
+    29: ("tgllp", "tgl"),
     30: ("rkl",),
-    31: ("adl-s",),
-    32: ("adl-p",),
+    31: ("adl-s", "rpl-s"),
+    32: ("adl-p", "rpl-p"),
     33: ("adl-n",),
     1210: ("dg1",),
     1250: ("xe_hp_sdv",),
@@ -29,7 +30,14 @@ DEVICES = {
         "dg2-g11",
         "dg2-g12",
     ),
-    1271: ("pvc", "pvc-sdv"),
+    1271: ("pvc", "pvc-sdv", "pvc-vg"),
+    1272: ("mtl", "mtl-u", "mtl-s", "mtl-m", "mtl-h", "mtl-p", "arl-u", "arl-s"),
+    1273: ("arl", "arl-h"),
+    1274: ("bmg", "bmg-g21", "bmg-g31"),
+    1275: ("lnl", "lnl-m"),
+    1300: ("ptl", "ptl-h", "ptl-u", "wcl"),
+    1340: ("nvl-s", "nvl-hx", "nvl-ul", "nvl-u", "nvl-h"),
+    1380: ("cri",),
 }
 
 

@@ -1,0 +1,1 @@
+"""The files that Triton keeps in its cache for each compiled kernel."""
