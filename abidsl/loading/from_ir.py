@@ -14,6 +14,7 @@ from ..llvm_text.module import PrintedModule
 from ..runtime import DataLayout, Error, Kernel, Target, layout
 from ..runtime.model import types
 from ..targets import catalog
+from . import versions
 from .growth import check_growth
 from .ir_variables import variables_of
 
@@ -32,6 +33,7 @@ _data_layout = lru_cache(maxsize=16)(DataLayout)
 def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | None) -> Module:
     """`name` is the file's, for messages."""
     try:
+        named = versions.for_ir(named, module)
         target, warnings, assumed_version = catalog.for_module(named, module)
         found = signatures.kernels(module, target)
         if not found:

@@ -17,7 +17,7 @@ from ..formats.zebin.devices import first_name
 from ..kernels.module import Module
 from ..runtime import Error, Target
 from ..targets import catalog
-from . import compiled
+from . import compiled, versions
 from .borrowed import with_types_from
 from .from_ir import lay_out
 from .library import Progress, read_bitcode, read_modules, target_id
@@ -104,6 +104,8 @@ def read_kernels(
     """
     data, name = open_source(source)
     named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
+    with naming(name):
+        named = versions.for_source(named, source)
     if not is_container(data):
         _refuse_index(name, index)
         return _bare(whole(data, name), name, named, plain_cpu)
@@ -116,7 +118,7 @@ def read_kernels(
             return read_bitcode(member, named, plain_cpu)
         module = compiled.read_lazily(content, place, plain_cpu, named, kind)
         with naming(place):
-            module = _under(module, named)
+            module = _under(module, named, content)
             return module.built() if asked is not None and not asked else module
 
     found = members(data, name)
@@ -171,7 +173,7 @@ def _bare(data: bytes, name: str, target: Target | None, cpu: str | None) -> Mod
     else:
         return lay_out(read_module(data, name), name, target, cpu)
     with naming(name):
-        module = _under(module, target)
+        module = _under(module, target, data)
         for kernel in module.values():
             if cpu and not is_built_for(first_name(kernel.cpu or ""), first_name(cpu)):
                 raise Error(f"it was laid out for {kernel.cpu}, not {cpu}; leave the cpu out")
@@ -179,10 +181,10 @@ def _bare(data: bytes, name: str, target: Target | None, cpu: str | None) -> Mod
     return replace(module, warnings=("it has no kernels",)) if is_silent else module
 
 
-def _under(module: Module, target: Target | None) -> Module:
+def _under(module: Module, target: Target | None, data: bytes | memoryview) -> Module:
     """A binary is already laid out, so a target can only agree with it or add to it."""
     if target is None or target.name == module.target:
         return module
     from .layers import apply_layer  # It needs the spec's model, which is slow to import.
 
-    return apply_layer(module, target)
+    return apply_layer(module, versions.for_compiled(target, module, data))

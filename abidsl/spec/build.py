@@ -1,7 +1,7 @@
 """From resolved nodes to the model. The model's annotations say how each key converts."""
 
 from collections.abc import Iterator
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass, replace
 from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -10,6 +10,7 @@ from . import model
 from .conditions import AllOf, AnyOf, AnyParameter, Key, Not, Test
 from .nodes import BROKEN, Node
 from .sources import Source
+from .versions import absent_entries, known_versions, without
 
 _Part = TypeVar("_Part")
 
@@ -20,8 +21,13 @@ class Built:
     An entry with anything broken in it is left out, and a section's broken key takes its default.
     """
 
-    def __init__(self, root: Node, source: Source, parent: "Built | None") -> None:
+    def __init__(
+        self, root: Node, source: Source, parent: "Built | None", version: str | None = None
+    ) -> None:
         self.root = root
+        """It has the entries of every version. The model has only those of `version`."""
+        self.editions: list[Built] = [self]
+        """One for each set of versions that have the same entries."""
         self.lineage: tuple[Source, ...] = (source, *(parent.lineage if parent else ()))
         """Its own file, then each ancestor's."""
         self._kept: list[tuple[Any, Node]] = []
@@ -30,8 +36,9 @@ class Built:
         self._done = dict(parent._done) if parent else {}
         files = tuple(source.real_path for source in self.lineage)
         names = tuple(source.name for source in self.lineage)
+        kept = without(root, absent_entries(root, version)) if version else root
         self.spec: model.Spec = self._part(
-            model.Spec, root, name=source.name, files=files, lineage=names
+            model.Spec, kept, name=source.name, files=files, lineage=names
         )
         self._nodes = {id(part): node for part, node in self._kept}
 
@@ -137,7 +144,29 @@ class Built:
         return self._keep(Test(Key(key), values, node.key_at), node)
 
 
+def build_editions(root: Node, source: Source, parent: Built | None) -> Built:
+    """The spec for its newest version, which leads to those for the others."""
+    by_absent: dict[frozenset[int], Built] = {}
+    by_version: dict[str, Built] = {}
+    for version in known_versions(root):
+        absent = absent_entries(root, version)
+        if absent not in by_absent:
+            by_absent[absent] = Built(root, source, parent, version)
+        by_version[version] = by_absent[absent]
+    if not by_version:
+        return Built(root, source, parent)
+    *_, newest = by_version.values()
+    newest.editions = list(by_absent.values())
+    editions = {version: built.spec for version, built in by_version.items()}
+    newest.spec = replace(newest.spec, editions=editions)
+    return newest
+
+
 @cache
 def _attributes(kind: type) -> tuple[dict[str, Any], frozenset[str]]:
-    required = frozenset(field.name for field in fields(kind) if field.default is MISSING)
+    required = frozenset(
+        field.name
+        for field in fields(kind)
+        if field.default is MISSING and field.default_factory is MISSING
+    )
     return get_type_hints(kind), required

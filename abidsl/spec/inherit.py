@@ -15,6 +15,7 @@ MERGED = frozenset(
     placement.origins placement.limits implicit_arguments implicit_arguments.fields companions
     trailing_arguments local_memory launch_bounds constants pipes pipes.builtins pipes.specialize
     records records.* records.*.fields records.*.routes block_layouts device_limits enums
+    versions
     """.split()  # noqa: SIM905
 )
 

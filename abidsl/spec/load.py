@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..runtime.model.errors import Error, did_you_mean
-from .build import Built
+from .build import Built, build_editions
 from .checks import check_meaning
 from .checks.identifiers import check_spec_names
 from .diagnostics import Code, Report, SpecError, quote
@@ -15,6 +15,7 @@ from .nodes import BROKEN, Node
 from .schema import check_schema
 from .sources import Source, Sources, is_spec_file, known_specs, plain_name
 from .upgrade import upgraded
+from .versions import at_version, split_version
 
 __all__ = ["SpecError", "load_spec", "load_specs"]
 
@@ -27,7 +28,10 @@ def load_specs(paths: Iterable[str | Path]) -> tuple[Spec, ...]:
 
 
 def load_spec(name_or_path: str | Path) -> Spec:
-    return load_specs([find_spec(name_or_path)])[0]
+    """It may end in `@` and a version."""
+    name, version = split_version(os.fspath(name_or_path))
+    spec = load_specs([find_spec(name)])[0]
+    return at_version(spec, version) if version else spec
 
 
 def find_spec(name_or_path: str | Path) -> Path:
@@ -96,8 +100,9 @@ class Loader:
             parent = self._include(source, root.entries["include"], parent)
         lost = root.holding(BROKEN) if "extends" in root.entries else None
         resolved = inherit(parent.root if parent else lost, root, self._report)
-        built = Built(resolved, source, parent)
-        check_meaning(built, self._report)
+        built = build_editions(resolved, source, parent)
+        for edition in built.editions:
+            check_meaning(edition, self._report)
         return built
 
     def _include(self, source: Source, name: Node, parent: Built) -> Built | None:

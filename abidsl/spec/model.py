@@ -6,7 +6,7 @@ is a tuple of entries, in the order written, a parent's first.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from math import prod
 from pathlib import Path
@@ -30,6 +30,15 @@ class Documented:
 @dataclass(frozen=True, kw_only=True)
 class Entry(Documented):
     name: str
+    since: str | None = field(default=None, compare=False)
+    until: str | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Versions(Documented):
+    of: str = "version"
+    known: tuple[str, ...] = ()
+    writes_files: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -454,6 +463,11 @@ class Spec(Entry):
     evidence: str | None = None
     triple: str | None = None
     detect: Detect = Detect()
+    versions: Versions | None = None
+    editions: Mapping[str, Spec] = field(default_factory=dict, compare=False, repr=False)
+    """The spec for each known version, oldest first. This one has the entries of the newest."""
+    stated_version: str | None = field(default=None, compare=False)
+    """What followed `@` in its name."""
     data_layout: str = ""
     address_spaces: tuple[AddressSpace, ...] = ()
     images: tuple[Image, ...] = ()

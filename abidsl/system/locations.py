@@ -11,6 +11,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 
 SPECS = _DATA / "specs"
+LAYERS = _DATA / "layers"
 TEMPLATES = _DATA / "templates"
 GENERATED_PYTHON = _DATA / "generated" / "python" / "gpuabi"
 MANIFEST = _DATA / "generated" / ".abidsl-manifest.json"

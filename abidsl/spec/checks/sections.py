@@ -36,6 +36,8 @@ def _completeness(found: Findings) -> None:
         needs.append((found.name(found.spec), root, ("data_layout", "arguments")))
     if memory := root.entries.get("local_memory"):
         needs.append((memory.key, memory, ("address_space",)))
+    if versions := root.entries.get("versions"):
+        needs.append((versions.key, versions, ("of", "known")))
     if records := root.entries.get("records"):
         needs += [(r.key, r, ("size", "align", "fields")) for r in records.entries.values()]
     for name, node, keys in needs:

@@ -99,6 +99,7 @@ inline constexpr Field fields_of_context[] = {
     Field{"printf_buffer_capacity", /*offset=*/88, /*size=*/4, Source::Supplied}.with_index(11),
     Field{"global_var_buffer", /*offset=*/96, /*size=*/8, Source::Supplied}.with_points_to(0).with_index(13),
     Field{"work_dim", /*offset=*/104, /*size=*/4, Source::Dimensions}.with_index(14),
+    Field{"execution_failed", /*offset=*/108, /*size=*/4, Source::Supplied}.with_index(15),
 };
 inline constexpr Type members_of_context[] = {
     types::i64,
@@ -115,6 +116,7 @@ inline constexpr Type members_of_context[] = {
     types::i32,
     types::array(types::i8, 4),
     types::pointer(0),
+    types::i32,
     types::i32,
 };
 inline constexpr Record record_of_context{
@@ -148,6 +150,7 @@ struct alignas(8) Context_ {
     PrintfBufferCapacity = 11,
     GlobalVarBuffer = 13,
     WorkDim = 14,
+    ExecutionFailed = 15,
   };
 
   // Each value is a position in RECORD.routes.
@@ -177,7 +180,8 @@ struct alignas(8) Context_ {
   std::uint64_t global_var_buffer = 0;
   // The number of dimensions in the launch, from 1 to 3.
   std::uint32_t work_dim = 0;
-  std::uint8_t padding_108[4] = {};
+  // The launcher clears it, and a work-group that fails sets it. Before PoCL 7 it is padding.
+  std::uint32_t execution_failed = 0;
 };
 
 static_assert(sizeof(Context_) == 112);
@@ -196,6 +200,7 @@ static_assert(offsetof(Context_, printf_buffer_position) == 80);
 static_assert(offsetof(Context_, printf_buffer_capacity) == 88);
 static_assert(offsetof(Context_, global_var_buffer) == 96);
 static_assert(offsetof(Context_, work_dim) == 104);
+static_assert(offsetof(Context_, execution_failed) == 108);
 
 namespace detail {
 inline constexpr Field fields_of_context_v3[] = {

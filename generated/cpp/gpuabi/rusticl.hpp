@@ -140,11 +140,24 @@ constexpr Verdict kind_of([[maybe_unused]] const Passed &p, [[maybe_unused]] con
 }
 
 constexpr Slot slot_of([[maybe_unused]] const Passed &p, [[maybe_unused]] const Context &k) {
+  // A read-only image becomes a texture, which the driver binds but which still takes 8 bytes. An
+  // image counts as dead if the kernel only asks for its channel order or data type.
+  if (p.is_image() && p.access == Access::ReadOnly && !p.parameter.dead) {
+    Slot slot{"texture"};
+    slot.as_pointer_to = 1;
+    return slot;
+  }
   // The driver binds an image, even a dead one.
   if (p.is_image()) {
     Slot slot{"image"};
     slot.align = Amount<Alignment>(1);
     slot.bound = true;
+    return slot;
+  }
+  // A sampler keeps its 8 bytes even when it is dead.
+  if (matches(p.type_name, "sampler_t") && p.parameter.dead) {
+    Slot slot{"dead-sampler"};
+    slot.as_pointer_to = 1;
     return slot;
   }
   // The optimiser removes an argument that the kernel never reads, and the rest close up.
@@ -199,12 +212,18 @@ constexpr bool is_inserted([[maybe_unused]] const Companion &companion,
   // OpenCL's number for the channel data type of each other image.
   if (companion.name == "image_format")
     return p.is_image() && p.access != Access::ReadOnly;
+  // The array of formats has room for each sampler too, even in a kernel with no image.
+  if (companion.name == "unused_format")
+    return matches(p.type_name, "sampler_t");
   // OpenCL's number for the channel order of each image that is only read.
   if (companion.name == "texture_order")
     return p.is_image() && p.access == Access::ReadOnly;
   // OpenCL's number for the channel order of each other image.
   if (companion.name == "image_order")
     return p.is_image() && p.access != Access::ReadOnly;
+  // The array of orders has room for each sampler too, even in a kernel with no image.
+  if (companion.name == "unused_order")
+    return matches(p.type_name, "sampler_t");
   return false;
 }
 
@@ -438,11 +457,17 @@ inline constexpr Field fields_of_texture_format[] = {
 inline constexpr Field fields_of_image_format[] = {
     {"image_format", /*offset=*/0, /*size=*/2, Source::Supplied},
 };
+inline constexpr Field fields_of_unused_format[] = {
+    {"unused_format", /*offset=*/0, /*size=*/2, Source::Constant},
+};
 inline constexpr Field fields_of_texture_order[] = {
     {"texture_order", /*offset=*/0, /*size=*/2, Source::Supplied},
 };
 inline constexpr Field fields_of_image_order[] = {
     {"image_order", /*offset=*/0, /*size=*/2, Source::Supplied},
+};
+inline constexpr Field fields_of_unused_order[] = {
+    {"unused_order", /*offset=*/0, /*size=*/2, Source::Constant},
 };
 inline constexpr Field fields_of_work_dim[] = {
     {"work_dim", /*offset=*/0, /*size=*/1, Source::Dimensions},
@@ -450,12 +475,11 @@ inline constexpr Field fields_of_work_dim[] = {
 inline constexpr Companion trailing[] = {
     // The global ID of the first work-item. Mesa 22.3 passes it to every kernel.
     {"global_offset", /*type_name=*/"", detail::fields_of_global_offset, /*extension=*/{}, /*align=*/32},
-    // The number of work-items in the launch. Mesa 22.3 never passes it.
+    // The number of work-items in the launch.
     {"global_size", /*type_name=*/"", detail::fields_of_global_size, /*extension=*/{}, /*align=*/32},
-    // The ID of the first work-group, which is 0 unless a launch is split to fit the device. Mesa
-    // 22.3 never passes it.
+    // The ID of the first work-group, which is 0 unless a launch is split to fit the device.
     {"group_offset", /*type_name=*/"", detail::fields_of_group_offset, /*extension=*/{}, /*align=*/32},
-    // The number of work-groups in the whole launch. Mesa 22.3 never passes it.
+    // The number of work-groups in the whole launch.
     {"num_groups", /*type_name=*/"", detail::fields_of_num_groups, /*extension=*/{}, /*align=*/16},
     // The address of the program's constants.
     {"constant_buffer", /*type_name=*/"", detail::fields_of_constant_buffer, /*extension=*/{}, /*align=*/8},
@@ -465,10 +489,14 @@ inline constexpr Companion trailing[] = {
     {"texture_format", /*type_name=*/"", detail::fields_of_texture_format, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
     // OpenCL's number for the channel data type of each other image.
     {"image_format", /*type_name=*/"", detail::fields_of_image_format, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
+    // The array of formats has room for each sampler too, even in a kernel with no image.
+    {"unused_format", /*type_name=*/"", detail::fields_of_unused_format, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
     // OpenCL's number for the channel order of each image that is only read.
     {"texture_order", /*type_name=*/"", detail::fields_of_texture_order, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
     // OpenCL's number for the channel order of each other image.
     {"image_order", /*type_name=*/"", detail::fields_of_image_order, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
+    // The array of orders has room for each sampler too, even in a kernel with no image.
+    {"unused_order", /*type_name=*/"", detail::fields_of_unused_order, /*extension=*/{}, /*align=*/2, /*is_repeated=*/true},
     // The number of dimensions in the launch, from 1 to 3.
     {"work_dim", /*type_name=*/"", detail::fields_of_work_dim, /*extension=*/{}, /*align=*/1},
 };

@@ -124,6 +124,8 @@ CONTEXT = rt.Record(
         rt.Field("global_var_buffer", offset=96, size=8, source=rt.Source.SUPPLIED, points_to=0),
         # The number of dimensions in the launch, from 1 to 3.
         rt.Field("work_dim", offset=104, size=4, source=rt.Source.DIMENSIONS),
+        # The launcher clears it, and a work-group that fails sets it. Before PoCL 7 it is padding.
+        rt.Field("execution_failed", offset=108, size=4, source=rt.Source.SUPPLIED),
     ),
     type=rt.types.Struct(
         (
@@ -142,6 +144,7 @@ CONTEXT = rt.Record(
             rt.types.Array(rt.types.i8, count=4),
             rt.types.Pointer(),
             rt.types.i32,
+            rt.types.i32,
         ),
     ),
     indices={
@@ -159,6 +162,7 @@ CONTEXT = rt.Record(
         "printf_buffer_capacity": 11,
         "global_var_buffer": 13,
         "work_dim": 14,
+        "execution_failed": 15,
     },
     type_name="pocl-cpu.context",
     byte_order="little",

@@ -135,9 +135,16 @@ def _kind_of(p: rt.Passed, k: rt.Context) -> rt.Verdict:
 
 
 def _slot_of(p: rt.Passed, k: rt.Context) -> rt.Slot:
+    # A read-only image becomes a texture, which the driver binds but which still takes 8 bytes. An
+    # image counts as dead if the kernel only asks for its channel order or data type.
+    if p.is_image() and p.access == "read_only" and not p.parameter.dead:
+        return rt.Slot(rule="texture", as_pointer_to=1)
     # The driver binds an image, even a dead one.
     if p.is_image():
         return rt.Slot(rule="image", align=1, bound=True)
+    # A sampler keeps its 8 bytes even when it is dead.
+    if rt.matches(p.type_name, "sampler_t") and p.parameter.dead:
+        return rt.Slot(rule="dead-sampler", as_pointer_to=1)
     # The optimiser removes an argument that the kernel never reads, and the rest close up.
     if p.parameter.dead:
         return rt.Slot(rule="dead", dropped=True)
@@ -180,12 +187,18 @@ def _is_inserted(companion: rt.Companion, p: rt.Passed, k: rt.Context) -> bool:
     # OpenCL's number for the channel data type of each other image.
     if companion.name == "image_format":
         return p.is_image() and p.access != "read_only"
+    # The array of formats has room for each sampler too, even in a kernel with no image.
+    if companion.name == "unused_format":
+        return rt.matches(p.type_name, "sampler_t")
     # OpenCL's number for the channel order of each image that is only read.
     if companion.name == "texture_order":
         return p.is_image() and p.access == "read_only"
     # OpenCL's number for the channel order of each other image.
     if companion.name == "image_order":
         return p.is_image() and p.access != "read_only"
+    # The array of orders has room for each sampler too, even in a kernel with no image.
+    if companion.name == "unused_order":
+        return rt.matches(p.type_name, "sampler_t")
     return False
 
 
@@ -395,7 +408,7 @@ TARGET = rt.Target(
             ),
             align=32,
         ),
-        # The number of work-items in the launch. Mesa 22.3 never passes it.
+        # The number of work-items in the launch.
         rt.Companion(
             "global_size",
             type_name="",
@@ -407,7 +420,6 @@ TARGET = rt.Target(
             align=32,
         ),
         # The ID of the first work-group, which is 0 unless a launch is split to fit the device.
-        # Mesa 22.3 never passes it.
         rt.Companion(
             "group_offset",
             type_name="",
@@ -418,7 +430,7 @@ TARGET = rt.Target(
             ),
             align=32,
         ),
-        # The number of work-groups in the whole launch. Mesa 22.3 never passes it.
+        # The number of work-groups in the whole launch.
         rt.Companion(
             "num_groups",
             type_name="",
@@ -445,6 +457,16 @@ TARGET = rt.Target(
         ),
         # OpenCL's number for the channel data type of each other image.
         rt.Companion("image_format", type_name="", fields=(rt.Field("image_format", offset=0, size=2, source=rt.Source.SUPPLIED),), align=2, is_repeated=True),
+        # The array of formats has room for each sampler too, even in a kernel with no image.
+        rt.Companion(
+            "unused_format",
+            type_name="",
+            fields=(
+                rt.Field("unused_format", offset=0, size=2, source=rt.Source.CONSTANT),
+            ),
+            align=2,
+            is_repeated=True,
+        ),
         # OpenCL's number for the channel order of each image that is only read.
         rt.Companion(
             "texture_order",
@@ -457,6 +479,8 @@ TARGET = rt.Target(
         ),
         # OpenCL's number for the channel order of each other image.
         rt.Companion("image_order", type_name="", fields=(rt.Field("image_order", offset=0, size=2, source=rt.Source.SUPPLIED),), align=2, is_repeated=True),
+        # The array of orders has room for each sampler too, even in a kernel with no image.
+        rt.Companion("unused_order", type_name="", fields=(rt.Field("unused_order", offset=0, size=2, source=rt.Source.CONSTANT),), align=2, is_repeated=True),
         # The number of dimensions in the launch, from 1 to 3.
         rt.Companion("work_dim", type_name="", fields=(rt.Field("work_dim", offset=0, size=1, source=rt.Source.DIMENSIONS),), align=1),
     ),
