@@ -28,10 +28,10 @@ def conform_blocks(target: Target, options: argparse.Namespace) -> int:
                 "target": report.target,
                 "passed": not smallest,
                 "seed": report.seed,
-                "compilers": [report.compiler],
+                "compilers": report.compilers,
                 "blocks": report.blocks,
                 "mismatched": {rule: report.mismatched[rule] for rule in report.rules},
-                "untried_rules": report.untried,
+                "untried_rules": list(report.untried),
                 "mismatch": smallest
                 and {
                     "rule": smallest.rule,
@@ -41,15 +41,15 @@ def conform_blocks(target: Target, options: argparse.Namespace) -> int:
             }
         )
     else:
-        print(f"{report.target} against {printable(report.compiler)}, seed {report.seed}")
+        compilers = printable(" and ".join(report.compilers))
+        print(f"{report.target} against {compilers}, seed {report.seed}")
         counts = ((rule, report.mismatched[rule]) for rule in report.rules)
         rows = [(rule, str(report.blocks - count), str(count)) for rule, count in counts]
         print(align([("rule", "laid out alike", "mismatched"), *rows], right=[1, 2]))
         if smallest:
             reason = smallest.departure.sentence(smallest.rule)
             print(f"\nThe first mismatch, shrunk: {reason}\n\n{smallest.text.rstrip()}")
-    if report.untried:
-        warn([f"not compared, since the compiler lacks them: {', '.join(report.untried)}"])
+    warn(f"{rule} was not compared: {reason}" for rule, reason in report.untried.items())
     if smallest and options.output:
         write_mismatch(options, "//", smallest.text)
     return 1 if smallest else 0

@@ -164,3 +164,21 @@ def test_addresses_lead_to_their_targets():
     leaf = target_of(target_of(leaves))
     assert ([member.offset for member in leaf.members], leaf.size) == ([0, 16], 24)
     assert kernel.block("Leaf").size == 24
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("float weight", "int weight", "Leaf: member weight was float"),
+        ("float3 *points", "int3 *points", "vec3"),
+        ("Leaf *first; Twig *second", "Twig *first; Leaf *second", "pointee-changed"),
+    ],
+)
+def test_a_change_behind_an_address(tmp_path, old, new, expected):
+    source = """struct Leaf { float weight; }; struct Twig { uint length; };
+        struct Node { Leaf *first; Twig *second; float3 *points; };
+        [shader("compute")] [numthreads(1, 1, 1)] void main(uniform Node *head) { head[1] = *head; }"""
+    (tmp_path / "old.spv").write_bytes(slang(source))
+    (tmp_path / "new.spv").write_bytes(slang(source.replace(old, new)))
+    done = command("diff", tmp_path / "old.spv", tmp_path / "new.spv")
+    assert (done.status, expected in done.out) == (1, True)

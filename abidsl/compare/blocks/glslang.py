@@ -1,12 +1,12 @@
 """Writing blocks in GLSL, and asking glslang to lay them out."""
 
-import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...runtime import Error, types
+from ...runtime import types
 from ..toolchain import run_tool, tool_version
+from .random_blocks import random_block
 
 RULES = ("std140", "std430", "scalar")
 
@@ -19,12 +19,19 @@ layout(buffer_reference) buffer Address { float value; };
 
 
 class Glslang:
-    def __init__(self) -> None:
-        program = shutil.which("glslang") or shutil.which("glslangValidator")
-        if program is None:
-            raise Error("glslang is not on PATH; Debian's glslang-tools has it")
+    names = ("glslang", "glslangValidator")
+    package = "Debian's glslang-tools"
+    rules = RULES
+
+    def __init__(self, program: str) -> None:
         self._program = program
         self.version = tool_version("glslang", program, r"Glslang Version: (?:\d+:)?(\S+)")
+
+    def block(self, seed: int, number: int) -> types.Struct:
+        return random_block(seed, number)
+
+    def source(self, blocks: Sequence[tuple[str, types.Struct]]) -> str:
+        return shader(blocks)
 
     def compile(self, text: str) -> bytes:
         with tempfile.TemporaryDirectory(prefix="abidsl-") as folder:
@@ -62,7 +69,7 @@ def declaration(block: types.Struct, qualifiers: str, name: str) -> str:
         return f"S{len(structs) - 1}_{name} m{index}{lengths};"
 
     body = " ".join(
-        "layout(row_major) " * _is_row_major(type) + member(type, index)
+        ("layout(row_major) " if _is_row_major(type) else "") + member(type, index)
         for index, type in enumerate(block.members)
     )
     return f"{''.join(structs)}{qualifiers} {name.upper()} {{ {body} }} {name};\n"
@@ -77,7 +84,8 @@ def _spelling(type: types.Type, is_unsigned: bool) -> str:
         case types.Float(bits=bits):
             return f"float{bits}_t"
         case types.Integer(bits):
-            return "bool" if bits == 1 else f"{'u' * is_unsigned}int{bits}_t"
+            word = "uint" if is_unsigned else "int"
+            return "bool" if bits == 1 else f"{word}{bits}_t"
     return "Address"
 
 

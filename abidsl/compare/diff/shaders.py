@@ -6,10 +6,10 @@ from dataclasses import replace
 from ...runtime import Argument, Kernel
 from ...runtime.model.shapes import Array, Scalar, Shape, Struct
 from ...runtime.packing.unsized import with_length
-from .changes import Change, Code, was
+from .changes import Change, Code, Finding, Impact, was
 from .members import member_changes
+from .pointees import Pointees
 
-_Finding = tuple[Code, str]
 _BEHIND_AN_ADDRESS = "physical_storage_buffer"
 _UNBOUND = {
     _BEHIND_AN_ADDRESS: "behind an address",
@@ -20,7 +20,24 @@ _UNBOUND = {
 """By address space."""
 
 
-def compare_shaders(old: Kernel, new: Kernel) -> Iterator[Change]:
+def compare_shaders(old: Kernel, new: Kernel, pointees: Pointees) -> list[Change]:
+    """A block behind an address is an argument, and a change to it is told only once."""
+    changes = list(_arguments(old, new))
+    addressed = {a.name for a in new.arguments if a.address_space == _BEHIND_AN_ADDRESS}
+    if any(c.place in addressed and c.code.impact is Impact.BINARY for c in changes):
+        return changes
+    for before, after in _pairs(old, new):
+        if before and after and before.shape and after.shape:
+            found = pointees.changes(before.shape, after.shape)
+            changes += [
+                Change(code, after.name, text)
+                for code, text in found
+                if code.impact is Impact.BINARY
+            ]
+    return changes
+
+
+def _arguments(old: Kernel, new: Kernel) -> Iterator[Change]:
     if old.stage and new.stage and old.stage != new.stage:
         yield Change(Code.KIND_CHANGED, "", was(old.stage, new.stage, subject="its stage"))
     for before, after in _pairs(old, new):
@@ -61,7 +78,7 @@ def _where(argument: Argument) -> str:
     return _UNBOUND.get(argument.address_space or "", "without a binding")
 
 
-def _pair(a: Argument, b: Argument) -> Iterator[_Finding]:
+def _pair(a: Argument, b: Argument) -> Iterator[Finding]:
     if a.name != b.name:
         yield Code.RENAMED, f"it was named {a.name}"
     if _where(a) != _where(b):
@@ -96,7 +113,7 @@ def _pair(a: Argument, b: Argument) -> Iterator[_Finding]:
         yield from _strides(a.shape, b.shape, "")
 
 
-def _strides(old: Shape | None, new: Shape | None, path: str) -> Iterator[_Finding]:
+def _strides(old: Shape | None, new: Shape | None, path: str) -> Iterator[Finding]:
     """Of the addresses in a block, which a shader steps by to reach the next target."""
     if isinstance(old, Struct) and isinstance(new, Struct):
         after = {member.offset: member for member in new.members}
