@@ -1,8 +1,11 @@
 """Packing a shader's blocks against hand-written code, and how reading SPIR-V grows with it."""
 
+import contextlib
+import io
 import struct
 import subprocess
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import numpy
 from speed import ABIDSL, best, measure
 
 import abidsl
+from abidsl import cli
 
 BLOCKS = """
 layout(binding = 0) uniform Plain { float a; float b; int c; uint d; float e; int f; };
@@ -50,9 +54,10 @@ CALLS = {
 }
 
 
-def compiled(path: Path, source: str) -> Path:
-    command = ["glslangValidator", "--quiet", "-V", "--stdin", "-S", "comp", "-o", str(path)]
-    subprocess.run(command, input=f"#version 450\n{source}", text=True, check=True)
+def compiled(path: Path, source: str, stage: str = "comp") -> Path:
+    options = ["--quiet", "--target-env", "vulkan1.2", "--stdin", "-S", stage]
+    command = ["glslangValidator", *options, "-o", str(path)]
+    subprocess.run(command, input=f"#version 460\n{source}", text=True, check=True)
     return path
 
 
@@ -91,10 +96,39 @@ def growth(folder: Path, count: int = 500) -> None:
     )
 
 
+def stage(folder: Path, number: int) -> Path:
+    """A closest-hit shader that shares one block with all others, and has one of its own."""
+    source = f"""#extension GL_EXT_ray_tracing : require
+        layout(binding = 0) uniform Scene {{
+          mat4 view; layout(offset = {64 + 4 * number}) float x{number};
+        }};
+        layout(set = 1, binding = {number}) buffer Own {{ mat3 turn; float all[]; }} own;
+        layout(push_constant) uniform Push {{ vec3 sun; float gain; }};
+        void main() {{ own.all[0] = view[0].x * x{number} * gain; }}"""
+    return compiled(folder / f"stage{number}.spv", source, "rchit")
+
+
+def pipelines(folder: Path, count: int = 50) -> None:
+    """Without a command's start-up, which would flatter the ratio."""
+    files = [stage(folder, number) for number in range(10 * count)]
+
+    def seconds(command: str, number: int) -> float:
+        start = time.process_time()
+        with contextlib.redirect_stdout(io.StringIO()):
+            assert cli.main([command, *map(str, files[:number])]) == 0
+        return time.process_time() - start
+
+    for command in ("verify", "bind"):
+        small, large = (min(seconds(command, n) for _ in range(3)) for n in (count, 10 * count))
+        times = f"{large / small:.1f} times as long ({small:.2f} s, {large:.2f} s)"
+        print(f"{command}, {count} to {10 * count} shaders: {times}")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         packing(Path(name))
         growth(Path(name))
+        pipelines(Path(name))
 
 
 if __name__ == "__main__":

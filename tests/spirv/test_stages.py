@@ -177,7 +177,8 @@ def test_addresses_lead_to_their_targets():
 def test_a_change_behind_an_address(tmp_path, old, new, expected):
     source = """struct Leaf { float weight; }; struct Twig { uint length; };
         struct Node { Leaf *first; Twig *second; float3 *points; };
-        [shader("compute")] [numthreads(1, 1, 1)] void main(uniform Node *head) { head[1] = *head; }"""
+        [shader("compute")] [numthreads(1, 1, 1)]
+        void main(uniform Node *head) { head[1] = *head; }"""
     (tmp_path / "old.spv").write_bytes(slang(source))
     (tmp_path / "new.spv").write_bytes(slang(source.replace(old, new)))
     done = command("diff", tmp_path / "old.spv", tmp_path / "new.spv")
