@@ -179,7 +179,7 @@ def _kernel(
     old: Kernel, new: Kernel, forms: Forms, is_guess: bool, pointees: Pointees
 ) -> Iterator[Change]:
     if is_shader(old) or is_shader(new):
-        yield from compare_shaders(old, new)
+        yield from compare_shaders(old, new, pointees)
     else:
         yield from compare_arguments(old, new, not is_guess, pointees)
     orders = old.data_layout.byte_order, new.data_layout.byte_order
