@@ -41,7 +41,7 @@ def read_lazily(
             return lay_out(bytes(data), target, cpu)
     facts = registry.read_facts(data, name, cpu, kind)
     with registry.naming(name):
-        return facts if isinstance(facts, Module) else _module(facts)
+        return _module(facts)
 
 
 def _module(facts: Facts) -> Module:
