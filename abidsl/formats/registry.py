@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from ..kernels.module import Module
-from ..runtime import Error, Target
+from ..runtime import Error
 from .elf.tables import Bytes
 from .facts import Facts
 from .span import Span
@@ -25,7 +24,7 @@ class Format(NamedTuple):
     reader: str | None = None
     """A module with `read(data, cpu)` and `symbols(data)`."""
     takes_target: bool = False
-    """The file holds no offsets, so a target lays it out: `read(data, cpu, target)`."""
+    """The file holds no offsets, so loading/ lays it out for a target, and it has no `read`."""
     container: str | None = None
     """A module with `groups(data, allowance)`, which yields what the file holds."""
     advice: str = ""
@@ -124,18 +123,14 @@ def _holds(data: Bytes | Span, mark: bytes) -> bool:
     return any(re.search(mark, window) for window in windows)
 
 
-def read_facts(
-    data: Bytes,
-    name: str,
-    cpu: str | None = None,
-    kind: str | None = None,
-    target: Target | None = None,
-) -> Facts | Module:
+def read_facts(data: Bytes, name: str, cpu: str | None = None, kind: str | None = None) -> Facts:
     """What one module says. `name` is for messages, and a container may give `kind`."""
     format = BY_KIND[kind or identify(data) or "unknown"]
     with naming(name):
         reader = _reader(format, data, name)
-        facts: Facts | Module = reader.read(data, cpu, *[target] * format.takes_target)
+        if format.takes_target:
+            raise Error(f"{format.what} holds no offsets until a target lays it out")
+        facts: Facts = reader.read(data, cpu)
         return facts
 
 

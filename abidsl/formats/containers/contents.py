@@ -10,7 +10,6 @@ from itertools import count
 from ...runtime import Error
 from .. import registry
 from ..elf.tables import Elf
-from ..facts import Facts
 from ..llvm_process import BITCODE_MAGICS
 from ..span import Span
 from .parts import Allowance, Packed, Part
@@ -47,7 +46,7 @@ class Member:
         if self.part.origin and not is_labelled and self.is_laid_out:
             with suppress(Error):
                 facts = registry.read_facts(self.data(), "")
-                if isinstance(facts, Facts) and facts.kernels:
+                if facts.kernels:
                     return facts.cpu or self.part.cpu
         return self.part.cpu
 
