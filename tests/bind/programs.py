@@ -6,11 +6,14 @@ A value reaches its member by name. Nothing here knows an offset.
 import re
 import runpy
 import struct
+from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
-from abidsl import Local
+from abidsl import Local, Pipeline
 from abidsl.emit.backend import BindOptions
 from abidsl.emit.registry import BACKENDS
+from abidsl.kernels.module import Module
 from abidsl.runtime.model.shapes import Array, Encoding, Scalar, Struct, Vector
 from tests.tools import WARNINGS, run
 
@@ -20,7 +23,13 @@ COMPILERS = {"c": ("gcc", C11), "c++": ("clang++-22", CPP)}
 
 
 def bound(language, kernels, table=None):
-    return BACKENDS[language].bind.write(kernels, BindOptions("A test.", table))
+    """In place of the kernels it takes a whole module, or a pipeline."""
+    options = BindOptions("A test.", table)
+    if isinstance(kernels, Pipeline):
+        kernels, options = [], replace(options, pipeline=("pipeline", kernels))
+    elif isinstance(kernels, Module):
+        kernels, options = list(kernels.values()), replace(options, variables=kernels.variables)
+    return BACKENDS[language].bind.write(kernels, options)
 
 
 def python_module(folder, kernels):
@@ -214,3 +223,12 @@ def arguments(language, kernel, values, launch):
         elif place.pieces and not isinstance(value, Local):
             text += filled(language, f"a.{place.name}", place.shape, value)
     return text + "".join(language.number(f"a.{n}", v) for n, v in launch.supplied.items())
+
+
+def in_all_languages(tmp_path, kernels, c, rust, python, table=None):
+    """What each prints. Python's is a function of the module that returns bytes or numbers."""
+    found = python(SimpleNamespace(**python_module(tmp_path, kernels)))
+    lines = [each.hex() if isinstance(each, bytes) else str(each) for each in found]
+    assert c_output(tmp_path, kernels, c, *COMPILERS["c++"], table) == lines
+    assert rust_output(tmp_path, kernels, rust) == lines
+    return found

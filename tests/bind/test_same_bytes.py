@@ -76,15 +76,14 @@ def expected():
     return [kernel.pack(*values, launch=launch).hex() for kernel, values, launch in cases()]
 
 
-@pytest.mark.parametrize("language", ["c", "rust", "python"])
-def test_a_kernel_that_pack_refuses_is_refused_in_its_words(language):
+def test_the_table_refuses_a_kernel_that_pack_refuses_in_its_words():
     refused = [kernel for kernel, _ in all_cases() if not packs(kernel)]
     assert refused
     for kernel in refused:
         with pytest.raises(Error) as packing:
             kernel.pack()
         with pytest.raises(Error) as binding:
-            bound(language, [kernel])
+            bound("c", [kernel], "all")
         assert str(binding.value) == str(packing.value)
 
 

@@ -1,7 +1,7 @@
 """`abidsl bind` for C: a struct for each buffer, and functions that fill what a launch implies."""
 
 import keyword
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -10,7 +10,9 @@ from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
-from ..bound import Bound, bindings
+from ..binding import subjects
+from ..bound import Bound, Subject, Value, row_types, term_of
+from ..bound_formulas import spelled
 from ..cpp.literals import comment, string
 from ..cpp.structs import Dialect, declaration, enum_text, struct_text, type_of
 from ..render import Templates
@@ -18,7 +20,8 @@ from ..scope import Scope
 from ..structs.from_shapes import Builder, Structs
 from ..structs.model import Definition, Field
 from . import macros, names
-from .table import table
+from .overlays import overlaid
+from .table import FORMULA, table
 
 _LONGEST_STEM = 160
 _LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.
@@ -26,11 +29,12 @@ _DIALECT = Dialect(False, 2, comment, "ABIDSL_ASSERT({});", is_packed=True)
 
 
 class Assignment(NamedTuple):
-    member: str
+    members: Sequence[str]
     type: str
     value: str
     limit: str | None
     """The macro for the member's largest value, when `value` can exceed it."""
+    is_formula: bool = False
 
 
 class LocalBlock(NamedTuple):
@@ -38,56 +42,67 @@ class LocalBlock(NamedTuple):
     type: str
     parameter: str
     align: int
+    holds_size: bool
 
 
 @dataclass(frozen=True)
-class View:
+class Functions:
+    """Those of a buffer. One that it has no use for has no name."""
+
     bound: Bound
     tag: str
-    constants: dict[str, int]
-    structs: Structs
-    enumerations: Sequence[str]
-    tail_element: str | None
-    """The typedef for an element of the array of run-time length."""
     set_launch: str | None
     from_launch: Sequence[Assignment]
     set_local: str | None
     blocks: Sequence[LocalBlock]
-    dynamic_size: Sequence[Assignment]
+    local_sizes: Sequence[Assignment]
+    check: str | None
+    multiples: Sequence[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Section:
+    """What is printed for a buffer or a value."""
+
+    title: str
+    constants: dict[str, int]
+    enumerations: Sequence[str]
+    definitions: Sequence[Definition]
+    typedef: str | None = None
+    about_typedef: str = ""
+    functions: Functions | None = None
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    bound_kernels = bindings(kernels, _LONGEST_STEM)
-    file = Scope(_is_reserved)
-    buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
-    wanted = (bound.stem if bound.block else f"{bound.stem}_args" for bound in buffers)
-    tags = iter(file.claim_all(wanted))
-    untyped = Builder(file.claim, _is_reserved)
-    views = []
-    for kernel in bound_kernels:
-        # A typed kernel shares no struct, so that no name depends on the file's other kernels.
-        typed = Builder(file.claim, _is_reserved, f"{kernel.stem}_")
-        builder = typed if kernel.kernel.is_typed else untyped
-        views += [_view(bound, next(tags), file, builder) for bound in kernel.buffers]
-    definitions = [definition for view in views for definition in view.structs.definitions]
+    bound = subjects(kernels, options, _LONGEST_STEM)
+    file = Scope(_is_reserved_in_file)
+    sections = list(_sections(bound, file))
+    definitions = [definition for section in sections for definition in section.definitions]
+    places = [p for each in bound for buffer in each.buffers for p in buffer.plan.implicit]
     context = {
-        "views": views,
+        "sections": sections,
         "numbered": [
-            (k.title, {file.claim(f"{n.stem}_{n.what}"): n.value for n in k.numbers})
-            for k in bound_kernels
-            if k.numbers
+            (each.title, {file.claim(f"{n.stem}_{n.what}"): n.value for n in each.numbers})
+            for each in bound
+            if each.numbers
         ],
         "symbols": {
-            file.claim(f"{k.stem}_name"): string(k.kernel.name)
-            for k in bound_kernels
-            if k.is_renamed
+            file.claim(f"{each.stem}_name"): string(each.symbol or "")
+            for each in bound
+            if each.is_renamed
         },
-        "has_long_strings": any(len(kernel.name) > _LONGEST_STRING for kernel in kernels),
-        "table": table(options.table, bound_kernels, file) if options.table else None,
+        "row_types": row_types(bound),
+        "tables": [
+            (file.claim(f"{each.stem}_{rows.name}"), rows) for each in bound for rows in each.tables
+        ],
+        "has_long_strings": any(len(each.symbol or "") > _LONGEST_STRING for each in bound),
+        "table": table(options.table, bound, file) if options.table else None,
         "hidden_macros": macros.hidden(definitions),
-        "byte_orders": sorted({kernel.data_layout.byte_order for kernel in kernels}),
+        "byte_orders": sorted({each.data_layout.byte_order for each in bound}),
         "needs_unions": any(f.type in ("any32", "any64") for d in definitions for f in d.fields),
         "needs_bits": any(definition.bits for definition in definitions),
+        "needs_geometry": any(buffer.takes_launch for each in bound for buffer in each.buffers),
+        "needs_formulas": any(place.formula for place in places),
         "formulas": FORMULAS,
         "claim": file.claim,
     }
@@ -98,6 +113,26 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     return _render("c/bind.h.j2", {"banner": options.banner, "guard": guard, "body": body})
 
 
+def _sections(bound: Sequence[Subject], file: Scope) -> Iterator[Section]:
+    buffers = [buffer for subject in bound for buffer in subject.buffers]
+    tags = iter(file.claim_all(b.stem if b.block else f"{b.stem}_args" for b in buffers))
+    untyped = Builder(file.claim, _is_reserved)
+    for subject in bound:
+        # A typed kernel shares no struct, so that no name depends on the file's other kernels.
+        typed = Builder(file.claim, _is_reserved, f"{subject.stem}_")
+        builder = typed if subject.is_typed else untyped
+        for buffer in subject.buffers:
+            yield _buffer_section(buffer, next(tags), file, builder)
+        for value in subject.values:
+            section = _value_section(value, file, builder)
+            if section.definitions or section.enumerations or section.typedef:
+                yield section
+
+
+def _is_reserved_in_file(name: str) -> bool:
+    return _is_reserved(name) or name in macros.KNOWN
+
+
 def _is_reserved(name: str) -> bool:
     """A name that only some programs define as a macro stays, for the programs that do not."""
     is_taken = names.is_reserved(name) and name not in names.MACROS
@@ -106,7 +141,8 @@ def _is_reserved(name: str) -> bool:
 
 def _struct_text(definition: Definition) -> str:
     """An enum's member is a plain integer, which takes any number in C++ too."""
-    return struct_text(macros.with_second_names(_without_enums(definition), _is_reserved), _DIALECT)
+    named = macros.with_second_names(_without_enums(definition), _is_reserved)
+    return struct_text(overlaid(named), _DIALECT)
 
 
 def _without_enums(definition: Definition) -> Definition:
@@ -122,61 +158,82 @@ def _type(type: str | Definition) -> str:
     return type_of(Field(type, 0), _DIALECT)
 
 
-def _view(bound: Bound, tag: str, file: Scope, builder: Builder) -> View:
-    plan = bound.plan
-    constants = {file.claim(f"{tag}_size"): plan.size}
-    constants |= {file.claim(f"{tag}_align"): bound.align} if bound.align else {}
-    structs = builder.build(bound, tag)
-    enumerations = []
+def _enumerations(structs: Structs, file: Scope) -> Iterator[str]:
     for each in structs.enumerations:
         values = [(file.claim(f"{each.tag}_{name}"), value) for name, value in each.values]
-        enumerations.append(enum_text(replace(each, values=values), _DIALECT))
-    tail_element = None
-    if tail := structs.tail:
-        name = file.claim(f"{tag}_{tail.name}_element")
-        tail_element = declaration(replace(tail.element, name=name, enumeration=None), _DIALECT)
-        constants[file.claim(f"{tag}_{tail.name}_offset")] = tail.offset
-        constants[file.claim(f"{tag}_{tail.name}_stride")] = tail.element.size
+        yield enum_text(replace(each, values=values), _DIALECT)
 
-    def assign(places: Sequence[Place]) -> list[Assignment]:
-        return [_assignment(place, name) for place in places for name in structs.names[place.key]]
 
-    from_launch = assign([*bound.geometry, *bound.fed_by(Source.CONSTANT)])
-    parameters = Scope(_is_reserved, ["dynamic_local_bytes"])
-    blocks = [
-        LocalBlock(
-            structs.names[place.key],
-            f"uint{8 * place.size}_t",
-            parameters.claim(f"{next(iter(structs.names[place.key]), place.key)}_bytes"),
-            place.block_align or 1,
-        )
-        for place in bound.local_blocks
-    ]
-    sets_local = bool(plan.size and bound.places_local_memory)
-    if sets_local:
-        constants[file.claim(f"{tag}_static_local_size")] = plan.static_local_size or 0
-    return View(
-        bound,
-        tag,
-        constants,
-        structs,
-        enumerations,
-        tail_element,
-        file.claim(f"{tag}_set_launch") if bound.takes_launch else None,
-        from_launch,
-        file.claim(f"{tag}_set_local") if sets_local else None,
-        blocks,
-        assign(bound.fed_by(Source.DYNAMIC_LOCAL_SIZE)),
+def _typedef(type: Field, name: str) -> str:
+    return declaration(replace(type, name=name, enumeration=None), _DIALECT)
+
+
+def _value_section(value: Value, file: Scope, builder: Builder) -> Section:
+    structs, type = builder.build_value(value.shape, value.stem)
+    section = Section(value.title, {}, list(_enumerations(structs, file)), structs.definitions)
+    if value.is_pointee:
+        return section
+    constants = {file.claim(f"{value.stem}_size"): value.shape.size}
+    return replace(
+        section, constants=constants, typedef=_typedef(type, file.claim(f"{value.stem}_type"))
     )
 
 
-def _assignment(place: Place, member: str) -> Assignment:
+def _buffer_section(bound: Bound, tag: str, file: Scope, builder: Builder) -> Section:
+    constants = {file.claim(f"{tag}_size"): bound.plan.size}
+    if bound.align:
+        constants[file.claim(f"{tag}_align")] = bound.align
+    structs = builder.build(bound, tag)
+    enumerations = list(_enumerations(structs, file))
+    typedef, about = None, ""
+    if tail := structs.tail:
+        typedef = _typedef(tail.element, file.claim(f"{tag}_{tail.name}_element"))
+        about = f"The block ends in any number of these, from offset {tail.offset}."
+        constants[file.claim(f"{tag}_{tail.name}_offset")] = tail.offset
+        constants[file.claim(f"{tag}_{tail.name}_stride")] = tail.element.size
+    functions = _functions(bound, tag, file, structs)
+    if functions.set_local:
+        constants[file.claim(f"{tag}_static_local_size")] = bound.plan.static_local_size or 0
+    return Section(
+        bound.title, constants, enumerations, structs.definitions, typedef, about, functions
+    )
+
+
+def _functions(bound: Bound, tag: str, file: Scope, structs: Structs) -> Functions:
+    members = structs.names
+    parameters = Scope(_is_reserved_in_file, ["dynamic_local_bytes"])
+    blocks = [
+        LocalBlock(
+            members[place.key],
+            f"uint{8 * place.size}_t",
+            parameters.claim(f"{next(iter(members[place.key]), place.key)}_bytes"),
+            place.block_align or 1,
+            place.holds_size,
+        )
+        for place in bound.local_blocks
+    ]
+    sets_local = bound.plan.size and (blocks or bound.local_sizes)
+    return Functions(
+        bound,
+        tag,
+        file.claim(f"{tag}_set_launch") if bound.takes_launch else None,
+        [_assignment(place, members[place.key]) for place in bound.from_launch],
+        file.claim(f"{tag}_set_local") if sets_local else None,
+        blocks,
+        [_assignment(place, members[place.key]) for place in bound.local_sizes],
+        file.claim(f"{tag}_check") if bound.multiples else None,
+        [(name, divisor) for place, divisor in bound.multiples for name in members[place.key]],
+    )
+
+
+def _assignment(place: Place, members: Sequence[str]) -> Assignment:
     bits = 8 * place.size
-    if place.source is Source.CONSTANT:
-        return Assignment(member, f"uint{bits}_t", f"{place.constant % (1 << bits)}u", None)
-    lane = "" if place.source is Source.DIMENSIONS else f"[{place.lane}]"
-    limit = f"UINT{bits}_MAX" if bits < 64 else None
-    return Assignment(member, f"uint{bits}_t", f"launch.{place.source}{lane}", limit)
+    if place.source is Source.LOCAL_BLOCKS_SIZE:
+        value = "(end - start - dynamic_local_bytes)"
+    else:
+        value = spelled(term_of(place), FORMULA, "launch.")
+    limit = f"UINT{bits}_MAX" if bits < 64 and place.source is not Source.CONSTANT else None
+    return Assignment(members, f"uint{bits}_t", value, limit, place.formula is not None)
 
 
 _render = Templates({"comment": comment, "struct": _struct_text, "type": _type}).render

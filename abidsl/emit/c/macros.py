@@ -56,5 +56,6 @@ def with_second_names(definition: Definition, is_reserved: Callable[[str], bool]
             fields.append(replace(members[0], offset=field.offset))
         else:
             union = Definition("", field.size, members, is_union=True)
-            fields.append(Field(union, field.size, offset=field.offset, is_anonymous=True))
+            made = Field(union, field.size, offset=field.offset, is_anonymous=True)
+            fields.append(replace(made, overhang=field.overhang))
     return replace(definition, fields=fields)

@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...runtime import Source
+from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS, GroupLimits
 from ...runtime.model.shapes import Scalar
 from ...runtime.packing.encoding import encode
 from ...runtime.packing.lowering import lower
 from ...runtime.packing.members import stored_size
 from ...runtime.packing.plan import Place, Plan, fault
-from ...runtime.packing.running import static_local_size
-from ..bound import BoundKernel, symbol_bytes
+from ...runtime.packing.running import lacks_static_size, static_local_size
+from ...runtime.packing.slots import is_bound_apart
+from ..bound import Subject
+from ..bound_formulas import Spelling, spelled
+from ..bound_names import symbol_bytes
 from ..cpp.literals import string
 from ..scope import Scope
 
-SOURCES = ("value", "local_block", "supplied", "constant", "dynamic_local_size", "dimensions")
+FORMULA = Spelling("{}u", "abidsl_{}({}, &fits)", "({} ? {} : {})", "dynamic_local_bytes")
+SOURCES = (
+    *("value", "local_block", "block_size", "supplied", "constant", "computed"),
+    *("dynamic_local_size", "local_blocks_size", "dimensions"),
+)
 """With the launch's formulas, these are the header's `enum abidsl_source`."""
 
 
@@ -26,8 +33,10 @@ class Row(NamedTuple):
     source: str
     size: int
     number: int
-    """The lane, the constant or the block's alignment, by its source."""
-    signed_bits: int
+    """The lane, the constant, the block's alignment or the value's divisor, by its source."""
+    signed_bits: int = 0
+    function: str | None = None
+    formula: str = ""
 
 
 class Entry(NamedTuple):
@@ -52,18 +61,18 @@ class Table(NamedTuple):
     sources: Sequence[str] = (*SOURCES, *FORMULAS)
 
 
-def table(name: str, kernels: Sequence[BoundKernel], file: Scope) -> Table:
+def table(name: str, subjects: Sequence[Subject], file: Scope) -> Table:
     own = [file.claim(f"{name}_{part}") for part in ("kernels", "kernel_count", "find")]
-    ordered = sorted(kernels, key=lambda bound: symbol_bytes(bound.kernel.name))
-    return Table(own[0], own[1], own[2], [_entry(name, bound, file) for bound in ordered])
+    kernels = [(subject.kernel, subject) for subject in subjects if subject.kernel]
+    kernels.sort(key=lambda pair: symbol_bytes(pair[0].name))
+    return Table(own[0], own[1], own[2], [_entry(name, *pair, file) for pair in kernels])
 
 
-def _entry(table: str, bound: BoundKernel, file: Scope) -> Entry:
-    kernel = bound.kernel
-    if bound.numbers or any(buffer.block for buffer in bound.buffers):
+def _entry(table: str, kernel: Kernel, bound: Subject, file: Scope) -> Entry:
+    if kernel.stage or any(is_bound_apart(argument) for argument in kernel.arguments):
         raise fault(kernel.name, "a table cannot hold it, since it has blocks or descriptors")
     plan = lower(kernel)
-    if any(place.block_align for place in plan.explicit):
+    if any(lacks_static_size(plan, place) for place in plan.explicit):
         static_local_size(plan)
     pieces = [
         (row, piece.offset, piece.size, piece.source_offset)
@@ -78,24 +87,30 @@ def _entry(table: str, bound: BoundKernel, file: Scope) -> Entry:
         bound.buffers[0].required_group or (0, 0, 0),
         bound.buffers[0].cluster or (0, 0, 0),
         file.claim(f"{table}_{bound.stem}_arguments"),
-        [_row(place, plan) for place in plan.places],
+        [_row(place, plan, f"{table}_{bound.stem}", file) for place in plan.places],
         file.claim(f"{table}_{bound.stem}_writes"),
         pieces,
     )
 
 
-def _row(place: Place, plan: Plan) -> Row:
+def _row(place: Place, plan: Plan, stem: str, file: Scope) -> Row:
     name, shape = string(place.name), place.shape
     if place.block_align:
-        return Row(name, "local_block", place.size, place.block_align, 0)
+        source = "block_size" if place.holds_size else "local_block"
+        return Row(name, source, place.size, place.block_align)
+    if place.formula:
+        function = file.claim(f"{stem}_compute_{place.name}")
+        formula = spelled(place.formula, FORMULA, "launch->")
+        return Row(name, Source.COMPUTED, place.size, 0, function=function, formula=formula)
     if place.source is Source.CONSTANT:
         bits = int.from_bytes(encode(shape, place.constant, "little"), "little")
-        return Row(name, place.source, place.size, bits, 0)
+        return Row(name, place.source, place.size, bits)
     if place.source not in (None, Source.SUPPLIED):
-        return Row(name, str(place.source), place.size, place.lane, 0)
+        return Row(name, str(place.source), place.size, place.lane)
     if place.extension and plan.byte_order == "big":
         raise fault(plan.kernel, "a table cannot widen a big-endian integer", place.name)
     size = stored_size(shape) if isinstance(shape, Scalar) else shape.size
     size = size if place.pieces else 0
     bits = shape.width if isinstance(shape, Scalar) and place.extension == "sign" else 0
-    return Row(name, place.source or "value", size, 0, bits)
+    divisor = shape.multiple_of if isinstance(shape, Scalar) and size else None
+    return Row(name, place.source or "value", size, divisor or 0, bits)

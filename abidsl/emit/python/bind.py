@@ -1,21 +1,26 @@
 """`abidsl bind` for Python: each buffer's plan, printed as `Kernel.pack` prints it."""
 
 import keyword
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...runtime import Kernel, Source
+from ...runtime import Error, Kernel, Source
+from ...runtime.model.shapes import Scalar
 from ...runtime.packing.plan import Place
+from ...spec.names import camel
 from ..backend import BindOptions
-from ..bound import Bound, bindings, is_local_buffer, is_text, symbol_bytes
+from ..binding import alone, subjects
+from ..bound import Bound, Rows, RowType, Subject, is_local_buffer, row_types
+from ..bound_names import is_text, symbol_bytes
+from ..render import Templates
 from ..scope import LONGEST, Scope
 from . import literals
 from .annotations import Annotations
-from .files import render
 from .packers import LAUNCH_PARAMETERS, Packers, reserved_names
 
 _GENERIC = (("collections.abc", "Sequence"), ("typing", "Literal"), ("typing", "NotRequired"))
+_OWN = ("Pointer", "NamedTuple", "TypedDict", *(name for _, name in _GENERIC))
 
 
 class Parameter(NamedTuple):
@@ -39,33 +44,73 @@ class View:
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    bound_kernels = bindings(kernels, LONGEST)
-    buffers = [bound for kernel in bound_kernels for bound in kernel.buffers]
+    bound = subjects(kernels, options, LONGEST)
+    omissions: list[str] = []
+    buffers = [pair for subject in bound for pair in _buffers(subject, omissions)]
     exports = []
-    for bound in buffers:
-        exports.append(f"pack_{bound.stem}")
-        if bound.plan.places_local_memory:
-            exports += [f"local_memory_{bound.stem}", f"dynamic_local_memory_{bound.stem}"]
-    file, packers = Scope(keyword.iskeyword, [*exports, *reserved_names()]), Packers()
-    constants = {}
-    for k in bound_kernels:
-        if k.is_renamed:
-            constants[file.claim(f"{k.stem}_name")] = _symbol(k.kernel.name)
-        constants |= {file.claim(f"{n.stem}_{n.what}"): str(n.value) for n in k.numbers}
+    for buffer, _ in buffers:
+        exports.append(f"pack_{buffer.stem}")
+        if buffer.plan.places_local_memory:
+            exports += [f"local_memory_{buffer.stem}", f"dynamic_local_memory_{buffer.stem}"]
+    file, packers = Scope(keyword.iskeyword, [*exports, *reserved_names(), *_OWN]), Packers()
+    classes = {type: file.claim(camel(type.name)) for type in row_types(bound)}
+    constants = {
+        file.claim(name): text for subject in bound for name, text in _constants(subject, classes)
+    }
     annotations = Annotations(file)
-    views = [_view(bound, annotations, packers) for bound in buffers]
-    exports += [*constants, *(struct.name for struct in annotations.structs)]
+    views = [_view(buffer, stem, annotations, packers) for buffer, stem in buffers]
+    exports += [*classes.values(), *constants, *(struct.name for struct in annotations.structs)]
+    imports = _imports(views, annotations)
+    if classes:
+        imports.append(("typing", "NamedTuple"))
     context = {
         "banner": options.banner,
         "views": views,
+        "classes": classes,
         "constants": constants,
+        "omissions": omissions,
         "structs": annotations.structs,
         "exports": sorted(exports),
-        "runtime": packers.runtime(_imports(views, annotations)),
+        "runtime": packers.runtime(imports),
         "encoders": packers.constants,
-        "literal": literals.string,
     }
-    return render("python/bind.py.j2", context)
+    return _render("python/bind.py.j2", context)
+
+
+def _buffers(subject: Subject, omissions: list[str]) -> Iterator[tuple[Bound, str]]:
+    """Each gets a function. It comes with the stem for the names of its types."""
+    for buffer in subject.buffers:
+        yield buffer, buffer.stem
+    for value in subject.values:
+        if value.is_pointee and isinstance(value.shape, Scalar):
+            continue
+        try:
+            yield alone(value), subject.stem
+        except (
+            Error
+        ) as error:  # It is past a limit of size, which must not cost the kernels theirs.
+            omissions.append(f"There is no pack_{value.stem}: {error}.")
+
+
+def _constants(subject: Subject, classes: Mapping[RowType, str]) -> Iterator[tuple[str, str]]:
+    if subject.symbol is not None and subject.is_renamed:
+        yield f"{subject.stem}_name", _symbol(subject.symbol)
+    for number in subject.numbers:
+        yield f"{number.stem}_{number.what}", str(number.value)
+    for value in subject.values:
+        yield f"{value.stem}_size", str(value.shape.size)
+    for rows in subject.tables:
+        yield f"{subject.stem}_{rows.name}", _table(rows, classes)
+
+
+def _table(table: Rows, classes: Mapping[RowType, str]) -> str:
+    if table.type is None:
+        return f'bytes.fromhex("{bytes(table.rows[0]).hex(" ", -4)}")'
+    lines = []
+    for row in table.rows:
+        members = (f"{name}={n}" for name, n in zip(table.type.members, row, strict=True))
+        lines.append(f"    {classes[table.type]}({', '.join(members)}),\n")
+    return f"(\n{''.join(lines)})" if lines else "()"
 
 
 def _symbol(name: str) -> str:
@@ -73,7 +118,7 @@ def _symbol(name: str) -> str:
     return literals.string(name) if is_text(name) else repr(symbol_bytes(name))
 
 
-def _view(bound: Bound, annotations: Annotations, packers: Packers) -> View:
+def _view(bound: Bound, stem: str, annotations: Annotations, packers: Packers) -> View:
     plan, supplied = bound.plan, bound.fed_by(Source.SUPPLIED)
     given = (*plan.explicit, *supplied)
     checks_sizes = bound.constrains_launch and not plan.reads_sizes
@@ -89,16 +134,14 @@ def _view(bound: Bound, annotations: Annotations, packers: Packers) -> View:
     parameters = [
         Parameter(name, "int", True)
         if place.block_align
-        else Parameter(name, annotations.of(place.shape, bound.stem, name), False)
+        else Parameter(name, annotations.of(place.shape, stem, name), False)
         for place, name in zip(given, names, strict=True)
     ]
     body = packers.body(bound.stem, plan, names[:count], names[count:])
     if checks_sizes:
         body = packers.checked_sizes(bound.stem, plan) + body
     sizes = [parameter.name for parameter in parameters if parameter.is_block]
-    placed = (
-        packers.placed_blocks(bound.stem, plan, sizes) if bound.plan.places_local_memory else ""
-    )
+    placed = packers.placed_blocks(bound.stem, plan, sizes) if plan.places_local_memory else ""
     return View(bound, parameters[:count], parameters[count:], body, placed)
 
 
@@ -116,3 +159,6 @@ def _wanted(bound: Bound, place: Place) -> str:
     if place.block_align:
         return f"{place.key}_bytes"
     return f"{place.key}_offset" if is_local_buffer(bound, place) else place.key
+
+
+_render = Templates({"comment": literals.comment, "string": literals.string}).render

@@ -10,7 +10,10 @@ from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
-from ..bound import Bound, BoundKernel, bindings, is_text, symbol_bytes
+from ..binding import subjects
+from ..bound import Bound, Subject, Value, row_types, term_of
+from ..bound_formulas import Spelling, operators_in, spelled
+from ..bound_names import is_text, symbol_bytes
 from ..render import Templates
 from ..scope import Scope, identifier
 from ..structs.from_shapes import Builder, Structs
@@ -20,22 +23,27 @@ from . import literals, names, structs
 
 _LONGEST_STEM = 160
 _SUPPORT = {"Any32", "Any64", "Launch", "LocalMemory", "Refusal", "Value"}
-_SUPPORT |= {"abidsl_any", "abidsl_bytes"}
+_SUPPORT |= {"Descriptor", "MapEntry", "PushRange", "abidsl_any", "abidsl_bytes", "abidsl_formula"}
+_FORMULA = Spelling(
+    "{}", "super::abidsl_formula::{}({})?", "if {} {{ {} }} else {{ {} }}", "dynamic"
+)
 _BUILT_IN = re.compile(r"core|std|alloc|clippy|rustfmt|bool|char|str|[iuf](8|16|32|64|128|size)")
 _DIALECT = structs.Dialect("", "super::Refusal", "super::Refusal::Range")
 
 
 class Assignment(NamedTuple):
-    field: Field
+    fields: Sequence[Field]
     value: str
-    checked: str | None
-    """The operands of a check of its range, if it needs one."""
+    """A u64, unless it is a constant."""
+    limit: str | None
+    is_constant: bool = False
 
 
 class LocalBlock(NamedTuple):
     name: str
     fields: Sequence[Field]
     align: int
+    holds_size: bool
 
 
 @dataclass(frozen=True)
@@ -45,37 +53,69 @@ class View:
     own: Definition
     from_launch: Sequence[Assignment]
     blocks: Sequence[LocalBlock]
-    dynamic_size: Sequence[Assignment]
+    local_sizes: Sequence[Assignment]
+    multiples: Sequence[tuple[Field, int]]
+
+
+class ValueView(NamedTuple):
+    value: Value
+    structs: Structs
+    alias: str | None
+    type: Field
+
+
+class Module(NamedTuple):
+    subject: Subject
+    views: Sequence[View]
+    values: Sequence[ValueView]
+
+    @property
+    def definitions(self) -> list[Definition]:
+        made = [view.structs for view in self.views] + [value.structs for value in self.values]
+        return [definition for each in made for definition in each.definitions]
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    bound_kernels = bindings(kernels, _LONGEST_STEM)
-    module_names = Scope(_is_reserved_module).claim_all(k.stem for k in bound_kernels)
-    views = [_views(kernel) for kernel in bound_kernels]
-    every = [view for each in views for view in each]
-    definitions = [definition for view in every for definition in view.structs.definitions]
-    types = {f.type for d in definitions for f in d.fields if isinstance(f.type, str)}
-    byte_order = kernels[0].data_layout.byte_order
+    bound = subjects(kernels, options, _LONGEST_STEM)
+    module_names = Scope(_is_reserved_module).claim_all(each.stem for each in bound)
+    modules = [_module(subject) for subject in bound]
+    views = [view for module in modules for view in module.views]
+    definitions = [definition for module in modules for definition in module.definitions]
+    fields = [field for definition in definitions for field in definition.fields]
+    # An alias or an array's element can be the only use of a type.
+    fields += [value.type for module in modules for value in module.values]
+    fields += [view.structs.tail.element for view in views if view.structs.tail]
+    formulas = [place.formula for view in views for place in view.bound.from_launch]
+    byte_order = bound[0].data_layout.byte_order
     context = {
         "banner": wrapped(options.banner, WIDTH - 3),
         "order": "be" if byte_order == "big" else "le",
-        "needs_any": bool(types & {"any32", "any64"}),
-        "support": structs.support_text(definitions, byte_order, _DIALECT),
-        "needs_bits": any(definition.bits for definition in definitions),
-        "needs_launch": any(view.bound.takes_launch for view in every),
-        "needs_local": any(view.blocks or view.dynamic_size for view in every),
+        "support": structs.support_text(definitions, byte_order, _DIALECT, fields),
+        "needs_any": any(field.type in ("any32", "any64") for field in fields),
+        "needs_refusal": any(d.bits for d in definitions) or any(v.multiples for v in views),
+        "needs_launch": any(view.bound.takes_launch for view in views),
+        "needs_local": any(view.blocks or view.local_sizes for view in views),
+        "operators": {operator for formula in formulas for operator in operators_in(formula)},
+        "row_types": row_types(bound),
         "formulas": FORMULAS,
-        "modules": list(map(_module, module_names, bound_kernels, views)),
+        "modules": list(map(_module_text, module_names, modules)),
     }
     return _render("rust/bind.rs.j2", context)
 
 
-def _module(name: str, kernel: BoundKernel, views: Sequence[View]) -> str:
+def _module_text(name: str, module: Module) -> str:
     scope = Scope(names.is_reserved, ["NAME"])
-    numbers = {
-        scope.claim(f"{names.snake_case(n.argument)}_{n.what}".upper()): n for n in kernel.numbers
+
+    def constant(*words: str) -> str:
+        return scope.claim(names.snake_case("_".join(filter(None, words))).upper())
+
+    context = {
+        "name": name,
+        "subject": module.subject,
+        "module": module,
+        "numbers": {constant(n.argument, n.what): n for n in module.subject.numbers},
+        "tables": {constant(rows.name): rows for rows in module.subject.tables},
     }
-    context = {"name": name, "kernel": kernel, "views": views, "numbers": numbers}
     return _render("rust/bind_module.rs.j2", context)
 
 
@@ -83,54 +123,55 @@ def _is_reserved_module(name: str) -> bool:
     return names.is_reserved_type(name) or name in _SUPPORT or bool(_BUILT_IN.fullmatch(name))
 
 
-def _views(kernel: BoundKernel) -> list[View]:
+def _module(subject: Subject) -> Module:
     types = Scope(names.is_reserved_type)
 
     def claim(wanted: str) -> str:
         return types.claim(names.camel_case(identifier(wanted)))
 
     builder = Builder(claim, names.is_reserved)
-    tags = [claim(bound.block or "Args") for bound in kernel.buffers]
-    return [
+    tags = [claim(bound.block or "Args") for bound in subject.buffers]
+    views = [
         _view(bound, tag, builder.build(bound, tag))
-        for bound, tag in zip(kernel.buffers, tags, strict=True)
+        for bound, tag in zip(subject.buffers, tags, strict=True)
     ]
+    values = []
+    for value in subject.values:
+        made, type = builder.build_value(value.shape, value.name or "Value")
+        alias = None if value.is_pointee else claim(f"{value.name}_type")
+        values.append(ValueView(value, made, alias, type))
+    return Module(subject, views, values)
 
 
 def _view(bound: Bound, tag: str, made: Structs) -> View:
     def assign(places: Sequence[Place]) -> list[Assignment]:
-        return [_assignment(place, each) for place in places for each in made.fields_of(place)]
+        return [_assignment(place, made.fields_of(place)) for place in places]
 
-    from_launch = assign([*bound.geometry, *bound.fed_by(Source.CONSTANT)])
-    dynamic_size = assign(bound.fed_by(Source.DYNAMIC_LOCAL_SIZE))
     blocks = [
-        LocalBlock(place.name, made.fields_of(place), place.block_align or 1)
+        LocalBlock(place.name, made.fields_of(place), place.block_align or 1, place.holds_size)
         for place in bound.local_blocks
     ]
-    if not made.definitions or made.definitions[-1].tag != tag:  # Rust has empty made.
+    multiples = [(f, divisor) for place, divisor in bound.multiples for f in made.fields_of(place)]
+    from_launch, local_sizes = assign(bound.from_launch), assign(bound.local_sizes)
+    if not made.definitions or made.definitions[-1].tag != tag:  # Rust has empty structs.
         made.definitions.append(Definition(tag, 0, ()))
     about = "The kernel's whole argument buffer."
     if bound.block:
         about = f"The block {structs.code(bound.block)}."
     made.definitions[-1] = replace(made.definitions[-1], doc=about)
-    return View(bound, made, made.definitions[-1], from_launch, blocks, dynamic_size)
+    return View(bound, made, made.definitions[-1], from_launch, blocks, local_sizes, multiples)
 
 
-def _assignment(place: Place, field: Field) -> Assignment:
-    type, span = str(field.type), 1 << 8 * place.size
+def _assignment(place: Place, fields: Sequence[Field]) -> Assignment:
     if place.source is Source.CONSTANT:
-        least = -span // 2 if type.startswith("i") else 0
-        return Assignment(field, str((place.constant - least) % span + least), None)
-    if place.source is Source.DYNAMIC_LOCAL_SIZE:
-        value = "dynamic"
-    elif place.source is Source.DIMENSIONS:
-        value = "launch.dimensions"
+        span = 1 << 8 * place.size
+        least = -span // 2 if str(fields[0].type).startswith("i") else 0
+        return Assignment(fields, str((place.constant - least) % span + least), None, True)
+    if place.source is Source.LOCAL_BLOCKS_SIZE:
+        value = "end - start - dynamic"
     else:
-        value = f"launch.{place.source}[{place.lane}]"
-    if type == "u64":
-        return Assignment(field, value, None)
-    limit = f"{value}, u{8 * place.size}::MAX as u64" if place.size < 8 else None
-    return Assignment(field, f"{value} as {type}", limit)
+        value = spelled(term_of(place), _FORMULA, "launch.")
+    return Assignment(fields, value, f"u{8 * place.size}::MAX as u64" if place.size < 8 else None)
 
 
 def _name_constant(name: str) -> str:
@@ -148,6 +189,7 @@ _render = Templates(
         "code": structs.code,
         "struct": partial(structs.struct_text, dialect=_DIALECT),
         "enum": partial(structs.enum_text, dialect=_DIALECT),
+        "camel_case": names.camel_case,
         "name_constant": _name_constant,
     }
 ).render

@@ -60,11 +60,15 @@ def _held_by_packed(definitions: Sequence[Definition]) -> set[Definition]:
     return held
 
 
-def support_text(definitions: Sequence[Definition], byte_order: str, dialect: Dialect) -> str:
-    """What the text of these structs needs before it."""
+def support_text(
+    definitions: Sequence[Definition], byte_order: str, dialect: Dialect, more: Sequence[Field] = ()
+) -> str:
+    """What the text of these structs, and of any more fields, needs before it."""
+    fields = [*more, *(field for each in definitions for field in each.fields)]
     context = {
         "order": "be" if byte_order == "big" else "le",
-        "has_bool": any(field.type == "bool" for each in definitions for field in each.fields),
+        "has_bool": any(field.type == "bool" for field in fields),
+        "has_overlaps": any(each.has_overlaps for each in definitions),
         "has_bits": any(each.bits for each in definitions),
         "has_own_error": dialect.refusal == Dialect.refusal,
     }
@@ -90,8 +94,13 @@ class _Accessor(NamedTuple):
     bits: Bits | None
 
 
-def struct_text(definition: Definition, dialect: Dialect, is_in_packed: bool = False) -> str:
-    """Rust cannot both pack and align a struct, nor put an aligned one in a packed one."""
+def struct_text(
+    definition: Definition, dialect: Dialect, is_in_packed: bool = False, is_checked: bool = False
+) -> str:
+    """Rust cannot both pack and align a struct, nor put an aligned one in a packed one.
+
+    A struct that `is_checked` has a method `check`, which `to_bytes` insists on.
+    """
     if definition.is_packed:
         representation = "C, packed"
     elif definition.align and not is_in_packed:
@@ -101,6 +110,7 @@ def struct_text(definition: Definition, dialect: Dialect, is_in_packed: bool = F
     context = {
         "dialect": dialect,
         "definition": definition,
+        "is_checked": is_checked,
         "representation": representation,
         "is_exact": definition.align is not None and not _has_floats(definition),
         "accessors": list(_accessors(definition)),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ...runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
+from ...runtime.packing.floats import FLOAT8
 from ...runtime.packing.host_structs import transposed
 from ...runtime.packing.members import (
     is_anonymous,
@@ -20,6 +21,7 @@ from ..scope import Scope
 from .model import WORD_SIZES, Bits, Definition, Enumeration, Field, byte_array, padding, word
 
 _FLOATS = {Encoding.FLOAT: "f32", Encoding.DOUBLE: "f64"}
+_HELD_AS_BITS = (Encoding.HALF, Encoding.BFLOAT, *FLOAT8)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ class Builder:
         names = dict(zip(keys, scope.claim_all(keys), strict=True))
         self._out.names = {key: [] for key in keys}
         fields = []
-        for piece, place in in_order(bound.plan.places):
+        writes = in_order(bound.plan.places)
+        end = min((p.offset for p, place in writes if place.is_unsized), default=bound.plan.size)
+        for piece, place in writes:
             name, note = names[place.key], summary(place)
             if place.is_split:
                 name = scope.claim(f"{name}_from_{piece.source_offset}")
@@ -79,13 +83,21 @@ class Builder:
                 self._out.tail = Tail(name, piece.offset, replace(element, name=name))
                 continue
             made = self._slot(place, f"{tag}_{name}")
-            made = byte_array(piece.size) if place.is_split or made.size > piece.size else made
+            if place.is_split or piece.offset + made.size > end:
+                made = byte_array(piece.size)
+            made = _within(made, piece.size)
             fields.append(
                 replace(made, name=name, offset=piece.offset, note=_noted(place.shape, note))
             )
-        if size := self._out.tail.offset if self._out.tail else bound.plan.size:
-            self._out.definitions.append(Definition(tag, size, _padded(fields, size, scope)))
+        if end:
+            self._out.definitions.append(Definition(tag, end, _padded(fields, end, scope)))
         return self._out
+
+    def build_value(self, shape: Shape, tag: str) -> tuple[Structs, Field]:
+        """With the type that has all of the value's bytes. `tag` is for a struct with no name."""
+        self._out = Structs()
+        made = self._element(Array(shape.name, shape.size, shape, 1, shape.size), tag)
+        return self._out, made
 
     def _slot(self, place: Place, tag: str) -> Field:
         shape, size = place.shape, place.size
@@ -98,9 +110,10 @@ class Builder:
         return self._field(shape, tag)
 
     def _field(self, shape: Shape, tag: str) -> Field:
-        """Its size may fall short of the shape's, by the shape's padding."""
+        """It can lack the shape's final padding, or have some that the shape was cut short of."""
         if isinstance(shape, Struct):
-            return Field(self._struct(shape, tag), shape.size)
+            definition = self._struct(shape, tag)
+            return Field(definition, definition.size)
         if isinstance(shape, Array) and shape.stride < shape.element.size:
             return self._field(transposed(shape), tag)
         if isinstance(shape, Array):
@@ -126,8 +139,14 @@ class Builder:
         return word("i" if is_signed else "u", size)
 
     def _element(self, array: Array, tag: str) -> Field:
-        """With the padding that follows it: a 3-vector gets a fourth lane."""
+        """With the padding that follows it: a 3-vector gets a fourth lane.
+
+        A number gets spare lanes too if other members lie in the last one's padding, so that
+        nobody assigns a whole element there.
+        """
         shape, stride = array.element, array.stride
+        if isinstance(shape, Scalar) and _is_cut_short(array):
+            shape = Vector(shape.name, shape.size, shape, 1)
         if (
             isinstance(shape, Vector)
             and not is_bit_vector(shape)
@@ -173,8 +192,8 @@ class Builder:
         for name, (_, member) in zip(names, members, strict=True):
             made_field = self._field(member.shape, f"{tag}_{name}")
             if member.width is None:
-                if made_field.size > member.shape.size:  # The next lies in its last padding.
-                    made_field = byte_array(member.shape.size)
+                if not shape.is_union:
+                    made_field = _within(made_field, member.shape.size)
                 note = "" if isinstance(member.shape, Struct | Array) else member.shape.name
                 inner = made_field.type
                 is_open = isinstance(inner, Definition) and inner.is_union and not inner.bits
@@ -198,15 +217,25 @@ class Builder:
             shift = 8 * (member.offset - held.offset) + member.shift
             value = replace(word("u", 8) if made_field.extents else made_field, name=name)
             bits.append(Bits(value, held.name, shift, member.width))
-        if shape.is_union:
-            if max((made.size for made in fields), default=0) < shape.size:
-                fields.append(padding(0, shape.size, scope))
-        else:
-            fields = _padded(fields, shape.size, scope)
+        reach = max((each.offset + each.size + each.overhang for each in fields), default=0)
+        whole = max(shape.size, reach)
+        if not shape.is_union:
+            fields = _padded(fields, whole, scope)
+        elif reach < whole:
+            fields.append(padding(0, whole, scope))
         bits = [each for each in bits if each.width <= 64]  # No word holds a wider one.
-        self._made[shape] = made = Definition(tag, shape.size, fields, bits, shape.is_union)
+        self._made[shape] = made = Definition(tag, whole, fields, bits, shape.is_union)
         self._out.definitions.append(made)
         return made
+
+
+def _is_cut_short(array: Array) -> bool:
+    return array.size < (array.count or 0) * array.stride
+
+
+def _within(made: Field, room: int) -> Field:
+    """Under HLSL's rule and the scalar one, a member can start in an array's last padding."""
+    return replace(made, size=room, overhang=made.size - room) if made.size > room else made
 
 
 def _members(shape: Struct, start: int) -> Iterator[tuple[str, Member]]:
@@ -229,7 +258,9 @@ def _noted(shape: Shape, note: str) -> str:
     if isinstance(inner, Array):
         order = "[row][column]" if inner.stride < inner.element.size else "[column][row]"
         return f"{note or shape.name}, as {order}"
-    is_bits = isinstance(shape, Scalar) and shape.encoding in (Encoding.HALF, Encoding.BFLOAT)
+    if isinstance(shape, Array) and isinstance(shape.element, Scalar) and _is_cut_short(shape):
+        return f"{note or shape.name}, as [index][0]"
+    is_bits = isinstance(shape, Scalar) and shape.encoding in _HELD_AS_BITS
     return f"the bits of a {note}" if is_bits else note
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..scope import Scope
@@ -59,6 +60,8 @@ class Field:
     pointer: str | None = None
     """`mutable` or `const`, where C has a pointer in place of the integer."""
     enumeration: Enumeration | None = None
+    overhang: int = 0
+    """Bytes of its type past `size`: the padding of its last element, where other members lie."""
     constant: int = 0
     masks: Sequence[Mask] = ()
     slices: "Sequence[Slice]" = ()
@@ -97,6 +100,14 @@ class Definition:
     align: int | None = None
     """None where nothing states it."""
     doc: str = ""
+
+    @cached_property
+    def has_overlaps(self) -> bool:
+        """Whether a member overhangs another, here or in a struct that it holds."""
+        held = (field.type for field in self.fields)
+        return any(field.overhang for field in self.fields) or any(
+            each.has_overlaps for each in held if isinstance(each, Definition)
+        )
 
 
 class Printed(NamedTuple):
