@@ -2,12 +2,23 @@
 
 from ..build import Built
 from ..diagnostics import Report
-from . import doubts, fields, identifiers, records, references, routes, rules, sections, templates
+from . import (
+    doubts,
+    fields,
+    identifiers,
+    records,
+    references,
+    routes,
+    rules,
+    sections,
+    templates,
+    versions,
+)
 from .findings import Findings
 
 
 def check_meaning(built: Built, report: Report) -> None:
     found = Findings(built, report)
     topics = (sections, references, rules, fields, records, routes, templates, identifiers, doubts)
-    for topic in topics:
+    for topic in (versions, *topics):
         topic.check(found)
