@@ -1,6 +1,6 @@
 """From kernels, variables and pipelines to what `abidsl bind` prints for them."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -10,12 +10,13 @@ from ..kernels.pipeline import Pipeline
 from ..kernels.variable import Variable
 from ..runtime import Argument, DataLayout, InBuffer, Kernel, Kind, Source
 from ..runtime.model.launch import GEOMETRY
-from ..runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, target_of
+from ..runtime.model.shapes import Array, Scalar, Shape, Struct
 from ..runtime.packing import blocks
 from ..runtime.packing.lowering import lower, require_known_version
 from ..runtime.packing.plan import Place, Plan, fault
 from ..runtime.packing.slots import is_bound_apart
 from ..runtime.packing.type_shapes import shape_of
+from ..runtime.source_types.pointees import reachable
 from .backend import BindOptions
 from .bound import Bound, Number, Rows, RowType, Subject, Value
 from .bound_names import stems
@@ -60,7 +61,7 @@ def _kernel(kernel: Kernel, stem: str, scope: Scope) -> Subject:
     else:
         made.buffers.append(Bound(stem, title, kernel, _plan(kernel)))
         _add_parts(made, kernel, kernel.explicit, f"kernel {name}", scope)
-    _add_pointees(made, [argument.shape for argument in kernel.arguments], scope)
+    _add_pointees(made, kernel.arguments, scope)
     return made
 
 
@@ -70,7 +71,7 @@ def _variable(variable: Variable, stem: str, scope: Scope) -> Subject:
     made = Subject(stem, title, variable.name, layout, variable.shape is not None)
     shape = shape_of(variable.buffer.arguments[0], layout)
     made.values.append(Value(stem, "", title, shape, layout))
-    _add_pointees(made, [shape], scope)
+    _add_pointees(made, variable.buffer.arguments, scope)
     return made
 
 
@@ -87,7 +88,7 @@ def _pipeline(stem: str, pipeline: Pipeline) -> list[Subject]:
     parts = {number.argument: number.stem for number in shared.numbers}
     for each in pipeline.push_ranges:
         shared.numbers.append(Number(parts[each.name], each.name, "stages", each.stages))
-    _add_pointees(shared, [argument.shape for argument in merged.arguments], scope)
+    _add_pointees(shared, merged.arguments, scope)
 
     made = [shared]
     uses = Counter(kernel.stage for kernel in pipeline.kernels.values())
@@ -98,7 +99,7 @@ def _pipeline(stem: str, pipeline: Pipeline) -> list[Subject]:
         own = [a for a in kernel.arguments if a.constant_id is not None or _is_shader_record(a)]
         _add_stage(stage, kernel)
         _add_parts(stage, kernel, own, label, scope)
-        _add_pointees(stage, [argument.shape for argument in own], scope)
+        _add_pointees(stage, own, scope)
         made.append(stage)
     return made
 
@@ -158,8 +159,12 @@ def _is_omitted(argument: Argument) -> bool:
     return argument.is_used is False and argument.type is None and argument.size == 0
 
 
-def _add_pointees(subject: Subject, roots: Sequence[Shape | None], scope: Scope) -> None:
-    for shape in _pointees(roots):
+def _add_pointees(subject: Subject, arguments: Sequence[Argument], scope: Scope) -> None:
+    """A shader lists the blocks behind its addresses among its arguments, so those are there."""
+    listed = {argument.shape for argument in arguments if blocks.is_block(argument)}
+    for shape in _pointees([argument.shape for argument in arguments if argument.shape]):
+        if shape in listed:
+            continue
         name = shape.name[-_LONGEST_TYPE_NAME:] or "pointee"
         title = f"{shape.name or 'A type'}, which a pointer leads to."
         stem = scope.claim(f"{subject.stem}_{name}")
@@ -190,25 +195,14 @@ def _holder(name: str, shape: Shape, layout: DataLayout) -> Kernel:
     return Kernel(name, (value,), shape.size, None, layout, is_typed=True)
 
 
-def _pointees(roots: Sequence[Shape | None]) -> list[Shape]:
+def _pointees(roots: Sequence[Shape]) -> list[Shape]:
     """The structs and enums behind pointers, to any depth, each once."""
     found: dict[Shape, None] = {}
-    seen: dict[tuple[int, bool], Shape] = {}
-    waiting = deque((root, False) for root in roots)
-    while waiting:
-        shape, is_target = waiting.popleft()
-        if shape is None or (id(shape), is_target) in seen:
-            continue
-        seen[id(shape), is_target] = shape
-        is_enum = isinstance(shape, Scalar) and bool(shape.enumerators)
-        if is_target and (is_enum or isinstance(shape, Struct)):
+    for shape in reachable(roots):
+        while isinstance(shape, Array):
+            shape = shape.element
+        if isinstance(shape, Struct) or (isinstance(shape, Scalar) and shape.enumerators):
             found[shape] = None
-        if isinstance(shape, Struct):
-            waiting += [(member.shape, False) for member in shape.members]
-        elif isinstance(shape, Array):
-            waiting.append((shape.element, is_target))
-        elif isinstance(shape, Scalar) and shape.encoding is Encoding.ADDRESS:
-            waiting.append((target_of(shape), True))
     return list(found)
 
 

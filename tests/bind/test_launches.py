@@ -108,7 +108,8 @@ def test_formulas_and_the_sizes_of_local_blocks(tmp_path):
             CHECK(fits == !abidsl_pack(all_find("{k}"), out, 16, values, 2, &launch).refusal);
             CHECK(!fits || !memcmp(out, &a, 16)); show(&a, fits ? 16 : 0); }}"""
         rust += f"""let mut a = {k}::Args::new(); a.set_local([5, 7], 6).unwrap();
-            let size = a.set_launch(&launch{more}).map_or(0, |()| 16); show(&a.to_bytes()[..size]);"""
+            let size = a.set_launch(&launch{more}).map_or(0, |()| 16);
+            show(&a.to_bytes()[..size]);"""
 
     def packed(pack):
         try:

@@ -136,7 +136,7 @@ def test_blocks_have_their_tails_and_push_constants_their_range(tmp_path):
 
 def test_an_array_whose_last_row_holds_other_members(tmp_path):
     """The offsets are slangc's for Direct3D, in the table of tests/cases."""
-    source = (CASES / "48_cbuffer.hlsl").read_text()
+    source = (CASES / "48_cbuffer.hlsl").read_text().replace("[num", '[shader("compute")] [num')
     source += """struct Inner { float2 pair[2]; };
         [[vk::binding(2)]] cbuffer Nested { Inner inner; float after; int last; };
         [numthreads(1, 1, 1)] [shader("compute")] void other() { result[0] = after; }"""
@@ -163,8 +163,8 @@ def test_a_specialised_shader_has_its_sizes_and_its_map(tmp_path):
     shader = load(glslang((CASES / "46_specialised.comp").read_text()))["main"]
     kernel = replace(shader.specialize(TAPS=5, GAIN=2), name="k")
     c = """printf("%d\\n", k_weights_size); SHOW(k_specialization_data);
-        for (const auto &e : k_specialization_entries)
-          printf("%zu\\n", e.id + e.offset + e.size);"""
+        for (const auto &e : k_specialization_entries) {
+          printf("%zu\\n", e.id + e.offset + e.size); }"""
     rust = """println!("{}", k::Weights::SIZE); show(k::SPECIALIZATION_DATA);
         for e in k::SPECIALIZATION_ENTRIES { println!("{}", e.id + e.offset + e.size as u32); }"""
 
@@ -247,7 +247,7 @@ def test_what_a_shaders_addresses_lead_to(tmp_path):
         println!("{}", k::Weights::size_with(1));"""
 
     def python(m):
-        node = m.pack_k_Node({"next": 0, "weights": 8, "depth": 3})
+        node = m.pack_k_Node(next=0, weights=8, depth=3)
         return [node, len(m.pack_k_Weights(1, [0.5]))]
 
     node, size = in_all_languages(tmp_path, kernels, c, rust, python)

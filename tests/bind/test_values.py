@@ -10,7 +10,7 @@ from tests.tools import CASES, abidsl, clang_opencl
 MORE = """
 enum Colour : short { Red, Green };
 struct Node { Node *next; Colour *colours; Particle (*pairs)[2]; char depth; };
-extern "C" __global__ void walk(Node **roots) {}
+extern "C" __global__ void walk(Node **roots) { Node n = **roots; *n.colours = Colour(n.depth); }
 namespace tuning { __device__ bool flags[3]; }
 __device__ char huge[2 << 20];
 """

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ...runtime.model.sources import Source
 from ..diagnostics import Code
-from ..model import Field, Header, ImplicitArguments, Record, Ruling, TrailingField
+from ..model import BitField, Field, Header, ImplicitArguments, Record, Ruling, TrailingField
 from .findings import Findings
 from .logic import Solver
 
@@ -106,17 +106,26 @@ def _implicit_parameter(found: Findings, ruling: Ruling) -> None:
 
 
 def _bits(found: Findings, field: Field) -> None:
-    owners: dict[int, str] = {}
+    owners: dict[int, list[BitField]] = {}
     for run in field.bits if field.type else ():
         taken = range(run.shift, run.shift + run.width)
+        shared = [
+            (bit, other) for bit in taken for other in owners.get(bit, ()) if _coexist(run, other)
+        ]
         if taken.stop > 8 * field.element_size:
             message = f"'{run.name}' reaches bit {taken[-1]}, which a {field.type} does not have"
             found.add(Code.OUTSIDE_BLOCK, message, found.name(run))
-        elif (shared := next((bit for bit in taken if bit in owners), None)) is not None:
-            message = f"'{run.name}' overlaps '{owners[shared]}' at bit {shared}"
+        elif shared:
+            bit, other = shared[0]
+            message = f"'{run.name}' overlaps '{other.name}' at bit {bit}"
             found.add(Code.OVERLAP, message, found.name(run))
         else:
-            owners |= dict.fromkeys(taken, run.name)
+            for bit in taken:
+                owners.setdefault(bit, []).append(run)
+
+
+def _coexist(one: BitField, other: BitField) -> bool:
+    return not one.variant or not other.variant or one.variant == other.variant
 
 
 def check_overlaps(found: Findings, fields: Sequence[Field]) -> None:
