@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..kernels.pipeline import Pipeline
+from ..kernels.variable import Variable
 from ..runtime import Kernel
 from ..spec.model import Spec
 from .conditions import Dialect
@@ -39,6 +41,9 @@ class BindOptions:
     banner: str
     table: str | None = None
     """The name for a table of the kernels, in a language that `has_table`."""
+    variables: Sequence[Variable] = ()
+    pipeline: tuple[str, Pipeline] | None = None
+    """With its name. Its stages are then bound together, in place of the kernels."""
 
 
 @dataclass(frozen=True)
