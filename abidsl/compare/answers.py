@@ -9,7 +9,8 @@ from ..formats.ptx import declarations
 from ..formats.variables import Symbol
 from ..kernels.module import Module
 from ..loading import compiled
-from ..runtime import Argument, Kernel, matches
+from ..runtime import Argument, Kernel
+from ..targets.triples import fits
 from .differences import Scope
 from .toolchain import Rejection, Toolchain
 
@@ -50,16 +51,16 @@ class Answers:
 
 
 def emits_ptx(triple: str) -> bool:
-    return matches(triple, "nvptx64-*")
+    return fits(triple, ["nvptx64-*"])
 
 
 def has_back_end(triple: str) -> bool:
-    return emits_ptx(triple) or matches(triple, "amdgcn", "amdgcn-*", "r600", "r600-*")
+    return emits_ptx(triple) or fits(triple, ["amdgcn-*", "r600-*"])
 
 
 def lists_arguments(triple: str) -> bool:
     """Whether the back end's output describes its kernels' arguments."""
-    return emits_ptx(triple) or matches(triple, "amdgcn-*-amdhsa*")
+    return emits_ptx(triple) or fits(triple, ["amdgcn-*-amdhsa*"])
 
 
 def of_binary(data: bytes, name: str, cpu: str | None = None) -> Answers:

@@ -7,6 +7,7 @@ from ..formats.llvm_process import read_module
 from ..llvm_text.local_blocks import with_implied_aligns
 from ..llvm_text.module import PrintedModule
 from ..runtime import Error, Function, Target
+from ..targets.triples import normalised
 from .answers import emits_ptx, has_back_end
 from .ir_strings import quoted
 from .toolchain import Rejection, Toolchain, default_features
@@ -20,7 +21,7 @@ _FREE_NODE = 1 << 30
 
 def triple_for(module: PrintedModule, target: Target) -> str:
     # Back ends before LLVM 23 know only the old name, and the processor is given apart.
-    triple = re.sub(r"^amdgpu[^-]*", "amdgcn", module.triple or target.triple or "")
+    triple = re.sub(r"^amdgpu[^-]*", "amdgcn", normalised(module.triple or target.triple or ""))
     if not has_back_end(triple):
         fault = f"no back end here compiles for {triple or target.name}"
         raise Error(f"{fault}; give a BINARY or an --oracle")
