@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from contextlib import suppress
 
 import abidsl
 from abidsl.compare.blocks.departures import findings
@@ -47,7 +48,7 @@ def _changed(words, others, bound, random):
 
 
 def survive(data):
-    """Read, show and verify a module. Returns its number of kernels; only Error may be raised."""
+    """Use a module in every way. Returns its number of kernels; only Error may be raised."""
     try:
         module = abidsl.load(data)
         findings(module.values(), catalog.target(module.target))
@@ -57,4 +58,11 @@ def survive(data):
     module_svg(module)
     saved = json.dumps(module_document(module), allow_nan=False).encode()
     assert list(abidsl.load(saved)) == list(module)
+    for kernel in module.values():
+        with suppress(abidsl.Error):
+            kernel.specialize({a.name: 2 for a in kernel.arguments if a.constant_id is not None})
+        with suppress(abidsl.Error):
+            abidsl.Pipeline([kernel, kernel]).block(
+                kernel.arguments[0].name if kernel.arguments else ""
+            )
     return len(module)

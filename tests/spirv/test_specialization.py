@@ -100,10 +100,14 @@ def test_a_shader_whose_defaults_give_no_length_can_be_specialised():
         layout(binding = 0) buffer B { float a[64 / PARTS]; } b;
         layout(binding = 1) buffer C { float a[PARTS == 0 ? 1 : 64 / PARTS]; } c;
         layout(binding = 2) uniform sampler s[PARTS + 0];
-        void main() { b.a[0] = 1; }""")
+        layout(binding = 3) buffer D { float a[PARTS - 1]; } d;
+        shared float tile[PARTS - 1];
+        void main() { b.a[0] = d.a[0] + tile[0]; }""")
+    assert (main.arguments[3].size, main.static_local_size) == (None, None)
     assert [(a.size, a.count) for a in main.arguments[:3]] == [(None, None), (4, None), (0, 0)]
     main = main.specialize(PARTS=8)
     assert [(a.size, a.count) for a in main.arguments[:3]] == [(32, None), (32, None), (0, 8)]
+    assert (main.arguments[3].size, main.static_local_size) == (28, 28)
 
 
 def test_a_long_sum():

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...runtime import Error
-from ...runtime.model.data_layout import MAX_TYPE_BYTES, TOO_LARGE
+from ...runtime.model.data_layout import MAX_TYPE_BYTES
 from ...runtime.model.shapes import Array, Encoding, Link, Member, Scalar, Shape, Struct, Vector
 from ...runtime.packing.blocks import fitted, is_open_ended, used_bytes
 from .constants import Constants
@@ -82,7 +81,7 @@ class Blocks:
             check_depth(depth)
             shape, fields, varying = self._build(id, matrices, depth + 1)
             if shape.size > MAX_TYPE_BYTES:
-                raise Error(TOO_LARGE)
+                raise self._constants.too_large(bool(varying))
             self._built[id, matrices] = Built(shape, fields + len(shape.name) // 64, varying)
             self._module.spend(1 + len(shape.name) // 64)
         return self._built[id, matrices]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from ...runtime import Error
+from ...runtime.model.data_layout import TOO_LARGE
 from . import operations
 from .grammar import BuiltIn, Decoration, Mode, Op
 from .operations import Number
@@ -60,10 +61,16 @@ class Constants:
         """Whether it is only a default, since the host has yet to specialise the shader."""
         return number.varies and self._given is None
 
+    def too_large(self, varies: bool) -> Error:
+        """A default of 0 often wraps round, as in `N - 1`, where the host's value will not."""
+        if varies and self._given is None:
+            return Unknown(f"{TOO_LARGE} until the shader is specialised")
+        return BadLength(TOO_LARGE) if varies else Error(TOO_LARGE)
+
     def length(self, id: int) -> int:
         """Of an array. A shader whose defaults give none is usable once it is specialised."""
         number, length = self.number(id), self.typed(id)
-        if isinstance(length, int) and length > 0:
+        if type(length) is int and length > 0:
             return length
         problem = f"an array's length is {'undefined' if length is None else length}"
         if self.is_open(number):

@@ -6,8 +6,7 @@ buffers, with four bytes for a Boolean, so that is the rule used here.
 
 from collections.abc import Iterable, Sequence
 
-from ...runtime import Error
-from ...runtime.model.data_layout import MAX_TYPE_BYTES, TOO_LARGE, power_of_two_ceiling, round_up
+from ...runtime.model.data_layout import MAX_TYPE_BYTES, power_of_two_ceiling, round_up
 from .blocks import Blocks
 from .constants import Constants
 from .grammar import Decoration, Op
@@ -39,7 +38,7 @@ class SharedMemory:
             check_depth(depth)
             self._footprints[type] = self._measure(type, depth + 1)
         if self._footprints[type][0] > MAX_TYPE_BYTES:
-            raise Error(TOO_LARGE)
+            raise self._constants.too_large(bool(self._module.specialization_ids))
         return self._footprints[type]
 
     def _measure(self, type: int, depth: int) -> tuple[int, int]:
