@@ -8,7 +8,7 @@ from typing import Any
 from ..compare.diff.pairing import source_name
 from ..kernels.module import Module
 from ..kernels.names import find, matching
-from ..loading.load import read_kernels
+from ..loading.load import borrow_types, read_kernels
 from ._input import progress
 
 Flags = Mapping[str, Any]
@@ -42,4 +42,5 @@ def _namesakes(old: Module, new: Module) -> list[str]:
 
 
 def _build(file: str, flags: Flags, asked: list[str]) -> Module:
-    return read_kernels(file, flags["target"], flags["cpu"], flags["module"], progress, asked)
+    module = read_kernels(file, flags["target"], flags["cpu"], flags["module"], progress, asked)
+    return borrow_types(module, flags["types"], flags["target"], flags["cpu"])

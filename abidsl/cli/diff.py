@@ -51,8 +51,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type = int if flag == "module" else str
         group.add_argument(f"--{flag}", type=type, metavar=metavar, help=summary)
         for side in _SIDES:
-            summary = f"the same, for {side.upper()} alone"
-            group.add_argument(f"--{side}-{flag}", type=type, metavar=metavar, help=summary)
+            alone = f"the same, for {side.upper()} alone"
+            group.add_argument(f"--{side}-{flag}", type=type, metavar=metavar, help=alone)
+    # One debug build for both sides would hide every change in the types.
+    for side in _SIDES:
+        summary = f"take the source's types for {side.upper()} from this debug build of it"
+        group.add_argument(f"--{side}-types", metavar="FILE", help=summary)
 
 
 def _code(word: str) -> Code:
@@ -68,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("only one side can come from stdin")
     are_folders = any(map(_is_folder, (options.old, options.new)))
     old, new = (None, None) if are_folders else (_spec(options.old), _spec(options.new))
-    flags = {side: {flag: _flag(options, side, flag) for flag in _FLAGS} for side in _SIDES}
+    flags = {side: _flags_of(side, options) for side in _SIDES}
     given = [flag for side in _SIDES for flag, value in flags[side].items() if value is not None]
     if given and (are_folders or (old and new)):
         options.usage_error(f"flags such as --{given[0]} are for builds, and these are specs")
@@ -124,9 +128,12 @@ def _starts_like_a_spec(path: str) -> bool:
         return SPEC_START.search(file.read(4096)) is not None
 
 
-def _flag(options: argparse.Namespace, side: str, flag: str) -> Any:
-    own = getattr(options, f"{side}_{flag}")
-    return getattr(options, flag) if own in (None, "") else own
+def _flags_of(side: str, options: argparse.Namespace) -> dict[str, Any]:
+    flags = {"types": getattr(options, f"{side}_types")}
+    for flag in _FLAGS:
+        own = getattr(options, f"{side}_{flag}")
+        flags[flag] = getattr(options, flag) if own in (None, "") else own
+    return flags
 
 
 def _document(report: Report, targets: list[str]) -> dict[str, object]:
