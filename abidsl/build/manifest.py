@@ -71,6 +71,8 @@ class Manifest:
         """A way to find a spec again that survives moving the whole project."""
         if spec.parent == self._shipped_specs():
             return _SHIPPED + spec.name
+        if spec.parent == locations.LAYERS:
+            return f"{_SHIPPED}../layers/{spec.name}"
         return Path(os.path.relpath(spec, self.folder.resolve())).as_posix()
 
     def locate(self, reference: str) -> Path:

@@ -12,6 +12,7 @@ from ..compare.diff.specs import compare_specs
 from ..runtime.model.errors import Error, did_you_mean
 from ..spec.load import load_spec
 from ..spec.sources import is_spec_file, known_specs, plain_name
+from ..spec.versions import split_version
 from ..system.files import STDIN, display_name
 from ._flags import CPU_HELP, KERNEL_HELP, MODULE_HELP, add_json_flag
 from ._output import print_json, warn
@@ -113,7 +114,8 @@ def _is_folder(word: str) -> bool:
 def _spec(word: str) -> str | None:
     """What to load it by, or None for a build."""
     known = known_specs()
-    if plain_name(word) in known or is_spec_file(word) or _starts_like_a_spec(word):
+    name, _ = split_version(word)
+    if plain_name(name) in known or is_spec_file(name) or _starts_like_a_spec(word):
         return word
     if word != STDIN and not os.path.exists(word):
         raise Error(f"no target or file is named '{word}'{did_you_mean(word, known)}")

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..formats.llvm_process import read_module
-from ..formats.registry import identify
+from ..formats.registry import identify, naming
 from ..kernels.module import Module
 from ..kernels.names import select
 from ..llvm_text import signatures
 from ..llvm_text.constants import constants
 from ..llvm_text.module import PrintedModule
 from ..llvm_text.signatures import Signature
+from ..loading import versions
 from ..loading.from_ir import data_layout_warning
 from ..loading.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
@@ -76,6 +77,8 @@ def verify(
         raise Error(f"{name}: this is a compiler's output; give the LLVM IR first, then the binary")
     module = read_module(data, name)
     named = None if target is None else catalog.target(target)
+    with naming(name):
+        named = versions.for_ir(versions.for_source(named, ir), module)
     binary = None if compiled is None else read_one(compiled, cpu, index, _kernels(module, named))
     cpu = processor_name(cpu)
     given = None if binary is None else _read_binary(*binary, toolchain, cpu)

@@ -185,7 +185,7 @@ def _load(root: Path, copy: Path, inner: Path, revision: str) -> Sequence[Spec]:
 def _check_versioned(spec: Spec, tree: _Tree, copy: Path, revision: str) -> None:
     """A file that was read as it is today would hide its own changes."""
     for file in spec.files:
-        if file.is_relative_to(copy) or file.parent == locations.SPECS:
+        if file.is_relative_to(copy) or file.parent in (locations.SPECS, locations.LAYERS):
             continue
         if file.is_relative_to(tree.root):
             raise Error(

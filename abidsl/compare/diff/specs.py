@@ -28,6 +28,18 @@ _NEVER = AnyOf(())
 
 
 def compare_specs(old: model.Spec, new: model.Spec) -> Report:
+    """Each as it is by default, then what else changed for a version that both describe."""
+    changes = _compare(old, new)
+    seen = set(changes)
+    for version in (version for version in old.editions if version in new.editions):
+        for change in _compare(old.editions[version], new.editions[version]):
+            if change not in seen and not change.place.startswith("versions"):
+                seen.add(change)
+                changes.append(replace(change, message=f"{change.message}, at version {version}"))
+    return Report(changes)
+
+
+def _compare(old: model.Spec, new: model.Spec) -> list[Change]:
     families = renames(old.processors.families, new.processors.families)
     renamed = {
         model.AddressSpace: renames(old.address_spaces, new.address_spaces),
@@ -39,16 +51,14 @@ def compare_specs(old: model.Spec, new: model.Spec) -> Report:
     followed = {(kind, a): b for kind, names in renamed.items() for a, b in names.items()}
     old, new = canonical(old, followed), canonical(new, {})
     widens = any(rule.then.widen for spec in (old, new) for rule in spec.placement.slots)
-    return Report(
-        [
-            *_value(_with_new_links(old, new), new, ""),
-            *compare_data_layouts(old.data_layout, new.data_layout, widens),
-            *(
-                Change(Code.RESTATED, f"processors.families.{a}", f"it is now named {b}")
-                for a, b in families.items()
-            ),
-        ]
-    )
+    return [
+        *_value(_with_new_links(old, new), new, ""),
+        *compare_data_layouts(old.data_layout, new.data_layout, widens),
+        *(
+            Change(Code.RESTATED, f"processors.families.{a}", f"it is now named {b}")
+            for a, b in families.items()
+        ),
+    ]
 
 
 def _with_new_links(old: model.Spec, new: model.Spec) -> model.Spec:
@@ -235,6 +245,11 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "evidence"): Code.DESCRIPTION_CHANGED,
     (model.Spec, "examples"): lambda *_: (),  # They test the spec, and are no fact of it.
     (model.Spec, "detect"): _detect,
+    (model.Spec, "versions"): _optional,
+    (model.Versions, "of"): Code.DESCRIPTION_CHANGED,
+    (model.Versions, "known"): lambda a, b, at: compare_tables(
+        dict.fromkeys(a), dict.fromkeys(b), at
+    ),
     (model.Spec, "triple"): _optional,
     (model.Spec, "data_layout"): lambda *_: (),  # compare_specs has what it takes to judge it.
     (model.Spec, "address_spaces"): _entries,

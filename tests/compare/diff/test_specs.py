@@ -73,6 +73,7 @@ def test_lists_too_long_to_compare_count_as_breaking():
 # What diff may pass over: words for people, where a fact was written, and names that only label.
 NOT_FACTS = {"doc", "source", "at", "files", "lineage", "extends", "include", "examples"}
 NOT_FACTS |= {"record_size"}  # It follows from the record that the field holds.
+NOT_FACTS |= {"since", "until", "editions", "stated_version"}  # They select the facts.
 LABELS = {(model.Spelling, "name"), (model.Limit, "name")}
 CLASSES = [
     kind
