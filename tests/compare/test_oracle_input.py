@@ -1,4 +1,4 @@
-"""What a user's oracle is given."""
+"""What a compiler, or a user's oracle, is given for a user's spec."""
 
 import shlex
 import sys
@@ -39,3 +39,13 @@ def test_the_module_states_the_spec_s_data_layout(words, tmp_path, monkeypatch):
     Path("oracle.py").write_text(ORACLE)
     Path("k.ll").write_text('define void @k(ptr %p, i8 %c, i64 %n) "kernel" { ret void }')
     assert main([*words, "--oracle", shlex.join([sys.executable, "oracle.py"])]) == 0
+
+
+@pytest.mark.parametrize(
+    ("parent", "triple", "cpu"),
+    [("amdhsa-v5", "amdgcn-amdhsa", "gfx900"), ("nvptx-cuda", "nvptx64-cuda", "sm_80")],
+)
+def test_a_short_triple_chooses_the_same_compiler(parent, triple, cpu, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.yaml").write_text(f"abidsl: 1\nname: mine\nextends: {parent}\ntriple: {triple}")
+    assert main(["conform", "mine.yaml", "--kernels=8", f"--cpu={cpu}"]) == 0

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from ...kernels.module import Module
 from ...runtime import Error, Kernel, Target
+from ...targets.triples import normalised
 from .. import answers, own_oracle
 from ..differences import Scope
 from ..toolchain import Rejection, Toolchain
@@ -66,7 +67,7 @@ class _Own(_Metadata):
 
 
 def oracle_for(target: Target, toolchain: Toolchain) -> Oracle:
-    triple = target.triple or ""
+    triple = normalised(target.triple or "")
     if toolchain.oracle:
         return _Own(toolchain)
     if not target.fixed_offsets:
@@ -80,7 +81,9 @@ def oracle_for(target: Target, toolchain: Toolchain) -> Oracle:
     if answers.lists_arguments(triple):
         return _Metadata(toolchain)
     if not answers.has_back_end(triple):
-        fault = f"no compiler is known for the triple {triple}" if triple else "it has no triple"
+        fault = (
+            f"no compiler is known for the triple {target.triple}" if triple else "it has no triple"
+        )
         known = "amdgcn-*, r600-* and nvptx64-*; for any other, give --oracle"
         raise Error(f"{target.name} cannot be tried: {fault}; there are compilers for {known}")
     return probes_for(triple, toolchain)

@@ -12,6 +12,7 @@ from ...runtime import Parameter, matches
 from ...runtime.model import types
 from ...spec.conditions import Key, tests_in
 from ...spec.model import Spec
+from ...targets.triples import normalised
 from ..toolchain import default_features
 from .samples import Call
 from .shapes import is_empty, parts
@@ -181,7 +182,7 @@ _BY_TRIPLE = {
 
 
 def vocabulary(spec: Spec) -> Vocabulary:
-    triple = spec.triple or ""
+    triple = normalised(spec.triple or "")
     known = next(found for pattern, found in _BY_TRIPLE.items() if matches(triple, pattern))
     tests = [test for condition in spec.conditions() for test in tests_in(condition)]
 
