@@ -55,7 +55,9 @@ struct Branch;
 struct Node { Node *next; Branch **branches; int key; };
 struct Branch { Node *parent; struct { Leaf *leaves[2]; } inner; };
 struct Handle { int n; Node *root; };
-extern "C" __global__ void first(Handle h) { Branch b = **h.root->branches; Leaf l; h.root->key = b.inner.leaves[0]->colour; }
+extern "C" __global__ void first(Handle h) {
+  h.root->key = h.root->branches[0]->inner.leaves[0]->colour;
+}
 extern "C" __global__ void second(Branch *b) { b->parent->key = 1; }
 __device__ Node *head;
 """
