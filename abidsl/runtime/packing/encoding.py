@@ -1,7 +1,10 @@
 """Which encoder a shape gets."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..model.locations import Piece
 from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector, target_of
 from .encoders.addresses import Address
 from .encoders.aggregates import BitVector, Items, Named, Union
@@ -9,6 +12,7 @@ from .encoders.base import Encoder
 from .encoders.integers import Enumeration, Extended, Integer, Multiple, Stored
 from .encoders.pieces import Cut
 from .encoders.reals import BFloat, Quad, Quarter, Real
+from .encoders.strided import AnyStrides, Strided
 from .encoders.unsized import Unsized
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
 from .floats import FLOAT8, float8_form
@@ -20,6 +24,8 @@ from .pointees import element_names, is_complex
 WORD_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _REAL_CODES = {Encoding.HALF: "e", Encoding.FLOAT: "f", Encoding.DOUBLE: "d"}
 _TYPESTR_KINDS = {Encoding.SIGNED: "i", Encoding.UNSIGNED: "u"} | dict.fromkeys(_REAL_CODES, "f")
+_ARRAY_MEMBERS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
+"""Those of Numba's description of an array."""
 
 
 class Slot(NamedTuple):
@@ -44,10 +50,25 @@ def slots_of(plan: Plan) -> list[Slot]:
         whole = choice.of_place(place)
         if not place.pieces:
             slots.append(Slot(position, 0, choice.cut(place, whole, 0, 0)))
-        for piece in place.pieces:
+        for piece in _joined(place.pieces):
             encoder = choice.cut(place, whole, piece.source_offset, piece.size)
             slots.append(Slot(position, piece.offset, encoder))
     return slots
+
+
+def _joined(pieces: Iterable[Piece]) -> list[Piece]:
+    """Neighbours in both the value and the buffer become one."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and piece.offset - last.offset == last.size == piece.source_offset - last.source_offset
+        ):
+            joined[-1] = Piece(last.offset, last.size + piece.size, last.source_offset)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def value_range(bits: int, encoding: Encoding) -> tuple[int, int]:
@@ -123,7 +144,9 @@ class _Choice:
             if shape.is_union:
                 return Union(name, code, shape, members)
             kind = Named if is_named(shape) else Items
-            return kind(name, code, shape, members, is_complex(shape))
+            made = kind(name, code, shape, members, is_complex(shape))
+            is_array = tuple(member.name for member in shape.members) == _ARRAY_MEMBERS
+            return _strided(shape, made) if is_array else made
         if isinstance(shape, Vector) and is_bit_vector(shape):
             lane = shape.element
             return BitVector(name, code, shape, (_integer(lane, lane.name, "", lane.width),))
@@ -142,6 +165,19 @@ class _Choice:
         if isinstance(shape, Scalar) and shape.encoding in _TYPESTR_KINDS:
             return f"{self._mark}{_TYPESTR_KINDS[shape.encoding]}{shape.size}"
         return None
+
+
+def _strided(shape: Struct, members: Items) -> Encoder:
+    """An array's order stands in its type's name. Without one, the strictest is taken."""
+    data, pointer = members.encoders[4], shape.members[4].shape
+    rank = (shape.size - 40) // 16
+    offsets = [member.offset for member in shape.members]
+    if not isinstance(data, Address) or offsets != [0, 8, 16, 24, 32, 40, 40 + 8 * rank]:
+        return members
+    order, element = re.findall(r", ([CFA]), ", shape.name)[-1:] or ["C"], target_of(pointer)
+    free = AnyStrides(data.name, data.format, data.low, data.high, data.elements, data.is_written)
+    item_size = element.size if element else 0
+    return Strided(members.name, members.format, members, free, rank, order[0], item_size)
 
 
 def _integer(shape: Scalar, name: str, code: str, bits: int) -> Integer:

@@ -22,6 +22,7 @@ from .encoders.base import Buffer, Encoder
 from .encoders.integers import Integer, Multiple
 from .encoders.pieces import Cut
 from .encoders.reals import Real
+from .encoders.strided import Strided
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
 from .encoding import WORD_CODES, Slot
 from .launches import Computed
@@ -245,7 +246,7 @@ class _Printer:
         return f"{self._name_of(encoder)}.readers[{name}.__class__]({name})"
 
     def _expression(self, encoder: Encoder, name: str) -> str:
-        if not isinstance(encoder, Integer | Real | Opaque | UntypedBytes):
+        if not isinstance(encoder, Integer | Real | Opaque | Strided | UntypedBytes):
             return f"{self._name_of(encoder)}.encode({name})"
         if isinstance(encoder, Integer):
             is_usual = self._is_usual_integer(encoder, name)
