@@ -1,5 +1,6 @@
 """The bodies of the functions that `abidsl bind` writes for Python, and all that they need."""
 
+import re
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
@@ -121,6 +122,7 @@ class Packers:
         if id(part) not in self._by_identity:
             shown = replace(part, pointee=None, link=None) if isinstance(part, Scalar) else part
             wanted = getattr(part, "name", "members").replace("*", " pointer") or "items"
+            wanted = re.sub(r"^a (\w+) of \d+ bytes$", r"\1", wanted)
             wanted += " shape" if isinstance(part, Shape) else ""
             self._by_identity[id(part)] = part, self._constant(wanted, self._literal(shown))
         return self._by_identity[id(part)][1]
@@ -167,7 +169,8 @@ def _called(head: str, operands: Sequence[str], taken: int) -> list[str]:
         return [line]
     rows: list[str] = []
     for operand in operands:
-        if rows and len(rows[-1]) + len(operand) < _LINE - 16 and "\n" not in rows[-1] + operand:
+        joined = f"{rows[-1]} {operand}" if rows else "\n"
+        if len(joined) < _LINE - 16 and "\n" not in joined and " if " not in joined:
             rows[-1] += f" {operand},"
         else:
             rows.append(f"{operand},")

@@ -16,7 +16,7 @@ from ..model.formulas import facts_in, launch_fact
 from ..model.launch import FORMULAS
 from ..model.shapes import Member, Struct
 from ..model.sources import Source
-from .encoders.addresses import PAST_OFFSETS, Address
+from .encoders.addresses import Address
 from .encoders.aggregates import BitVector, Items, Union
 from .encoders.base import Buffer, Encoder
 from .encoders.integers import Integer, Multiple
@@ -227,9 +227,8 @@ class _Printer:
         self.statements += [
             f"if {name}.__class__ is {last}.kind and {name}.dtype is {last}.dtype:",
             f"    {address} = {name}.data_ptr()",
-            f"    if {address} < {PAST_OFFSETS:#_x} or {name}.is_cpu or not (",
-            f"        {last}.is_flat or {name}.is_contiguous()",
-            "    ):",
+            f"    if {address} < {last}.least or {name}.is_cpu or not ("
+            f"{last}.is_flat or {name}.is_contiguous()):",
             f"        {address} = {self._read(encoder, name)}",
             "else:",
             f"    {address} = {expression}",
