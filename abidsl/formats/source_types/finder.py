@@ -12,7 +12,7 @@ from ...runtime.model.layout import Layout
 from ...runtime.model.prototype import Prototype
 from ...runtime.model.shapes import Shape
 from ..elf.tables import Bytes, Elf
-from . import mangled, opencl
+from . import mangled, numba, opencl
 
 
 class _Reader(Protocol):
@@ -56,6 +56,8 @@ class Finder:
     opencl_types: tuple[opencl.ArgumentInfo, ...] = ()
 
     def __call__(self, kernel: Layout) -> Prototype | None:
+        if signature := numba.prototype(kernel):
+            return signature
         try:
             found = self.debug.prototype(kernel) if self.debug else None
         except Error as error:
@@ -88,7 +90,7 @@ def beyond_name(kernel: Layout) -> Prototype | str | None:
         found = kernel.find_prototype(kernel)
     except Error as error:
         return str(error)
-    return None if found is None or found.source == mangled.SOURCE else found
+    return None if found is None or found.source in (mangled.SOURCE, numba.SOURCE) else found
 
 
 def shape_finders(

@@ -76,6 +76,8 @@ class Argument:
     """Of an implicit argument that is computed from the launch."""
     is_declared: bool | None = None
     """True for an implicit argument that the kernel declares, as it does the caller's."""
+    is_flattened: bool | None = None
+    """True if a front end made each of its pieces a parameter of the compiled kernel."""
     count: int | None = None
     """The descriptors in its binding, if there is an array of them. With 0, the host chooses."""
     is_used: bool | None = None

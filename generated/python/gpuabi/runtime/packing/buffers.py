@@ -82,13 +82,16 @@ def _apart(plan: Plan, parameters: Sequence[Argument]) -> tuple[Plan, list[int],
     offsets, end, most = [], 0, 1
     for parameter in parameters:
         place = by_name.get(parameter.name) if parameter.index is None else next(passed, None)
-        if place is None or place.pieces is None or place.is_split:
+        if place is None or place.pieces is None or (place.is_split and not parameter.is_flattened):
             problem = "it has no single slot, so no pointer can stand for it; use pack"
             raise fault(plan.kernel, problem, parameter.name)
-        align = min(place.size & -place.size or 1, _MOST_ALIGN)
-        offsets.append(round_up(end, align))
-        end, most = offsets[-1] + place.size, max(most, align)
-        moved = replace(place, pieces=(Piece(offsets[-1], place.size, 0),))
+        # Each part of a flattened value is a parameter of its own to the driver.
+        parts = place.pieces if parameter.is_flattened else (Piece(0, place.size, 0),)
+        align = min(max(part.size & -part.size or 1 for part in parts), _MOST_ALIGN)
+        start = round_up(end, align)
+        offsets += [start + part.source_offset for part in parts]
+        end, most = start + place.size, max(most, align)
+        moved = replace(place, pieces=(Piece(start, place.size, 0),))
         (implicit if parameter.index is None else explicit).append(moved)
     own = replace(plan, size=end, explicit=tuple(explicit), implicit=tuple(implicit))
     return own, offsets, most

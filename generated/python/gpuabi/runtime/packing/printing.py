@@ -17,12 +17,13 @@ from ..model.formulas import facts_in, launch_fact
 from ..model.launch import FORMULAS
 from ..model.shapes import Member, Struct
 from ..model.sources import Source
-from .encoders.addresses import PAST_OFFSETS, Address
+from .encoders.addresses import Address
 from .encoders.aggregates import BitVector, Items, Union
 from .encoders.base import Buffer, Encoder
 from .encoders.integers import Integer, Multiple
 from .encoders.pieces import Cut
 from .encoders.reals import Real
+from .encoders.strided import Strided
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
 from .encoding import WORD_CODES, Slot
 from .launches import Computed
@@ -227,9 +228,8 @@ class _Printer:
         self.statements += [
             f"if {name}.__class__ is {last}.kind and {name}.dtype is {last}.dtype:",
             f"    {address} = {name}.data_ptr()",
-            f"    if {address} < {PAST_OFFSETS:#_x} or {name}.is_cpu or not (",
-            f"        {last}.is_flat or {name}.is_contiguous()",
-            "    ):",
+            f"    if {address} < {last}.least or {name}.is_cpu or not ("
+            f"{last}.is_flat or {name}.is_contiguous()):",
             f"        {address} = {self._read(encoder, name)}",
             "else:",
             f"    {address} = {expression}",
@@ -246,7 +246,7 @@ class _Printer:
         return f"{self._name_of(encoder)}.readers[{name}.__class__]({name})"
 
     def _expression(self, encoder: Encoder, name: str) -> str:
-        if not isinstance(encoder, Integer | Real | Opaque | UntypedBytes):
+        if not isinstance(encoder, Integer | Real | Opaque | Strided | UntypedBytes):
             return f"{self._name_of(encoder)}.encode({name})"
         if isinstance(encoder, Integer):
             is_usual = self._is_usual_integer(encoder, name)

@@ -128,7 +128,14 @@ def _argument(
         raise Error(f"argument '{name}': {error}") from None
     size = shape.size
     return Argument(
-        name, index, Kind.VALUE, size=size, location=location, api_size=size, shape=shape
+        name,
+        index,
+        Kind.VALUE,
+        size=size,
+        location=location,
+        api_size=size,
+        shape=shape,
+        is_flattened=True,
     )
 
 

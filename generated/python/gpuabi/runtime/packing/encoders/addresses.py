@@ -6,6 +6,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import methodcaller
 from typing import Any
 
 from ...model.errors import Unfit
@@ -13,7 +14,6 @@ from ..host_values import Reader, describe, is_host_array, number_reader
 from .dlpack import dlpack_view, in_host_memory
 from .integers import Integer
 
-PAST_OFFSETS = 1 << 40  # No view lies so far into its storage.
 _KINDS = {"b": "bool", "i": "int{}", "u": "uint{}", "f": "float{}", "c": "complex{}", "V": "void{}"}
 
 
@@ -28,7 +28,7 @@ class Address(Integer):
         # Of the last tensor that passed. Printed code takes its like without a call.
         self.kind: type | None = None
         self.dtype: object = None
-        self.is_flat = False
+        self.is_flat, self.least = False, 0
 
     def choose(self, value: Any) -> Reader:
         if is_host_array(value):
@@ -85,19 +85,18 @@ class Address(Integer):
             raise Unfit(f"{describe(tensor)} is only marked as conjugated; call resolve_conj()")
         dense = not hasattr(tensor, "is_contiguous") or tensor.is_contiguous()
         dtype, shape = getattr(tensor, "dtype", None), getattr(tensor, "shape", ())
-        address = 0 if self.lacks_storage(tensor, address) else address
-        return self.checked(tensor, address, dtype, shape, dense, False)
-
-    def lacks_storage(self, tensor: Any, address: int) -> bool:
-        """A view without storage gives its offset for an address."""
         if hasattr(tensor, "storage_offset") and hasattr(tensor, "element_size"):
-            return bool(address == tensor.storage_offset() * tensor.element_size())
-        return not address
+            address = 0 if is_mere_offset(tensor, address) else address
+        return self.checked(tensor, address, dtype, shape, dense, False)
 
     def tensor_reader(self, first: Any) -> Reader:
         """It asks a tensor only what can differ from those of its class that have passed."""
         has_type, has_place = hasattr(first, "dtype"), hasattr(first, "is_cpu")
         is_flat = not hasattr(first, "is_contiguous")
+        if is_flat and not has_type and not has_place:
+            return methodcaller("data_ptr")
+        is_view = hasattr(first, "storage_offset") and hasattr(first, "element_size")
+        least = 1 << 40 if is_view else 1  # No view lies that far into its storage.
         passed: set[object] = set()
 
         def read(tensor: Any) -> Any:
@@ -105,7 +104,9 @@ class Address(Integer):
             if dtype in passed and not (has_place and tensor.is_cpu):
                 try:
                     address = tensor.data_ptr()
-                    is_stored = address >= PAST_OFFSETS or not self.lacks_storage(tensor, address)
+                    is_stored = address >= least or (
+                        is_view and not is_mere_offset(tensor, address)
+                    )
                     if is_stored and (is_flat or tensor.is_contiguous()):
                         return address
                 except RuntimeError:
@@ -114,7 +115,8 @@ class Address(Integer):
             if "complex" not in str(dtype):
                 passed.add(dtype)
                 if has_type and has_place:
-                    self.kind, self.dtype, self.is_flat = tensor.__class__, dtype, is_flat
+                    self.kind, self.dtype = tensor.__class__, dtype
+                    self.is_flat, self.least = is_flat, least
             return address
 
         return read
@@ -153,6 +155,11 @@ class Address(Integer):
         return self.checked(array, array.data.ptr, dtype.str, array.shape, dense, False)
 
 
+def is_mere_offset(tensor: Any, address: int) -> bool:
+    """A view without storage gives its offset for an address."""
+    return bool(address == tensor.storage_offset() * tensor.element_size())
+
+
 def is_dense(shape: Sequence[int], strides: Sequence[int], step: int) -> bool:
     """Whether its elements lie `step` apart, in C's order."""
     for axis in range(len(shape) - 1, -1, -1):
@@ -174,8 +181,8 @@ def element_name(key: object) -> str:
     if key is None or text in ("B", "b"):
         return ""
     if text in tuple("hHiIlLqQefd"):  # hip-python keeps whatever spelling it was given.
-        kind = "f" if text in "efd" else "iu"[text.isupper()]
-        text = f"{kind}{struct.calcsize(text)}"
+        kind = "u" if text.isupper() else "i"
+        text = f"{'f' if text in 'efd' else kind}{struct.calcsize(text)}"
     found = re.fullmatch(r"([<>|=]?)([biufcV])(\d+)", text)
     if not found:
         return text
