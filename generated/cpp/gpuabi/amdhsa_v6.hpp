@@ -342,8 +342,7 @@ struct alignas(8) DispatchPacket {
     Intrinsic = 0,
   };
 
-  // The packet's type, which is 2 for a dispatch, and its fences. A scope is 0 for none, 1 for
-  // agent and 2 for system.
+  // The packet's type, which is 2 for a dispatch, and its fences.
   std::uint16_t header = 0;
   // The number of dimensions in the launch, from 1 to 3.
   std::uint16_t setup = 0;
@@ -386,6 +385,65 @@ static_assert(offsetof(DispatchPacket, kernarg_address) == 40);
 static_assert(offsetof(DispatchPacket, completion_signal) == 56);
 
 namespace detail {
+inline constexpr BitField bits_of_compute_pgm_rsrc3[] = {
+    {"gfx90a_accum_offset", /*shift=*/0, /*width=*/6},
+    {"gfx90a_tg_split", /*shift=*/16, /*width=*/1},
+    {"gfx10_gfx11_shared_vgpr_count", /*shift=*/0, /*width=*/4},
+    {"gfx11_inst_pref_size", /*shift=*/4, /*width=*/6},
+    {"gfx11_trap_on_start", /*shift=*/10, /*width=*/1},
+    {"gfx11_trap_on_end", /*shift=*/11, /*width=*/1},
+    {"gfx12_plus_inst_pref_size", /*shift=*/4, /*width=*/8},
+    {"gfx12_plus_glg_en", /*shift=*/13, /*width=*/1},
+    {"gfx125_named_bar_cnt", /*shift=*/14, /*width=*/3},
+    {"gfx125_enable_dynamic_vgpr", /*shift=*/17, /*width=*/1},
+    {"gfx125_tcp_split", /*shift=*/18, /*width=*/3},
+    {"gfx125_enable_didt_throttle", /*shift=*/21, /*width=*/1},
+    {"gfx11_plus_image_op", /*shift=*/31, /*width=*/1},
+};
+inline constexpr BitField bits_of_compute_pgm_rsrc1[] = {
+    {"granulated_workitem_vgpr_count", /*shift=*/0, /*width=*/6},
+    {"granulated_wavefront_sgpr_count", /*shift=*/6, /*width=*/4},
+    {"priority", /*shift=*/10, /*width=*/2},
+    {"float_round_mode_32", /*shift=*/12, /*width=*/2},
+    {"float_round_mode_16_64", /*shift=*/14, /*width=*/2},
+    {"float_denorm_mode_32", /*shift=*/16, /*width=*/2},
+    {"float_denorm_mode_16_64", /*shift=*/18, /*width=*/2},
+    {"priv", /*shift=*/20, /*width=*/1},
+    {"gfx6_gfx11_enable_dx10_clamp", /*shift=*/21, /*width=*/1},
+    {"gfx12_plus_enable_wg_rr_en", /*shift=*/21, /*width=*/1},
+    {"debug_mode", /*shift=*/22, /*width=*/1},
+    {"gfx6_gfx11_enable_ieee_mode", /*shift=*/23, /*width=*/1},
+    {"gfx12_plus_disable_perf", /*shift=*/23, /*width=*/1},
+    {"bulky", /*shift=*/24, /*width=*/1},
+    {"cdbg_user", /*shift=*/25, /*width=*/1},
+    {"gfx9_plus_fp16_ovfl", /*shift=*/26, /*width=*/1},
+    {"gfx125_flat_scratch_is_nv", /*shift=*/27, /*width=*/1},
+    {"gfx10_plus_wgp_mode", /*shift=*/29, /*width=*/1},
+    {"gfx10_plus_mem_ordered", /*shift=*/30, /*width=*/1},
+    {"gfx10_plus_fwd_progress", /*shift=*/31, /*width=*/1},
+};
+inline constexpr BitField bits_of_compute_pgm_rsrc2[] = {
+    {"enable_private_segment", /*shift=*/0, /*width=*/1},
+    {"gfx6_gfx120_user_sgpr_count", /*shift=*/1, /*width=*/5},
+    {"gfx6_gfx11_enable_trap_handler", /*shift=*/6, /*width=*/1},
+    {"gfx120_enable_dynamic_vgpr", /*shift=*/6, /*width=*/1},
+    {"gfx125_user_sgpr_count", /*shift=*/1, /*width=*/6},
+    {"enable_sgpr_workgroup_id_x", /*shift=*/7, /*width=*/1},
+    {"enable_sgpr_workgroup_id_y", /*shift=*/8, /*width=*/1},
+    {"enable_sgpr_workgroup_id_z", /*shift=*/9, /*width=*/1},
+    {"enable_sgpr_workgroup_info", /*shift=*/10, /*width=*/1},
+    {"enable_vgpr_workitem_id", /*shift=*/11, /*width=*/2},
+    {"enable_exception_address_watch", /*shift=*/13, /*width=*/1},
+    {"enable_exception_memory", /*shift=*/14, /*width=*/1},
+    {"granulated_lds_size", /*shift=*/15, /*width=*/9},
+    {"enable_exception_ieee_754_fp_invalid_operation", /*shift=*/24, /*width=*/1},
+    {"enable_exception_fp_denormal_source", /*shift=*/25, /*width=*/1},
+    {"enable_exception_ieee_754_fp_division_by_zero", /*shift=*/26, /*width=*/1},
+    {"enable_exception_ieee_754_fp_overflow", /*shift=*/27, /*width=*/1},
+    {"enable_exception_ieee_754_fp_underflow", /*shift=*/28, /*width=*/1},
+    {"enable_exception_ieee_754_fp_inexact", /*shift=*/29, /*width=*/1},
+    {"enable_exception_int_divide_by_zero", /*shift=*/30, /*width=*/1},
+};
 inline constexpr BitField bits_of_kernel_code_properties[] = {
     {"private_segment_buffer", /*shift=*/0, /*width=*/1},
     {"dispatch_ptr", /*shift=*/1, /*width=*/1},
@@ -406,9 +464,9 @@ inline constexpr Field fields_of_kernel_descriptor[] = {
     Field{"private_segment_fixed_size", /*offset=*/4, /*size=*/4, Source::Supplied}.with_index(1),
     Field{"kernarg_size", /*offset=*/8, /*size=*/4, Source::Supplied}.with_index(2),
     Field{"kernel_code_entry_byte_offset", /*offset=*/16, /*size=*/8, Source::Supplied}.with_signed(true).with_index(4),
-    Field{"compute_pgm_rsrc3", /*offset=*/44, /*size=*/4, Source::Supplied}.with_index(6),
-    Field{"compute_pgm_rsrc1", /*offset=*/48, /*size=*/4, Source::Supplied}.with_index(7),
-    Field{"compute_pgm_rsrc2", /*offset=*/52, /*size=*/4, Source::Supplied}.with_index(8),
+    Field{"compute_pgm_rsrc3", /*offset=*/44, /*size=*/4, Source::Supplied}.with_bits(detail::bits_of_compute_pgm_rsrc3).with_index(6),
+    Field{"compute_pgm_rsrc1", /*offset=*/48, /*size=*/4, Source::Supplied}.with_bits(detail::bits_of_compute_pgm_rsrc1).with_index(7),
+    Field{"compute_pgm_rsrc2", /*offset=*/52, /*size=*/4, Source::Supplied}.with_bits(detail::bits_of_compute_pgm_rsrc2).with_index(8),
     Field{"kernel_code_properties", /*offset=*/56, /*size=*/2, Source::Supplied}.with_bits(detail::bits_of_kernel_code_properties).with_index(9),
     Field{"kernarg_preload", /*offset=*/58, /*size=*/2, Source::Supplied}.with_bits(detail::bits_of_kernarg_preload).with_index(10),
 };

@@ -266,8 +266,7 @@ DISPATCH_PACKET = rt.Record(
     size=64,
     align=8,
     fields=(
-        # The packet's type, which is 2 for a dispatch, and its fences. A scope is 0 for none, 1 for
-        # agent and 2 for system.
+        # The packet's type, which is 2 for a dispatch, and its fences.
         rt.Field(
             "header",
             offset=0,
@@ -358,13 +357,87 @@ KERNEL_DESCRIPTOR = rt.Record(
         # is linked.
         rt.Field("kernel_code_entry_byte_offset", offset=16, size=8, source=rt.Source.SUPPLIED, signed=True),
         # The value for the COMPUTE_PGM_RSRC3 register, whose meaning depends on the processor.
-        rt.Field("compute_pgm_rsrc3", offset=44, size=4, source=rt.Source.SUPPLIED),
+        rt.Field(
+            "compute_pgm_rsrc3",
+            offset=44,
+            size=4,
+            source=rt.Source.SUPPLIED,
+            bits=(
+                rt.BitField("gfx90a_accum_offset", shift=0, width=6),
+                rt.BitField("gfx90a_tg_split", shift=16, width=1),
+                rt.BitField("gfx10_gfx11_shared_vgpr_count", shift=0, width=4),
+                rt.BitField("gfx11_inst_pref_size", shift=4, width=6),
+                rt.BitField("gfx11_trap_on_start", shift=10, width=1),
+                rt.BitField("gfx11_trap_on_end", shift=11, width=1),
+                rt.BitField("gfx12_plus_inst_pref_size", shift=4, width=8),
+                rt.BitField("gfx12_plus_glg_en", shift=13, width=1),
+                rt.BitField("gfx125_named_bar_cnt", shift=14, width=3),
+                rt.BitField("gfx125_enable_dynamic_vgpr", shift=17, width=1),
+                rt.BitField("gfx125_tcp_split", shift=18, width=3),
+                rt.BitField("gfx125_enable_didt_throttle", shift=21, width=1),
+                rt.BitField("gfx11_plus_image_op", shift=31, width=1),
+            ),
+        ),
         # The value for the COMPUTE_PGM_RSRC1 register, which has register counts and floating-point
         # modes.
-        rt.Field("compute_pgm_rsrc1", offset=48, size=4, source=rt.Source.SUPPLIED),
+        rt.Field(
+            "compute_pgm_rsrc1",
+            offset=48,
+            size=4,
+            source=rt.Source.SUPPLIED,
+            bits=(
+                rt.BitField("granulated_workitem_vgpr_count", shift=0, width=6),
+                rt.BitField("granulated_wavefront_sgpr_count", shift=6, width=4),
+                rt.BitField("priority", shift=10, width=2),
+                rt.BitField("float_round_mode_32", shift=12, width=2),
+                rt.BitField("float_round_mode_16_64", shift=14, width=2),
+                rt.BitField("float_denorm_mode_32", shift=16, width=2),
+                rt.BitField("float_denorm_mode_16_64", shift=18, width=2),
+                rt.BitField("priv", shift=20, width=1),
+                rt.BitField("gfx6_gfx11_enable_dx10_clamp", shift=21, width=1),
+                rt.BitField("gfx12_plus_enable_wg_rr_en", shift=21, width=1),
+                rt.BitField("debug_mode", shift=22, width=1),
+                rt.BitField("gfx6_gfx11_enable_ieee_mode", shift=23, width=1),
+                rt.BitField("gfx12_plus_disable_perf", shift=23, width=1),
+                rt.BitField("bulky", shift=24, width=1),
+                rt.BitField("cdbg_user", shift=25, width=1),
+                rt.BitField("gfx9_plus_fp16_ovfl", shift=26, width=1),
+                rt.BitField("gfx125_flat_scratch_is_nv", shift=27, width=1),
+                rt.BitField("gfx10_plus_wgp_mode", shift=29, width=1),
+                rt.BitField("gfx10_plus_mem_ordered", shift=30, width=1),
+                rt.BitField("gfx10_plus_fwd_progress", shift=31, width=1),
+            ),
+        ),
         # The value for the COMPUTE_PGM_RSRC2 register, which says what IDs the kernel gets in
         # registers.
-        rt.Field("compute_pgm_rsrc2", offset=52, size=4, source=rt.Source.SUPPLIED),
+        rt.Field(
+            "compute_pgm_rsrc2",
+            offset=52,
+            size=4,
+            source=rt.Source.SUPPLIED,
+            bits=(
+                rt.BitField("enable_private_segment", shift=0, width=1),
+                rt.BitField("gfx6_gfx120_user_sgpr_count", shift=1, width=5),
+                rt.BitField("gfx6_gfx11_enable_trap_handler", shift=6, width=1),
+                rt.BitField("gfx120_enable_dynamic_vgpr", shift=6, width=1),
+                rt.BitField("gfx125_user_sgpr_count", shift=1, width=6),
+                rt.BitField("enable_sgpr_workgroup_id_x", shift=7, width=1),
+                rt.BitField("enable_sgpr_workgroup_id_y", shift=8, width=1),
+                rt.BitField("enable_sgpr_workgroup_id_z", shift=9, width=1),
+                rt.BitField("enable_sgpr_workgroup_info", shift=10, width=1),
+                rt.BitField("enable_vgpr_workitem_id", shift=11, width=2),
+                rt.BitField("enable_exception_address_watch", shift=13, width=1),
+                rt.BitField("enable_exception_memory", shift=14, width=1),
+                rt.BitField("granulated_lds_size", shift=15, width=9),
+                rt.BitField("enable_exception_ieee_754_fp_invalid_operation", shift=24, width=1),
+                rt.BitField("enable_exception_fp_denormal_source", shift=25, width=1),
+                rt.BitField("enable_exception_ieee_754_fp_division_by_zero", shift=26, width=1),
+                rt.BitField("enable_exception_ieee_754_fp_overflow", shift=27, width=1),
+                rt.BitField("enable_exception_ieee_754_fp_underflow", shift=28, width=1),
+                rt.BitField("enable_exception_ieee_754_fp_inexact", shift=29, width=1),
+                rt.BitField("enable_exception_int_divide_by_zero", shift=30, width=1),
+            ),
+        ),
         # Flags for the values that the kernel expects in scalar registers, its wavefront size and
         # its stack.
         rt.Field(
