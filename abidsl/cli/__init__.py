@@ -68,7 +68,10 @@ def _prepare_process() -> None:
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")  # A name in IR can hold any byte.
+            # Windows would write a file or a pipe in its old code page, which abidsl cannot read
+            # back. And a name in IR can hold any byte.
+            encoding = "utf-8" if os.name == "nt" else None
+            reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _run(options: argparse.Namespace) -> int:
