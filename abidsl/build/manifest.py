@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from ..runtime import Error
 from ..system import locations
 from ..system.authorship import has_banner
+from ..system.files import path_from
 
 NAME = locations.MANIFEST.name
 _SHIPPED = "shipped:"
@@ -73,7 +74,7 @@ class Manifest:
             return _SHIPPED + spec.name
         if spec.parent == locations.LAYERS:
             return f"{_SHIPPED}../layers/{spec.name}"
-        return Path(os.path.relpath(spec, self.folder.resolve())).as_posix()
+        return path_from(self.folder.resolve(), spec)
 
     def locate(self, reference: str) -> Path:
         if self.is_shipped(reference):

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ..runtime.model.errors import Error
-from ..system.files import replace_files
+from ..system.files import path_from, replace_files
 from .load import load_spec
 from .model import Kernels, Placement
 from .parse import resolve_scalar
@@ -103,7 +103,7 @@ def start_spec(name: str, folder: Path, extends: str | None) -> Path:
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]{0,99}", name):
         raise Error(f"'{name}' cannot name a spec: use a letter, then letters, digits, _ or -")
     if extends and is_spec_file(extends):
-        extends = os.path.relpath(os.path.realpath(extends), os.path.realpath(folder))
+        extends = path_from(folder.resolve(), Path(os.path.realpath(extends)))
     elif extends and extends.lower() in shipped_specs():
         extends = extends.lower()
     path = folder / f"{name}.yaml"

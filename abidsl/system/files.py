@@ -43,6 +43,13 @@ def display_name(path: str | os.PathLike[str]) -> str:
     return "<stdin>" if path == STDIN else os.fspath(path)
 
 
+def path_from(folder: Path, path: Path) -> str:
+    """With forward slashes. It is relative, unless Windows has the two on different drives."""
+    if path.drive.lower() != folder.drive.lower():
+        return path.as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Write a file in one step, unless that would destroy one. `-` is standard output."""
     check_output(path, data)

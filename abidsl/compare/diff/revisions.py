@@ -156,6 +156,9 @@ def _write(tree: _Tree, copy: Path) -> None:
     for path, data in tree.files.items():
         (copy / path).write_bytes(data)
     for path, target in tree.links.items():
+        # Few Windows users may make links, and git then checks each out as a plain file.
+        if os.name == "nt" and not (tree.root / path).is_symlink():
+            continue
         inner = _within(tree.root, target)
         (copy / path).symlink_to(target if inner is None else copy / inner)
 
