@@ -7,6 +7,8 @@ from ..structs.model import Definition, Field
 
 
 def overlaid(definition: Definition) -> Definition:
+    if definition.is_union:
+        return definition
     return replace(definition, fields=_overlaid(definition.fields))
 
 
