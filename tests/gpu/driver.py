@@ -16,11 +16,13 @@ _SIGNATURES = {
     "cuCtxSynchronize": [],
     "cuModuleLoadData": [POINTER(c_void_p), c_char_p],
     "cuModuleGetFunction": [POINTER(c_void_p), c_void_p, c_char_p],
+    "cuModuleGetGlobal_v2": [POINTER(c_uint64), POINTER(c_size_t), c_void_p, c_char_p],
     "cuFuncGetParamInfo": [c_void_p, c_size_t, POINTER(c_size_t), POINTER(c_size_t)],
     "cuMemAlloc_v2": [POINTER(c_uint64), c_size_t],
     "cuMemFree_v2": [c_uint64],
     "cuMemsetD8_v2": [c_uint64, c_ubyte, c_size_t],
     "cuMemcpyDtoH_v2": [c_void_p, c_uint64, c_size_t],
+    "cuMemcpyHtoD_v2": [c_uint64, c_void_p, c_size_t],
     "cuLaunchKernel": [c_void_p, *[c_uint] * 7, c_void_p, POINTER(c_void_p), POINTER(c_void_p)],
 }
 _MAJOR, _MINOR = 75, 76
@@ -68,18 +70,24 @@ class Driver:
     def function(self, module, name):
         return self._result(c_void_p, "cuModuleGetFunction", module, name.encode())
 
+    def set_variable(self, module, name, data):
+        size = c_size_t()
+        address = self._result(c_uint64, "cuModuleGetGlobal_v2", byref(size), module, name.encode())
+        assert size.value == len(data)
+        self._call("cuMemcpyHtoD_v2", address, data, len(data))
+
     def parameter(self, function, index):
         """Its offset and size. The driver must be of CUDA 12.4 or later."""
         offset, size = c_size_t(), c_size_t()
         self._call("cuFuncGetParamInfo", function, index, byref(offset), byref(size))
         return offset.value, size.value
 
-    def run(self, function, pack, output_size):
-        """Launch one thread on `pack(output's address)`, and return the output."""
+    def run(self, function, pack, output_size, blocks=1):
+        """Launch blocks of one thread on `pack(output's address)`, and return the output."""
         address = self._result(c_uint64, "cuMemAlloc_v2", output_size)
         try:
             self._call("cuMemsetD8_v2", address, 0xEE, output_size)
-            self.launch(function, pack(address))
+            self.launch(function, pack(address), blocks)
             self._call("cuCtxSynchronize")
             output = ctypes.create_string_buffer(output_size)
             self._call("cuMemcpyDtoH_v2", output, address, output_size)
@@ -87,14 +95,14 @@ class Driver:
             self._call("cuMemFree_v2", address)
         return output.raw
 
-    def launch(self, function, packed):
+    def launch(self, function, packed, blocks=1):
         """It takes the whole buffer, or an array of pointers."""
         parameters, extra = packed, None
         if isinstance(packed, bytes):
             buffer, size = ctypes.create_string_buffer(packed, len(packed)), c_size_t(len(packed))
             pairs = _BUFFER_POINTER, ctypes.addressof(buffer), _BUFFER_SIZE, ctypes.addressof(size)
             parameters, extra = None, (c_void_p * 5)(*pairs, _END)
-        self._call("cuLaunchKernel", function, 1, 1, 1, 1, 1, 1, 0, None, parameters, extra)
+        self._call("cuLaunchKernel", function, blocks, 1, 1, 1, 1, 1, 0, None, parameters, extra)
 
 
 def real_driver():

@@ -2,9 +2,7 @@
 #include <cstring>
 #define __global__
 #include "../../examples/launch/quote.cu"
-
-extern "C" void stand_in_register(const char *, void (*)(const void *), size_t, const size_t *,
-                                  const size_t *);
+#include "stand_in.h"
 
 template <class T>
 static T at(const void *buffer, size_t offset) {

@@ -8,16 +8,21 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "stand_in.h"
+
 struct CUfunc_st {
   char name[32];
   void (*body)(const void *buffer);
   size_t count, offsets[16], sizes[16];
+  unsigned cluster;
 };
 
 static struct CUfunc_st functions[256];
 static size_t registered;
 static int sm = 80;
 static char handle;
+static struct { const char *name; void *address; size_t size; } variable = {""};
+struct stand_in_index stand_in_block;
 
 void stand_in_reset(int processor) { sm = processor, registered = 0; }
 
@@ -27,8 +32,15 @@ void stand_in_register(const char *name, void (*body)(const void *), size_t coun
   strcpy(function->name, name);
   function->body = body;
   function->count = count;
+  function->cluster = 1;
   memcpy(function->offsets, offsets, count * sizeof *offsets);
   memcpy(function->sizes, sizes, count * sizeof *sizes);
+}
+
+void stand_in_require_cluster(unsigned blocks) { functions[registered - 1].cluster = blocks; }
+
+void stand_in_register_variable(const char *name, void *address, size_t size) {
+  variable.name = name, variable.address = address, variable.size = size;
 }
 
 static CUresult require(int holds) { return holds ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE; }
@@ -62,6 +74,11 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   return CUDA_ERROR_NOT_FOUND;
 }
 
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
+  if (strcmp(name, variable.name)) return CUDA_ERROR_NOT_FOUND;
+  return *address = (uintptr_t)variable.address, *size = variable.size, CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
   if (index >= function->count) return CUDA_ERROR_INVALID_VALUE;
   return *offset = function->offsets[index], *size = function->sizes[index], CUDA_SUCCESS;
@@ -79,23 +96,29 @@ CUresult cuMemcpyDtoH(void *host, CUdeviceptr address, size_t size) {
   return memcpy(host, (void *)address, size), CUDA_SUCCESS;
 }
 
+CUresult cuMemcpyHtoD(CUdeviceptr address, const void *host, size_t size) {
+  return memcpy((void *)address, host, size), CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
                         unsigned by, unsigned bz, unsigned shared, CUstream stream,
                         void **parameters, void **extra) {
   const size_t last = function->count - 1;
   static char gathered[4096];
-  if (gx * gy * gz != 1 || !(bx && by && bz) || shared || stream || !parameters == !extra)
+  if (!gx || gy * gz != 1 || !(bx && by && bz) || stream || !parameters == !extra)
     return CUDA_ERROR_INVALID_VALUE;
+  if (gx % function->cluster) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
   if (parameters) {
     for (size_t at = 0; at <= last; ++at)
       memcpy(gathered + function->offsets[at], parameters[at], function->sizes[at]);
-    return function->body(gathered), CUDA_SUCCESS;
-  }
-  if (extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
-      extra[4] != CU_LAUNCH_PARAM_END ||
-      *(size_t *)extra[3] != function->offsets[last] + function->sizes[last])
+  } else if (extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
+             extra[4] != CU_LAUNCH_PARAM_END ||
+             *(size_t *)extra[3] != function->offsets[last] + function->sizes[last]) {
     return CUDA_ERROR_INVALID_VALUE;
-  return function->body(extra[1]), CUDA_SUCCESS;
+  }
+  for (stand_in_block.x = 0; stand_in_block.x < gx; ++stand_in_block.x)
+    function->body(parameters ? gathered : extra[1]);
+  return CUDA_SUCCESS;
 }
 
 // The rest is what cuda.core and cuda.bindings ask for.

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import ml_dtypes
 import numpy
 import pytest
 from hypothesis import given, settings
@@ -27,6 +28,10 @@ ENTRY = t.structure([t.i64, t.i16])
 
 class Entry(ctypes.Structure):
     _fields_ = (("key", ctypes.c_int64), ("tag", ctypes.c_int16))
+
+
+class Either(ctypes.Union):
+    _fields_ = (("whole", ctypes.c_int32), ("real", ctypes.c_float))
 
 
 class Tensor:
@@ -97,6 +102,9 @@ def untyped(*arguments, size=64):
         (ENTRY, bytearray(range(16)), bytes(range(16)).hex()),
         (ENTRY, numpy.frombuffer(bytes(range(16)), numpy.dtype(Entry))[0], bytes(range(16)).hex()),
         (t.structure([]), (), ""),
+        (t.f32, numpy.ones((), [("gain", "f4")])[()], "0000803f"),
+        (t.i32, Either(1), "01000000"),
+        (t.i128, Entry(1, 2), "01" + "00" * 7 + "02"),
     ],
 )
 def test_a_value_is_encoded_by_its_type(type, value, expected):
@@ -129,6 +137,8 @@ def test_a_value_is_encoded_by_its_type(type, value, expected):
         ),
         (PTR, None, ": takes an address or a device array, not None; a null pointer is 0"),
         (PTR, 1.0, ": takes an address"),
+        (PTR, ml_dtypes.bfloat16(1), ": takes an address"),
+        (t.f32, numpy.ones((), "f2,f2")[()], ": takes one float, or its bytes"),
         (PTR, True, ": takes an address"),
         (PTR, numpy.zeros(1, "u8"), ": a numpy.ndarray is host memory"),
         (PTR, numpy.zeros((), "u8"), ": a numpy.ndarray is host memory"),

@@ -1,11 +1,12 @@
 """What all encoders share, and the buffer that holds their bytes."""
 
+import ctypes
 import struct
 from dataclasses import dataclass
 from typing import Any
 
 from ...model.errors import Unfit
-from ..host_values import BYTES, Reader, describe, is_host_array, is_numpy
+from ..host_values import BYTES, Reader, describe, is_host_array, is_host_struct, is_numpy
 from ..plan import ByteOrder, fault
 
 
@@ -50,14 +51,18 @@ class Encoder:
         return Unfit(f"takes {wanted}, not {describe(value)}{hint}")
 
     def unwrapped(self, value: Any) -> Any:
-        """The operand in an array without dimensions, or in a struct of one member."""
+        """The operand in an array without dimensions, or in a struct that a compiler unwraps."""
         if is_host_array(value) and getattr(value, "shape", None) == ():
             return self.operand(value[()])
-        if is_numpy(value) and value.shape == () and len(value.dtype.names or ()) == 1:
-            return self.operand(value[0])
-        if len(getattr(value, "_fields_", ())) == 1:
-            member = getattr(value, value._fields_[0][0])
-            return self.operand(0 if member is None else member)  # ctypes reads null as None.
+        if is_host_struct(value):
+            data = exact(value.tobytes() if is_numpy(value) else bytes(value), self.struct.size)
+            names = (value.dtype.names or ()) if is_numpy(value) else value._fields_
+            if len(names) == 1:
+                member = value[names[0]] if is_numpy(value) else getattr(value, names[0][0])
+                member = member[0] if is_host_array(member) else member
+                return self.operand(0 if member is None else member)  # ctypes reads null as None.
+            if not names or isinstance(value, ctypes.Union) or len(data) > 8:
+                return self.unpacked(data)
         raise self.wrong(f"one {self.name}, or its bytes", value)
 
 

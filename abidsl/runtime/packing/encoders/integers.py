@@ -12,6 +12,7 @@ from ..host_values import (
     handle_reader,
     is_host_array,
     is_host_struct,
+    is_numpy,
     number_reader,
 )
 from .base import Encoder, byte_order, exact
@@ -86,8 +87,8 @@ class Stored(Encoder):
     length: int
 
     def encode(self, value: Any) -> bytes:
-        if isinstance(value, BYTES):
-            return exact(bytes(value), self.struct.size)
+        if isinstance(value, BYTES) or is_host_struct(value):
+            return exact(value.tobytes() if is_numpy(value) else bytes(value), self.struct.size)
         number = self.integer.operand(value)
         return self.struct.pack(number.to_bytes(self.length, byte_order(self)))
 
