@@ -156,6 +156,22 @@ def test_the_element_type_follows_the_pointee(module, type, taken, refused):
             pack(Interfaced(numpy.zeros(4, dtype)))
 
 
+def test_an_array_of_records_has_its_members_compared(module):
+    nested = [("at", [("x", "f4"), ("rest", "f4", 2)]), ("id", "i4")]
+    for pack in packers(module["k<Particle>"]):
+        for dtype in (nested, "c8,f4,i4", "V16"):
+            array = numpy.zeros(2, dtype)
+            for wrap in (Interfaced, on_rocm):
+                assert pack(wrap(array)) == struct.pack("<Q", array.ctypes.data)
+        for dtype, message in [
+            ("i4,f4,f4,f4", "its records have int32 at byte 0, but Particle.at.x is float32"),
+            ("f4,f4,f4,>i4", "its records have big-endian int32 at byte 12"),
+            ("f8", r"takes an array of Particle \(records of 16 bytes, or uint8\), not of float64"),
+        ]:
+            with pytest.raises((Error, ValueError), match=message):
+                pack(Interfaced(numpy.zeros(2, dtype)))
+
+
 @pytest.mark.parametrize(
     ("typestr", "is_taken"), [("B", True), ("f4", True), ("f", True), ("d", False), ("i4", False)]
 )

@@ -132,7 +132,8 @@ class Address(Integer):
             shape = found.get("shape", ())
             dense = not strides or is_dense(shape, strides, element_size(typestr))
             address = self.checked(array, address, typestr, shape, dense, is_read_only)
-            passed.add(typestr)
+            if "V" not in str(typestr):  # Records of one size can differ inside.
+                passed.add(typestr)
             return address
 
         return read

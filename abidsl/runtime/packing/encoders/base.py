@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,12 +57,13 @@ class Encoder:
             return self.operand(value[()])
         if is_host_struct(value):
             data = exact(value.tobytes() if is_numpy(value) else bytes(value), self.struct.size)
-            names = (value.dtype.names or ()) if is_numpy(value) else value._fields_
+            names: Any = (value.dtype.names or ()) if is_numpy(value) else value._fields_
             if len(names) == 1:
                 member = value[names[0]] if is_numpy(value) else getattr(value, names[0][0])
                 member = member[0] if is_host_array(member) else member
                 return self.operand(0 if member is None else member)  # ctypes reads null as None.
-            if not names or isinstance(value, ctypes.Union) or len(data) > 8:
+            is_opaque = not names or isinstance(value, ctypes.Union) or len(data) > 8
+            if is_opaque and self.format.startswith("<" if sys.byteorder == "little" else ">"):
                 return self.unpacked(data)
         raise self.wrong(f"one {self.name}, or its bytes", value)
 

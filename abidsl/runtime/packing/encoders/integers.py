@@ -1,5 +1,6 @@
 """Integers, bools, enums and bit fields."""
 
+import sys
 from dataclasses import dataclass
 from operator import index
 from typing import Any
@@ -87,7 +88,8 @@ class Stored(Encoder):
     length: int
 
     def encode(self, value: Any) -> bytes:
-        if isinstance(value, BYTES) or is_host_struct(value):
+        is_native = self.struct.size > 8 and byte_order(self) == sys.byteorder
+        if isinstance(value, BYTES) or (is_native and is_host_struct(value)):
             return exact(value.tobytes() if is_numpy(value) else bytes(value), self.struct.size)
         number = self.integer.operand(value)
         return self.struct.pack(number.to_bytes(self.length, byte_order(self)))

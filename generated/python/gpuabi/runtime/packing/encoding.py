@@ -13,6 +13,7 @@ from .encoders.base import Encoder
 from .encoders.integers import Enumeration, Extended, Integer, Multiple, Stored
 from .encoders.pieces import Cut
 from .encoders.reals import BFloat, Quad, Quarter, Real
+from .encoders.records import RecordAddress
 from .encoders.strided import AnyStrides, Strided
 from .encoders.unsized import Unsized
 from .encoders.untyped import Opaque, Untyped, UntypedBytes
@@ -20,7 +21,7 @@ from .floats import FLOAT8, float8_form
 from .leaves import OPAQUE
 from .members import is_bit_vector, is_named, parts, stored_size
 from .plan import ByteOrder, Place, Plan
-from .pointees import element_names, is_complex
+from .pointees import element_names, is_complex, record_members
 
 WORD_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _REAL_CODES = {Encoding.HALF: "e", Encoding.FLOAT: "f", Encoding.DOUBLE: "d"}
@@ -185,8 +186,11 @@ def _integer(shape: Scalar, name: str, code: str, bits: int) -> Integer:
     """Without a code, it only gives operands."""
     if shape.encoding is Encoding.ADDRESS:
         low, high = value_range(bits, Encoding.SIGNLESS)
-        elements = element_names(target_of(shape))
-        return Address(name, code, low, high, elements, is_written=shape.is_const is False)
+        target, is_written = target_of(shape), shape.is_const is False
+        elements = element_names(target)
+        if target is None or isinstance(target, Scalar):
+            return Address(name, code, low, high, elements, is_written)
+        return RecordAddress(name, code, low, high, elements, is_written, record_members(target))
     low, high = value_range(bits, shape.encoding)
     if shape.enumerators:
         return Enumeration(name, code, low, high, shape.enumerators)

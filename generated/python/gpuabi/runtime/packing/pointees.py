@@ -43,7 +43,21 @@ def element_names(target: Shape | None) -> tuple[str, ...]:
     if len(kinds) == 1 and kinds[0]:
         return (*kinds[0], *whole)
     members = [name for kind in kinds for name in kind] if found[0].in_union else []
-    return (*whole, "uint8", "int8", *members)
+    shown = f"{target.name or 'structs'} (records of {target.size} bytes, or uint8)"
+    return (shown, *whole, "uint8", "int8", *members)
+
+
+def record_members(target: Shape) -> tuple[tuple[int, str, tuple[str, ...]], ...]:
+    """The offset and path of each number that a record must have, and the types that it can have.
+
+    Bytes are left out, because a record may spell them as a string, or as padding.
+    """
+    found = islice(leaves(target), _MOST_LEAVES)
+    return tuple(
+        (leaf.start // 8, (target.name + leaf.path)[-80:], _of_scalar(leaf.scalar))
+        for leaf in found
+        if leaf.is_plain and not leaf.may_be_padding and leaf.width <= 64
+    )
 
 
 def _of_scalar(scalar: Scalar) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from operator import methodcaller
 from typing import Any
 
 from ...model.errors import Unfit
-from ..host_values import Reader, describe, is_host_array, number_reader
+from ..host_values import Reader, describe, is_host_array, is_numpy, number_reader
 from .dlpack import dlpack_view, in_host_memory
 from .integers import Integer
 
@@ -47,8 +47,8 @@ class Address(Integer):
             return self.allocation
         if hasattr(value, "__dlpack__"):
             return self.exported
-        if hasattr(getattr(value, "data", None), "ptr"):  # CuPy on ROCm has no interface.
-            return self.held
+        if not is_numpy(value) and hasattr(getattr(value, "data", None), "ptr"):
+            return self.held  # CuPy on ROCm has no interface.
         if value is None:
             raise Unfit("takes an address or a device array, not None; a null pointer is 0")
         if isinstance(number_reader(value)(value), bool | float | str):
@@ -133,7 +133,8 @@ class Address(Integer):
             shape = found.get("shape", ())
             dense = not strides or is_dense(shape, strides, element_size(typestr))
             address = self.checked(array, address, typestr, shape, dense, is_read_only)
-            passed.add(typestr)
+            if "V" not in str(typestr):  # Records of one size can differ inside.
+                passed.add(typestr)
             return address
 
         return read

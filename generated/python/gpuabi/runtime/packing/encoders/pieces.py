@@ -8,6 +8,7 @@ from ...model.errors import Unfit
 from ..host_values import BYTES, is_host_array, is_host_struct, typed_bytes
 from ..plan import PIECE_GRANULE
 from .base import Encoder, exact
+from .untyped import unless_extended
 
 
 @dataclass(eq=False, repr=False)
@@ -25,7 +26,7 @@ class Cut(Encoder):
     def encode(self, value: Any) -> bytes:
         data = bytes(value) if isinstance(value, BYTES) else None
         if data is None and self.is_opaque:
-            data = typed_bytes(value)
+            data = typed_bytes(unless_extended(value))
             is_whole = data is not None and len(data) == self.whole.struct.size
             if is_whole and (is_host_array(value) or not is_host_struct(value)):
                 data = None  # Its encoder has more to check.

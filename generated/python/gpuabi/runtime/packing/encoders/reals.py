@@ -2,6 +2,7 @@
 """Floating-point numbers. Each is rounded once."""
 
 import math
+import numbers
 import struct
 import sys
 from bisect import bisect_left
@@ -38,7 +39,10 @@ class Real(Encoder):
         if is_host_array(value) or is_host_struct(value):
             return self.unwrapped
         read = number_reader(value)
-        if isinstance(read(value), bool) or not hasattr(read(value), "as_integer_ratio"):
+        is_exact = isinstance(read(value), numbers.Real) and hasattr(
+            read(value), "as_integer_ratio"
+        )
+        if isinstance(read(value), bool) or not is_exact:
             raise self.wrong("a real number", value)
         if self.format[-1] == "e" and type(value).__name__ == "bfloat16":
             raise Unfit("takes a half, not a bfloat16; convert it first if that is meant")
