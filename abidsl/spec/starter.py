@@ -10,7 +10,7 @@ from pathlib import Path
 from ..runtime.model.errors import Error
 from ..system.files import path_from, replace_files
 from .load import load_spec
-from .model import Kernels, Placement
+from .model import Kernels
 from .parse import resolve_scalar
 from .schema import SCHEMA_PATH
 from .sources import is_spec_file, shipped_specs
@@ -136,7 +136,8 @@ def _fill(path: Path, name: str, extends: str | None) -> None:
     text += "" if inherited.address_spaces else _ADDRESS_SPACES
     text += _kernels() if inherited.kernels == Kernels() else ""
     text += "" if inherited.arguments else _ARGUMENTS
-    text += _PLACEMENT if inherited.placement == Placement() else ""
+    places_nothing = not inherited.data_layout and not inherited.placement.slots
+    text += _PLACEMENT if places_nothing else ""
     if extends:
         first_rule = inherited.arguments[0].name if inherited.arguments else "buffer"
         text += _NEXT_WITH_PARENT.format(name=name, first_rule=first_rule)
