@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, target_of
+from ...runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector, target_of
 from .changes import Code, Finding, Impact, was
 from .members import member_changes, paired_members
 
@@ -107,6 +107,10 @@ def _target_changes(old: Shape, new: Shape) -> Iterator[Finding]:
         return
     if old.size != new.size and old.size and new.size:
         yield Code.POINTEE_CHANGED, was(old.size, new.size, subject=f"the size of {old.name}")
+    # A mangled name makes a vector of what debug information gives as a struct, such as int3.
+    has_names = isinstance(old, Vector) == isinstance(new, Vector)
     for code, text in member_changes(old, new):
-        is_break = code.impact is Impact.BINARY
-        yield Code.POINTEE_CHANGED if is_break else code, f"in {old.name}, {text}"
+        if code.impact is Impact.BINARY:
+            yield Code.POINTEE_CHANGED, f"in {old.name}, {text}"
+        elif has_names:
+            yield code, f"in {old.name}, {text}"

@@ -107,3 +107,9 @@ def test_the_same_types_spelled_otherwise_change_only_a_public_symbol(scope, exp
         void go() { %s::k<long><<<1, 1>>>(1); }"""
     old, new = (nvcc("-arch=sm_80 -cubin", source % (scope, t, scope)) for t in ("T", "long"))
     assert codes(old, new) == expected
+
+
+def test_a_debug_build_has_the_interface_of_its_release_build():
+    source = "struct P { int a; }; __global__ void k(int3 *v, float2 f, P *p, P q) {}"
+    old, new = (nvcc(f"-arch=sm_80 -cubin {flag}", source) for flag in ("", "-G"))
+    assert set(codes(old, new)) <= {"resources-changed"}
