@@ -36,7 +36,7 @@ _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 def apply_layer(module: Module, target: Target) -> Module:
     """Kernels that the module builds late stay that way."""
     spec = catalog.spec_of(target)
-    generation = spec and _generation(spec, module.target)
+    generation = spec and _generation(spec, target, module.target)
     if not spec or not generation:
         raise Error(
             f"it was laid out for {module.target}, not {target.name}; leave the target out, or give"
@@ -49,7 +49,7 @@ def apply_layer(module: Module, target: Target) -> Module:
     return result if isinstance(module.kernels, Deferred) else result.built()
 
 
-def _generation(spec: Spec, built: str) -> int | None:
+def _generation(spec: Spec, layer: Target, built: str) -> int | None:
     """How many of the spec's files are laid over the target that a file was built for."""
     names = spec.lineage
     if built in names:
@@ -59,11 +59,12 @@ def _generation(spec: Spec, built: str) -> int | None:
     if not base or built not in shipped:
         return None
     # Two versions of a target may differ in nothing that a layer sees.
-    one, other = (
-        (t.triple, t.data_layout.text, t.header, t.implicit)
-        for t in map(catalog.target, (base, built))
-    )
-    return names.index(base) if one == other else None
+    generation, ours, theirs = names.index(base), catalog.target(base), catalog.target(built)
+    is_front_end = spec.versions is not None and spec.versions.writes_files
+    has_only_rules = is_front_end and catalog.are_alike(layer, ours)
+    if catalog.are_alike(ours, theirs) or (has_only_rules and ours.triple == theirs.triple):
+        return generation
+    return None
 
 
 class _Layer:

@@ -14,6 +14,7 @@ from ..formats.producers import Clue
 from ..formats.source import Source
 from ..formats.triton.metadata import version_beside
 from ..kernels.module import Module
+from ..llvm_text.doubts import about_flags
 from ..llvm_text.module import PrintedModule
 from ..runtime import Error, Target
 from ..spec.versions import described, is_within, numbers
@@ -31,13 +32,20 @@ def for_source(target: Target | None, source: Source) -> Target | None:
     if not isinstance(source, str | os.PathLike):
         return target
     version = version_beside(Path(source))
-    return catalog.at_version(target, version) if version else target
+    return for_triton(target, version) if version else target
+
+
+def for_triton(target: Target, version: str) -> Target:
+    spec = _written_spec(target)
+    return catalog.at_version(target, version) if spec and _tool(spec) == "triton" else target
 
 
 def for_ir(target: Target | None, module: PrintedModule) -> Target | None:
     spec = _written_spec(target)
     if not target or not spec:
         return target
+    if catalog.is_for_another_version(target, module.triple, module.flags):
+        raise Error(f"{next(about_flags(target, module.flags))}; give the compiled binary")
     return _chosen(target, spec, producers.of_ir(_tool(spec), module))
 
 

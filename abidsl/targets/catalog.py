@@ -187,7 +187,25 @@ def choose(
     warnings = []
     if triple and not _is_for(chosen, triple):
         warnings.append(f"the module's triple is {triple}, which {chosen.name} is not for")
-    return Choice(chosen, (*warnings, *about_flags(chosen, flags)))
+    if is_for_another_version(chosen, triple, flags):
+        warnings += about_flags(chosen, flags)
+    return Choice(chosen, tuple(warnings))
+
+
+def is_for_another_version(target: Target, triple: str, flags: Mapping[str, int]) -> bool:
+    """Whether a module's flags ask for a version whose arguments lie otherwise."""
+    if not any(about_flags(target, flags)):
+        return False
+    try:
+        return not are_alike(target, _detect(triple, flags).target)
+    except Error:
+        return True
+
+
+def are_alike(one: Target, other: Target) -> bool:
+    """Whether they are for one machine, and add the same implicit arguments."""
+    ours, theirs = ((t.triple, t.data_layout.text, t.header, t.implicit) for t in (one, other))
+    return ours == theirs
 
 
 def _is_for(target: Target, triple: str) -> bool:

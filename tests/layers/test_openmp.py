@@ -56,7 +56,8 @@ def case(tmp_path_factory):
 def test_every_form_tells_where_the_pointer_is(case, version, vendor, expected):
     for layer in (f"openmp-{vendor}", EXAMPLES / f"openmp-{vendor}.yaml"):
         for file in case[version, vendor]:
-            assert places(abidsl.load(file, layer)) == expected, file.name
+            module = abidsl.load(file, layer)
+            assert (places(module), module.warnings) == (expected, ()), file.name
 
 
 @pytest.mark.parametrize("version", [22, 23])
