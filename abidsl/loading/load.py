@@ -13,6 +13,7 @@ from ..formats.llvm_process import read_module
 from ..formats.registry import naming
 from ..formats.source import Source, open_source, whole
 from ..formats.source_types.hosts import host_of
+from ..formats.triton.metadata import is_metadata
 from ..formats.zebin.devices import first_name
 from ..kernels.module import Module
 from ..runtime import Error, Target
@@ -48,7 +49,7 @@ def load(
     module: int | None = None,
     types: Source | None = None,
 ) -> Module:
-    """The kernels of LLVM IR, a GPU binary, a library or saved layout JSON, by name.
+    """The kernels of LLVM IR, a GPU binary, a library, Triton's cache or layout JSON, by name.
 
     `source` is a path or a bytes-like object. `target` is a shipped target's name or a spec's path;
     by default it is detected. `cpu` chooses among a library's processors, or replaces the one that
@@ -81,7 +82,7 @@ def list_modules(source: Source, progress: Progress = iter) -> list[ModuleEntry]
     found = members(data, name)
     if not is_container(data):
         content = whole(data, name)
-        module = _bare(content, name, None, None)
+        module = _bare(content, source, name, None, None)
         kind = "layout" if _JSON.match(content) else found[0].kind.replace("unknown", "ir")
         cpu = next((kernel.cpu for kernel in module.values()), None)
         return [ModuleEntry(0, kind, cpu, len(data), None)]
@@ -108,7 +109,7 @@ def read_kernels(
         named = versions.for_source(named, source)
     if not is_container(data):
         _refuse_index(name, index)
-        return _bare(whole(data, name), name, named, plain_cpu)
+        return _bare(whole(data, name), source, name, named, plain_cpu)
 
     def read(member: Member) -> Module:
         place = str(member)
@@ -165,9 +166,14 @@ def _refuse_index(name: str, index: int | None) -> None:
         raise Error(f"{name}: it has no module {index}, since it is a single one")
 
 
-def _bare(data: bytes, name: str, target: Target | None, cpu: str | None) -> Module:
+def _bare(data: bytes, source: Source, name: str, target: Target | None, cpu: str | None) -> Module:
     if registry.identify(data):
         module, cpu = compiled.read(data, name, cpu, target), None
+    elif _JSON.match(data) and is_metadata(data):
+        from . import triton_cache  # It needs the spec's model, which is slow to import.
+
+        with naming(name):
+            return triton_cache.read(data, source, target, cpu)
     elif _JSON.match(data):
         module = read_layout(data, name)
     else:

@@ -81,6 +81,8 @@ class _Writer:
             if isinstance(argument.type, types.Struct | types.Array):
                 start = None if argument.pieces else argument.offset
                 entry["fields"] = self._fields(argument.type, start, layout)
+            if argument.tensor_map:
+                entry["tensor_map"] = argument.tensor_map._asdict()
             if argument.shape:
                 entry["shape"] = self.shapes.entry(argument.shape)
         return self._arguments[id(argument)]

@@ -49,6 +49,12 @@ class Entry:
     def optional_number(self, key: str) -> int | None:
         return self.number(key) if key in self else None
 
+    def optional_flag(self, key: str) -> bool:
+        value = self._values.get(key, False)
+        if not isinstance(value, bool):
+            raise self._wrong(key, "true or false")
+        return value
+
     def optional_numbers(self, key: str) -> tuple[int, ...]:
         return tuple(self._number(key, value) for value in self._list(key))
 

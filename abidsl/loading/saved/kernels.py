@@ -20,6 +20,7 @@ from ...runtime import (
     Source,
 )
 from ...runtime.model import formulas
+from ...runtime.model.arguments import TensorMap
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.model.layout import Build
 from ...runtime.model.locations import Location
@@ -104,8 +105,13 @@ def _argument(entry: Json, shapes: ShapeReader) -> Argument:
             lane=entry.get("lane", 0),
             constant=entry.get("constant", 0),
             formula=_formula(entry["formula"]) if "formula" in entry else None,
+            tensor_map=_tensor_map(entry["tensor_map"]) if "tensor_map" in entry else None,
             **values,
         )
+
+
+def _tensor_map(entry: Json) -> TensorMap:
+    return TensorMap(entry["data_type"], tuple(entry["box"]), entry["swizzle"])
 
 
 def _formula(plain: object) -> formulas.Formula:

@@ -25,7 +25,7 @@ ARGUMENT_IF_KNOWN = (
     *("input_attachment", "is_flattened", "constant_id", "default"),
 )
 VARIABLE = ("name", "size", "align", "address_space")
-SCALAR_IF_KNOWN = ("encoding", "bits", "is_const", "multiple_of", "stride")
+SCALAR_IF_KNOWN = ("encoding", "bits", "is_const", "multiple_of", "reach", "stride")
 
 _WORDS = {
     "kind": Kind,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from types import EllipsisType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .formulas import Formula
 from .locations import Binding, InBuffer, Location, Piece
@@ -33,6 +33,15 @@ class Extension(StrEnum):
 
     ZERO = "zero"
     SIGN = "sign"
+
+
+class TensorMap(NamedTuple):
+    """How a kernel expects a tensor to be described, in the terms of `cuTensorMapEncodeTiled`."""
+
+    data_type: int
+    box: tuple[int, ...]
+    """The elements of one block in each dimension, innermost first."""
+    swizzle: int
 
 
 @dataclass(frozen=True, init=False)
@@ -84,6 +93,7 @@ class Argument:
     image_format: str | None = None
     input_attachment: int | None = None
     """Its index among the input attachments of a subpass."""
+    tensor_map: TensorMap | None = None
     constant_id: int | None = None
     """Of a specialisation constant, which has the value `default` unless the host gives another."""
     default: int | float | None = None

@@ -62,6 +62,8 @@ class Scalar:
     """Of a pointee that is BYTES, if its members are known. Equal shapes can differ behind it."""
     multiple_of: int | None = None
     """What the compiler assumed an integer or an address to be divisible by."""
+    reach: int | None = None
+    """The most bytes that the kernel can address from this pointer."""
     stride: int | None = None
     """From what an address points to, to the next of its kind. Only a shader states it."""
 

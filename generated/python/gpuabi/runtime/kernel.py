@@ -11,12 +11,14 @@ from .model.errors import Error, listed
 from .model.launch import Launch
 from .model.layout import Layout
 from .model.shapes import Shape
+from .model.sources import Source
 from .packing import blocks, checking, decoding, host_structs, indirect, running, specialization
 from .packing.buffers import PackPointers, compile_pointers, write_into
 from .packing.compiling import Pack, compile_pack
 from .packing.lowering import lower, require_known_version
 from .packing.plan import Plan
 from .packing.specialization import Specialization
+from .packing.supplied import from_launch
 from .source_types import pointees
 from .source_types.typed import with_types
 
@@ -96,7 +98,11 @@ class Kernel(Layout):
     ) -> int:
         """The bytes of local memory that a launch with these values adds to the kernel's own."""
         plan = self._plan
-        return running.added_local_size(plan, running.arrange(plan, values, named), launch)
+        least = self.dispatch.dynamic_local_size
+        if least is not None and not values and not named:
+            return max(least, from_launch(launch, Source.DYNAMIC_LOCAL_SIZE, 0))
+        added = running.added_local_size(plan, running.arrange(plan, values, named), launch)
+        return max(added, least or 0)
 
     def unpack(self, data: object) -> dict[str, Any]:
         """The values in a buffer, by name: the passed arguments in order, then the implicit."""
