@@ -5,6 +5,7 @@ in some of them. PyTorch and hip-python are measured if they are installed.
 """
 
 import ctypes
+import math
 import struct
 import subprocess
 import sysconfig
@@ -43,6 +44,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %x, ptr addrspace(3) align 4 %y, f
 }
 """
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/saxpy.ll"
+NUMBA = EXAMPLE.parent.parent / "tests/runtime/numba_kernels/axpy.ptx"
 ADDRESS = 0x7F00_1234_5000
 
 
@@ -61,12 +63,30 @@ class Tensor:
         return True
 
 
+class Holder:
+    def __init__(self) -> None:
+        self.address = ADDRESS
+
+    def data_ptr(self) -> int:
+        return self.address
+
+
 class DeviceArray:
     """Like CuPy's and Numba's, it builds the interface each time."""
 
+    def __init__(self, *shape: int) -> None:
+        self.shape = shape
+
     @property
     def __cuda_array_interface__(self) -> dict[str, object]:
-        return {"shape": (1000,), "typestr": "<f4", "data": (ADDRESS, False), "version": 3}
+        return {"shape": self.shape, "typestr": "<f4", "data": (ADDRESS, False), "version": 3}
+
+
+def numba_row(array: DeviceArray) -> tuple[int, ...]:
+    found = array.__cuda_array_interface__
+    shape = found["shape"]
+    strides = (4,) if len(shape) == 1 else (4 * shape[1], 4)
+    return 0, 0, math.prod(shape), 4, found["data"][0], *shape, *strides
 
 
 class MemoryPointer:
@@ -141,7 +161,8 @@ CASES = {
     "Python numbers, by keyword": ("saxpy.pack(x=p, y=p, a=2.0, n=1000)", NUMBERS),
     "an integer for a float": ("saxpy.pack(p, p, 2, 1000)", "S.pack(p, p, 2, 1000)"),
     "PyTorch's tensors": pointer_rows("t", "t.data_ptr()"),
-    "objects with data_ptr()": pointer_rows("x", "x.data_ptr()"),
+    "objects with data_ptr() alone": pointer_rows("o", "o.data_ptr()"),
+    "a Python class that imitates a tensor": pointer_rows("x", "x.data_ptr()"),
     "the same, by keyword": ("saxpy.pack(x=x, y=x, a=2.0, n=1000)", TENSORS),
     "the same, through bind": ("pack_saxpy(x, x, 2.0, 1000)", TENSORS),
     "the same and numpy.float32, untyped": (
@@ -149,6 +170,10 @@ CASES = {
         "S.pack(x.data_ptr(), x.data_ptr(), f32, 1000)",
     ),
     "__cuda_array_interface__": pointer_rows("y", "y.__cuda_array_interface__['data'][0]"),
+    "the same, for a kernel of Numba's": (
+        "numba.pack(y, grid, 2.0, 1000)",
+        "N.pack(*numba_row(y), *numba_row(grid), 2.0, 1000)",
+    ),
     "DLPack": pointer_rows("e", "exported(e)"),
     "CuPy's MemoryPointer": pointer_rows("m", "m.ptr"),
     "cuda.core's Buffer": pointer_rows("b", "int(b.handle)"),
@@ -194,7 +219,7 @@ CASES = {
         "P.pack(p, p, {}, 1000)".format(MEMBERS.format("c.", "")),
     ),
     "a struct from ctypes": ("blur.pack(p, p, s, 1000)", "W.pack(p, p, bytes(s), 1000)"),
-    "a Local": ("local.pack(p, block, 2.0, 1000)", "L.pack(p, 0, 2.0, 1000)"),
+    "a Local": ("local.pack(p, block, 2.0, 1000)", "L.pack(p, free + -free % 4, 2.0, 1000)"),
     "AMD, with a reused Launch": (
         "amd.pack(2.0, p, p, 1000, launch=launch)",
         f"A.pack(2.0, p, p, 1000, {GEOMETRY})",
@@ -202,7 +227,7 @@ CASES = {
 }
 POINTER_CASES = {
     "Python numbers": ("saxpy.pack_pointers(p, p, 2.0, 1000)", "pointers_by_hand(p, p, 2.0, 1000)"),
-    "objects with data_ptr()": (
+    "a Python class that imitates a tensor": (
         "saxpy.pack_pointers(x, x, 2.0, 1000)",
         "pointers_by_hand(x.data_ptr(), x.data_ptr(), 2.0, 1000)",
     ),
@@ -224,6 +249,7 @@ FORMATS = {
     "W": "QQ24si",
     "L": "QIfi",
     "F": "f",
+    "N": "16Qfi",
     "A": "f4xQQi4x3I6H16x3QH190x",
 }
 
@@ -251,7 +277,7 @@ def from_other_libraries() -> dict[str, object]:
 
 
 def variables() -> dict[str, object]:
-    scope: dict[str, object] = {name: kernel.typed() for name, kernel in compiled("-G").items()}
+    scope: dict[str, object] = dict(compiled("-G"))
     exec(bind.write([scope["saxpy"]], BindOptions("")), bound := {})
     scope |= {name: struct.Struct(f"<{codes}") for name, codes in FORMATS.items()}
     scope["T"] = struct.Struct(f"<QQ{scope['tile'].explicit[2].offset - 16}x128si")
@@ -267,13 +293,17 @@ def variables() -> dict[str, object]:
             "amd": abidsl.load(EXAMPLE)["saxpy"],
             "launch": abidsl.Launch(1024, 64),
             "block": abidsl.Local(64),
+            "free": 0,
             "g": (1024,),
             "l": (64,),
             "p": ADDRESS,
             "z": 1 + 2j,
             "w": (1.0, 2.0, 3.0, 4.0),
             "x": Tensor(),
-            "y": DeviceArray(),
+            "y": DeviceArray(1000),
+            "grid": DeviceArray(40, 25),
+            "o": Holder(),
+            "numba": next(iter(abidsl.load(NUMBA).values())),
             "e": Exporter(),
             "m": MemoryPointer(),
             "b": Buffer(),

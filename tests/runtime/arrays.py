@@ -71,5 +71,5 @@ def packers(kernel):
     """`pack`, and the function that `bind` writes."""
     scope = {}
     exec(BACKENDS["python"].bind.write([kernel], BindOptions("")), scope)
-    (name,) = (name for name in scope["__all__"] if name.startswith("pack_"))
-    return [kernel.pack, scope[name]]
+    first = next(name for name in scope if name.startswith("pack_"))
+    return [kernel.pack, scope[first]]

@@ -85,7 +85,7 @@ def _apart(plan: Plan, parameters: Sequence[Argument]) -> tuple[Plan, list[int],
             problem = "it has no single slot, so no pointer can stand for it; use pack"
             raise fault(plan.kernel, problem, parameter.name)
         # Each part of a flattened value is a parameter of its own to the driver.
-        parts = place.pieces if parameter.is_flattened else (Piece(0, place.size, 0),)
+        parts = parameter.pieces if parameter.is_flattened else (Piece(0, place.size, 0),)
         align = min(max(part.size & -part.size or 1 for part in parts), _MOST_ALIGN)
         start = round_up(end, align)
         offsets += [start + part.source_offset for part in parts]

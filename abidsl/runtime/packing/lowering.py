@@ -127,11 +127,25 @@ def _pieces(
         return None, 0
     if location.pieces:
         pieces = tuple(piece for piece in location.pieces if piece.size)
+        pieces = _joined(pieces) if argument.is_flattened else pieces
         return pieces, max([shape.size, *(piece.source_offset + piece.size for piece in pieces)])
     if location.offset is None or size is None:
         raise fault(kernel.name, "its size is left to whoever compiles the kernel", argument.name)
     is_unsized = getattr(shape, "count", 0) is None
     return (Piece(location.offset, size, 0),) if size or is_unsized else (), size
+
+
+def _joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
+    """Neighbours in both the value and the buffer become one."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        ends = last and (last.offset + last.size, last.source_offset + last.size)
+        if last and ends == (piece.offset, piece.source_offset):
+            joined[-1] = Piece(last.offset, last.size + piece.size, last.source_offset)
+        else:
+            joined.append(piece)
+    return tuple(joined)
 
 
 def _unique(names: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The element types of the arrays that a pointer takes, by NumPy's names."""
+"""Which arrays a pointer takes, and which structs stand for a complex number or an array."""
 
 from itertools import islice
 
@@ -8,6 +8,7 @@ from .leaves import OPAQUE, leaves
 
 _MOST_LEAVES = 4096
 _COMPLEX_PARTS = (("real", "imag"), ("re", "im"), ("x", "y"), ("", ""))
+_ARRAY_MEMBERS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
 _NAMES = {
     Encoding.SIGNED: ("int{}",),
     Encoding.UNSIGNED: ("uint{}",),
@@ -79,3 +80,9 @@ def is_complex(shape: Shape) -> bool:
         return False
     first, second = (member.shape for member in shape.members)
     return isinstance(first, Scalar) and first.encoding in FLOATS and first == second
+
+
+def describes_array(shape: Shape) -> bool:
+    """Whether it is Numba's description of an array, which one device array fills."""
+    members = shape.members if isinstance(shape, Struct) else ()
+    return tuple(member.name for member in members) == _ARRAY_MEMBERS

@@ -2,10 +2,8 @@
 """Which encoder a shape gets."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..model.locations import Piece
 from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector, target_of
 from .encoders.addresses import Address
 from .encoders.aggregates import BitVector, Items, Named, Union
@@ -21,13 +19,11 @@ from .floats import FLOAT8, float8_form
 from .leaves import OPAQUE
 from .members import is_bit_vector, is_named, parts, stored_size
 from .plan import ByteOrder, Place, Plan
-from .pointees import element_names, is_complex, record_members
+from .pointees import describes_array, element_names, is_complex, record_members
 
 WORD_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _REAL_CODES = {Encoding.HALF: "e", Encoding.FLOAT: "f", Encoding.DOUBLE: "d"}
 _TYPESTR_KINDS = {Encoding.SIGNED: "i", Encoding.UNSIGNED: "u"} | dict.fromkeys(_REAL_CODES, "f")
-_ARRAY_MEMBERS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
-"""Those of Numba's description of an array."""
 
 
 class Slot(NamedTuple):
@@ -52,25 +48,10 @@ def slots_of(plan: Plan) -> list[Slot]:
         whole = choice.of_place(place)
         if not place.pieces:
             slots.append(Slot(position, 0, choice.cut(place, whole, 0, 0)))
-        for piece in _joined(place.pieces):
+        for piece in place.pieces:
             encoder = choice.cut(place, whole, piece.source_offset, piece.size)
             slots.append(Slot(position, piece.offset, encoder))
     return slots
-
-
-def _joined(pieces: Iterable[Piece]) -> list[Piece]:
-    """Neighbours in both the value and the buffer become one."""
-    joined: list[Piece] = []
-    for piece in pieces:
-        last = joined[-1] if joined else None
-        if (
-            last
-            and piece.offset - last.offset == last.size == piece.source_offset - last.source_offset
-        ):
-            joined[-1] = Piece(last.offset, last.size + piece.size, last.source_offset)
-        else:
-            joined.append(piece)
-    return joined
 
 
 def value_range(bits: int, encoding: Encoding) -> tuple[int, int]:
@@ -147,8 +128,7 @@ class _Choice:
                 return Union(name, code, shape, members)
             kind = Named if is_named(shape) else Items
             made = kind(name, code, shape, members, is_complex(shape))
-            is_array = tuple(member.name for member in shape.members) == _ARRAY_MEMBERS
-            return _strided(shape, made) if is_array else made
+            return _strided(shape, made) if describes_array(shape) else made
         if isinstance(shape, Vector) and is_bit_vector(shape):
             lane = shape.element
             return BitVector(name, code, shape, (_integer(lane, lane.name, "", lane.width),))
