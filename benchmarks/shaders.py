@@ -114,7 +114,7 @@ def pipelines(folder: Path, count: int = 50) -> None:
 
     def seconds(command: str, number: int) -> float:
         start = time.process_time()
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())):
             assert cli.main([command, *map(str, files[:number])]) == 0
         return time.process_time() - start
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ..kernels.module import Module
 from ..kernels.names import select
 from ..kernels.pipeline import Pipeline
+from ..loading.load import read_kernels
 from ..runtime import Error, Kernel
 from ..runtime.model.errors import did_you_mean, listed
 from ..system.files import display_name
-from ._input import chosen_kernels
 
 Setting = tuple[str, bool | int | float]
 
@@ -73,6 +73,13 @@ def stages_of(modules: Mapping[str, Module]) -> dict[str, Kernel]:
     }
 
 
+def read_shaders(files: Sequence[str], options: argparse.Namespace) -> dict[str, Module]:
+    return {
+        display_name(file): read_kernels(file, options.target, options.cpu, options.module).built()
+        for file in files
+    }
+
+
 def chosen_shaders(
     modules: Mapping[str, Module], options: argparse.Namespace, names: Sequence[str] | None
 ) -> dict[str, Module]:
@@ -90,8 +97,7 @@ def chosen_shaders(
 
 def read_pipeline(files: Sequence[str], options: argparse.Namespace) -> Pipeline:
     """Its warnings include those of the files. A kernel that is refused is an error."""
-    whole = {display_name(file): chosen_kernels(file, options, None) for file in files}
-    modules = chosen_shaders(whole, options, options.kernel)
+    modules = chosen_shaders(read_shaders(files, options), options, options.kernel)
     for file, module in modules.items():
         for name, reason in module.errors.items():
             raise Error(f"{file}: kernel '{name}': {reason}")

@@ -11,9 +11,8 @@ from ..loading import compiled
 from ..runtime import Error
 from ..system.files import display_name
 from ..targets import catalog
-from ._input import chosen_kernels
 from ._output import print_json, report_errors, warn
-from ._shaders import chosen_shaders, file_warnings, stages_of
+from ._shaders import chosen_shaders, file_warnings, read_shaders, stages_of
 
 
 def verify_shaders(data: bytes, files: Sequence[str], options: argparse.Namespace) -> int:
@@ -24,7 +23,7 @@ def verify_shaders(data: bytes, files: Sequence[str], options: argparse.Namespac
     target = named or catalog.target(modules[name].target)
     if not target.block_layouts:
         raise Error(f"{name}: it holds no offsets to verify, since its consumer chooses them")
-    modules |= {display_name(file): chosen_kernels(file, options, None) for file in files[1:]}
+    modules |= read_shaders(files[1:], options)
     modules = chosen_shaders(modules, options, [options.kernel] if options.kernel else None)
 
     stages = stages_of(modules)
