@@ -28,9 +28,19 @@ def test_tritons_scratch_pointers_are_members(tmp_path):
     assert c_output(tmp_path, kernels, body, table="all") == [BUFFER.hex()] * 2
 
 
-def test_pointers_follow_the_kernels_own_order():
-    """OpenMP's pointer comes first. AMD's hidden arguments are the driver's to add."""
-    target = catalog.target(str(LAYERS / "openmp-amdhsa.yaml"))
+FIRST_IS_IMPLICIT = """
+abidsl: 1
+name: first
+extends: amdhsa-v6
+arguments:
+  - {name: environment, before: pipe, when: {position: 0}, then: {kind: implicit, name: dyn_ptr}}
+"""
+
+
+def test_pointers_follow_the_kernels_own_order(tmp_path):
+    """The layer's pointer comes first. AMD's hidden arguments are the driver's to add."""
+    (tmp_path / "first.yaml").write_text(FIRST_IS_IMPLICIT)
+    target = catalog.target(tmp_path / "first.yaml")
     parameters = [Parameter(t.pointer(0), "dyn_ptr"), Parameter(t.i64, "n")]
     kernel = runtime.layout(target, parameters, runtime.Function("k", cpu="gfx900"))
     pointers = kernel.pack_pointers(7, launch=Launch(1, 1, supplied={"dyn_ptr": 0x50}))
