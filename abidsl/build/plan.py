@@ -1,19 +1,19 @@
 """Which files a run generates, and what is in them."""
 
 import os
-import posixpath
 import shlex
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from ..emit.backend import DEFAULT_PACKAGE, MARK, SECTIONS, Backend, Files, Job, Summaries
+from ..emit.backend import DEFAULT_PACKAGE, Backend, Files, Job, Summaries
 from ..emit.registry import BACKENDS
 from ..emit.tables import Tables
 from ..runtime import Error
 from ..spec.model import Spec
-from ..system import locations
+from ..spec.style import Style
+from ..system import authorship, locations
 from . import own_templates
 
 _GENERATORS = {name: backend for name, backend in BACKENDS.items() if backend.target_files}
@@ -33,19 +33,19 @@ class Request:
     sections: Sequence[str] = ()
     own_templates: Path | None = None
     flat: bool = False
+    style: Style = field(default_factory=Style)
 
     def jobs(self, origin: Spec | None = None) -> Iterator[tuple[str, Backend, Job]]:
         """One for each back end that has work. `origin` is the spec, if they are about one."""
         for name, backend in _GENERATORS.items():
             extras = [extra for extra in backend.extras if self._adds(extra, name)]
-            is_asked_for = name in self.outputs and not backend.is_default
-            if is_asked_for and self.sections and not backend.has_sections:
-                raise Error(f"{name} has no snippets; leave out --section")
             if (extras or name in self.outputs) and (backend.has_sections or not self.sections):
-                flags = [] if backend.is_default and not self.flat else ["--only", name]
+                flags = ["--only", name]
                 flags += [word for each in self.sections if origin for word in ("--section", each)]
-                banner = self.banner(origin, *flags)
-                yield name, backend, Job(self.package, banner, extras, self.sections)
+                more = [word for extra in backend.extras for word in ("--only", extra)]
+                banners = self.banner(origin, *flags), self.banner(origin, *flags, *more)
+                job = Job(self.package, banners[0], extras, self.sections, banners[1])
+                yield name, backend, replace(job, style=self.style, is_flat=self.flat)
 
     def _adds(self, extra: str, name: str) -> bool:
         """An extra goes with the languages that are named beside it, or with all that have it."""
@@ -56,25 +56,23 @@ class Request:
         """A back end's files, by their paths in the output folder."""
         if not self.flat:
             return {f"{name}/{path}": make for path, make in files.items()}
-        if not (relink := BACKENDS[name].relink):
+        if not BACKENDS[name].can_be_flat:
             raise Error(f"{name} needs its folders, so it cannot be flat; name others with --only")
-
-        def text(folder: str, make: Callable[[], str]) -> str:
-            return relink(make(), lambda path: _flat(posixpath.join(folder, path)))
-
-        return _flattened({p: partial(text, posixpath.dirname(p), m) for p, m in files.items()})
+        return _flattened(files)
 
     def banner(self, origin: Spec | None, *flags: str) -> str:
         source, words = "", ["abidsl", "generate"]
         if origin:
-            path = _relative_path(origin.files[0], self.folder)
-            source = f" from {path}"
-            words += self._naming(origin, path)
+            source = _relative_path(origin.files[0], self.folder)
+            words += self._naming(origin, source)
         words += ["-o", "DIR", *flags]
         if self.package != DEFAULT_PACKAGE:
             words += ["--package", self.package]
-        words += ["--flat"] * self.flat
-        return f"{MARK}{source}. Do not edit; run `{shlex.join(words)}`."
+        if self.flat:
+            words.append("--flat")
+        if self.style.path:
+            words += ["--style", _relative_path(self.style.path.resolve(), self.folder)]
+        return authorship.banner(source, shlex.join(words))
 
     def _naming(self, spec: Spec, path: str) -> Iterator[str]:
         """The words of a command that find the spec, which is at `path`, and its parents."""
@@ -121,7 +119,11 @@ def shared_files(
     files: Files = {}
     wanted = set()
     for name, backend, job in request.jobs():
-        files |= request.placed(name, backend.shared_files(_widened(job, name, backend, held)))
+        root = f"{name}/{job.package}/"
+        folders = {PurePosixPath(path).parent for path in held if path.startswith(root)}
+        extras = [x for x in backend.extras if x in job.extras or PurePosixPath(root, x) in folders]
+        if not job.sections or PurePosixPath(root) in folders:
+            files |= request.placed(name, backend.shared_files(replace(job, extras=extras)))
         wanted.add(name)
     for name, backend in _GENERATORS.items():
         if (overview := backend.overview) and (
@@ -131,31 +133,11 @@ def shared_files(
     return files
 
 
-def _widened(job: Job, name: str, backend: Backend, held: Collection[str]) -> Job:
-    """The job that would have made all of a back end's files that the folder holds."""
-    root = f"{name}/{job.package}/"
-    paths = [PurePosixPath(path.removeprefix(root)) for path in held if path.startswith(root)]
-    folders = {str(path.parent) for path in paths}
-    extras = [extra for extra in backend.extras if extra in job.extras or extra in folders]
-    sections = [
-        section
-        for section in SECTIONS
-        if section in job.sections or any(path.stem.endswith(f"_{section}") for path in paths)
-    ]
-    return replace(
-        job, extras=extras, sections=sections if job.sections and "." not in folders else ()
-    )
-
-
-def _flat(path: str) -> str:
-    return posixpath.normpath(path).replace("/", "_")
-
-
 def _flattened(files: Files) -> Files:
     flat: Files = {}
     for path, make in files.items():
-        if flat.setdefault(_flat(path), make) is not make:
-            raise Error(f"two outputs would be written to {_flat(path)}")
+        if flat.setdefault(Job.flat_name(path), make) is not make:
+            raise Error(f"two outputs would be written to {Job.flat_name(path)}")
     return flat
 
 

@@ -17,8 +17,9 @@ class Role(StrEnum):
     MEMBER = "member"
     CONSTANT = "constant"
     FUNCTION = "function"
+    # A style's pattern for constants holds for these too.
     ENUMERATOR = "enumerator"
-    """A style's pattern for constants holds for these too."""
+    TABLE = "table"
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,11 @@ class Naming:
     def is_styled(self) -> bool:
         return bool(self._patterns)
 
+    @property
+    def given(self) -> list[str]:
+        """Those at the file's top level, so far."""
+        return [name for scope, name in self._holders if not scope]
+
     def type(self, name: str, *, own: bool = False) -> str:
         return self._name(Request(Role.TYPE, (name,), is_own=own))
 
@@ -94,6 +100,9 @@ class Naming:
     def constant(self, *words: str, of: str = "", own: bool = False) -> str:
         """With `of`, it is declared inside that record, where the language allows it."""
         return self._name(Request(Role.CONSTANT, words, of, own))
+
+    def table(self, name: str) -> str:
+        return self._name(Request(Role.TABLE, (name,), is_own=True))
 
     def function(self, *words: str, own: bool = False) -> str:
         return self._name(Request(Role.FUNCTION, words, is_own=own))
@@ -118,7 +127,8 @@ class Naming:
 
     def _styled(self, request: Request) -> str | None:
         is_enumerator = request.role is Role.ENUMERATOR
-        pattern = self._patterns.get(Role.CONSTANT if is_enumerator else request.role)
+        is_constant = is_enumerator or request.role is Role.TABLE
+        pattern = self._patterns.get(Role.CONSTANT if is_constant else request.role)
         if not pattern:
             return None
         words = request.words

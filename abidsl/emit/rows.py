@@ -8,13 +8,11 @@ from functools import cache
 from typing import Any, Generic, TypeVar, cast, get_args, get_type_hints
 
 from .. import runtime as rt
+from ..lower.fields import lanes
 from ..spec import model
 from ..spec.conditions import Condition
 
 _Value = TypeVar("_Value")
-
-RULES = ("kind_of", "slot_of", "has_implicit", "is_listed", "is_inserted")
-"""The functions that a target's conditions become."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,10 @@ class Row(Generic[_Value]):
 
 @dataclass(frozen=True)
 class Named:
-    """It stands for a table or a function that the generated file defines elsewhere."""
+    """It stands for a table that the generated file defines elsewhere."""
 
     name: str
+    is_private: bool = False
 
 
 def like(kind: type[_Value], entry: object, /, **given: Any) -> _Value:
@@ -65,29 +64,6 @@ def _described(kind: Any) -> tuple[Mapping[str, inspect.Parameter], dict[str, ty
     }
 
 
-def filling(value: str | int, lane: int) -> dict[str, Any]:
-    """A spec's `value`, as the runtime's `source`, `lane` and `constant`."""
-    if isinstance(value, int):
-        return {"source": rt.Source.CONSTANT, "lane": lane, "constant": value}
-    return {"source": rt.Source(value), "lane": lane}
-
-
 def field_rows(spec: model.Spec, fields: Iterable[model.Field]) -> tuple[Row[rt.Field], ...]:
     """One for each lane, by offset."""
-    spaces = {space.name: space.number for space in spec.address_spaces}
-    rows = []
-    for field in sorted(fields, key=lambda field: field.offset):
-        for lane, name in enumerate(field.lane_names):
-            value = like(
-                rt.Field,
-                field,
-                name=name,
-                offset=field.offset + lane * field.lane_size,
-                size=field.element_size,
-                **filling(field.value, lane),
-                points_to=spaces.get(field.points_to or ""),
-                signed=field.type.startswith("i"),
-                bits=tuple(like(rt.BitField, bits) for bits in field.bits),
-            )
-            rows.append(Row(value, "" if lane else field.doc, field.when))
-    return tuple(sorted(rows, key=lambda row: row.value.offset))
+    return tuple(Row(*lane) for lane in lanes(spec, fields))

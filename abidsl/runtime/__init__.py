@@ -5,10 +5,11 @@ from .model import shapes, types
 from .model.address_spaces import AddressSpaceInfo, find_address_space
 from .model.annotations import AnnotationKey, Annotations, Attribute, Encoding, Mark
 from .model.arguments import Argument, Extension, Kind
-from .model.block_layout import BlockLayout, Footprint, VectorAlign, find_block_layout
-from .model.data_layout import DataLayout
+from .model.block_layout import BlockLayout, BlockSteps, Footprint, find_block_layout
+from .model.data_layout import DataLayout, power_of_two_ceiling, round_up
 from .model.errors import Error, Refusal
 from .model.fields import BitField, Field
+from .model.formulas import Formula, Operator
 from .model.images import Image, find_image
 from .model.launch import GroupLimits, Launch, Local
 from .model.locations import Binding, InBuffer, Piece
@@ -17,21 +18,19 @@ from .model.records import Link, Read, Route
 from .model.signature import Access, Function, Parameter
 from .model.sources import Source
 from .placement.offsets import classify, layout
-from .placement.rules import Context, Passed, Slot, Verdict
+from .placement.patterns import matches
+from .placement.plan import Group, Plan, Slot
+from .placement.rules import Context, Passed, Spelling, TypeKind
 from .placement.target import (
     ArgumentMetadata,
     Block,
-    Companion,
     Detection,
     DeviceLimit,
     Family,
     KernelMarks,
     LaunchBound,
-    Limit,
     LocalMemory,
-    Spelling,
     Target,
-    matches,
 )
 from .records import Record
 
@@ -47,7 +46,7 @@ __all__ = [
     "BitField",
     "Block",
     "BlockLayout",
-    "Companion",
+    "BlockSteps",
     "Context",
     "DataLayout",
     "Detection",
@@ -58,7 +57,9 @@ __all__ = [
     "Family",
     "Field",
     "Footprint",
+    "Formula",
     "Function",
+    "Group",
     "GroupLimits",
     "Image",
     "InBuffer",
@@ -67,16 +68,17 @@ __all__ = [
     "Kind",
     "Launch",
     "LaunchBound",
-    "Limit",
     "Link",
     "Local",
     "LocalMemory",
     "Mark",
+    "Operator",
     "Parameter",
     "Passed",
     "Piece",
     "PipeBuiltin",
     "PipeCall",
+    "Plan",
     "Read",
     "Record",
     "Refusal",
@@ -85,14 +87,15 @@ __all__ = [
     "Source",
     "Spelling",
     "Target",
-    "VectorAlign",
-    "Verdict",
+    "TypeKind",
     "classify",
     "find_address_space",
     "find_block_layout",
     "find_image",
     "layout",
     "matches",
+    "power_of_two_ceiling",
+    "round_up",
     "shapes",
     "types",
 ]

@@ -104,7 +104,7 @@ def _argument(a):
 def _layout(target, function, parameters):
     k = rt.layout(target, parameters, function)
     arguments = "".join(map(_argument, (*k.header, *k.arguments)))
-    for field in (f for group in target.trailing if group.is_repeated for f in group.fields):
+    for field in (f for group in target.groups if group.is_companion for f in group.fields):
         arguments = re.sub(rf"\w+_({field.name}\])", r"\1", arguments)  # C++ joins no names.
     required = (*k.group.required, 1, 1)[:3] if k.group.required else (0, 0, 0)
     group = f"{k.group.most or 0},{','.join(map(str, required))},{k.group.uniform:d}"

@@ -14,7 +14,8 @@ _IMAGES = ["image1d_t", "image2d_t", "image3d_t", "image2d_array_t", "int"]
 
 class Questions:
     def __init__(self, spec, target, seed=0):
-        self.target, self.random = target, random.Random(f"{spec.name} {seed}")
+        self.spec, self.target = spec, target
+        self.random = random.Random(f"{spec.name} {seed}")
         self.tests = [test for when in spec.conditions() for test in conditions_in(when)]
 
     def words(self, key):
@@ -53,9 +54,9 @@ class Questions:
         inline = self.sometimes(0.15, ["byval", "byref"])
         names = [*_IMAGES, *self.words(Key.TYPE_NAME)]
         type, type_name = self.type(), self.sometimes(0.2, names, "")
-        if companion := self.sometimes(0.06, target.companions):
-            lanes = self.sometimes(0.1, [1], len(companion.fields))
-            type, type_name = t.array(companion.fields[0].type, lanes), companion.type_name
+        if companion := self.sometimes(0.06, self.spec.companions):
+            lanes = self.sometimes(0.1, [1], len(companion.lanes) or 1)
+            type, type_name = t.array(t.integer(int(companion.type[1:])), lanes), companion.type_name
         if inline or spelled:
             type = t.opaque(spelled) if spelled.startswith("target") else t.pointer(1)
         plain = set(self.words(Key.ATTRIBUTE)) - {"byval", "byref", "align", "alignstack"}
@@ -86,9 +87,8 @@ class Questions:
         sizes = self.sometimes(0.3, ["0", "8", "30", "48", "512", "010", "many"])
         if sizes and target.implicit.size_attribute:
             attributes[target.implicit.size_attribute] = sizes
-        versions = [
-            f"+{x.feature}{x.below + d}" for x in target.limits if x.feature for d in (-1, 0)
-        ]
+        limits = [limit for limit in self.spec.placement.limits if limit.feature]
+        versions = [f"+{x.feature}{x.below + d}" for x in limits for d in (-1, 0)]
         attributes["target-features"] = ",".join(["+other", *self.some(versions, 0.4)])
         listed = [test.values for test in self.tests if test.key is Key.LISTED_WITH]
         numbers = [(64,), (8, 2), (8, 2, 3), (0,), (4, 0, 1), (1, 2, 3, 4)]

@@ -11,13 +11,17 @@ import jinja2
 
 from abidsl import runtime as rt
 from abidsl.emit.c import names as c_names
-from abidsl.emit.facts import CLASSES, Form
-from abidsl.emit.python.conditions import DIALECT
+from abidsl.emit.naming import Naming
 from abidsl.emit.rust import names as rust_names
-from abidsl.emit.steps import REASONS, Steps
-from abidsl.emit.tables import Tables
+from abidsl.lower import tree
+from abidsl.lower.launches import filler
+from abidsl.lower.placement import Placement
+from abidsl.lower.signature import CLASSES, FLAGS
+from abidsl.lower.stated import Stated
 from abidsl.runtime.model import types as t
+from abidsl.runtime.placement import reasons
 from abidsl.runtime.placement.rules import Context, Passed
+from abidsl.spec.conditions import Key, Not
 from abidsl.spec.load import load_spec
 from abidsl.spec.names import snake
 from abidsl.targets import catalog
@@ -34,7 +38,7 @@ _SIZES = [1, 1, 2, 3, 7, 64, 100, 255, 256, 1000, 65535, 65536, 2**32 - 1, 2**32
 def build(language, folder, targets):
     """`folder` holds the targets' generated files."""
     source = folder / {"c": "stated.c", "rust": "stated.rs"}[language]
-    context = {"targets": targets, "c": c_names, "rust": rust_names, "classes": CLASSES}
+    context = {"targets": targets, "classes": CLASSES, "form": _form}
     source.write_text(_TEMPLATES.get_template(f"{source.name}.j2").render(context))
     program = folder / f"stated-{language}"
     if language == "c":
@@ -43,6 +47,24 @@ def build(language, folder, targets):
     else:
         run("rustc", "--edition=2021", "-Cdebuginfo=0", source, "-o", program)
     return program
+
+
+def _form(fact):
+    """How a member is spelled in a question."""
+    if isinstance(fact.type, tree.Maybe):
+        return {tree.Plain.BOOL: "answer", tree.U32: "optional"}.get(fact.type.of, "access")
+    forms = {tree.Plain.BOOL: "flag", tree.Plain.TEXT: "text", tree.U32: "number"}
+    return forms.get(fact.type, "class")
+
+
+def _answer(test, k, p):
+    """Of a test that a driver answers itself."""
+    if isinstance(test, Not):
+        return not _answer(test.operand, k, p)
+    if test.key is Key.HOLDS:
+        return p.holds(*test.values)
+    flag = FLAGS[test.key]
+    return getattr(k if flag.of_kernel else p, flag.method)(*test.values)
 
 
 def _number(values, value):
@@ -59,14 +81,14 @@ def _hex(pack):
 class Target:
     def __init__(self, source):
         self.spec, self.python = load_spec(source), catalog.target(source)
-        self.module, self.tables = snake(self.spec.name), Tables(self.spec)
-        self.steps = Steps(self.tables)
-        self.facts, self.questions = self.steps.facts, Questions(self.spec, self.python, "stated")
-        self._tests = {
-            fact: compile(DIALECT.line(fact.means), fact.name, "eval")
-            for fact in (*self.facts.parameter, *self.facts.kernel)
-            if fact.means
-        }
+        self.module, self.stated = snake(self.spec.name), Stated(self.spec, "find_image")
+        Placement(self.stated)  # It gathers the facts.
+        self.fills = filler(self.stated) is not None
+        self.parameter_facts = self.stated.parameter_struct.fields
+        self.kernel_facts = self.stated.kernel_struct.fields[1:]
+        self.questions = Questions(self.spec, self.python, "stated")
+        self.c = Naming(c_names.CONVENTIONS, f"gpuabi_{self.module}")
+        self.rust = Naming(rust_names.CONVENTIONS)
 
     def ask(self, program, questions):
         lines = ("\t".join(map(str, [self.module, *words])) + "\n" for words in questions)
@@ -100,18 +122,18 @@ class Target:
     def kernel_words(self, function, parameters, without=None):
         """What a driver would state. The fact that is named `without` is left out."""
         k = Context(function, None, [Passed(self.python, p) for p in parameters])
-        words = [*self._stated(self.facts.kernel, self._of_kernel(function), k, None, without)]
+        words = [*self._stated(self.kernel_facts, self._of_kernel(function), k, None, without)]
         words.append(len(parameters))
         for p in k.parameters:
-            words += self._stated(self.facts.parameter, self._of_parameter(p), k, p, without)
+            words += self._stated(self.parameter_facts, self._of_parameter(p), k, p, without)
         return words
 
     def _stated(self, facts, values, k, p, without):
         for fact in facts:
-            test = self._tests.get(fact)
-            value = eval(test, {"k": k, "p": p, "rt": rt}) if test else values[fact.name]
+            test = self.stated.meanings.get((p is None, fact.name))
+            value = _answer(test, k, p) if test else values[fact.name]
             value = None if fact.name == without else value
-            if fact.form in (Form.TEXT, Form.OPTIONAL, Form.ANSWER):
+            if _form(fact) in ("text", "optional", "answer"):
                 yield "" if value is None else int(value) if isinstance(value, bool) else value
             else:
                 yield int(value or 0)
@@ -120,7 +142,7 @@ class Target:
         features = function.attributes.get("target-features", "")
         versions = sorted((name, int(n)) for name, n in re.findall(r"\+([a-z]+)(\d+)", features))
         return {
-            **{fact.name: 0 for fact in self.facts.kernel if fact.name.endswith("_version")},
+            **{fact.name: 0 for fact in self.kernel_facts if fact.name.endswith("_version")},
             **{f"{name}_version": number for name, number in versions},
             "cpu": function.cpu,
             "implicit_size": function.attributes.get(self.python.implicit.size_attribute),
@@ -144,6 +166,7 @@ class Target:
             "access": _number(rt.Access, p.access),
             "attr_align": p.parameter.align,
             "attr_alignstack": p.parameter.stack_align,
+            "omitted": p.parameter.omitted,
         }
 
     def _layout(self, function, parameters, launch):
@@ -154,8 +177,8 @@ class Target:
         function = replace(function, stated=known)
         words = ["layout", *self.kernel_words(function, parameters), *self.launch_words(launch)]
         cpus = [pattern for family in self.python.families for pattern in family.patterns]
-        if "cpu" in self.facts and not rt.matches(function.cpu or "", *cpus):
-            yield words, re.escape(f"refused -1 {REASONS['cpu']}")
+        if self.stated.reads("cpu") and not rt.matches(function.cpu or "", *cpus):
+            yield words, re.escape(f"refused -1 {reasons.UNKNOWN_CPU}")
             return
         # Where Python assumes a version, C and Rust ask for it.
         unstated = [n for n, v in self._of_kernel(function).items() if "version" in n and v == 0]
@@ -170,11 +193,11 @@ class Target:
         if any("version is named" in warning for warning in kernel.warnings):
             yield words, "|".join(asks)
             return
-        if self.steps.fills and kernel.size > 1 << 15:
+        if self.fills and kernel.size > 1 << 15:
             return
         arguments = "".join(map(self._argument, (*kernel.arguments, *kernel.header)))
         figures = f"{kernel.size or 0} {kernel.align or 0} {kernel.buffer_align or 0}"
-        filled = _hex(lambda: self._filled(kernel, launch)) if self.steps.fills else ""
+        filled = _hex(lambda: self._filled(kernel, launch)) if self.fills else ""
         # They do not fill a parameter that is narrower than its slot, as Python can.
         bits = self.python.data_layout.bits
         made = [a for a in kernel.arguments if a.rule and a.source not in (None, "supplied")]
@@ -183,8 +206,8 @@ class Target:
         yield words, re.escape(f"{figures}{arguments} {filled}")
 
     def _argument(self, a):
-        is_companion = a.kind == "implicit" and a.rule in (c.name for c in self.python.companions)
-        rules = "," if is_companion or a.rule is None else f"{a.rule},{a.slot_rule or ''}"
+        is_added = a.kind == "implicit" and not a.is_declared
+        rules = "," if is_added or a.rule is None else f"{a.rule},{a.slot_rule or ''}"
         return (
             f" [{list(rt.Kind).index(a.kind)} {-1 if a.offset is None else a.offset}"
             f"+{a.size}/{a.align} {rules} {a.pointee_align or 0} {a.api_size or 0}"

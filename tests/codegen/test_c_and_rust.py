@@ -154,8 +154,3 @@ def test_a_target_that_refuses_everything_draws_no_warning(tmp_path):
     assert main(["generate", str(spec), "--only=rust", "--flat", f"-o{tmp_path}"]) == 0
     flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
     assert run("rustc", *flags, "gpuabi_least.rs", cwd=tmp_path).stderr == ""
-
-
-def test_a_snippet_is_refused(tmp_path, capsys):
-    assert main(["generate", "--target=spir", "--only=c", "--section=pipes", f"-o{tmp_path}"]) == 1
-    assert "c has no snippets; leave out --section" in capsys.readouterr().err

@@ -4,12 +4,11 @@ import re
 
 import pytest
 
-from abidsl import runtime as rt
 from abidsl.emit.cpp.definitions import cpp_members
 from abidsl.targets import catalog
 from tests import tools
 
-RUNTIME = "".join(p.read_text() for p in (tools.ROOT / "templates/cpp/runtime").glob("*.hpp"))
+RUNTIME = "".join(p.read_text() for p in (tools.ROOT / "templates/cpp/runtime").glob("*.j2"))
 MEMBER = re.compile(r"^  \b(?:[\w:<>& ]+?[ &](\w+)(?: = .*)?|\w+ \(&(\w+)\).*);", re.MULTILINE)
 KEYED = ("Spelling", "Route", "PointerShape")
 """Python holds these in mappings. In C++ the key is the first member."""
@@ -28,7 +27,7 @@ def values_in(value, found):
     return found
 
 
-VALUES = values_in((*catalog.shipped(), rt.BlockLayout("any")), {})
+VALUES = values_in(tuple(catalog.shipped()), {})
 
 
 @pytest.mark.parametrize("name", sorted(VALUES))
@@ -40,4 +39,4 @@ def test_a_struct_has_its_class_s_members_in_order(name):
 
 
 def test_the_shipped_targets_hold_most_structs():
-    assert {"Target", "Block", "Field", "Read", "Link", "Limit", "DataLayout"} <= VALUES.keys()
+    assert {"Target", "Block", "Field", "Read", "Link", "Group", "DataLayout"} <= VALUES.keys()

@@ -1,7 +1,6 @@
-"""A snippet works alone, and comes with only what it uses."""
+"""A snippet is one file that needs no other, in every language."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -9,74 +8,195 @@ from abidsl.cli import main
 from abidsl.emit.backend import SECTIONS
 from tests import tools
 
-TARGETS = ("amdhsa_v5", "intel_vc", "nvptx_cuda")
-USES = {
-    "address_spaces": "amdhsa_v5.address_space('local').pointer_size == 4",
-    "images": "amdhsa_v5.classify_image('image2d_t', gpuabi.Access.READ_ONLY).dimensions == 2",
-    "implicit_arguments": "amdhsa_v5.IMPLICIT_ARGUMENTS[3].source is gpuabi.Source.LOCAL_SIZE",
-    "pipes": "amdhsa_v5.pipe_call('__read_pipe_2', 4, 4).packet_type == gpuabi.types.i32",
-    "records": "amdhsa_v5.DISPATCH_PACKET.pack(gpuabi.Launch(1000, 64))[4] == 64",
-    "annotations": "not nvptx_cuda.Annotations(()).is_managed('x')",
+LANGUAGES = {"c": "h", "cpp": "hpp", "rust": "rs", "python": "py"}
+TARGETS = ("amdhsa_v4", "amdhsa_v5", "intel_vc", "nvptx_cuda", "clover_r600", "least", "crate")
+OWN = [tools.ROOT / "tests/codegen" / name for name in ("least.yaml", "reserved.yaml")]
+STRICT = [*tools.WARNINGS[1:], "-Wconversion", "-Wshadow"]
+
+
+def generate(folder, *flags, targets=TARGETS):
+    chosen = [f"--target={name}" for name in targets]
+    assert main(["generate", *map(str, OWN), "-o", str(folder), *chosen, *flags]) == 0
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("snippets")
+    languages = [f"--only={name}" for name in LANGUAGES]
+    generate(folder, *languages, *(f"--section={name}" for name in SECTIONS))
+    return folder
+
+
+def snippets(folder, language):
+    return sorted((folder / language / "gpuabi/sections").iterdir())
+
+
+def includes(folder, language):
+    return "".join(f'#include "{path}"\n' for path in snippets(folder, language))
+
+
+def test_each_is_one_file(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name[0] != "."]
+    assert len(files) == len(LANGUAGES) * len(TARGETS) * len(SECTIONS)
+    assert not [path for path in files if '#include "' in path.read_text()]
+
+
+@pytest.mark.parametrize("suffix", LANGUAGES.items(), ids=LANGUAGES)
+@pytest.mark.parametrize(
+    ("stem", "most"),
+    [
+        ("intel_vc_records", 250),
+        ("amdhsa_v5_address_spaces", 150),
+        ("amdhsa_v5_implicit_arguments", 300),
+        ("amdhsa_v5_pipes", 200),
+    ],
+)
+def test_it_is_short(folder, suffix, stem, most):
+    language, suffix = suffix
+    lines = (folder / language / f"gpuabi/sections/{stem}.{suffix}").read_text().splitlines()
+    assert len(lines) <= most
+
+
+def test_each_c_snippet_compiles_alone_and_freestanding(folder):
+    builtin = tools.run("gcc", "-print-file-name=include").stdout.strip()
+    flags = ["-std=c11", "-ffreestanding", "-nostdinc", "-isystem", builtin, "-fsyntax-only"]
+    lenient = ["-Wno-unused-function", "-Wno-unused-const-variable", "-Wno-pedantic"]
+    tools.run("gcc", *flags, *STRICT, *lenient, "-xc", *snippets(folder, "c"))
+
+
+def test_each_cpp_snippet_compiles_alone(folder):
+    chosen = [path for path in snippets(folder, "cpp") if "amdhsa_v5" in path.name]
+    tools.run("g++", "-std=c++17", "-fsyntax-only", "-w", "-xc++", *chosen)
+
+
+# Offsets from LLVM's AMDGPUUsage, "Code Object V5 Metadata", and from HSA's hsa.h.
+ON_DEVICE = """
+static_assert(GPUABI_AMDHSA_V5_ADDRESS_SPACE_LOCAL == 3, "");
+static_assert(offsetof(struct gpuabi_amdhsa_v5_implicit_block, grid_dims) == 64, "");
+%s void read(%s const struct gpuabi_amdhsa_v5_dispatch_packet *packet, %s uint32_t *out) {
+   *out = packet->grid_size_x;
 }
+"""
+GLOBAL = ("__attribute__((global))", "", "")
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize(
+    ("flags", "qualifiers"),
+    [
+        ("-xcl -cl-std=CL1.2 -target spir64", ("kernel", "global", "global")),
+        ("-xcl -cl-std=CL3.0 -target spir", ("kernel", "global", "global")),
+        ("-xcuda --cuda-device-only -nocudainc -nocudalib", GLOBAL),
+        ("-xhip --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx942", GLOBAL),
+    ],
+    ids=["opencl-1.2", "opencl-3.0", "cuda", "hip"],
+)
+def test_device_code_can_include_c(folder, flags, qualifiers):
+    source = includes(folder, "c") + ON_DEVICE % qualifiers
+    lenient = ["-Wall", "-Werror", "-Wno-unknown-cuda-version"]
+    tools.run("clang-22", *flags.split(), *lenient, "-fsyntax-only", "-", input=source)
 
 
-def generate(*flags, targets=TARGETS):
-    assert main(["generate", "-o", ".", *(f"--target={name}" for name in targets), *flags]) == 0
+C_USES = """
+int main(void) {
+   const struct gpuabi_launch launch = {.dimensions = 1, .global_size = {1000}, .local_size = {64}};
+   struct gpuabi_amdhsa_v5_implicit_block block;
+   struct gpuabi_amdhsa_v4_implicit_block old = {.printf_buffer_or_hostcall_buffer = 1};
+   return !(gpuabi_amdhsa_v5_implicit_block_init(&block, &launch) && block.block_count_x == 15 &&
+            block.remainder_x == 40 && block.group_size_y == 1 && old.global_offset_x == 0 &&
+            gpuabi_amdhsa_v5_pipe_symbol("__read_pipe_2", 4, 4)[14] == '4' &&
+            gpuabi_nvptx_cuda_find_annotation("maxntidy")->lane == 1);
+}
+"""
 
 
-def sources(language):
-    return {path.resolve() for path in Path(language).rglob("*") if path.is_file()}
+def test_c_snippets_and_whole_targets_meet_in_one_program(folder, tmp_path):
+    generate(tmp_path, "--only=c", targets=["amdhsa-v5", "spir"])
+    whole = "#include <gpuabi/amdhsa_v5.h>\n#include <gpuabi/spir.h>\n"
+    source = whole + includes(folder, "c") + whole + C_USES
+    tools.run("gcc", "-std=c11", *STRICT, "-Ic", "-xc", "-", input=source, cwd=tmp_path)
+    tools.run(tmp_path / "a.out")
 
 
-def run_python(section, more=""):
-    """The files of the package that it imported."""
-    stems = ", ".join(f"{name}_{section} as {name}" for name in TARGETS)
+CPP_USES = """
+#include <type_traits>
+namespace hsa = gpuabi::sections::amdhsa_v5;
+template <class T>
+constexpr bool is_plain = std::is_trivial_v<T> && std::is_standard_layout_v<T>;
+static_assert(is_plain<hsa::ImplicitBlock> && is_plain<hsa::DispatchPacket>);
+static_assert(is_plain<gpuabi::sections::intel_vc::ImplicitArgs>);
+static_assert(hsa::address_space(hsa::AddressSpace::Local)->null == 0xffffffff);
+static_assert(hsa::classify_image("image2d_t", gpuabi::Access::ReadOnly)->dimensions == 2);
+static_assert(hsa::implicit_argument("grid_dims")->source == gpuabi::Source::Dimensions);
+static_assert(hsa::pipe_call("__read_pipe_2", 4, 4)->symbol == "__read_pipe_2_4");
+static_assert(hsa::pipe_call("__read_pipe_2", 8, 4)->operands[3] == "align");
+static_assert(gpuabi::sections::nvptx_cuda::find_annotation("maxntidy")->lane == 1);
+static_assert([] {
+  hsa::ImplicitBlock block{};
+  return hsa::implicit_block_init(block, {1, {1000}, {64}, {}, 0}) && block.block_count_x == 15;
+}());
+static_assert(gpuabi::amdhsa_v5::classify(gpuabi::types::i8).size == 1);
+"""
+
+
+def test_cpp_snippets_and_whole_targets_meet_in_one_program(folder, tmp_path):
+    generate(tmp_path, "--only=cpp", targets=["amdhsa-v5"])
+    source = includes(folder, "cpp") + "#include <gpuabi/amdhsa_v5.hpp>\n" + CPP_USES
+    flags = [*tools.WARNINGS, "-fsyntax-only", "-Icpp", "-xc++", "-"]
+    tools.run("g++", *flags, input=source, cwd=tmp_path)
+
+
+RUST_USES = """
+const _: () = {
+    use amdhsa_v5_implicit_arguments::{ImplicitBlock, Launch};
+    let launch = Launch {
+        dimensions: 1,
+        global_size: [1000, 0, 0],
+        local_size: [64, 0, 0],
+        global_offset: [0; 3],
+        dynamic_local_size: 0,
+    };
+    assert!(matches!(ImplicitBlock::from_launch(&launch), Some(block) if block.block_count_x == 15));
+    assert!(amdhsa_v5_address_spaces::AddressSpace::Local.null() == 0xffff_ffff);
+    assert!(matches!(nvptx_cuda_annotations::find_annotation("maxntidy"), Some(k) if k.lane == 1));
+};
+"""
+
+
+def test_rust_snippets_draw_no_warning_and_no_formatter_changes_them(folder):
+    files = snippets(folder, "rust")
+    modules = "".join(f'#[path = "{path}"] mod {path.stem};\n' for path in files)
+    (folder / "all.rs").write_text(f"#![no_std]\n{modules}{RUST_USES}")
+    flags = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
+    tools.run("clippy-driver", *flags, "all.rs", cwd=folder)
+    unusual = "--config=hard_tabs=true,max_width=60"
+    tools.run("rustfmt", "--check", "--color=never", "--edition=2021", unusual, *files)
+
+
+PYTHON_USES = """
+import importlib, os, types
+each = {name[:-3]: importlib.import_module(name[:-3]) for name in os.listdir()}
+s = types.SimpleNamespace(**each)
+assert s.amdhsa_v5_address_spaces.address_space("local").pointer_size == 4
+assert s.amdhsa_v5_images.classify_image("image2d_t", "read_only").dimensions == 2
+assert s.amdhsa_v5_implicit_arguments.implicit_argument("grid_dims").offset == 64
+assert s.amdhsa_v5_pipes.pipe_call("__read_pipe_2", 4, 4)[:2] == ("__read_pipe_2_4", ("pipe", "packet"))
+assert s.amdhsa_v5_records.DISPATCH_PACKET.pack(s.amdhsa_v5_records.Launch((1000,), (64,)))[4] == 64
+assert s.nvptx_cuda_annotations.find_annotation("maxntidy").lane == 1
+assert s.nvptx_cuda_annotations.Annotations({("x", None): {"managed": (1,)}}).is_managed("x")
+"""  # noqa: E501
+
+
+def test_python_snippets_need_only_the_standard_library(folder):
+    tools.run(sys.executable, "-BES", "-c", PYTHON_USES, cwd=folder / "python/gpuabi/sections")
+
+
+def test_snippets_and_whole_targets_share_a_folder(tmp_path):
+    generate(tmp_path, "--section=records", targets=["intel-vc"])
+    generate(tmp_path, "--only=python", targets=["spir"])
+    generate(tmp_path, "--section=images", targets=["intel-vc"])
     script = (
-        f"import gpuabi, sys; from gpuabi.sections import {stems}; assert {USES[section]}; {more}\n"
-        "for name, module in sys.modules.items():\n"
-        "    if name.startswith('gpuabi') and module.__file__: print(module.__file__)"
+        "from gpuabi import Kernel, spir; from gpuabi.sections import intel_vc_records\n"
+        "assert isinstance(spir.layout([]), Kernel) and intel_vc_records.IMPLICIT_ARGS.size == 96"
     )
-    done = tools.run(sys.executable, "-BES", "-c", script, cwd="python")
-    return set(map(Path, done.stdout.splitlines()))
-
-
-@pytest.mark.parametrize("section", SECTIONS)
-def test_a_section_stands_alone_and_uses_every_file(section):
-    generate("--section", section)
-    assert {path.name for path in sources("python") - run_python(section)} <= {"py.typed"}
-    source = "".join(f"#include <gpuabi/sections/{name}_{section}.hpp>\n" for name in TARGETS)
-    words = [*tools.WARNINGS, "-fsyntax-only", "-H", "-Icpp", "-xc++", "-"]
-    included = tools.run("g++", *words, input=source).stderr.split()
-    assert sources("cpp") <= {Path(word).resolve() for word in included}
-    assert not [
-        p for p in sources("python") | sources("cpp") if "placement" in p.parts[-2] + p.name
-    ]
-
-
-@pytest.mark.parametrize("language", ["python", "cpp"])
-def test_address_spaces_take_two_short_files(language):
-    generate("--section", "address_spaces", targets=["amdhsa-v5"])
-    assert len(sources(language)) == 2
-    assert sum(len(path.read_text().splitlines()) for path in sources(language)) <= 250
-
-
-def test_snippets_and_whole_targets_share_a_folder():
-    generate("--section", "records")
-    generate("--section", "address_spaces")
-    run_python("records")
-    generate("--only", "python", "--only", "cpp", targets=["spir"])
-    generate("--section", "images")
-    for section in ("records", "address_spaces", "images"):
-        run_python(
-            section, "from gpuabi import spir; assert isinstance(spir.layout([]), gpuabi.Kernel)"
-        )
-    source = "#include <gpuabi/spir.hpp>\n" + "".join(
-        f"#include <gpuabi/sections/intel_vc_{section}.hpp>\n" for section in ("records", "images")
-    )
-    tools.run("g++", *tools.WARNINGS, "-fsyntax-only", "-Icpp", "-xc++", "-", input=source)
-    generate("--section", "records", "--check")
+    tools.run(sys.executable, "-BES", "-c", script, cwd=tmp_path / "python")
+    generate(tmp_path, "--section=records", "--check", targets=["intel-vc"])

@@ -5,7 +5,6 @@ import re
 from ...spec.names import snake, upper
 from ..cpp import names as cpp
 from ..naming import Conventions, Request, Role
-from ..scope import Scope
 
 _KEYWORDS = "restrict typeof_unqual"
 _DEFINED = re.compile(r"(u?int\w*|size|ptrdiff|max_align|nullptr)_t|[A-Z0-9_]+_(MAX|MIN|WIDTH)")
@@ -23,8 +22,8 @@ MACROS = frozenset(
 _PADDING = re.compile("padding_[0-9]+")
 # g++ warns of a function that has a struct's name, so functions are listed too.
 _BESIDE_RECORDS = """
-    address_space implicit_argument family parameter kernel block_layout footprint
-    classify family_of fill find_image layout pipe_symbol pointer pointer_parameter points_to
+    address_space implicit_argument parameter kernel block_layout footprint annotation
+    classify fill find_image layout pipe_symbol pointer pointer_parameter
 """
 
 
@@ -37,36 +36,6 @@ def member(name: str) -> str:
     """Of a struct that a spec describes. Capitals are left to macros."""
     name = snake(name)
     return name + "_" * bool(is_reserved(name) or name.isupper() or _PADDING.fullmatch(name))
-
-
-class Names:
-    """Those of one target's header. Each starts with the package's name, and most with more."""
-
-    def __init__(self, package: str, target: str) -> None:
-        self._package, self._target = package, f"{package}_{snake(target)}"
-        self._tags = Scope(lambda name: False, _BESIDE_RECORDS.split())
-        self._constants = Scope(lambda name: False)
-        self._claimed: dict[tuple[object, ...], str] = {}
-
-    def shared(self, name: str) -> str:
-        return f"{self._package}_{name}"
-
-    def shared_constant(self, *words: str) -> str:
-        return upper("_".join([self._package, *words]))
-
-    def own(self, name: str) -> str:
-        return f"{self._target}_{name}"
-
-    def constant(self, *words: str) -> str:
-        """Different words give different constants, even if they differ only in where they part."""
-        if words not in self._claimed:
-            self._claimed[words] = self._constants.claim(upper("_".join(words)))
-        return f"{upper(self._target)}_{self._claimed[words]}"
-
-    def record(self, name: str) -> str:
-        if (key := (None, name)) not in self._claimed:
-            self._claimed[key] = self._tags.claim(snake(name))
-        return self.own(self._claimed[key])
 
 
 def _usual(request: Request, prefix: str) -> str:

@@ -9,11 +9,14 @@ from enum import Enum
 from typing import Any
 
 from ... import runtime as rt
+from ...lower import launches, tree
 from ...runtime.model import types
+from ..naming import Naming
 from ..rows import Named, Row, members
 from ..text import WIDTH, Group, Item
 from . import names
 from .literals import comment, literal, string, words
+from .printer import CppPrinter
 
 # How the runtime's C++ structs differ from its Python classes, which have the same order.
 _LEFT_OUT: dict[type, tuple[str, ...]] = {
@@ -23,9 +26,13 @@ _LEFT_OUT: dict[type, tuple[str, ...]] = {
         "doc",
         "evidence",
         "detection",
+        "size_multiple",
         "implicit_since_llvm",
         "block_layouts",
         "device_limits",
+        "place",
+        "has_block",
+        "add_block",
     ),
 }
 _RENAMED = {"signed": "is_signed", "inline": "inline_attributes", "default": "otherwise"}
@@ -40,6 +47,7 @@ _ELEMENTS = {
     "pointers": "PointerShape",
     "reserved_on": "std::string_view",
     "specialized": "PipeSpecialization",
+    "unset": "std::uint32_t",
     "takes": "std::string_view",
     **dict.fromkeys(("integers", "floats", "vectors"), "WidthAlignment"),
 }
@@ -74,19 +82,21 @@ def cpp_members(value: Any) -> list[tuple[str, Any, Any]]:
 class Definitions:
     """Those of one header. Each call returns whole lines, with the arrays that they need first."""
 
-    def __init__(self, package: str) -> None:
-        self._package = package
+    def __init__(self, package: str, naming: Naming, printer: CppPrinter) -> None:
+        self._package, self._naming, self._printer = package, naming, printer
+        self._formulas: dict[rt.Formula, str] = {}
         self._arrays: dict[str, str] = {}
         self._pending: list[str] = []
 
     def table(self, type: str, name: str, rows: Iterable[Row[Any]]) -> str:
         """A `Span`. Plain arrays compile faster than std::array, but cannot be empty."""
         items = [Item(self._spell(row.value, name, "", in_table=True), doc=row.doc) for row in rows]
+        own = self._naming.table(name)
         value = f" = {self._array(type, name, items)}" if items else ""
-        return f"{self._details()}inline constexpr Span<const {self._type(type)}> {name}{value};"
+        return f"{self._details()}inline constexpr Span<const {self._type(type)}> {own}{value};"
 
     def constant(self, name: str, value: object) -> str:
-        definition = self._definition(name, value)
+        definition = self._definition(self._naming.table(name), value)
         return self._details() + definition
 
     def record(self, record: rt.Record) -> str:
@@ -95,7 +105,7 @@ class Definitions:
         return self._details()
 
     def _definition(self, name: str, value: Any) -> str:
-        body = self._struct("{", value, "" if name in ("target", "data_layout") else value.name)
+        body = self._struct("{", value, value.name if isinstance(value, rt.Record) else "")
         return f"inline constexpr {type(value).__name__} {name}{body.lines(0, comment, 0)};"
 
     def _details(self) -> str:
@@ -123,7 +133,12 @@ class Definitions:
     def _spell(self, value: Any, label: str, owner: str, in_table: bool = False) -> str | Group:
         match value:
             case Named():
-                return names.defined(value.name)
+                is_detail = value.name == "block_steps"
+                return f"detail::{value.name}" if is_detail else self._naming.table(value.name)
+            case tree.Function():
+                return f"detail::{self._printer.name_of(value)}"
+            case rt.Formula():
+                return self._formula(value)
             case types.Struct():
                 array = self._spell(value.members, "members", owner)
                 return f"types::structure({array}{', /*packed=*/true' * value.packed})"
@@ -133,6 +148,12 @@ class Definitions:
                 return self._collection(value, label, owner) if value else "{}"
         opening = "{" if in_table else self._type(type(value).__name__) + "{"
         return self._struct(opening, value, owner)
+
+    def _formula(self, formula: rt.Formula) -> str:
+        if formula not in self._formulas:
+            name = self._formulas[formula] = f"formula_{len(self._formulas) + 1}"
+            self._pending.append(self._printer.functions(launches.computation(name, formula)))
+        return f"detail::{self._formulas[formula]}"
 
     def _collection(self, value: Any, label: str, owner: str) -> str:
         pairs = value.items() if isinstance(value, Mapping) else ((None, each) for each in value)
@@ -159,8 +180,10 @@ class Definitions:
     def _struct(self, opening: str, value: Any, owner: str, *first: Item) -> Group:
         if isinstance(value, rt.Field):
             return self._field(value)
-        if isinstance(value, rt.Family | rt.Companion | rt.PipeBuiltin):
+        if isinstance(value, rt.Family | rt.PipeBuiltin | rt.LaunchBound):
             owner = value.name
+        elif isinstance(value, rt.Group):
+            owner = value.fields[0].name
         return Group(opening, [*first, *self._items(value, cpp_members(value), owner)], "}")
 
     def _items(self, value: Any, listed: list[tuple[str, Any, Any]], owner: str) -> list[Item]:

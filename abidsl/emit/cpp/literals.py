@@ -5,12 +5,9 @@ from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
 
-from ... import runtime as rt
 from ...runtime.model import types
 from ...spec.names import camel
 from ..text import WIDTH, wrapped
-
-_SLOT_WAYS = {"size": "Measure", "api_size": "Measure", "align": "Alignment"}
 
 
 @lru_cache(maxsize=4096)
@@ -69,32 +66,3 @@ def _integer(value: int) -> str:
 
 def words(values: Iterable[str]) -> str:
     return string(" ".join(values))
-
-
-def changes(answer: rt.Verdict | rt.Slot) -> list[tuple[str, str]]:
-    """The members, after `rule`, that differ from their defaults, each with its expression."""
-    changed = []
-    for name, value in list(answer._asdict().items())[1:]:
-        if value == answer._field_defaults[name]:
-            continue
-        text = literal(value % (1 << 64) if name == "constant" else value)
-        if way := _SLOT_WAYS.get(name):
-            text = f"{way}::{camel(value)}" if isinstance(value, str) else f"Amount<{way}>({text})"
-        changed.append((name, text))
-    return changed
-
-
-def scalar_type(field: rt.Field) -> str:
-    if field.is_float:
-        return str(field.element)
-    return f"std::{'' if field.signed else 'u'}int{8 * field.size}_t"
-
-
-def initializer(field: rt.Field) -> str:
-    """What follows a record member's name."""
-    spare = 1 << 8 * field.size
-    value = field.constant % spare
-    text = _integer(value - spare if field.signed and value >= spare // 2 else value)
-    if field.length is None:
-        return f" = {text}"
-    return f"[{field.length}] = {{{', '.join([text] * field.length if value else [])}}}"

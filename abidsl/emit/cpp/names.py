@@ -5,7 +5,6 @@ import re
 
 from ...spec.names import camel, snake
 from ..naming import Conventions, Request, Role
-from ..rows import RULES
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -31,21 +30,21 @@ _PADDING = re.compile("padding_[0-9]+")
 
 # The runtime's types, which a target must not hide and a target's header uses unqualified.
 _TYPES = """
-    Access AddressSpaceInfo Alignment Amount AnnotationKey Argument ArgumentMetadata BitField Block
-    CallingConvention Classification Companion Context DataLayout Destination Encoding Error
-    Extension Extent Family Field Found Function Image Kernel KernelMarks Kind Launch Layout
-    Limit Link Optional Local LocalMemory Measure Members Packed Parameter Passed PipeBuiltin
-    PipeCall PipeSpecialization PointerShape Raw Read Record Refusal Route Shape Slot Source Span
-    Spelling Supplied Target Type TypeKind Verdict WidthAlignment Words
+    Access AddressSpaceInfo AnnotationKey Argument ArgumentMetadata BitField Block
+    CallingConvention Classification Context DataLayout Destination Encoding Error Extension Extent
+    Family Field Formula Found Function Geometry Group Image Kernel KernelMarks Kind Launch Layout
+    Link Optional Local LocalMemory Members Packed Parameter Passed PassedList PipeBuiltin PipeCall
+    PipeSpecialization Plan PointerShape Raw Read Record Refusal Route Shape Source Span Spelling
+    Supplied Target Type TypeKind WidthAlignment Words
 """
 TYPES = frozenset(_TYPES.split())
 _BESIDE_TARGETS = f"""
-    BlockLayout Footprint GroupLimits LaunchBound VectorAlign
+    BlockLayout BlockSteps Footprint GroupLimits LaunchBound
     {_TYPES} std llvm detail types ir sections index layout classify members pack pack_into unpack
     matches name_of round_up power_of_two_ceiling find_named find_image find_address_space
-    to_argument value_list ValueList
+    to_argument value_list ValueList larger smaller launch_value launch_is_possible
 """
-_BESIDE_RECORDS = f"{_TYPES} RECORD AddressSpace ImplicitArgument Annotations"
+_BESIDE_RECORDS = f"{_TYPES} RECORD RecordInfo AddressSpace ImplicitArgument Annotations"
 
 
 def is_reserved(name: str) -> bool:
@@ -77,11 +76,6 @@ def member(name: str, of_record: str) -> str:
 
 def query(name: str) -> str:
     return _escaped(snake(name), "of Annotations")
-
-
-def defined(name: str) -> str:
-    """A table or a function that the target's description refers to."""
-    return f"detail::{name}" if name in RULES else name
 
 
 def detail(what: str, owner: str) -> str:

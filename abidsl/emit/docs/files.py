@@ -4,7 +4,8 @@ from functools import partial
 
 from ...runtime import DataLayout
 from ...spec.model import Spec
-from ..backend import MARK, Files, Job, Summaries
+from ...system.authorship import banner
+from ..backend import Files, Job, Summaries
 from ..render import Templates
 from ..tables import Tables
 from . import blocks, literals, names, page
@@ -74,7 +75,7 @@ def comparison(summaries: Summaries) -> str:
         for name, facts in summaries.items()
     )
     context = {
-        "banner": literals.comment(f"{MARK}. Do not edit; run `abidsl generate -o DIR`."),
+        "banner": literals.comment(banner("", "abidsl generate -o DIR --only docs")),
         "targets": table(("Target", "What it is", "Triple"), targets),
         "layouts": table(("Target", *_COLUMNS.values()), layouts),
         "address_spaces": _address_spaces(summaries),

@@ -1,17 +1,16 @@
 """Python 3.11: a package with one module for each target."""
 
 from ..backend import Backend, Bind
-from . import bind, conditions, files, names
+from . import bind, files, names
 
 BACKEND = Backend(
     target_files=files.target_files,
     shared_files=files.shared_files,
-    dialect=conditions.DIALECT,
     filters=files.FILTERS,
     reserves_package=names.reserves_package,
     is_default=True,
     extras=("llvm",),
     has_sections=True,
-    relink=None,
+    can_be_flat=False,
     bind=Bind((".py",), bind.write),
 )

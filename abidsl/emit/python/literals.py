@@ -1,18 +1,17 @@
 """How Python spells values, and a user's text so that it stays text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import lru_cache
 from inspect import Parameter
-from typing import Any
 
 from ...display.columns import printable
+from ...lower import tree
 from ...runtime import Target
 from ...runtime.model import types
 from ..rows import Named, Row, members
 from ..text import WIDTH, Group, Item, wrapped
-from . import names
 
 
 @lru_cache(maxsize=4096)
@@ -38,22 +37,26 @@ def docstring(text: str, indent: int = 0) -> str:
     return '"""' + margin.join(lines) + (margin if len(lines) > 1 else "") + '"""'
 
 
-def literal(value: object, indent: int | None = None) -> str:
+Resolver = Callable[[Named | tree.Function], str]
+"""It gives the identifier of a table or a function that the file defines."""
+
+
+def literal(value: object, indent: int | None = None, resolve: Resolver = str) -> str:
     """An expression for a runtime value. Given an indent, long ones get one item per line."""
-    spelled = _spell(value)
+    spelled = _spell(value, resolve)
     if isinstance(spelled, str) or indent is None:
         return str(spelled)
     return spelled.lines(indent, comment, WIDTH - indent - len("return "))
 
 
-def by_name(rows: Iterable[Row[Any]]) -> str:
-    return literal({row.value.name: row for row in rows}, 0)
+def _spell(value: object, resolve: Resolver) -> str | Group:
+    def item(each: object, label: str = "") -> Item:
+        row = each if isinstance(each, Row) else Row(each)
+        return Item(_spell(row.value, resolve), label, row.doc)
 
-
-def _spell(value: object) -> str | Group:
     match value:
-        case Named():
-            return names.defined(value.name)
+        case Named() | tree.Function():
+            return resolve(value)
         case Enum():
             return f"rt.{type(value).__name__}.{value.name}"
         case str():
@@ -65,23 +68,18 @@ def _spell(value: object) -> str | Group:
         case types.Float():
             return f"rt.types.f{value.bits}"
         case Mapping():
-            items = [_item(each, f"{_spell(key)}: ") for key, each in value.items()]
+            items = [item(each, f"{_spell(key, resolve)}: ") for key, each in value.items()]
             return Group("{", items, "}", _is_table(items))
         case tuple() | list() if not hasattr(value, "_fields"):
-            items = [_item(each) for each in value]
+            items = [item(each) for each in value]
             return Group("(", items, ",)" if len(items) == 1 else ")", _is_table(items))
     items = []
     for position, (name, each, default) in enumerate(members(value)):
         is_plain = position == 0 and default is Parameter.empty and not isinstance(value, Target)
         if each != default and (each != {} or default is Parameter.empty):
-            items.append(_item(each, "" if is_plain else f"{name}="))
+            items.append(item(each, "" if is_plain else f"{name}="))
     module = "rt.types" if isinstance(value, types.Type) else "rt"
     return Group(f"{module}.{type(value).__name__}(", items, ")")
-
-
-def _item(value: object, label: str = "") -> Item:
-    row = value if isinstance(value, Row) else Row(value)
-    return Item(_spell(row.value), label, row.doc)
 
 
 def _is_table(items: list[Item]) -> bool:

@@ -5,7 +5,6 @@ from keyword import iskeyword
 
 from ...spec.names import camel, snake, upper
 from ..naming import Conventions, Request, Role
-from ..rows import RULES
 
 # Files and folders beside a target's own. Some file systems ignore case.
 _FILES = ("runtime", "types", "llvm", "llvm_text", "sections")
@@ -24,13 +23,6 @@ def record(name: str) -> str:
     return upper(name) + "_" * (upper(name) in _BESIDE_RECORDS.split())
 
 
-def defined(name: str) -> str:
-    """A table or a function that the target's description refers to."""
-    if name in RULES:
-        return f"_{name}"
-    return "_ANNOTATION_KEYS" if name == "annotation_keys" else upper(name)
-
-
 def query(name: str) -> str:
     return snake(name) + "_" * (iskeyword(name) or name in _BESIDE_QUERIES)
 
@@ -46,7 +38,7 @@ def _usual(request: Request, prefix: str) -> str:
             name = camel(name)
         case Role.CONSTANT if not request.is_own:
             name = record(name)
-        case Role.CONSTANT | Role.ENUMERATOR:
+        case Role.CONSTANT | Role.ENUMERATOR | Role.TABLE:
             name = upper(name)
         case Role.MEMBER | Role.FUNCTION:
             name = snake(name)

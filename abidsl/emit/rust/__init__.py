@@ -1,10 +1,10 @@
 """Rust without `std`, `unsafe` or dependencies."""
 
 from ..backend import Backend, Bind
-from . import bind, conditions, files, names
+from . import bind, files
 
 BACKEND = Backend(
     target_files=files.target_files,
-    dialect=conditions.dialect(names.Names(), {}),
+    has_sections=True,
     bind=Bind((".rs",), bind.write),
 )

@@ -1,61 +1,65 @@
-"""The Rust module of a target."""
+"""The Rust module of a target, and its snippets."""
 
-from functools import partial
+from dataclasses import replace
 
-from ... import runtime as rt
-from ...runtime.model.launch import FORMULAS
-from ...spec.conditions import Condition
+from ...lower import tree
+from ...lower.blocks import Blocks, rule_values
+from ...lower.launches import filler
+from ...lower.placement import Placement
+from ...lower.signature import CLASSES
+from ...lower.stated import ARGUMENT, FIELD, PLAN, Stated
+from ...runtime.placement import reasons
 from ...spec.names import snake
 from ..backend import Files, Job
-from ..facts import CLASSES
 from ..render import Templates
-from ..steps import REASONS, Steps
+from ..sections import Page, pages
 from ..tables import Tables
-from ..text import WIDTH, filled
-from . import conditions, literals
-from .names import Names
+from . import literals
+from .names import CONVENTIONS
+from .printer import RustPrinter
+from .structs import print_types
 
 _render = Templates(
     {
         "comment": literals.comment,
         "doc": literals.doc,
-        "fact_type": literals.fact_type,
-        "filled": filled,
-        "left_out": literals.left_out,
         "number": literals.number,
-        "scalar_type": literals.scalar_type,
         "string": literals.string,
     }
 ).render
 
 
 def target_files(tables: Tables, job: Job) -> Files:
-    return {f"{job.package}/{snake(tables.spec.name)}.rs": partial(_module, tables, job)}
+    return pages(tables, job, snake(tables.spec.name), ".rs", _module)
 
 
-def _module(tables: Tables, job: Job) -> str:
-    steps, names = Steps(tables), Names()
-    dialect = conditions.dialect(names, steps.facts.searches)
-
-    def condition(when: Condition, indent: int, column: int) -> str:
-        return f"\n{' ' * (indent + 4)}".join(dialect.lines(when, WIDTH - column - len(" {")))
-
-    def opening(keyword: str, when: Condition, indent: int) -> str:
-        """After several lines, the brace has one to itself."""
-        text = condition(when, indent, indent + len(keyword) + 1)
-        gap = f"\n{' ' * indent}" if "\n" in text else " "
-        return f"{' ' * indent}{keyword} {text}{gap}{{"
-
-    context = job.context(spec=tables.spec, tables=tables, steps=steps, facts=steps.facts)
-    context |= {
-        "names": names,
-        "reasons": REASONS,
-        "formulas": FORMULAS,
-        "classes": CLASSES,
-        "rt": rt,
-        "condition": condition,
-        "opening": opening,
-        "expression": partial(literals.expression, names=names),
-        "assigned": partial(literals.assigned, names=names),
-    }
-    return _render("rust/target.rs.j2", context)
+def _module(page: Page) -> str:
+    names, types = page.naming(CONVENTIONS), page.types(page.section)
+    # A struct's `new` has its constants, and its `from_launch` calls one of these.
+    initializers = [
+        replace(function, is_public=False, doc="")
+        for function in page.initializers(types)
+        if function.failure is tree.Failure.FLAG
+    ]
+    context = page.context(
+        names,
+        heading=page.job.heading(literals.comment),
+        printer=RustPrinter(names),
+        structs=print_types(types, names).text,
+        initializers=initializers,
+        field_struct=FIELD,
+    )
+    if not page.section:
+        stated = Stated(page.spec, "image")
+        context |= {
+            "stated": stated,
+            "placement": Placement(stated),
+            "filler": filler(stated),
+            "blocks": Blocks(page.spec, tree.Origin.OWN),
+            "rule_values": rule_values,
+            "classes": CLASSES,
+            "reasons": reasons,
+            "argument_struct": ARGUMENT,
+            "plan_struct": PLAN,
+        }
+    return _render("rust/file.rs.j2", context)

@@ -1,7 +1,6 @@
 """Names in Rust. A reserved one gains an underscore, which ends no spec's name."""
 
 import re
-from collections.abc import Collection
 
 from ...spec.names import camel
 from ..naming import Conventions, Request, Role
@@ -20,8 +19,8 @@ _PRELUDE = """
 KEYWORDS = frozenset(_KEYWORDS.split())
 PRELUDE = frozenset(_PRELUDE.split())
 _TYPES = """
-    Access AddressSpace Argument BlockLayout Class Extension Family Field Footprint Image
-    ImplicitArgument Kernel Kind Launch Layout Parameter Refusal Source
+    Access AddressSpace Annotation AnnotationKey Argument BlockLayout Class Encoding Extension Field
+    Footprint Image ImplicitArgument Kernel Kind Launch Layout Parameter Plan Refusal Source
 """
 _BESIDE_RECORDS = frozenset(_TYPES.split())
 _PADDING = re.compile("padding_[0-9]+")
@@ -46,38 +45,9 @@ def camel_case(name: str) -> str:
     return camel(snake_case(name))
 
 
-class Names:
-    """Those of one target's module. Names that rustc's cases would make equal stay apart."""
-
-    def __init__(self) -> None:
-        self._scopes: dict[str, dict[str, str]] = {}
-
-    def variant(self, of_enum: str, name: str) -> str:
-        return self._claim(f"variant {of_enum}", name, camel_case(name), KEYWORDS)
-
-    def record(self, name: str) -> str:
-        return self._claim("type", name, camel_case(name), KEYWORDS | PRELUDE | _BESIDE_RECORDS)
-
-    def member(self, of_record: str, name: str) -> str:
-        wanted = snake_case(name) + "_" * bool(_PADDING.fullmatch(snake_case(name)))
-        return self._claim(f"member {of_record}", name, wanted, KEYWORDS)
-
-    def constant(self, of_type: str, *words: str) -> str:
-        wanted = re.sub(r"\W|^(?=\d)", "_", snake_case("_".join(words)).upper())
-        return self._claim(f"constant {of_type}", " ".join(words), wanted, ())
-
-    def _claim(self, scope: str, name: str, wanted: str, reserved: Collection[str]) -> str:
-        given = self._scopes.setdefault(scope, {})
-        if name not in given:
-            while wanted in reserved or wanted in given.values():
-                wanted += "_"
-            given[name] = wanted
-        return given[name]
-
-
 def _usual(request: Request, prefix: str) -> str:
     name = "_".join(request.words)
-    if request.role is Role.CONSTANT:
+    if request.role in (Role.CONSTANT, Role.TABLE):
         return re.sub(r"\W|^(?=\d)", "_", snake_case(name).upper())
     if request.role in (Role.MEMBER, Role.FUNCTION):
         name = snake_case(name)

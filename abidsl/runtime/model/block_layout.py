@@ -1,17 +1,13 @@
 """Sizes, alignments, strides and offsets under a block layout rule."""
 
-from collections.abc import Mapping
-from enum import StrEnum
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from .data_layout import MAX_TYPE_BYTES, TOO_LARGE, DataLayout, power_of_two_ceiling, round_up
+from .data_layout import MAX_TYPE_BYTES, TOO_LARGE, DataLayout
 from .errors import Error, did_you_mean
 from .types import Array, Matrix, Struct, Type, Vector
-
-
-class VectorAlign(StrEnum):
-    POWER_OF_TWO = "power_of_two"
-    ELEMENT = "element"
 
 
 class Footprint(NamedTuple):
@@ -23,25 +19,35 @@ class Footprint(NamedTuple):
     """Of a struct's members."""
 
 
+class BlockSteps(NamedTuple):
+    """A target's generated arithmetic."""
+
+    vector: Callable[[BlockLayout, Footprint, int], Footprint]
+    repeated: Callable[[BlockLayout, Footprint, int, int], Footprint]
+    member_offset: Callable[[BlockLayout, int, Footprint], int]
+    finished: Callable[[BlockLayout, int, int], Footprint]
+
+
 class BlockLayout(NamedTuple):
     """docs/spec-reference.md explains each key. The data layout gives only the scalars."""
 
     name: str
-    vector_align: VectorAlign = VectorAlign.POWER_OF_TWO
-    min_array_align: int = 1
-    min_matrix_align: int = 1
-    min_struct_align: int = 1
-    final_padding: bool = True
+    steps: BlockSteps
+    whole_vectors: bool
+    min_array_align: int
+    min_matrix_align: int
+    min_struct_align: int
+    final_padding: bool
+    boundary: int
 
     def footprint(self, scalars: DataLayout, type: Type) -> Footprint:
         match type:
             case Vector():
-                size = type.count * scalars.size(type.element)
-                is_whole = self.vector_align is VectorAlign.POWER_OF_TWO
-                align = power_of_two_ceiling(size) if is_whole else scalars.align(type.element)
-                return _checked(Footprint(size, align))
-            case Matrix(Vector(lane, rows), columns, row_major=True):
-                return self._repeated(scalars, Vector(lane, columns), rows, self.min_matrix_align)
+                lane = self.footprint(scalars, type.element)
+                return _checked(self.steps.vector(self, lane, type.count))
+            case Matrix(Vector(element, rows), columns, row_major=True):
+                row = Vector(element, columns)
+                return self._repeated(scalars, row, rows, self.min_matrix_align)
             case Array():
                 least = self.min_matrix_align if isinstance(type, Matrix) else self.min_array_align
                 return self._repeated(scalars, type.element, type.count, least)
@@ -52,11 +58,7 @@ class BlockLayout(NamedTuple):
         return Footprint(scalars.size(type), scalars.align(type))
 
     def _repeated(self, scalars: DataLayout, type: Type, count: int, least: int) -> Footprint:
-        element = self.footprint(scalars, type)
-        align = max(element.align, least)
-        stride = round_up(element.size, align)
-        trimmed = 0 if self.final_padding or not count else stride - element.size
-        return _checked(Footprint(stride * count - trimmed, align, stride))
+        return _checked(self.steps.repeated(self, self.footprint(scalars, type), count, least))
 
     def _struct(self, scalars: DataLayout, type: Struct) -> Footprint:
         if type.packed:
@@ -64,10 +66,9 @@ class BlockLayout(NamedTuple):
         offsets, end, align = [], 0, self.min_struct_align
         for member in type.members:
             footprint = self.footprint(scalars, member)
-            offsets.append(round_up(end, footprint.align))
+            offsets.append(self.steps.member_offset(self, end, footprint))
             end, align = offsets[-1] + footprint.size, max(align, footprint.align)
-        size = round_up(end, align) if self.final_padding else end
-        return _checked(Footprint(size, align, 0, tuple(offsets)))
+        return _checked(self.steps.finished(self, end, align)._replace(offsets=tuple(offsets)))
 
 
 def _checked(footprint: Footprint) -> Footprint:

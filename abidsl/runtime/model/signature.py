@@ -53,6 +53,8 @@ class Parameter:
     """The source language's number for a pointer's address space. 0 is none."""
     dead: bool = False
     """Whether the optimised kernel never reads it. It counts once `Function.stated` is given."""
+    omitted: bool = False
+    """Whether it stands for an argument of the source that the kernel lacks. Its type is unused."""
 
     def __post_init__(self) -> None:
         for given in (self.type, self.byval or self.type, self.byref or self.type):

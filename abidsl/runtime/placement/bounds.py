@@ -8,6 +8,7 @@ from ..model.launch import GroupLimits
 from ..model.signature import Function
 from .target import LaunchBound, Target
 
+_LIST = re.compile(r" *[0-9]{1,9} *(, *[0-9]{1,9} *){0,2}")
 _RANGE = re.compile(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *")
 
 
@@ -52,6 +53,9 @@ def _value(bound: LaunchBound, function: Function) -> tuple[int, ...]:
         return lanes
     if function.attributes.get(bound.flag_attribute or "", "false") != "false":
         return (1,)
+    if _LIST.fullmatch(text := function.attributes.get(bound.list_attribute or "", "")):
+        lanes = tuple(map(int, text.split(",")))
+        return () if lanes == bound.unset else lanes
     if found := _RANGE.fullmatch(function.attributes.get(bound.range_attribute or "", "")):
         least, most = map(int, found.groups())
         if 1 <= least <= most <= (bound.default or most):

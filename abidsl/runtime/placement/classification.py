@@ -1,140 +1,127 @@
-"""From a target's rules to one argument's kind, size and alignment."""
+"""The arguments that a target's generated rules have worked out, with their names and indices."""
 
-from ..model.arguments import Argument, Kind
-from ..model.data_layout import DataLayout, power_of_two_ceiling
-from ..model.errors import Error, Refusal
-from ..model.sources import Source
-from ..model.types import Array, Integer, Opaque, Pointer, Struct, Type, f32, f64
-from .rules import Context, Passed, Slot
-from .target import Companion, Target
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
-NO_LEGAL_INTEGER = "the target has no integer that is wide enough"
-COMPANION_SIZE = "its size is not the one that the runtime writes"
-NOT_A_NUMBER = (
-    "an implicit parameter must be a pointer, an integer of up to 64 bits, or a supplied float"
-)
+from ..model.arguments import Argument, Extension, Kind, changed
+from ..model.errors import Refusal
+from ..model.fields import Field
+from ..model.locations import Binding, InBuffer, Location
+from ..model.types import Array, Pointer, Struct
+from .plan import Slot
+from .rules import Context, Passed
+from .target import Target
 
 
-def classify(
-    target: Target, passed: Passed, context: Context, index: int, position: int
-) -> Argument:
-    """The argument has no offset yet. `position` counts all parameters, `index` the caller's."""
-    name = passed.parameter.name or f"arg{index}"
+def classify(target: Target, passed: Passed, context: Context, index: int) -> Argument:
+    """The argument has no offset. `index` counts the caller's arguments."""
+    slot = Slot()
     try:
-        return _classify(target, passed, context, name, index)
-    except Error as error:
-        raise Refusal(str(error), position, describe(name, passed)) from None
+        target.classify(context, passed, slot)
+    except Refusal as refusal:
+        name = describe(passed.name or f"arg{index}", passed)
+        raise Refusal(refusal.reason, passed.position, name) from None
+    return _declared(target, slot, passed, index)
+
+
+def deciding_rule(target: Target, passed: Passed, context: Context) -> str | None:
+    """The argument rule that takes the parameter, whether or not it is then refused."""
+    slot = Slot()
+    with suppress(Refusal):
+        target.classify(context, passed, slot)
+    return slot.rule
 
 
 def describe(name: str, passed: Passed) -> str:
     """How a refusal names an argument."""
     if passed.type_name:
-        return f"'{name}' ({f'{passed.access} ' if passed.access else ''}{passed.type_name})"
+        access = f"{passed.access} " if passed.access else ""
+        return f"'{name}' ({access}{passed.type_name})"
     return f"'{name}'" if isinstance(passed.type, Array | Struct) else f"'{name}' ({passed.type})"
 
 
-def declared_companion(target: Target, passed: Passed) -> Companion | None:
-    return next((c for c in target.companions if c.type_name == passed.type_name), None)
+def arguments(target: Target, slots: Iterable[Slot], passed: Sequence[Passed]) -> list[Argument]:
+    found: list[Argument] = []
+    owners: dict[int, str] = {}  # The caller's arguments, by position.
+    for slot in slots:
+        position = slot.position or 0
+        if slot.field is None:
+            argument = _declared(target, slot, passed[position], len(owners))
+            if argument.index is not None:
+                owners[position] = argument.name
+        else:
+            start = None if slot.offset is None else slot.offset - slot.field.offset
+            argument = field_argument(slot.field, start, slot.extension)
+            if slot.rule or slot.is_companion:
+                name = _owned_name(slot, owners) if slot.is_companion else slot.name
+                argument = changed(argument, name=name, rule=slot.rule, align=slot.align)
+        found.append(argument)
+    return found
 
 
-def _classify(target: Target, passed: Passed, context: Context, name: str, index: int) -> Argument:
-    layout = target.data_layout
-    if companion := declared_companion(target, passed):
-        size, align = companion.fields[-1].end, companion.fields[0].size
-        if layout.size(passed.type) != size:
-            raise Error(COMPANION_SIZE)
-        return Argument(name, None, Kind.IMPLICIT, None, size, align, rule=companion.name)
+def _owned_name(slot: Slot, owners: dict[int, str]) -> str:
+    for position in range(slot.position or 0, -1, -1):
+        if position in owners:
+            return f"{owners[position]}_{slot.name}"
+    return slot.name
 
-    verdict = target.kind_of(passed, context)
-    slot = target.slot_of(passed, context)
-    if reason := verdict.refuse or slot.refuse:
-        raise Error(reason)
 
-    given = passed.type if slot.as_pointer_to is None else Pointer(slot.as_pointer_to)
-    stored = _widen(layout, given) if slot.widen else given
-    kind = verdict.kind
-    is_implicit = kind is Kind.IMPLICIT
-    if is_implicit:
-        name = verdict.name or passed.parameter.name or verdict.rule
-        if not _can_be_implicit(given, verdict.source):
-            raise Error(NOT_A_NUMBER)
-    is_buffer = kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
-    # LLVM takes `align` for the pointee's even on an inline parameter, where it is the slot's.
-    pointee_align = verdict.pointee_align or passed.parameter.align or 1
+def _declared(target: Target, slot: Slot, passed: Passed, index: int) -> Argument:
+    is_ruled_implicit = slot.kind is Kind.IMPLICIT and not slot.is_companion
+    unnamed = slot.rule if is_ruled_implicit and slot.rule else f"arg{index}"
+    location: Location = None
+    if slot.bound:
+        location = Binding()
+    elif slot.offset is not None:
+        location = InBuffer(slot.offset)
+    is_buffer = slot.kind in (Kind.BUFFER, Kind.LOCAL_BUFFER)
     return Argument(
-        name,
-        None if is_implicit else index,
-        kind,
-        None,
-        0 if slot.bound or slot.dropped else _size(layout, stored, slot.size),
-        1 if slot.dropped else max(_align(layout, stored, slot, passed), slot.min_align),
-        type=passed.type if _fills(layout, passed.type, given) else given,
-        rule=verdict.rule,
-        slot_rule=slot.rule,
-        address_space=_space_name(target, passed.type) if is_buffer else None,
-        image=passed.type_name if kind is Kind.IMAGE and passed.is_image() else None,
-        access=verdict.access or passed.access if kind in (Kind.IMAGE, Kind.PIPE) else None,
-        pointee_align=pointee_align if kind is Kind.LOCAL_BUFFER else None,
-        api_size=None if slot.api_size is None else _size(layout, given, slot.api_size),
+        name=slot.name or unnamed,
+        index=None if slot.kind is Kind.IMPLICIT else index,
+        kind=slot.kind,
+        location=location,
+        size=slot.size,
+        align=slot.align,
+        type=None if slot.is_companion else slot.type,
+        rule=slot.rule,
+        slot_rule=slot.slot_rule,
+        address_space=_space_name(target, passed) if is_buffer else None,
+        image=passed.type_name if slot.kind is Kind.IMAGE and passed.is_image() else None,
+        access=slot.access,
+        pointee_align=slot.pointee_align,
+        api_size=slot.api_size,
         extension=slot.extension,
-        source=verdict.source,
-        lane=verdict.lane,
-        constant=verdict.constant,
-        is_declared=is_implicit or None,
-        bound=slot.bound,
+        source=slot.source,
+        lane=slot.lane,
+        constant=slot.constant,
+        formula=slot.formula,
+        is_declared=is_ruled_implicit or None,
         is_used=False if slot.dropped else None,
     )
 
 
-def _can_be_implicit(type: Type, source: Source | None) -> bool:
-    if type in (f32, f64):
-        return source is Source.SUPPLIED
-    return isinstance(type, Pointer) or (isinstance(type, Integer) and type.bits <= 64)
-
-
-def _fills(layout: DataLayout, declared: Type, given: Type) -> bool:
-    """Whether the declared type still describes a slot that a rule made a pointer's."""
-    if isinstance(declared, Integer | Pointer):
-        return layout.bits(declared) == layout.bits(given)
-    return isinstance(declared, Opaque)
-
-
-def _widen(layout: DataLayout, type: Type) -> Type:
-    if not isinstance(type, Integer):
-        return type
-    for bits in layout.legal_integers:
-        if bits >= type.bits:
-            return Integer(bits)
-    raise Error(NO_LEGAL_INTEGER)
-
-
-def _size(layout: DataLayout, type: Type, measure: int | str) -> int:
-    if isinstance(measure, int):
-        return measure
-    if measure == "alloc":
-        return layout.size(type)
-    stored = layout.store_size(type)
-    return stored if measure == "store" else power_of_two_ceiling(stored)
-
-
-def _align(layout: DataLayout, type: Type, slot: Slot, passed: Passed) -> int:
-    if isinstance(slot.align, int):
-        return slot.align
-    natural = layout.align(type)
-    natural = min(natural, slot.max_align or natural)
-    match slot.align:
-        case "attribute":
-            return passed.parameter.align or natural
-        case "larger":
-            return max(passed.parameter.align or 1, natural)
-        case "stack_attribute":
-            return passed.parameter.stack_align or natural
-        case "natural":
-            return natural
-
-
-def _space_name(target: Target, type: Type) -> str | None:
-    if not isinstance(type, Pointer):
+def _space_name(target: Target, passed: Passed) -> str | None:
+    if not isinstance(passed.type, Pointer):
         return None
-    space = target.address_space(type.address_space)
-    return space.name if space else f"{type.address_space:d}"
+    space = target.address_space(passed.type.address_space)
+    return space.name if space else f"{passed.type.address_space:d}"
+
+
+@lru_cache(maxsize=4096)
+def field_argument(field: Field, start: int | None, extension: Extension | None) -> Argument:
+    return Argument(
+        name=field.name,
+        index=None,
+        kind=Kind.IMPLICIT,
+        location=None if start is None else InBuffer(start + field.offset),
+        size=field.size,
+        align=field.size,
+        type=field.type,
+        api_size=field.size if extension else None,
+        extension=extension,
+        source=field.source,
+        lane=field.lane,
+        constant=field.constant,
+        formula=field.formula,
+    )

@@ -1,14 +1,10 @@
 """The tables and functions that a generated module fills in for one target."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from fnmatch import translate
-from functools import cache
+from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..model.address_spaces import AddressSpaceInfo, find_address_space
 from ..model.annotations import AnnotationKey
@@ -20,21 +16,10 @@ from ..model.fields import Field
 from ..model.images import Image, find_image
 from ..model.pipes import PipeBuiltin
 from ..model.records import Route
-from ..model.signature import Access, Function
 from ..records import Record
-
-if TYPE_CHECKING:
-    from .rules import Context, Passed, Slot, Verdict
-
-
-def matches(text: str, *patterns: str) -> bool:
-    """Whether any pattern fits. Only `*` and `?` are special."""
-    return _compile(patterns).match(text) is not None
-
-
-@cache
-def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(translate(p.replace("[", "[[]")) for p in patterns) or "(?!)")
+from .patterns import matches
+from .plan import Group, Plan, Slot
+from .rules import Context, Passed, Spelling
 
 
 class Detection(NamedTuple):
@@ -58,14 +43,6 @@ class Detection(NamedTuple):
         return None
 
 
-class Spelling(NamedTuple):
-    """What an IR type stands for in the source language."""
-
-    type_name: str = ""
-    access: Access | None = None
-    qualifier: str | None = None
-
-
 class KernelMarks(NamedTuple):
     """Any one of these makes a defined function a kernel."""
 
@@ -86,6 +63,8 @@ class ArgumentMetadata(NamedTuple):
     access: tuple[str, ...] = ()
     qualifiers: tuple[str, ...] = ()
     source_space: tuple[str, ...] = ()
+    omitted: tuple[str, ...] = ()
+    """This one has an entry for each of the source's arguments: whether the kernel lacks it."""
 
 
 class Family(NamedTuple):
@@ -93,20 +72,6 @@ class Family(NamedTuple):
 
     name: str
     patterns: tuple[str, ...]
-    base: int = 0
-    """The address, as far as alignment goes, of the first argument."""
-    base_up_to: int | None = None
-    """The base is 0 for arguments that take more than this when laid out from 0."""
-
-
-class Limit(NamedTuple):
-    size: int
-    reason: str
-    family: str | None = None
-    """The only processors that it holds for."""
-    feature: str | None = None
-    """With `below`: it only holds where `target-features` has `+<feature><n>`, n < below."""
-    below: int = 0
 
 
 class DeviceLimit(NamedTuple):
@@ -132,20 +97,6 @@ class Block(NamedTuple):
     route: Route | None = None
 
 
-class Companion(NamedTuple):
-    """Implicit arguments without fixed offsets: after the one that they describe, or trailing."""
-
-    name: str
-    type_name: str
-    """A declared parameter of this type is the companion itself."""
-    fields: tuple[Field, ...]
-    extension: Extension | None = None
-    align: int = 0
-    """Of a trailing one, whose lanes together are padded to a multiple of it."""
-    is_repeated: bool = False
-    """Whether a trailing one is there for each parameter that `Target.is_inserted` picks."""
-
-
 class LocalMemory(NamedTuple):
     address_space: int
     raise_align_up_to: int = 1
@@ -166,6 +117,8 @@ class LaunchBound(NamedTuple):
     flag_attribute: str | None = None
     range_attribute: str | None = None
     default: int | None = None
+    list_attribute: str | None = None
+    unset: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -189,7 +142,8 @@ class Target:
     """Patterns of the functions that conditions ask about."""
     default_cpu: str | None
     families: tuple[Family, ...]
-
+    reads_family: bool
+    """Whether a layout can depend on which it is."""
     fixed_offsets: bool
     """Whether IR alone tells them."""
     offsets: str = "fixed"
@@ -197,35 +151,41 @@ class Target:
     facts: tuple[str, ...] = ()
     """What a caller can state about a kernel."""
     appends_local_variables: bool = False
-    inline: tuple[str, ...]
+    inline: tuple[str, ...] = ()
     """Which of `byval` and `byref` put the pointee in the buffer."""
-    min_align: int
-    min_buffer_align: int | None
-    size_multiple: int
-    limits: tuple[Limit, ...]
+    min_buffer_align: int | None = None
+    size_multiple: int = 1
     header: Block
     implicit: Block
-    implicit_since_llvm: int | None
+    implicit_since_llvm: int | None = None
     """IR from an older clang does not predict its implicit arguments."""
-    companions: tuple[Companion, ...]
-    trailing: tuple[Companion, ...] = ()
-    local_memory: LocalMemory | None
-    launch_bounds: tuple[LaunchBound, ...]
+    groups: tuple[Group, ...] = ()
+    """The implicit arguments that lie in neither block."""
+    local_memory: LocalMemory | None = None
+    launch_bounds: tuple[LaunchBound, ...] = ()
     block_layouts: Mapping[str, BlockLayout] = field(default_factory=dict)
     device_limits: tuple[DeviceLimit, ...] = ()
-
     constant_spaces: tuple[int, ...]
     pipes: Mapping[str, PipeBuiltin]
     records: Mapping[str, Record]
+    most_for_each: int = 1
+    """The most arguments that a parameter can give,"""
+    most_besides: int = 0
+    """and that a kernel can have besides."""
 
-    kind_of: Callable[[Passed, Context], Verdict]
-    slot_of: Callable[[Passed, Context], Slot]
-    has_implicit: Callable[[Context], bool]
-    is_listed: Callable[[Field, Context], bool]
-    is_inserted: Callable[[Companion, Passed, Context], bool]
+    classify: Callable[[Context, Passed, Slot], None]
+    lay_out: Callable[[Context, Plan], None]
+    # Steps of `lay_out`, for a kernel whose slots come from a file.
+    place: Callable[[Context, Plan], None] | None = None
+    has_block: Callable[[Context], bool] | None = None
+    """Without it, every kernel has the implicit block."""
+    add_block: Callable[[Context, Plan, int], None] | None = None
 
-    def has_offsets(self, function: Function) -> bool:
-        return self.fixed_offsets or (self.offsets == "stated" and function.stated is not None)
+    @cached_property
+    def fields(self) -> dict[str, tuple[Field, Group]]:
+        """Every implicit argument that the rules can add to a plan, by name."""
+        groups = (Group(self.implicit.fields, self.implicit.extension), *self.groups)
+        return {field.name: (field, group) for group in groups for field in group.fields}
 
     def address_space(self, key: str | int) -> AddressSpaceInfo | None:
         return find_address_space(self.address_spaces, key)

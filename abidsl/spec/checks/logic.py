@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...runtime.placement.target import matches
+from ...runtime.placement.patterns import matches
 from ..conditions import AllOf, AnyParameter, Condition, Key, Not, Test, tests_in
 
 MAX_STEPS = 200_000
