@@ -15,13 +15,13 @@ from .tree import INDEX, U8, U64, Expression, Failure, Field, Origin, Passing, P
 _LANES = tree.Sequence(U64, length=3)
 LAUNCH = tree.Struct(
     tree.Named("Launch"),
-    "The geometry of one launch. Sizes count work-items.",
+    "The geometry of one launch. Sizes count work-items, and bytes of local memory.",
     (
         Field("dimensions", INDEX, "From 1 to 3. The lanes past it are ignored."),
         Field("global_size", _LANES),
         Field("local_size", _LANES),
         Field("global_offset", _LANES),
-        Field("dynamic_local_size", U64, "The bytes for the kernel's unsized local array."),
+        Field("dynamic_local_size", U64),
     ),
 )
 LEFT_TO_CALLER = (rt.Source.SUPPLIED, rt.Source.LOCAL_BLOCKS_SIZE)

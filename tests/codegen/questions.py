@@ -56,7 +56,10 @@ class Questions:
         type, type_name = self.type(), self.sometimes(0.2, names, "")
         if companion := self.sometimes(0.06, self.spec.companions):
             lanes = self.sometimes(0.1, [1], len(companion.lanes) or 1)
-            type, type_name = t.array(t.integer(int(companion.type[1:])), lanes), companion.type_name
+            type, type_name = (
+                t.array(t.integer(int(companion.type[1:])), lanes),
+                companion.type_name,
+            )
         if inline or spelled:
             type = t.opaque(spelled) if spelled.startswith("target") else t.pointer(1)
         plain = set(self.words(Key.ATTRIBUTE)) - {"byval", "byref", "align", "alignstack"}

@@ -26,6 +26,7 @@ _LEFT_OUT: dict[type, tuple[str, ...]] = {
         "doc",
         "evidence",
         "detection",
+        "min_buffer_align",
         "size_multiple",
         "implicit_since_llvm",
         "block_layouts",

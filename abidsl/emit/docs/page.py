@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ...spec import model
 from ...spec.conditions import Condition
+from ...spec.own import is_detected
 from ..tables import Tables
 from . import conditions as prose
 from .literals import code, codes, table, text
@@ -43,7 +44,7 @@ def _facts(rows: Iterable[tuple[str, object]]) -> str:
 
 def overview(spec: model.Spec) -> str:
     detect = spec.detect
-    found = prose.series(map(code, detect.triple), "or")
+    found = prose.series(map(code, detect.triple), "or") if is_detected(spec) else ""
     if found and detect.module_flag:
         flags = (f"{code(flag)} = {value}" for flag, value in detect.module_flag)
         found += f", with the module flag {prose.series(flags)}"

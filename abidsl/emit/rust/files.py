@@ -1,7 +1,5 @@
 """The Rust module of a target, and its snippets."""
 
-from dataclasses import replace
-
 from ...lower import tree
 from ...lower.blocks import Blocks, rule_values
 from ...lower.launches import filler
@@ -35,12 +33,8 @@ def target_files(tables: Tables, job: Job) -> Files:
 
 def _module(page: Page) -> str:
     names, types = page.naming(CONVENTIONS), page.types(page.section)
-    # A struct's `new` has its constants, and its `from_launch` calls one of these.
-    initializers = [
-        replace(function, is_public=False, doc="")
-        for function in page.initializers(types)
-        if function.failure is tree.Failure.FLAG
-    ]
+    # A struct's `new` has its constants already.
+    initializers = [f for f in page.initializers(types) if f.failure is tree.Failure.FLAG]
     context = page.context(
         names,
         heading=page.job.heading(literals.comment),

@@ -62,12 +62,32 @@ class RustPrinter(Printer):
                 text += f"    {field.type.counter}: usize,\n"
         return text + "}\n"
 
+    def constructor(self, function: tree.Function, name: str) -> str:
+        """As an associated function of its result's type."""
+        assert function.result
+        self.shared.update(tree.closure([function])[:-1])
+        self._function = function
+        lines = [*doc(function.doc, 4).splitlines(), *self._signature(function, name, "    ")]
+        lines += [*self._block(function.body, 2), "    }", "}"]
+        opening = f"{self.item}impl {self.type_of(function.result.type)} {{\n"
+        return opening + "".join(f"{line}\n" for line in lines)
+
     def initials(self, struct: tree.Struct, first: int, indent: int) -> str:
         """A line for each member from the `first` on, with its initial value."""
         fields = struct.fields[first:]
         return "".join(f"{' ' * indent}{f.name}: {self.text(initial(f))},\n" for f in fields)
 
     def _definition(self, function: tree.Function) -> Iterator[str]:
+        yield from doc(function.doc).splitlines()
+        can_succeed = any(isinstance(node, tree.Return) for node in tree.walk(function.body))
+        if function.failure is not Failure.NEVER and not can_succeed:
+            yield "#[allow(unused, clippy::needless_return)] // It always refuses."
+        yield self.item.strip() if function.is_public else "#[rustfmt::skip]"
+        yield from self._signature(function, self.name_of(function), "")
+        yield from self._block(function.body, 1)
+        yield "}"
+
+    def _signature(self, function: tree.Function, name: str, margin: str) -> list[str]:
         parameters = []
         for parameter in function.parameters:
             if parameter.passing is not Passing.RESULT:
@@ -76,25 +96,14 @@ class RustPrinter(Printer):
                 parameters.append(f"{unused}{parameter.name}: {type}")
         given = function.result.type if function.result else function.returns
         value = self.type_of(given) if given else "()"
-        wrapped = {
-            Failure.REASON: f"Result<{value}, &'static str>",
-            Failure.FLAG: f"Option<{value}>",
-        }
-        returns = wrapped.get(function.failure, value)
+        forms = {Failure.REASON: "Result<{}, &'static str>", Failure.FLAG: "Option<{}>"}
+        returns = forms.get(function.failure, "{}").format(value)
         qualifiers = ("pub " if function.is_public else "") + ("const " if function.is_pure else "")
-        opening = f"{qualifiers}fn {self.name_of(function)}("
+        opening, listed = f"{margin}{qualifiers}fn {name}(", ", ".join(parameters)
         closing = ") {" if returns == "()" else f") -> {returns} {{"
-        yield from doc(function.doc).splitlines()
-        can_succeed = any(isinstance(node, tree.Return) for node in tree.walk(function.body))
-        if function.failure is not Failure.NEVER and not can_succeed:
-            yield "#[allow(unused)] // It always refuses."
-        yield from self.item.splitlines() if function.is_public else ["#[rustfmt::skip]"]
-        line = opening + ", ".join(parameters) + closing
-        yield from (
-            [line] if len(line) <= WIDTH else [opening, f"    {', '.join(parameters)},", closing]
-        )
-        yield from self._block(function.body, 1)
-        yield "}"
+        if len(opening + listed + closing) <= WIDTH:
+            return [opening + listed + closing]
+        return [opening, f"{margin}    {listed},", margin + closing]
 
     def _comment(self, text: str, indent: int) -> str:
         return comment(text, indent)
@@ -127,7 +136,7 @@ class RustPrinter(Printer):
             case tree.If():
                 yield from self._if(statement, depth, margin)
             case tree.Select(key, cases, otherwise):
-                opening, closing = self._leaving(statement, depth)
+                opening, closing = self._leaving(statement)
                 yield f"{margin}{opening}match {self.text(key)} {{"
                 yield from (f"{margin}    {self.text(k)} => {self.text(v)}," for k, v in cases)
                 yield f"{margin}    _ => {self.text(otherwise)},"
@@ -139,23 +148,23 @@ class RustPrinter(Printer):
             case tree.Skip():
                 yield f"{margin}continue;"
             case tree.Refuse(reason):
-                opening, closing = self._leaving(statement, depth)
+                opening, closing = self._leaving(statement)
                 has_reason = self._function.failure is Failure.REASON
                 refusal = f"Err({self.text(reason)})" if has_reason else "None"
                 yield f"{margin}{opening}{refusal}{closing}"
             case tree.Return(None):
-                opening, closing = self._leaving(statement, depth)
+                opening, closing = self._leaving(statement)
                 result = self._function.result
                 forms = {Failure.REASON: "Ok({})", Failure.FLAG: "Some({})", Failure.NEVER: "{}"}
                 given = forms[self._function.failure].format(result.name if result else "()")
                 yield f"{margin}{opening}{given}{closing}"
             case tree.Return(tree.Expression() as value):
-                opening, closing = self._leaving(statement, depth)
+                opening, closing = self._leaving(statement)
                 yield from self._around(margin + opening, value, closing, len(margin) + 4)
 
-    def _leaving(self, statement: tree.Statement, depth: int) -> tuple[str, str]:
+    def _leaving(self, statement: tree.Statement) -> tuple[str, str]:
         """What goes around a value that is returned. A function's last needs nothing."""
-        is_last = depth == 1 and statement is self._function.body[-1]
+        is_last = statement is self._function.body[-1] and not isinstance(statement, tree.Refuse)
         return ("", "") if is_last else ("return ", ";")
 
     def _if(self, statement: tree.If, depth: int, margin: str) -> Iterator[str]:
