@@ -68,14 +68,13 @@ def _is_possible() -> tree.Function:
 
 
 def _source_value() -> tree.Function:
-    source, is_used = Variable(b.enum_type(rt.Source), "source"), Variable(Plain.BOOL, "is_used")
+    source, is_used = Variable(b.enum_type(rt.Source), "source"), b.binary(_lane, "<", _dimensions)
     values = {name: _parsed(ast.parse(text, mode="eval").body) for name, text in FORMULAS.items()}
     values[rt.Source.DIMENSIONS] = b.widened(_dimensions)
     values[rt.Source.DYNAMIC_LOCAL_SIZE] = b.member(_launch, LAUNCH, "dynamic_local_size")
     return b.function(
         "launch_value",
         (_launch, source, _lane),
-        b.let(is_used, b.binary(_lane, "<", _dimensions)),
         b.let(_size, b.choice(is_used, _in_lane("global_size"), 1)),
         b.let(_local, b.choice(is_used, _in_lane("local_size"), 1)),
         b.let(_offset, b.choice(is_used, _in_lane("global_offset"), 0)),

@@ -94,13 +94,13 @@ PLAN = tree.Struct(
 )
 FIELD = tree.Struct(
     Named("Field"),
-    "Where an implicit argument lies in its block, and where its value comes from.",
+    "Where an implicit argument lies in its block, and the source and lane of its value.",
     (
         Field("name", Plain.WORD),
         Field("offset", U32),
         Field("size", U32),
         Field("source", b.enum_type(rt.Source)),
-        Field("lane", INDEX, "The dimension that the source is read in."),
+        Field("lane", INDEX),
         Field("constant", U64),
     ),
 )

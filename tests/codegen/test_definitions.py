@@ -9,7 +9,7 @@ from abidsl.targets import catalog
 from tests import tools
 
 RUNTIME = "".join(p.read_text() for p in (tools.ROOT / "templates/cpp/runtime").glob("*.j2"))
-MEMBER = re.compile(r"^  \b(?:[\w:<>& ]+?[ &](\w+)(?: = .*)?|\w+ \(&(\w+)\).*);", re.MULTILINE)
+MEMBER = re.compile(r"^  \b(?:[\w:<>& ]+?[ &](\w+)(?: = .*)?|[\w:]+ \(&(\w+)\).*);", re.MULTILINE)
 KEYED = ("Spelling", "Route", "PointerShape")
 """Python holds these in mappings. In C++ the key is the first member."""
 

@@ -155,7 +155,7 @@ const _: () = {
         global_offset: [0; 3],
         dynamic_local_size: 0,
     };
-    assert!(matches!(ImplicitBlock::from_launch(&launch), Some(block) if block.block_count_x == 15));
+    assert!(matches!(ImplicitBlock::from_launch(&launch), Some(b) if b.block_count_x == 15));
     assert!(amdhsa_v5_address_spaces::AddressSpace::Local.null() == 0xffff_ffff);
     assert!(matches!(nvptx_cuda_annotations::find_annotation("maxntidy"), Some(k) if k.lane == 1));
 };

@@ -82,8 +82,11 @@ class RustPrinter(Printer):
         can_succeed = any(isinstance(node, tree.Return) for node in tree.walk(function.body))
         if function.failure is not Failure.NEVER and not can_succeed:
             yield "#[allow(unused, clippy::needless_return)] // It always refuses."
-        yield self.item.strip() if function.is_public else "#[rustfmt::skip]"
-        yield from self._signature(function, self.name_of(function), "")
+        if function.is_public:
+            yield self.item.strip()
+        opening = "" if function.is_public else "#[rustfmt::skip] "
+        first, *rest = self._signature(function, self.name_of(function), "")
+        yield from (opening + first, *rest)
         yield from self._block(function.body, 1)
         yield "}"
 
