@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...runtime import Kernel, matches
 from ...runtime.model import types
-from ...runtime.placement.offsets import READ_ELSEWHERE
+from ...runtime.placement.reasons import READ_ELSEWHERE
 from ..differences import Difference
 from .samples import Sample, Setting
 from .shapes import parts, values

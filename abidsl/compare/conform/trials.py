@@ -9,6 +9,7 @@ from ...kernels.module import Module
 from ...llvm_text import signatures
 from ...llvm_text.module import PrintedModule
 from ...runtime import Error, Kernel, Parameter, Refusal, Target, layout
+from ...runtime.placement.reasons import PAST_LIMIT
 from ..answers import lists_arguments
 from ..differences import Comparison, Difference, compare_kernels
 from ..toolchain import Rejection
@@ -134,23 +135,22 @@ class Examiner:
             is_excused &= reason.startswith(DELIBERATE_REFUSALS)
         else:
             # A rule may refuse what its runtime cannot pass, but a limit is about the compiler.
-            is_excused = all(reason != limit.reason for limit in target.limits)
+            is_excused = not reason.startswith(PAST_LIMIT)
         if is_excused:
             return Outcome(Result.SPEC_REFUSES, reason)
         return Outcome(Result.MISMATCH, f"the compiler takes what the spec refuses: {error}")
 
 
 def _layouts(target: Target, module: PrintedModule) -> Iterator[tuple[str, Kernel | Error]]:
-    if lists_arguments(target.triple or ""):
-        # Metadata can confirm a slot even where the code reads from elsewhere.
-        slot_of = target.slot_of
-        target = replace(target, slot_of=lambda p, k: slot_of(p, k)._replace(read_align=1))
+    # Metadata can confirm a slot even where the code reads from elsewhere.
+    checks_reads = not lists_arguments(target.triple or "")
     for signature in signatures.kernels(module, target):
         try:
             if signature.error:
                 raise Error(signature.error)
             # Where offsets wait for facts, these are those of a kernel for which none holds.
             function = replace(signature.function, stated=())
-            yield signature.name, layout(target, signature.parameters, function)
+            kernel = layout(target, signature.parameters, function, checks_reads=checks_reads)
+            yield signature.name, kernel
         except Error as error:
             yield signature.name, error
