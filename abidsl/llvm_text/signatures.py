@@ -14,6 +14,7 @@ from .local_memory import LocalUse, address_of, named_after
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
+from .omissions import with_omitted
 from .parameters import local_name, parse_parameter, read_parameter
 from .pointees import Pointee
 from .tokens import unquote
@@ -160,6 +161,9 @@ class _KernelReader:
             except Error as error:
                 raise Error(f"argument {name or f'arg{index}'}: {error}") from None
             parameters.append(parameter)
+        for key in self._target.argument_metadata.omitted:
+            if flags := self._metadata(kernel, key):
+                return with_omitted(parameters, key, flags)
         return tuple(parameters)
 
     def _build_parameter(
@@ -198,6 +202,8 @@ class _KernelReader:
         """
         columns, stale = [], {}
         for sort, keys in self._target.argument_metadata._asdict().items():
+            if sort == "omitted":
+                continue
             kind = int if sort == "source_space" else str
             found = ((key, self._metadata(kernel, key)) for key in keys)
             key, values = next(((k, v) for k, v in found if v is not None), ("", ()))

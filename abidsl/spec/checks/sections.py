@@ -2,7 +2,7 @@
 
 from ...runtime.model.data_layout import DataLayout
 from ...runtime.model.errors import Error
-from ...runtime.placement.target import matches
+from ...runtime.placement.patterns import matches
 from ..conditions import Key, Test
 from ..diagnostics import Code, quote
 from ..model import Annotation, Slot
