@@ -13,8 +13,8 @@ from ..runtime import Argument, Error, Function, Kernel, Kind, Parameter, Refusa
 from ..runtime.model import types
 from ..runtime.model.arguments import renumbered
 from ..runtime.model.data_layout import round_up
-from ..runtime.placement.classification import classify
-from ..runtime.placement.offsets import family_name, field_argument
+from ..runtime.placement.classification import classify, deciding_rule, field_argument
+from ..runtime.placement.offsets import block_fields, family_name
 from ..runtime.placement.rules import Context, Passed
 from ..spec.conditions import Key, tests_in
 from ..spec.model import Entry, Spec
@@ -25,7 +25,7 @@ _ANSWERABLE = (
     *(Key.NAME, Key.POSITION, Key.PROCESSOR),
 )
 """The tests that a file can answer, or that `_possible_types` shows it cannot."""
-_FILLING = ("source", "lane", "constant")
+_FILLING = ("source", "lane", "constant", "formula")
 _IMPLICIT = (
     *("name", "index", "kind", "rule", "address_space", "pointee_align", "is_declared"),
     *_FILLING,
@@ -141,27 +141,28 @@ class _Layer:
     def _outcome(
         self, slot: Argument, passed: Passed, context: Context, position: int
     ) -> Argument | Refusal:
-        verdict = self._target.kind_of(passed, context)
-        if verdict.rule not in self._rules:
+        rule = self._rules.get(deciding_rule(self._target, passed, context) or "")
+        if rule is None:
             return slot
         # The file has a handle's kind, but not what an earlier rule would have told it by.
-        if slot.kind in _HANDLES and slot.kind in self._kinds_before[verdict.rule]:
+        if slot.kind in _HANDLES and slot.kind in self._kinds_before[rule.name]:
             return slot
-        if verdict.refuse:
-            return Refusal(verdict.refuse, position, f"'{slot.name}'")
+        if rule.then.refuse:
+            return Refusal(rule.then.refuse, position, f"'{slot.name}'")
         try:
-            ruled = classify(self._target, passed, context, slot.index or 0, position)
+            ruled = classify(self._target, passed, context, slot.index or 0)
         except Refusal as refusal:
             return refusal
         if ruled.index is None:
             return replace(slot, shape=None, **{fact: getattr(ruled, fact) for fact in _IMPLICIT})
         is_block = ruled.kind is Kind.LOCAL_BUFFER
+        pointee_align = rule.then.pointee_align or slot.pointee_align or 1
         return replace(
             slot,
             kind=ruled.kind,
             rule=slot.rule and ruled.rule,  # `diff` tells IR from a binary by it.
             access=ruled.access,
-            pointee_align=verdict.pointee_align or slot.pointee_align or 1 if is_block else None,
+            pointee_align=pointee_align if is_block else None,
         )
 
     def _with_fields(self, kernel: Kernel, context: Context) -> Kernel:
@@ -178,17 +179,17 @@ class _Layer:
             # A kernel may have no block, or a part of one.
             room = max(room, block.size) if room >= self._base.implicit.size else room
         else:
-            room = block.size if target.has_implicit(context) else 0
+            has_block = target.has_block is None or target.has_block(context)
+            room = block.size if has_block else 0
         if room <= 0 or kernel.size is None:
             return kernel
+        wanted = block_fields(target, context, room)
         for field in (field for field in block.fields if field.name in self._fields):
             added = field_argument(field, start, block.extension)
             if listed := appended.get(field.name):
                 filling = {fact: getattr(added, fact) for fact in _FILLING}
                 appended[field.name] = replace(listed, **filling)
-            elif (field.end <= room or not block.omit_past_size) and target.is_listed(
-                field, context
-            ):
+            elif field.name in wanted:
                 if other := overlapped(added, (*declared, *appended.values())):
                     raise Refusal(f"the field '{added.name}' overlaps '{other.name}'")
                 appended[field.name] = added
