@@ -236,7 +236,10 @@ def first_of(branches: Iterable[tuple[Expression, Statements]]) -> Block:
             kept.append((condition, block(statements)))
     while kept and not otherwise and not kept[-1][1]:
         kept.pop()
-    return (tree.If(tuple(kept), otherwise),) if kept else otherwise
+    early: list[Statement] = []  # A branch that leaves needs no `else`.
+    while kept and leaves(kept[0][1]):
+        early.append(tree.If((kept.pop(0),)))
+    return (*early, tree.If(tuple(kept), otherwise)) if kept else (*early, *otherwise)
 
 
 def for_each(
