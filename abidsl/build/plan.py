@@ -78,9 +78,14 @@ class Request:
         """The words of a command that find the spec, which is at `path`, and its parents."""
         own, *parents = spec.files
         # By name, a spec is found in the default folder or else among the shipped ones.
-        yield from ("--target", spec.name) if path == f"specs/{own.name}" else (path,)
+        is_found = path == f"specs/{own.name}" or own.parent == locations.LAYERS
+        if not is_found:
+            yield path
+        if is_found or spec.stated_version:
+            version = f"@{spec.stated_version}" if spec.stated_version else ""
+            yield from ("--target", spec.name + version)
         for folder in dict.fromkeys(file.parent for file in parents):
-            if folder not in (own.parent, locations.SPECS):
+            if folder not in (own.parent, locations.SPECS, locations.LAYERS):
                 yield from ("--specs", _relative_path(folder, self.folder))
 
 
@@ -143,7 +148,7 @@ def _flattened(files: Files) -> Files:
 
 def _relative_path(source: Path, folder: Path) -> str:
     """From the folder that holds both the source and the output, so that a checkout can move."""
-    if source.parent == locations.SPECS:
-        return f"specs/{source.name}"
+    if source.parent in (locations.SPECS, locations.LAYERS):
+        return f"{source.parent.name}/{source.name}"
     shared = Path(os.path.commonpath([source, folder.resolve()]))
     return source.name if shared == shared.parent else source.relative_to(shared).as_posix()
