@@ -1,6 +1,5 @@
 """Which files a run generates, and what is in them."""
 
-import os
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -150,5 +149,7 @@ def _relative_path(source: Path, folder: Path) -> str:
     """From the folder that holds both the source and the output, so that a checkout can move."""
     if source.parent in (locations.SPECS, locations.LAYERS):
         return f"{source.parent.name}/{source.name}"
-    shared = Path(os.path.commonpath([source, folder.resolve()]))
-    return source.name if shared == shared.parent else source.relative_to(shared).as_posix()
+    for shared in source.parents[:-1]:
+        if folder.resolve().is_relative_to(shared):
+            return source.relative_to(shared).as_posix()
+    return source.name
