@@ -30,6 +30,15 @@ def _binds(fact: str, old: Kernel, new: Kernel) -> bool:
         case "private_segment_size":
             sizes = old.dispatch.private_segment_size or 0, new.dispatch.private_segment_size or 0
             return fills_packet and sizes[1] > sizes[0]
+        case "dynamic_local_size" | "global_scratch_size" | "profile_scratch_size":
+            return int(new.dispatch.known()[fact]) > int(old.dispatch.known()[fact])
+        case "global_scratch_align" | "profile_scratch_align":
+            return int(old.dispatch.known()[fact]) % int(new.dispatch.known()[fact] or 1) != 0
+        case "cooperative":
+            return bool(new.dispatch.cooperative)
+        case "overlaps_previous":
+            # A kernel that no longer expects to overlap does not wait for the one before it.
+            return not new.dispatch.overlaps_previous
         case "dynamic_stack":
             # No driver can know how deep a recursion goes, so the launcher has to set a limit.
             return bool(new.dispatch.dynamic_stack)
