@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from math import inf
 
 from ...runtime import Argument, Kernel, Kind, Source
 from ...runtime.model import types
+from ...runtime.model.shapes import Scalar
 from .changes import Change, Code, Finding, Impact, was
 from .members import is_complete, member_changes
 from .pointees import Pointees
@@ -16,6 +18,7 @@ _FACTS = {
     "address_space": Code.ADDRESS_SPACE_CHANGED,
     "image": Code.KIND_CHANGED,
     "access": Code.KIND_CHANGED,
+    "tensor_map": Code.KIND_CHANGED,
     "api_size": Code.ARGUMENT_RESIZED,
     "extension": Code.ARGUMENT_RETYPED,
 }
@@ -136,6 +139,8 @@ def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[Findin
         return
     for fact, code in _FACTS.items():
         yield from _known(code, getattr(a, fact), getattr(b, fact), fact.replace("_", " "))
+    if isinstance(a.shape, Scalar) and isinstance(b.shape, Scalar):
+        yield from _assumptions(a.shape, b.shape)
     members = member_changes(a.shape, b.shape) if a.shape and b.shape else []
     yield from members
     is_explained = any(code.impact is Impact.BINARY for code, _ in members)
@@ -143,6 +148,18 @@ def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[Findin
         found = type_change(a.type, old.data_layout, b.type, new.data_layout)
         if found and (found[0] is not Code.ARGUMENT_REGROUPED or (a.rule and b.rule)):
             yield found
+
+
+def _assumptions(old: Scalar, new: Scalar) -> Iterator[Finding]:
+    """What the compiler took for granted about the value."""
+    multiples = old.multiple_of or 1, new.multiple_of or 1
+    if multiples[0] != multiples[1]:
+        code = Code.LIMIT_TIGHTENED if multiples[0] % multiples[1] else Code.LIMIT_LOOSENED
+        yield code, was(*multiples, subject="what it must be a multiple of")
+    if old.reach != new.reach:
+        shrank = (new.reach or inf) < (old.reach or inf)
+        code = Code.LIMIT_TIGHTENED if shrank else Code.LIMIT_LOOSENED
+        yield code, was(old.reach, new.reach, subject="the limit on the bytes behind it")
 
 
 def _believed(argument: Argument, kernel: Kernel, other: Argument) -> Argument:
