@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...runtime.model.shapes import Encoding, Scalar, Shape, Struct
 from ...runtime.packing.floats import FLOATS
 from ...runtime.packing.members import is_anonymous, is_named, parts
+from ...runtime.packing.pointees import describes_array, is_complex
 from ...runtime.packing.printing import is_plain
 from ..scope import Scope
 from . import literals
@@ -37,6 +38,12 @@ class Annotations:
 
     def of(self, shape: Shape, stem: str, holder: str) -> str:
         """`stem` is the function's, and `holder` names a struct whose type has no name."""
+        if describes_array(shape):
+            return "Pointer"
+        plain = self._plain(shape, stem, holder)
+        return f"complex | {plain}" if is_complex(shape) else plain
+
+    def _plain(self, shape: Shape, stem: str, holder: str) -> str:
         if isinstance(shape, Scalar):
             if shape.enumerators:
                 names = ", ".join(literals.string(name) for name, _ in shape.enumerators)
