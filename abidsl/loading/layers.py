@@ -16,7 +16,7 @@ from ..runtime.model.data_layout import round_up
 from ..runtime.placement.classification import classify, deciding_rule, field_argument
 from ..runtime.placement.offsets import block_fields, family_name
 from ..runtime.placement.rules import Context, Passed
-from ..spec.conditions import Key, tests_in
+from ..spec.conditions import Condition, Key, tests_in
 from ..spec.model import Entry, Spec
 from ..targets import catalog
 
@@ -80,14 +80,15 @@ class _Layer:
         fields = (*spec.placement.header.fields, *spec.implicit_arguments.fields)
         self._fields = {lane: f for f in fields if is_own(f) for lane in f.lane_names}
         conditions = [rule.when for rule in self._rules.values()]
-        conditions += (field.when for field in self._fields.values())
+        self._may_have_block = _is_open(spec.implicit_arguments.when)
         self._tested = {test.key for when in conditions for test in tests_in(when)}
         self._moves = any(map(is_own, (*spec.placement.slots, *spec.trailing_arguments)))
 
     def doubts(self) -> Iterator[str]:
         name = self._target.name
         if unknown := sorted(f"`{key}`" for key in self._tested if key not in _ANSWERABLE):
-            yield f"{name} tests {', '.join(unknown)}, which only IR can answer; assuming none"
+            tested = f"{name} tests {', '.join(unknown)}, which only IR can answer"
+            yield f"{tested}; the caller passes each argument that such a rule might take"
         if self._moves or self._target.header.size != self._base.header.size:
             yield f"the file's offsets stand, so the placement that {name} adds is not applied"
         if self._fields and not self._target.fixed_offsets:
@@ -147,6 +148,9 @@ class _Layer:
         # The file has a handle's kind, but not what an earlier rule would have told it by.
         if slot.kind in _HANDLES and slot.kind in self._kinds_before[rule.name]:
             return slot
+        if doubtful := self._first_open_rule(rule.name, bool(passed.parameter.name)):
+            reason = f"the rule '{doubtful}' tests what this file does not tell; give its IR"
+            return Refusal(reason, position, f"'{slot.name}'")
         if rule.then.refuse:
             return Refusal(rule.then.refuse, position, f"'{slot.name}'")
         try:
@@ -165,6 +169,16 @@ class _Layer:
             pointee_align=pointee_align if is_block else None,
         )
 
+    def _first_open_rule(self, last: str, has_name: bool) -> str | None:
+        """Of the layer's rules up to `last`, one that the file cannot say is true or false."""
+        for rule in self._rules.values():
+            tests_name = any(test.key is Key.NAME for test in tests_in(rule.when))
+            if _is_open(rule.when) or (tests_name and not has_name):
+                return rule.name
+            if rule.name == last:
+                break
+        return None
+
     def _with_fields(self, kernel: Kernel, context: Context) -> Kernel:
         target, block = self._target, self._target.implicit
         if target.header.size == self._base.header.size and target.header != self._base.header:
@@ -180,7 +194,7 @@ class _Layer:
             room = max(room, block.size) if room >= self._base.implicit.size else room
         else:
             has_block = target.has_block is None or target.has_block(context)
-            room = block.size if has_block else 0
+            room = block.size if has_block or self._may_have_block else 0
         if room <= 0 or kernel.size is None:
             return kernel
         wanted = block_fields(target, context, room)
@@ -189,7 +203,7 @@ class _Layer:
             if listed := appended.get(field.name):
                 filling = {fact: getattr(added, fact) for fact in _FILLING}
                 appended[field.name] = replace(listed, **filling)
-            elif field.name in wanted:
+            elif field.name in wanted or self._may_have(field.name, field.end <= room):
                 if other := overlapped(added, (*declared, *appended.values())):
                     raise Refusal(f"the field '{added.name}' overlaps '{other.name}'")
                 appended[field.name] = added
@@ -203,6 +217,15 @@ class _Layer:
             align=kernel.align and max(kernel.align, block.align),
             buffer_align=kernel.buffer_align and max(kernel.buffer_align, block.align),
         )
+
+    def _may_have(self, field: str, has_room: bool) -> bool:
+        """Filling a field that a kernel never reads is harmless, and leaving one out is not."""
+        fits = has_room or not self._target.implicit.omit_past_size
+        return fits and _is_open(self._fields[field].when)
+
+
+def _is_open(condition: Condition | None) -> bool:
+    return any(test.key not in _ANSWERABLE for test in tests_in(condition))
 
 
 def _base(spec: Spec, generation: int) -> Target:

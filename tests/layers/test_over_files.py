@@ -130,3 +130,16 @@ def test_a_runtimes_field_does_not_excuse_a_wrong_total(tmp_path, built):
     spec = write_spec(tmp_path, "amdhsa-v6", TRACED.replace("{fields", "{size: 264, fields"))
     found = json.loads(command("verify", *built, "--target", spec, "--json").out)["differences"]
     assert [difference["fact"] for difference in found] == ["total size"]
+
+
+def test_no_argument_is_taken_on_a_guess(tmp_path, built):
+    spec = write_spec(tmp_path, "amdhsa-v6", implicit_when("position: 0, not: {attribute: inreg}"))
+    assert (
+        "the rule 'r' tests what this file does not tell" in abidsl.load(built[1], spec).errors["k"]
+    )
+
+
+def test_a_field_that_a_kernel_may_read_is_filled(tmp_path, built):
+    text = TRACED.replace("value: 1", "value: 1, when: {function_attribute: traced}")
+    kernel = abidsl.load(built[1], write_spec(tmp_path, "amdhsa-v6", text))["k"]
+    assert [a.constant for a in kernel.arguments if a.name == "trace"] == [1]
