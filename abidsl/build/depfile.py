@@ -21,6 +21,8 @@ def inputs(given: Sequence[Path], specs: Sequence[Spec], request: Request) -> li
     for path in (*given, *locations.own_folders()):
         found.add(Path(os.path.abspath(path)))  # Not resolved, since a link can be redirected.
         found.update(folder for folder, _ in _walk(path, output))
+    if request.style.path:
+        found.add(request.style.path)
     for folder, files in _walk(request.own_templates, output) if request.own_templates else ():
         found.update([folder, *files])
     for root in (locations.TEMPLATES, locations.PACKAGE):

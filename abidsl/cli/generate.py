@@ -14,6 +14,7 @@ from ..build.selection import select
 from ..emit.backend import DEFAULT_PACKAGE, SECTIONS
 from ..runtime import Error
 from ..spec.load import load_specs
+from ..spec.style import Style, load_style
 from ..system import locations
 from ..system.files import check_output, write_output
 from ._flags import add_json_flag
@@ -56,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=SECTIONS,
         help="only this section, as a snippet",
     )
+    add("--style", type=Path, metavar="FILE", help="the banner, namespace and patterns for names")
     add("--flat", action="store_true", help="use no subfolders: write `_` for `/` in each path")
     add("--templates", type=Path, metavar="DIR", help="also render the *.j2 files in this folder")
     add("--depfile", metavar="FILE", help="write a Make rule that names every input")
@@ -82,8 +84,9 @@ def run(options: argparse.Namespace) -> int:
         options.usage_error("--depfile-outputs needs --depfile-target")
     folder: Path = options.output
     outputs = options.only or plan.Request.outputs
+    style = load_style(options.style) if options.style else Style()
     request = plan.Request(
-        folder, options.package, outputs, options.section, options.templates, options.flat
+        folder, options.package, outputs, options.section, options.templates, options.flat, style
     )
     if not _IDENTIFIER.fullmatch(options.package):
         options.usage_error(f"'{options.package}' cannot name a package: it is no plain identifier")

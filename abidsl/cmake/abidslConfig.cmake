@@ -1,7 +1,7 @@
 # abidsl_generate(<name>
 #                 [SPECS <file or folder>...] [TARGETS <target>...] [PACKAGE <name>]
 #                 [OUTPUTS <value of --only>...] [SECTIONS <section>...]
-#                 [TEMPLATES <folder>] [OUTPUT_DIR <folder>])
+#                 [STYLE <file>] [TEMPLATES <folder>] [OUTPUT_DIR <folder>])
 #
 # Makes <name> an INTERFACE library of headers that are generated during the build.
 
@@ -28,7 +28,7 @@ function(_abidsl_glob result folder)
 endfunction()
 
 function(abidsl_generate name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE;TEMPLATES;OUTPUT_DIR"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE;STYLE;TEMPLATES;OUTPUT_DIR"
                         "SPECS;TARGETS;OUTPUTS;SECTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "abidsl_generate: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -67,6 +67,10 @@ function(abidsl_generate name)
     list(APPEND inputs ${found})
     list(APPEND command --templates "${templates}")
     list(APPEND includes "${folder}")
+  endif()
+  if(DEFINED arg_STYLE)
+    get_filename_component(style "${arg_STYLE}" ABSOLUTE)
+    list(APPEND command --style "${style}")
   endif()
   if(DEFINED arg_PACKAGE)
     list(APPEND command --package "${arg_PACKAGE}")

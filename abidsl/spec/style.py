@@ -1,5 +1,6 @@
 """A style file: how generated code is headed and named."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,7 @@ class Style:
     names: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Patterns for `str.format`, by role: type, member, constant or function."""
     path: Path | None = None
-    """Absolute, with links resolved."""
+    """Absolute. A link stays one, since it can be redirected."""
 
 
 def load_style(path: Path) -> Style:
@@ -39,4 +40,4 @@ def load_style(path: Path) -> Style:
     stated = root.plain()
     namespace = stated["namespace"].split("::") if "namespace" in stated else ()
     banner = stated.get("banner", "").rstrip()
-    return Style(banner, tuple(namespace), stated.get("names", {}), path.resolve())
+    return Style(banner, tuple(namespace), stated.get("names", {}), Path(os.path.abspath(path)))

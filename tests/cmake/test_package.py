@@ -141,6 +141,18 @@ def test_either_language_alone_can_use_the_c_headers(package, cmake, language, f
     assert project.output() == "chip 40"
 
 
+def test_editing_the_style_generates_again(package, generator, tmp_path):
+    project = Project(tmp_path, 'SPECS "my specs" SECTIONS address_spaces STYLE "my style.yaml"')
+    project.write("my style.yaml", "namespace: first")
+    project.configure(generator, *package)
+    project.build()
+    project.write("my style.yaml", "namespace: second")
+    assert project.build() == {"generate"}
+    assert project.build() == set()
+    header = project.binary / "chip_abi/cpp/gpuabi/sections/chip_address_spaces.hpp"
+    assert "namespace second {" in header.read_text()
+
+
 def test_specs_come_and_go(package, cmake, generator, tmp_path):
     project = Project(tmp_path, 'SPECS "my specs" OUTPUT_DIR "made here"', cmake=cmake)
     project.configure(generator, *package)
