@@ -6,7 +6,7 @@ import pytest
 
 import abidsl
 from abidsl import Error
-from abidsl.kernels.names import MAX_MANGLED, demangle, find
+from abidsl.kernels.names import MAX_MANGLED, demangle, find, qualified_name
 from abidsl.loading.compiled import read
 from tests.binary.compilers import cuda_ptx
 from tests.containers.builds import hip, nvcc
@@ -136,3 +136,11 @@ def test_a_static_kernel_of_relocatable_code():
     source = "static __attribute__((global, used)) void hidden(short) {}"
     found = abidsl.load(hip("--offload-arch=gfx900 -fgpu-rdc", source))
     assert found["hidden"].name.startswith("_ZL6hiddens.intern.")
+
+
+def test_abi_tags_can_be_left_out():
+    """Numba tags every kernel."""
+    source = 'namespace m { __attribute__((global, abi_tag("v1", "x"))) void axpy(int) {} }'
+    found = read(cuda_ptx(source), "k")
+    for asked in ("axpy", "m::axpy(int)", "m::axpy[abi:v1][abi:x](int)"):
+        assert qualified_name(found[asked].name) == "m::axpy"

@@ -7,7 +7,8 @@ from pathlib import Path
 from ..display.columns import printable
 from ..formats.containers.contents import MAX_PADDING
 from ..loading.extract import Extracted, find_module
-from ..system.files import STDIN, replace_files, write_output
+from ..runtime import Error
+from ..system.files import STDIN, check_output, replace_files, write_output
 from ._flags import KERNEL_HELP, add_module_flag
 from ._input import progress
 from ._output import warn
@@ -28,6 +29,8 @@ def run(options: argparse.Namespace) -> int:
     if options.output != STDIN and _is_earlier_output(output, found):
         replace_files({output.resolve(): found.data})
     else:
+        if output.is_file() and output.resolve() != Path(options.file).resolve():
+            _check(options.output, found.data)
         write_output(options.output, found.data)
     member = found.member
     build = f"{member.kind} for {member.cpu}" if member.cpu else member.kind
@@ -35,6 +38,16 @@ def run(options: argparse.Namespace) -> int:
     print("\n  ".join(map(printable, lines)), file=sys.stderr)
     warn(found.warnings)
     return 0
+
+
+def _check(path: str, data: bytes) -> None:
+    try:
+        check_output(path, data)
+    except Error:
+        raise Error(
+            f"{path}: it exists, and is no module of this library; to replace it all the same,"
+            " use `-o - > FILE`"
+        ) from None
 
 
 def _is_earlier_output(path: Path, found: Extracted) -> bool:

@@ -22,6 +22,7 @@ _LONGEST_SUFFIX = 42
 _MAX_BRACKET_DEPTH = 48
 _OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
 _LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
+_ABI_TAG = re.compile(r"\[abi:[^]]*+\]")
 _WILDCARD = re.compile(r"[*?[]")
 _LISTED, _NEIGHBOURS = 10, 10
 _LONGEST_SHOWN, _LONGEST_LISTING = 120, 400
@@ -65,7 +66,7 @@ def _without_file(name: str) -> str:
 def qualified_name(name: str) -> str:
     """Without its return type and parameters, such as `blas::fill<float>`."""
     spellings = (text for text in _spellings(name) if not text.endswith(")"))
-    longest = max(spellings, key=len, default=name)
+    longest = _ABI_TAG.sub("", max(spellings, key=len, default=name))
     return longest.removeprefix("void").lstrip() if demangle(name).startswith("void ") else longest
 
 
@@ -202,11 +203,14 @@ def _spellings(name: str) -> Iterator[str]:
 
 
 def _parts(name: str) -> Iterator[str]:
-    """With and without the return type, each scope, the template arguments and the parameters."""
+    """With and without ABI tags, the return type, each scope, template arguments and parameters."""
     text = demangle(name)
     yield text
     if text == name:
         return
+    if "[abi:" in text:
+        text = _ABI_TAG.sub("", text)
+        yield text
     starts: list[int] = []
     ends: list[int] = []
     for mark in _outer_marks().finditer(text):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 
 from ..formats.containers.contents import Member
-from ..formats.containers.merged import Read, merge
 from ..formats.llvm_process import read_module
 from ..formats.registry import naming
 from ..kernels.module import Module
@@ -12,6 +11,7 @@ from ..kernels.names import matching, trace
 from ..runtime import Error, Target
 from ..targets import catalog
 from .from_ir import lay_out
+from .merged import Read, merge
 
 Progress = Callable[[Sequence[Member]], Iterable[Member]]
 """It passes the modules on as they are read."""

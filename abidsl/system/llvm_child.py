@@ -137,5 +137,5 @@ def _forget_after_fork() -> None:
     _lock, _child = threading.RLock(), None
 
 
-if hasattr(os, "fork"):
+if sys.platform != "win32":
     os.register_at_fork(after_in_child=_forget_after_fork)

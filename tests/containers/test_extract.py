@@ -91,4 +91,6 @@ def test_only_a_module_of_the_library_is_replaced(tmp_path):
         1,
         1,
     ]
+    assert "use `-o - > FILE`" in command("extract", path, "--cpu=sm_80", "-o", notes).err
+    assert "-o -" not in command("extract", path, "--cpu=sm_80", "-o", path).err
     assert (path.read_bytes(), notes.read_text()) == (cuda_library(), "mine")

@@ -46,17 +46,19 @@ _GENERIC = {
     "gfx12-5-generic": "gfx1250 gfx1251",
     "gfx13-generic": "gfx1310",
 }
+_BY_OLDER_NAME = {name: gfx for gfx, names in _OLDER_NAMES.items() for name in names.split()}
+_BY_MEMBER = {gfx: generic for generic, members in _GENERIC.items() for gfx in members.split()}
 
 
 def generic_name(gfx: str) -> str | None:
     """The generic processor whose code runs on this one."""
-    return next((name for name, members in _GENERIC.items() if gfx in members.split()), None)
+    return _BY_MEMBER.get(gfx)
 
 
 def gfx_name(cpu: str) -> str:
     """The processor that `-mcpu=cpu` compiles for, without features: gfx803 for fiji."""
     name = cpu.partition(":")[0].lower()
-    return next((gfx for gfx, older in _OLDER_NAMES.items() if name in older.split()), name)
+    return _BY_OLDER_NAME.get(name, name)
 
 
 def processor(flags: int, target_id: str) -> str | None:

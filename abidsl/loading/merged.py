@@ -4,24 +4,22 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...kernels.deferred import Deferred, deferred
-from ...kernels.module import Module
-from ...kernels.variable import Variable, distinct
-from ...runtime import Error, Kernel, Refusal
-from ...runtime.model.dispatch import Dispatch
-from ...runtime.model.layout import Build, Layout
-from ...runtime.model.prototype import Prototype
-from ...runtime.source_types.pointees import is_same_prototype
-from ..elf.tables import Corrupt
-from ..registry import naming
-from .choice import fit_of, nearest, numbers
-from .contents import Member
-from .parts import TooLarge
+from ..formats.containers.choice import fit_of, nearest, numbers
+from ..formats.containers.contents import Member
+from ..formats.containers.parts import TooLarge
+from ..formats.elf.tables import Corrupt
+from ..formats.registry import naming
+from ..kernels.deferred import Deferred, deferred
+from ..kernels.module import Module
+from ..kernels.variable import Variable, distinct
+from ..runtime import Error, Kernel, Refusal
+from ..runtime.model.dispatch import Dispatch
+from ..runtime.model.layout import Build, Layout
+from ..runtime.model.prototype import Prototype
+from ..runtime.source_types.pointees import is_same_prototype
 
 Read = Callable[[Member], Module]
 _Finder = Callable[[Layout], Prototype | None]
-
-_UNCOMPILED = ("ptx", "bitcode")
 
 
 def merge(
@@ -140,9 +138,9 @@ def _shared(shelf: _Shelf, name: str, members: list[Member]) -> tuple[Member, Ke
         for member, k in found
         if k.static_local_size is not None or (k.arguments, k.size) not in linked
     ]
-    # PTX and bitcode state other facts than machine code does, such as names.
-    compiled = {_slots(k) for member, k in found if member.kind not in _UNCOMPILED}
-    found = [(m, k) for m, k in found if m.kind not in _UNCOMPILED or _slots(k) not in compiled]
+    # Code that is yet to be compiled states other facts than machine code does, such as names.
+    compiled = {_slots(k) for member, k in found if member.is_machine_code}
+    found = [(m, k) for m, k in found if m.is_machine_code or _slots(k) not in compiled]
     first, layouts = found[0][1], dict[Kernel, list[Member]]()
     for member, kernel in found:
         layout = replace(kernel, cpu=first.cpu, dispatch=first.dispatch)
