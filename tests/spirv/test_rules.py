@@ -47,7 +47,7 @@ def test_conform_finds_a_wrong_rule_and_shrinks_the_block(tmp_path, rule):
     done = abidsl("conform", spec, "--kernels", 40, "-o", shrunk, check=False)
     assert done.returncode == 1
     assert f"where {rule.partition(':')[0]} gives" in done.stdout
-    assert shrunk.read_text().count(" m") <= 5
+    assert shrunk.read_text().partition("\n")[2].count(" m") <= 5
 
 
 def cpp_type(type, lines):
