@@ -1,7 +1,8 @@
 """Shaders that run together, and so share one pipeline layout."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from ..runtime import Access, Argument, Error, Kernel
 from ..runtime.model.shapes import Struct
 from ..runtime.model.stages import Stage
-from ..runtime.packing.blocks import push_constants, range_of
+from ..runtime.packing.blocks import Range, push_constants, range_of
 from .shared_block import SharedBlock, merged_block
 
 _COMBINED, _MUTABLE = "combined-image-sampler", "mutable"
@@ -42,6 +43,7 @@ _GRAPHICS = {
     Stage.MESH,
 }
 _RAY_TRACING = set(Stage) - _GRAPHICS - {Stage.COMPUTE, Stage.UNKNOWN}
+_FILLER = re.compile("^_|pad|unused|reserved|dummy|filler", re.IGNORECASE)
 _SHADER_RECORD = "shader_record_buffer"
 _PUSH_CONSTANTS = "push constants"
 
@@ -227,7 +229,7 @@ class Pipeline:
         return rule, kept
 
     def _agreeing(self, place: str, uses: list[_Use]) -> list[_Use]:
-        block = SharedBlock()
+        uses, block = _without_fillers(uses), SharedBlock()
         kept: list[_Use] = []
         for use in uses:
             shape, found = use.argument.shape, []
@@ -252,9 +254,10 @@ class Pipeline:
         return kept
 
     def _push(self, uses: list[_Use]) -> None:
+        declared = {use.shader: range_of(use.argument) for use in uses}
         uses = self._agreeing(_PUSH_CONSTANTS, _used_first([u for u in uses if u.argument.size]))
         uses = [use for use in uses if use.must_agree]
-        for group in _push_groups(uses):
+        for group in _push_groups(uses, declared):
             argument = _merged(group)
             name = self._add(argument, group[0].stage)
             self._push_ranges.append(PushRange(_flags(group), *range_of(argument), name))
@@ -290,6 +293,30 @@ def _used_first(uses: list[_Use]) -> list[_Use]:
     used = [use for use in uses if use.argument.is_used is not False]
     unused = [use for use in uses if use.argument.is_used is False]
     return used + [use._replace(must_agree=not used) for use in unused]
+
+
+def _without_fillers(uses: list[_Use]) -> list[_Use]:
+    """A stage may skip another's members with one that it never reads, and names as padding."""
+    fillers = [set(filter(_FILLER.search, use.argument.unused_members or ())) for use in uses]
+    if not any(fillers):
+        return uses
+    others = SharedBlock()
+    for use, names in zip(uses, fillers, strict=True):
+        if isinstance(shape := use.argument.shape, Struct):
+            others.add(use.shader, _without(shape, names))
+    found = []
+    for use, names in zip(uses, fillers, strict=True):
+        if isinstance(shape := use.argument.shape, Struct):
+            covering = {
+                m.name for m in shape.members if m.name in names and others.holds_part_of(m)
+            }
+            use = use._replace(argument=replace(use.argument, shape=_without(shape, covering)))
+        found.append(use)
+    return found
+
+
+def _without(block: Struct, names: Container[str | None]) -> Struct:
+    return replace(block, members=tuple(m for m in block.members if m.name not in names))
 
 
 def _flags(uses: Iterable[_Use]) -> int:
@@ -338,11 +365,11 @@ def _merged(uses: list[_Use]) -> Argument:
     return replace(first, shape=shape, size=shape.size)
 
 
-def _push_groups(uses: list[_Use]) -> Iterator[list[_Use]]:
+def _push_groups(uses: list[_Use], declared: Mapping[str, Range]) -> Iterator[list[_Use]]:
     """By offset. Vulkan lets a stage be in only one range, and ranges that overlap are joined."""
     extents: dict[Stage, tuple[int, int]] = {}
     for use in uses:
-        start, size = range_of(use.argument)
+        start, size = declared[use.shader]
         low, high = extents.get(use.stage, (start, start + size))
         extents[use.stage] = min(low, start), max(high, start + size)
     groups: list[set[Stage]] = []

@@ -65,6 +65,9 @@ class SharedBlock:
                 insort(self._fields, field, key=lambda each: each.offset)
                 self._offsets.setdefault(field.path, field.offset)
 
+    def holds_part_of(self, member: Member) -> bool:
+        return self._overlapping(_Field("", member.offset, member.shape)) is not None
+
     def _overlapping(self, field: _Field) -> _Field | None:
         after = bisect_right(self._fields, field.offset, key=lambda each: each.offset)
         for known in self._fields[max(after - 1, 0) : after + 1]:

@@ -23,7 +23,7 @@ def lay_out(data: bytes, named: Target | None, cpu: str | None) -> Module:
         target, warnings = choice.target, list(choice.warnings)
         found = {name: target.address_space(name) for name in SPACES.values()}
         spaces = {name: space.number for name, space in found.items() if space}
-        build = partial(_opencl_kernel, OpenCL(module, spaces), target, cpu)
+        build = partial(_opencl_kernel, OpenCL(module, spaces, target.data_layout), target, cpu)
     else:
         target, warnings = named or catalog.target("vulkan"), []
         if not target.block_layouts:

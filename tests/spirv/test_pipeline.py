@@ -165,6 +165,20 @@ def test_a_binding_on_which_stages_disagree(tmp_path, second, use, status):
         assert pipeline(*codes).descriptors[0].descriptor_type == 1
 
 
+@pytest.mark.parametrize("qualifier", [UNIFORM, PUSH])
+@pytest.mark.parametrize(
+    ("name", "use", "status"), [("pad", "u.a", 0), ("pad", "u.pad", 1), ("tints", "u.a", 1)]
+)
+def test_padding_that_is_never_read_may_stand_for_anything(tmp_path, qualifier, name, use, status):
+    codes = (
+        stage("frag", f"{qualifier} U {{ ivec4 {name}[4]; float a; }} u;", use),
+        stage("vert", f"{qualifier} U {{ mat4 turn; }} u;", "u.turn"),
+    )
+    assert verify(tmp_path, *codes).status == status
+    if not status:
+        assert [member.name for member in pipeline(*codes).block("u").arguments] == ["turn", "a"]
+
+
 def test_other_names_are_a_warning(tmp_path):
     done = verify(tmp_path, *blocks(UNIFORM, "float a, gain;", "float a, scale;"))
     assert (done.status, "only the names differ" in done.err) == (0, True)

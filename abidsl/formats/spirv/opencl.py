@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...runtime import Error, Function, Parameter, Refusal
+from ...runtime import DataLayout, Error, Function, Parameter, Refusal
 from ...runtime.model import types
 from .constants import Constants
 from .grammar import Decoration, Op, Storage
@@ -32,9 +32,9 @@ _BY_VALUE = 1 << 2
 
 
 class OpenCL:
-    def __init__(self, module: Parsed, spaces: Mapping[str, int]) -> None:
+    def __init__(self, module: Parsed, spaces: Mapping[str, int], layout: DataLayout) -> None:
         """`spaces` has LLVM's number for each address space that pointers may use."""
-        self._module, self._spaces = module, spaces
+        self._module, self._spaces, self._layout = module, spaces, layout
         self._constants = Constants(module)
         self._types: dict[int, tuple[types.Type, int]] = {}
 
@@ -69,6 +69,9 @@ class OpenCL:
         align = decorations.get(Decoration.ALIGNMENT)
         if Decoration.ALIGNMENT_ID in decorations:
             align = self._constants.number(decorations[Decoration.ALIGNMENT_ID]).bits
+        if align is None and op == Op.POINTER and operands[0] == Storage.WORKGROUP:
+            # clang 14 states none, although the kernel reads the block by the pointer's type.
+            align = self._layout.align(self._type(operands[1])[0])
         return Parameter(
             self._type(type)[0],
             name,

@@ -51,7 +51,8 @@ class Body:
     parameters: list[tuple[int, int]] = field(default_factory=list)
     """The type and the id of each."""
     callees: set[int] = field(default_factory=set)
-    variables: set[int] = field(default_factory=set)
+    chains: set[tuple[int, ...]] = field(default_factory=set)
+    """Each use of a variable: its id, then the first indices if it is an access chain."""
     heap_buffers: dict[int, int] = field(default_factory=dict)
     """The type of each pointer that it takes to a buffer in the resource heap."""
     viewed_as: dict[int, list[int]] = field(default_factory=dict)
@@ -162,7 +163,9 @@ class Parsed:
         for op, operands in instructions:
             if op in POINTER_OPERANDS or op >= FIRST_EXTENSION:
                 named = operands[POINTER_OPERANDS.get(op, slice(None))]
-                body.variables.update(filter(self.variables.__contains__, named))
+                for id in filter(self.variables.__contains__, named):
+                    is_chain = op in (Op.ACCESS_CHAIN, Op.IN_BOUNDS_ACCESS_CHAIN)
+                    body.chains.add((id, *operands[3:5]) if is_chain else (id,))
                 if op == Op.CALL:
                     body.callees.add(operands[2])
                 elif op == Op.BUFFER_POINTER:
@@ -207,14 +210,18 @@ class Parsed:
         """Of the entry point, and of every function that it calls."""
         found, seen = [self._functions[entry.function]], {entry.function}
         for body in found:
-            self.spend(len(body.callees) + len(body.variables) + len(body.heap_buffers))
+            self.spend(len(body.callees) + len(body.chains) + len(body.heap_buffers))
             found += [self._functions[id] for id in sorted(body.callees - seen)]
             seen |= body.callees
         return found
 
-    def variables_used(self, entry: EntryPoint) -> set[int]:
-        """The entry point's own list may hold more, or fewer."""
-        return {id for body in self.bodies(entry) for id in body.variables}
+    def variables_used(self, entry: EntryPoint) -> dict[int, list[tuple[int, ...]]]:
+        """With the first indices of each use. An entry point's own list may hold more, or fewer."""
+        used: dict[int, list[tuple[int, ...]]] = {}
+        for body in self.bodies(entry):
+            for id, *indices in body.chains:
+                used.setdefault(id, []).append(tuple(indices))
+        return used
 
     def pointee(self, variable: int) -> int:
         """The type of a variable's value."""

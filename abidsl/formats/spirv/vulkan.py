@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...runtime import Access, Argument, Binding, Error, InBuffer, Kind
-from ...runtime.model.shapes import Encoding, Scalar
+from ...runtime.model.shapes import Encoding, Scalar, Struct
 from ...runtime.model.stages import Stage
 from .blocks import Blocks, Built
 from .constants import BadLength, Constants
@@ -73,7 +73,8 @@ class Vulkan:
         declared, warnings = [], []
         for id, found in self._declared.items():
             if isinstance(found, Resource):
-                declared.append(_changed(found, is_used=id in used))
+                unused = self._unused_members(id, found.argument, used.get(id, []))
+                declared.append(_changed(found, is_used=id in used, unused_members=unused))
             elif id in used:
                 raise Error(found)
             else:
@@ -100,6 +101,22 @@ class Vulkan:
             warnings.append(f"the work-group of '{entry.name}' is not wholly known: {error}")
         numbered = list(_numbered(resources))
         return Interface(stage, numbered, group, group_is_default, shared_size, warnings)
+
+    def _unused_members(
+        self, variable: int, argument: Argument, uses: list[tuple[int, ...]]
+    ) -> tuple[str, ...] | None:
+        """A use that names no one member, such as a load of the whole block, uses them all."""
+        if not isinstance(argument.shape, Struct) or not uses:
+            return None
+        depth = len(self._element(self._module.pointee(variable))[1])
+        named = set()
+        for indices in uses:
+            index = self._module.definitions.get(indices[depth]) if depth < len(indices) else None
+            if index is None or index.op != Op.CONSTANT:
+                return None
+            named.add(index.operands[0])
+        members = enumerate(argument.shape.members)
+        return tuple(str(member.name) for n, member in members if n not in named) or None
 
     def _own(self, declared: list[Resource], storage: Storage) -> list[Resource]:
         """A module may have one for each of its entry points."""
