@@ -22,7 +22,7 @@ ARGUMENT = ("name", "index", "kind", "size", "align")
 ARGUMENT_IF_KNOWN = (
     *("rule", "slot_rule", "address_space", "image", "access", "pointee_align", "pointee_size"),
     *("api_size", "extension", "source", "is_declared", "count", "is_used", "image_format"),
-    *("input_attachment", "is_flattened", "constant_id", "default"),
+    *("input_attachment", "unused_members", "is_flattened", "constant_id", "default"),
 )
 VARIABLE = ("name", "size", "align", "address_space")
 SCALAR_IF_KNOWN = ("encoding", "bits", "is_const", "multiple_of", "reach", "stride")
@@ -34,6 +34,7 @@ _WORDS = {
     "source": Source,
     "encoding": Encoding,
     "stage": Stage,
+    "unused_members": tuple,
 }
 
 

@@ -3,7 +3,7 @@
 """One argument of a kernel: what it is, and where it lives."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from types import EllipsisType
 from typing import Any, NamedTuple
@@ -92,6 +92,8 @@ class Argument:
     """The descriptors in its binding, if there is an array of them. With 0, the host chooses."""
     is_used: bool | None = None
     """Whether the kernel, or a function that it calls, names a descriptor or a block."""
+    unused_members: tuple[str, ...] | None = field(default=None, compare=False)
+    """Those of a block in use that the kernel never refers to."""
     image_format: str | None = None
     input_attachment: int | None = None
     """Its index among the input attachments of a subpass."""
