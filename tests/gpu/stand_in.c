@@ -22,7 +22,7 @@ static size_t registered;
 static int sm = 80;
 static char handle;
 static struct { const char *name; void *address; size_t size; } variable = {""};
-struct stand_in_index stand_in_block;
+struct stand_in_running stand_in_block;
 
 void stand_in_reset(int processor) { sm = processor, registered = 0; }
 
@@ -116,6 +116,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
              *(size_t *)extra[3] != function->offsets[last] + function->sizes[last]) {
     return CUDA_ERROR_INVALID_VALUE;
   }
+  stand_in_block.threads = bx * by * bz, stand_in_block.shared = shared;
   for (stand_in_block.x = 0; stand_in_block.x < gx; ++stand_in_block.x)
     function->body(parameters ? gathered : extra[1]);
   return CUDA_SUCCESS;

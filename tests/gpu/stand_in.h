@@ -5,8 +5,8 @@
 extern "C" {
 #endif
 
-// The index of the block that is running.
-extern struct stand_in_index { unsigned x; } stand_in_block;
+// The block that is running: its index, its size, and its bytes of dynamic shared memory.
+extern struct stand_in_running { unsigned x, threads, shared; } stand_in_block;
 
 void stand_in_register(const char *name, void (*body)(const void *buffer), size_t count,
                        const size_t *offsets, const size_t *sizes);

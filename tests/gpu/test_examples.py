@@ -6,6 +6,7 @@ Each runs on a GPU where there is one, and against the stand-in driver.
 import os
 import shutil
 import sys
+import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,7 +22,7 @@ PROGRAMS = {
     "launch.py": ("ctypes", "25.0\n"),
     "with_cupy.py": ("cupy", "[25.]\n"),
     "with_cuda_core.py": ("cuda", "25.0\n"),
-    "with_triton.py": ("cuda", "[2.0, 4.0, 6.0]\n"),
+    "with_triton.py": ("cuda", "(60.0, 188.0)\n"),
 }
 
 
@@ -33,8 +34,9 @@ def folder(tmp_path_factory):
     run("clang-22", *flags, "-o", folder / "quote.ptx")
     run("clang-22", *flags, "-emit-llvm", "-o", folder / "quote.ll")
     shutil.copy(example / "launch.py", folder)
-    shutil.copy(ROOT / "tests/layers/triton/scale.cuda.ptx", folder / "scale.ptx")
-    (folder / "examples").symlink_to(example.parent)
+    with zipfile.ZipFile(ROOT / "tests/layers/triton/3.9.zip") as recorded:
+        recorded.extractall(folder, [name for name in recorded.namelist() if "sm_80/row_" in name])
+    (folder / "sm_80/row_sums").rename(folder / "cache")
     for _, title, block in BLOCK.findall((ROOT / "docs" / "launching.md").read_text()):
         if title:
             (folder / title).write_text(block)
@@ -53,7 +55,10 @@ def stand_in_environment(stand_in, tmp_path_factory):
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_on_a_gpu(folder, program):
-    real_driver().close()
+    driver = real_driver()
+    driver.close()
+    if "triton" in program and driver.sm < 80:
+        pytest.skip("Triton compiled it for sm_80")
     package, printed = PROGRAMS[program]
     pytest.importorskip(package)
     assert run(sys.executable, program, cwd=folder).stdout == printed
@@ -71,9 +76,10 @@ def test_against_the_stand_in(folder, stand_in_environment, program):
     ("name", "slots"),
     [
         ("quote", [(0, 8), (8, 24), (32, 4)]),
-        ("scale", [(0, 8), (8, 4), (16, 8), (24, 4), (32, 8), (40, 8)]),
+        ("cache/row_sums", [(0, 8), (8, 8), (16, 4), (20, 4), (24, 4), (32, 8), (40, 8)]),
     ],
 )
 def test_the_stand_ins_offsets_are_those_of_ptxas(folder, name, slots):
     run("ptxas", "-arch=sm_80", f"{name}.ptx", "-o", "k.cubin", cwd=folder)
-    assert [(a.offset, a.size) for a in abidsl.load(folder / "k.cubin")[name].explicit] == slots
+    kernel = abidsl.load(folder / "k.cubin")[Path(name).name]
+    assert [(a.offset, a.size) for a in kernel.parameters] == slots

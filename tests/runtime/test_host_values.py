@@ -120,12 +120,14 @@ def test_a_slot_of_unknown_type_keeps_every_bit_of_a_float():
         assert pack(0, numpy.frombuffer(signalling, "<f4")[0], 0)[8:12] == signalling
 
 
-@pytest.mark.parametrize("number", [1e39, -1e39, numpy.float64(1e39), 10**39])
+@pytest.mark.parametrize("number", [1e39, -1e39, numpy.float64(1e39), 10**39, 3.4028236e38])
 def test_a_float_that_overflows_is_refused_but_infinity_is_not(number):
-    pack = kernel_of(t.f32).pack
-    assert pack(-math.inf) == struct.pack("<f", -math.inf)
-    with pytest.raises(Error, match="too large"):
-        pack(number)
+    pack = kernel_of(t.i64, t.f32).pack
+    for _ in range(2):
+        for fitting in (-math.inf, 3.4028235e38, type(number)(1)):
+            assert pack(0, fitting) == struct.pack("<qf", 0, fitting)
+        with pytest.raises(Error, match="too large"):
+            pack(0, number)
 
 
 def test_case_29_a_struct_of_the_right_size_with_a_member_elsewhere_is_refused():

@@ -105,3 +105,20 @@ def test_a_value_that_breaks_an_assumed_divisibility_is_refused():
                 pack(Tensor(), n)
         with pytest.raises((Error, ValueError), match=f"'arg0'.* which {ADDRESS + 4:#x} is not"):
             pack(Tensor(address=ADDRESS + 4), 0)
+
+
+def test_an_array_past_a_pointers_reach_is_refused():
+    kernel = kernel_of(t.pointer(1))
+    shape = Scalar("*fp32", 8, Encoding.ADDRESS, reach=2**31 - 1)
+    kernel = replace(kernel, arguments=(replace(kernel.arguments[0], shape=shape),))
+
+    def arrays(count):
+        tensor = Tensor()
+        tensor.shape, tensor.nbytes = (count,), 4 * count
+        return tensor, Interfaced(numpy.zeros(1, "f4"), shape=(count,), data=(ADDRESS, False))
+
+    for pack in packers(kernel) * 2:
+        for near, far in zip(arrays(2**29 - 1), arrays(2**29), strict=True):
+            assert pack(near) == pack(ADDRESS) == struct.pack("<Q", ADDRESS)
+            with pytest.raises((Error, ValueError), match="at most 2147483647 bytes"):
+                pack(far)

@@ -60,17 +60,13 @@ def compile_pack(plan: Plan, ending: Ending | None = None) -> Pack:
     statements = [*statements, *call.statements] if call else ["raise ValueError"]
     buffer = buffer_of(plan, slots, call)
     scope |= {"_pack": buffer.pack, "_in_full": partial(_pack_in_full, plan, slots, buffer)}
-    parameters = [*(f"{name}=_absent" for name in names), "*_extra", "launch=None"]
-    surplus, named = "_extra", "{}"
-    if plan.by_name:
-        parameters.append("**_named")
-        surplus, named = "_extra or _named", "_named"
+    parameters, surplus, keywords = _signature(plan, names)
     listed = "".join(f"{name}, " for name in names)
 
     def returned(data: str, depth: int) -> str:
         text = f"return {data}"
         if ending:
-            text = f"_data = {data}\n_given = {listed}launch, {named}\n{ending.source}"
+            text = f"_data = {data}\n_given = {listed}{keywords}\n{ending.source}"
         return indent(text, "    " * depth)
 
     source = _SOURCE.format(
@@ -78,7 +74,7 @@ def compile_pack(plan: Plan, ending: Ending | None = None) -> Pack:
         surplus=surplus,
         statements=indent("\n".join(statements), " " * 8),
         quick=returned(f"_pack({', '.join(call.operands if call else ())})", 2),
-        in_full=returned(f"_in_full(({listed}), _extra, {named}, launch)", 1),
+        in_full=returned(f"_in_full(({listed}), _extra, {keywords})", 1),
     )
     scope |= ending.scope if ending else {}
     exec(compile(source, "<pack>", "exec"), scope)
@@ -86,6 +82,20 @@ def compile_pack(plan: Plan, ending: Ending | None = None) -> Pack:
         scope["pack"].__qualname__ = f"kernel '{plan.kernel}' has no source types, so its pack"
     compiled: Pack = scope["pack"]
     return compiled
+
+
+def _signature(plan: Plan, names: Sequence[str]) -> tuple[list[str], str, str]:
+    """The parameters, a test for values that none of them names, and `_named` with the launch.
+
+    Each kind of parameter slows every call, so there are only those that the plan needs.
+    """
+    parameters = [*(f"{name}=_absent" for name in names), "*_extra"]
+    if not plan.by_name:
+        return [*parameters, "launch=None"], "_extra", "{}, launch"
+    if plan.implicit or plan.group or plan.places_local_memory:
+        return [*parameters, "launch=None", "**_named"], "_extra or _named", "_named, launch"
+    surplus = "_extra or (_named and _named.keys() != {'launch'})"
+    return [*parameters, "**_named"], surplus, "_named, _named.pop('launch', None)"
 
 
 def _is_keyword(name: str) -> bool:

@@ -40,6 +40,8 @@ class Call(NamedTuple):
     statements: Sequence[str]
     format: str
     operands: Sequence[str]
+    may_be_native: bool
+    """Whether its floats are checked for overflow, as a native format needs."""
 
 
 class _Operand(NamedTuple):
@@ -93,8 +95,9 @@ def print_call(
     """
     if len(slots) > _MAX_OPERANDS or any(place.is_unsized for place in plan.explicit):
         return None
+    may_be_native = any(slot.encoder.format in ("<Q", "<q") for slot in slots)
     try:
-        return _call(_Printer(name_of, values), plan, slots, values)
+        return _call(_Printer(name_of, values, may_be_native), plan, slots, values)
     except _OverlapError:
         return None
 
@@ -109,7 +112,8 @@ def _call(printer: "_Printer", plan: Plan, slots: Sequence[Slot], values: Sequen
         else:
             printer.argument(encoder, printer.variable(value), offset)
     mark = "<" if plan.byte_order == "little" else ">"
-    return Call(printer.statements, *_formatted(printer.operands, mark, plan.size))
+    format, operands = _formatted(printer.operands, mark, plan.size)
+    return Call(printer.statements, format, operands, printer.may_be_native)
 
 
 def _formatted(operands: Sequence[_Operand], mark: str, size: int) -> tuple[str, list[str]]:
@@ -128,7 +132,9 @@ def _formatted(operands: Sequence[_Operand], mark: str, size: int) -> tuple[str,
 def buffer_of(plan: Plan, slots: Sequence[Slot], call: Call | None) -> Buffer:
     places = plan.places
     writes = tuple((places[position].name, offset, encoder) for position, offset, encoder in slots)
-    return Buffer(plan.kernel, call.format if call else f"{plan.size}x", writes)
+    if call is None:
+        return Buffer(plan.kernel, f"<{plan.size}x", writes)
+    return Buffer(plan.kernel, call.format, writes, call.may_be_native)
 
 
 def _takes_any_count(encoder: Encoder) -> bool:
@@ -160,7 +166,10 @@ def _count(encoder: Encoder, most: int) -> int:
 
 
 class _Printer:
-    def __init__(self, name_of: Callable[[object], str], values: Sequence[str]) -> None:
+    def __init__(
+        self, name_of: Callable[[object], str], values: Sequence[str], may_be_native: bool
+    ) -> None:
+        self.may_be_native = may_be_native
         self.statements: list[str] = []
         self.operands: list[_Operand] = []
         self._name_of, self._values, self._variables = name_of, values, 0
@@ -224,11 +233,14 @@ class _Printer:
         if isinstance(encoder, Untyped) and not encoder.may_point:
             return expression
         address, last = self.variable(), self._name_of(encoder)
+        doubts = [f"{address} < {last}.least", f"{name}.is_cpu"]
+        doubts.append(f"not ({last}.is_flat or {name}.is_contiguous())")
+        if encoder.reach:
+            doubts.append(f"{name}.nbytes > {encoder.reach}")
         self.statements += [
             f"if {name}.__class__ is {last}.kind and {name}.dtype is {last}.dtype:",
             f"    {address} = {name}.data_ptr()",
-            f"    if {address} < {last}.least or {name}.is_cpu or not ("
-            f"{last}.is_flat or {name}.is_contiguous()):",
+            f"    if {' or '.join(doubts)}:",
             f"        {address} = {self._read(encoder, name)}",
             "else:",
             f"    {address} = {expression}",
@@ -251,6 +263,8 @@ class _Printer:
             is_usual = self._is_usual_integer(encoder, name)
         elif type(encoder) is Real:
             is_usual = self._is(name, "float")
+            if self.may_be_native and encoder.format == "<f":
+                is_usual += f" and {name} < 1e38 and {name} > -1e38"
         else:
             return self._read(encoder, name)
         return f"{name} if {is_usual} else {self._read(encoder, name)}"

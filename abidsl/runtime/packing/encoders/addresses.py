@@ -1,11 +1,12 @@
 """Pointers and handles, and the checks on the device arrays that stand for them."""
 
+import math
 import re
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import methodcaller
+from inspect import ismethod
 from typing import Any
 
 from ...model.errors import Unfit
@@ -21,6 +22,8 @@ class Address(Integer):
     elements: tuple[str, ...] = ()
     """The element types of the arrays that it takes. Without any, it takes all."""
     is_written: bool = False
+    reach: int = 0
+    """The most bytes that it can address, if it was compiled with narrow offsets."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -67,6 +70,8 @@ class Address(Integer):
             problem = f"{describe(array)} is not contiguous"
         elif is_read_only and self.is_written:
             problem = f"{describe(array)} is read-only, and {self.name} is not const"
+        elif self.reach and math.prod(shape) * element_bytes(name) > self.reach:
+            problem = f"it was compiled for arrays of at most {self.reach} bytes"
         elif not address and 0 not in shape:
             problem = f"{describe(array)} has no storage"
         else:
@@ -92,15 +97,17 @@ class Address(Integer):
         """It asks a tensor only what can differ from those of its class that have passed."""
         has_type, has_place = hasattr(first, "dtype"), hasattr(first, "is_cpu")
         is_flat = not hasattr(first, "is_contiguous")
-        if is_flat and not has_type and not has_place:
-            return methodcaller("data_ptr")
+        if is_flat and not has_type and not has_place and ismethod(first.data_ptr):
+            method: Reader = type(first).data_ptr
+            return method
         is_view = hasattr(first, "storage_offset") and hasattr(first, "element_size")
         least = 1 << 40 if is_view else 1  # No view lies that far into its storage.
         passed: set[object] = set()
 
         def read(tensor: Any) -> Any:
             dtype = tensor.dtype if has_type else None
-            if dtype in passed and not (has_place and tensor.is_cpu):
+            is_far = self.reach and getattr(tensor, "nbytes", math.inf) > self.reach
+            if dtype in passed and not is_far and not (has_place and tensor.is_cpu):
                 try:
                     address = tensor.data_ptr()
                     is_stored = address >= least or (
@@ -113,7 +120,7 @@ class Address(Integer):
             address = self.tensor(tensor)
             if "complex" not in str(dtype):
                 passed.add(dtype)
-                if has_type and has_place:
+                if has_type and has_place and (not self.reach or hasattr(tensor, "nbytes")):
                     self.kind, self.dtype = tensor.__class__, dtype
                     self.is_flat, self.least = is_flat, least
             return address
@@ -132,7 +139,7 @@ class Address(Integer):
             shape = found.get("shape", ())
             dense = not strides or is_dense(shape, strides, element_size(typestr))
             address = self.checked(array, address, typestr, shape, dense, is_read_only)
-            if "V" not in str(typestr):  # Records of one size can differ inside.
+            if not self.reach and "V" not in str(typestr):  # Records can differ inside.
                 passed.add(typestr)
             return address
 
@@ -167,6 +174,11 @@ def is_dense(shape: Sequence[int], strides: Sequence[int], step: int) -> bool:
             return 0 in shape
         step *= shape[axis]
     return True
+
+
+def element_bytes(name: str) -> int:
+    bits = re.search(r"\d+", name)
+    return int(bits[0]) // 8 if bits else 1
 
 
 def element_size(typestr: str) -> int:

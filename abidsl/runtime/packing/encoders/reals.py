@@ -45,20 +45,22 @@ class Real(Encoder):
             raise self.wrong("a real number", value)
         if self.format[-1] == "e" and type(value).__name__ == "bfloat16":
             raise Unfit("takes a half, not a bfloat16; convert it first if that is meant")
-        if isinstance(read(value), float):
+        is_narrow = getattr(value, "itemsize", 8) <= 4 or getattr(value, "_type_", None) == "f"
+        if isinstance(read(value), float) and (is_narrow or self.format[-1] != "f"):
             return read
         return self.narrowed if type(value) is int else lambda other: self.narrowed(read(other))
 
     def narrowed(self, number: Any) -> Any:
         """A double. Unless that is the format, an inexact one is odd, and so never a false tie."""
         nearest = float(number)
-        if nearest == number or math.isnan(nearest):
-            return nearest
-        if math.isinf(nearest):
-            raise OverflowError
-        if self.format[-1] == "d" or nearest / math.ulp(nearest) % 2:
-            return nearest
-        return math.nextafter(nearest, math.inf if number > nearest else -math.inf)
+        if nearest != number and not math.isnan(nearest):
+            if math.isinf(nearest):
+                raise OverflowError
+            if self.format[-1] != "d" and not nearest / math.ulp(nearest) % 2:
+                nearest = math.nextafter(nearest, math.inf if number > nearest else -math.inf)
+        if not -1e38 < nearest < 1e38 and self.format[-1] == "f":
+            self.struct.pack(nearest)  # A native format would let it overflow without a word.
+        return nearest
 
 
 @dataclass(eq=False, repr=False)

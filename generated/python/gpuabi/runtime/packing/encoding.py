@@ -167,11 +167,11 @@ def _integer(shape: Scalar, name: str, code: str, bits: int) -> Integer:
     """Without a code, it only gives operands."""
     if shape.encoding is Encoding.ADDRESS:
         low, high = value_range(bits, Encoding.SIGNLESS)
-        target, is_written = target_of(shape), shape.is_const is False
-        elements = element_names(target)
+        target = target_of(shape)
+        checks = element_names(target), shape.is_const is False, shape.reach or 0
         if target is None or isinstance(target, Scalar):
-            return Address(name, code, low, high, elements, is_written)
-        return RecordAddress(name, code, low, high, elements, is_written, record_members(target))
+            return Address(name, code, low, high, *checks)
+        return RecordAddress(name, code, low, high, *checks, record_members(target))
     low, high = value_range(bits, shape.encoding)
     if shape.enumerators:
         return Enumeration(name, code, low, high, shape.enumerators)

@@ -86,9 +86,16 @@ class Buffer:
     format: str
     slots: tuple[tuple[str, int, Encoder], ...]
     """The argument's name, the offset and the encoder of each write."""
+    may_be_native: bool = False
 
     def __post_init__(self) -> None:
-        self.pack = struct.Struct(self.format).pack
+        """CPython converts a native long in a third of the time that it takes for a long long."""
+        native = self.format[1:].replace("Q", "L").replace("q", "l")
+        is_same = struct.calcsize("l") == 8 and struct.calcsize(native) == struct.calcsize(
+            self.format
+        )
+        is_native = self.may_be_native and is_same and sys.byteorder == "little"
+        self.pack = struct.Struct(native if is_native else self.format).pack
 
     def encode(self, *values: object) -> bytes:
         data = bytearray(struct.calcsize(self.format))

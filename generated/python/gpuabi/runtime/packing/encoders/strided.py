@@ -3,14 +3,13 @@
 """Numba's description of an array, which one device array fills."""
 
 import math
-import re
 import struct
 from dataclasses import dataclass
 from typing import Any
 
 from ...model.errors import Unfit
 from ..host_values import Reader, describe, is_host_array
-from .addresses import Address, element_size, is_dense
+from .addresses import Address, element_bytes, element_size, is_dense
 from .base import Encoder
 from .dlpack import dlpack_view, in_host_memory
 from .integers import is_device_array
@@ -56,8 +55,7 @@ class Strided(Encoder):
     def exported(self, array: Any) -> bytes:
         address, element, shape, strides, is_read_only = dlpack_view(array)
         address = self.data.checked(array, address, element, shape, True, is_read_only)
-        bits = re.search(r"\d+", element)
-        size = int(bits[0]) // 8 if bits else 1
+        size = element_bytes(element)
         return self.described(array, address, size, shape, [stride * size for stride in strides])
 
     def described(self, array: Any, address: int, size: int, shape: Any, strides: Any) -> bytes:
