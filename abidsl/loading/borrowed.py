@@ -43,15 +43,20 @@ def with_types_from(module: Module, lender: Module, lender_name: str) -> Module:
 def counterparts(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
     """Symbols that are the same, or private ones that differ by a hash where no other does."""
     found = {symbol: symbol for symbol in ours if symbol in theirs}
-    groups: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
-    for side, symbols in enumerate((ours, theirs)):
-        for symbol in symbols:
-            if symbol not in found:
-                groups.setdefault(without_hashes(symbol), ([], []))[side].append(symbol)
-    for own, other in groups.values():
-        if len(own) == len(other) == 1:
-            found[own[0]] = other[0]
+    for parts in (2, 1):  # First with the name of its source file, which not every symbol tells.
+        paired = {*found, *found.values()}
+        groups: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
+        for side, symbols in enumerate((ours, theirs)):
+            for symbol in (symbol for symbol in symbols if symbol not in paired):
+                groups.setdefault(without_hashes(symbol)[:parts], ([], []))[side].append(symbol)
+        for own, other in groups.values():
+            if len(own) == len(other) == 1 and _may_share_a_file(own[0], other[0]):
+                found[own[0]] = other[0]
     return found
+
+
+def _may_share_a_file(one: str, other: str) -> bool:
+    return len({without_hashes(one)[1], without_hashes(other)[1]} - {""}) <= 1
 
 
 def _shape_finders(module: Module, lender: Module) -> dict[str, _ShapeFinders]:

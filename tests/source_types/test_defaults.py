@@ -153,6 +153,12 @@ def test_a_saved_layout_that_gives_a_small_struct_as_unknown_takes_no_bare_numbe
         load(json.dumps(document).encode())["k"].pack(2, b"\0", bytes(4), 0)
 
 
+def test_a_pointer_to_an_array_has_its_elements_from_a_mangled_name():
+    one = kernel("__global__ void k(const float (*rows)[2][4], int (&r)[3]) {}", "hip-plain")
+    assert (one.dtype("*arg0"), one.dtype("*arg1")) == (numpy.dtype(("f4", (2, 4))), ("i4", (3,)))
+    assert [argument.shape.is_const for argument in one.explicit] == [True, False]
+
+
 CONSTS = "const float *a, float *b, float *const c, const float **d, float *const *e"
 
 

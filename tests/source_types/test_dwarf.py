@@ -66,7 +66,9 @@ def test_the_functions_and_variables_are_those_that_pyelftools_finds(tmp_path):
     data = compiled(tmp_path, "g++", "-O1 -include vector -include string")
     units = DwarfFile(debug_sections(data)).units
     ours = [
-        (at.offset, unit.read(at.offset)[1].get("name")) for unit in units for at, *_ in unit.walk()
+        (at.offset, unit.read(at.offset)[1].get("name"))
+        for unit in units
+        for at, *_ in unit.walk(("subprogram", "variable"))
     ]
     theirs = []
     for unit in ELFFile(io.BytesIO(data)).get_dwarf_info().iter_CUs():

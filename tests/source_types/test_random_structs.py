@@ -10,11 +10,11 @@ from tests.source_types.random_structs import holds, sample
 
 KERNELS = 40
 
-_sample = cache(sample)
+cached_sample = cache(sample)
 
 
 def compare(seed, build, *flags):
-    source, values, host_bytes = _sample(seed, KERNELS, build.startswith("nvcc"))
+    source, values, host_bytes = cached_sample(seed, KERNELS, build.startswith("nvcc"))
     module = load(built(source, build, "-w", *flags))
     for number, (value, expected) in enumerate(zip(values, host_bytes, strict=True)):
         kernel = module[f"k{number}"].typed()

@@ -17,9 +17,9 @@ Sections = dict[str, list[bytes]]
 """By name without `.debug_`, as in `info` or `str.dwo`. An object can have many of one name."""
 
 
-def debug_sections(data: Bytes) -> Sections:
+def debug_sections(data: Bytes | Span) -> Sections:
     elf, allowance = Elf(data), Allowance(len(data))
-    if data[5] != 1:
+    if data[5:6] != b"\1":
         raise Error("the debug information of a big-endian target is not read")
     tables = {} if elf.linked else {table.info: table for table in elf.of_type(REL, RELA)}
     found: Sections = {}

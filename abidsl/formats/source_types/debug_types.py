@@ -57,11 +57,13 @@ class Entry(NamedTuple):
     """An enumerator's, or the length of a dimension."""
     encoding: str = ""
     is_vector: bool = False
+    is_scoped: bool = False
+    """An `enum class`."""
     is_declaration: bool = False
     """A struct without its members, or a static member."""
 
 
-class _Undescribed(Error):
+class Undescribed(Error):
     """The debug information does not say what a struct holds. The message is its name."""
 
 
@@ -84,7 +86,7 @@ class DebugTypes:
         for name, key in parameters:
             try:
                 shape = self.shape(key)
-            except _Undescribed as missing:
+            except Undescribed as missing:
                 shape = Scalar(self._name(key), 0, Encoding.BYTES)
                 warnings.append(
                     f"'{shape.name}' stays bytes, since the debug information does not lay out"
@@ -97,7 +99,7 @@ class DebugTypes:
         """A linker can keep several descriptions of it. None if none of them lays it out."""
         shapes = []
         for key in keys:
-            with suppress(_Undescribed):
+            with suppress(Undescribed):
                 shapes.append(self.shape(key))
         if not all(is_same_throughout(shape, shapes[0]) for shape in shapes):
             raise Error("its debug information describes different variables of this name")
@@ -117,7 +119,7 @@ class DebugTypes:
             try:
                 self._made[key] = self._convert(key), totals[0] + 1, totals[1]
             except Error as error:
-                if isinstance(error, _Undescribed) or len(self._open) == 1:
+                if isinstance(error, Undescribed) or len(self._open) == 1:
                     self._failed[key] = error
                 raise
             finally:
@@ -160,7 +162,7 @@ class DebugTypes:
         if entry.tag in _RECORDS and not entry.is_declaration:
             return _known(entry) or _as_complex(self._record(entry, name))
         if entry.is_declaration or not size:
-            raise _Undescribed(name)
+            raise Undescribed(name)
         return Scalar(name, size, Encoding.BYTES)
 
     def _pointee(self, key: Hashable) -> Shape | None:
@@ -260,7 +262,7 @@ class DebugTypes:
             is_signed = size < 8 and any(value < 0 for _, value in values)
             encoding = Encoding.SIGNED if is_signed else Encoding.SIGNLESS
         if not 0 < size <= 16:
-            raise _Undescribed(name)
+            raise Undescribed(name)
         # A value may be stored with either sign.
         bias = 1 << 8 * size - 1 if encoding is Encoding.SIGNED else 0
         wrapped = tuple((word, (value + bias) % (1 << 8 * size) - bias) for word, value in values)
@@ -294,7 +296,7 @@ class DebugTypes:
         if child.is_declaration or (child.size is not None and not (child.name and child.size)):
             return  # A static member, or a bit field that only pads.
         if child.offset is None:
-            raise _Undescribed(holder)
+            raise Undescribed(holder)
         shape, (offset, shift) = self._shape(child.type), divmod(child.offset, 8)
         if child.tag == "inheritance" and isinstance(shape, Struct):
             for member in shape.members:

@@ -2,8 +2,8 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,9 @@ from ...runtime.model.shapes import Shape
 from ...runtime.source_types.pointees import is_same_prototype
 from ...system.files import read_input
 from ..elf.tables import Bytes, corrupt
+from ..span import Span
 from .debug_sections import Sections, debug_sections
-from .debug_types import DebugTypes, Entry
+from .debug_types import MAX_DEPTH, DebugTypes, Entry, Undescribed
 from .dwarf_codes import ENCODINGS
 from .dwarf_units import DwarfFile, Reference, Signature, Unit, constant_offset
 from .omitted import completed
@@ -25,6 +26,7 @@ from .omitted import completed
 _NO_CALL = 3
 """The calling convention of a function whose parameters an optimiser changed."""
 _PARTS = ("member", "inheritance", "enumerator", "subrange_type", "variant_part")
+_NAMED = ("structure_type", "class_type", "union_type", "enumeration_type", "typedef")
 _NVCC = "lgenfe"
 """Its front end, as DW_AT_producer names it."""
 _BASE_PREFIX, _VIRTUAL_PREFIX = "__b_", "__v_"
@@ -34,10 +36,12 @@ _Values = dict[str, Any]
 
 
 class Dwarf:
-    def __init__(self, data: Bytes) -> None:
+    def __init__(self, data: Bytes | Span) -> None:
         self._entries: dict[Hashable, Entry] = {}
         self._functions: dict[str, list[Reference]] = {}
         self._variables: dict[str, list[Reference]] = {}
+        self._scopes: dict[Reference, str] = {}
+        """Of each variable that a namespace declares or defines, as in `outer::inner::`."""
         self._type_units: dict[int, Reference] = {}
         self.function_names: dict[str, str] = {}
         """By symbol, each function's name in the source, without its scope."""
@@ -45,16 +49,15 @@ class Dwarf:
             self._units = _units(debug_sections(data))
             for unit in self._units:
                 self._type_units |= unit.types
-                for reference, tag, parent in unit.walk():
-                    self._add(reference, tag, parent)
+                for reference, tag, parents in unit.walk(("subprogram", "variable")):
+                    self._add(reference, tag, parents)
         self.types = DebugTypes(self.entry, self._units[0].address_size if self._units else 8)
 
     def prototype(self, kernel: Layout) -> Prototype | None:
         found = self.function(kernel.name)
         return completed(found, kernel) if found and self._may_omit else found
 
-    def function(self, symbol: str, dereferences: bool = False) -> Prototype | None:
-        """With `dereferences`, a parameter that is a reference counts as what it refers to."""
+    def function(self, symbol: str) -> Prototype | None:
         found = None
         # A linker can keep several descriptions, or one of another file's local function.
         for reference in self._functions.get(symbol, ()):
@@ -63,10 +66,7 @@ class Dwarf:
                 is_altered = self._read(reference)[1].get("calling_convention") == _NO_CALL
             if not entries:
                 continue  # Only lines were recorded.
-            parameters = [
-                (entry.name, self._referent(entry.type) if dereferences else entry.type)
-                for entry in entries
-            ]
+            parameters = [(entry.name, entry.type) for entry in entries]
             prototype = self.types.prototype(parameters)._replace(is_altered=is_altered)
             if found and not is_same_prototype(found, prototype):
                 raise Error("its debug information describes different functions of this name")
@@ -77,9 +77,25 @@ class Dwarf:
         return self.types.of_variable(self.variable_types(symbol))
 
     def variable_types(self, symbol: str) -> list[Hashable]:
-        """The key of the type of each variable with this symbol."""
+        """The key of each such variable's type. One without a symbol goes by its scoped name."""
         with _as_damage():
             return [self._defined(each).get("type") for each in self._variables.get(symbol, ())]
+
+    def types_named(self, name: str) -> list[Shape]:
+        """Every struct, union, enum or typedef of this name, in any scope, that is laid out."""
+        shapes = []
+        for key in self.named_types.get(name, ()):
+            with suppress(Undescribed):
+                shapes.append(self.types.shape(key))
+        return shapes
+
+    @cached_property
+    def named_types(self) -> dict[str, list[Reference]]:
+        found: dict[str, list[Reference]] = {}
+        with _as_damage():
+            for reference, _, _ in (each for unit in self._units for each in unit.walk(_NAMED)):
+                found.setdefault(_text(self._read(reference)[1], "name"), []).append(reference)
+        return found
 
     def entry(self, key: Hashable) -> Entry:
         if key not in self._entries:
@@ -95,15 +111,20 @@ class Dwarf:
     def _may_omit(self) -> bool:
         return any(_text(unit.values, "producer").startswith(_NVCC) for unit in self._units)
 
-    def _add(self, reference: Reference, tag: str, parent: str) -> None:
+    def _add(self, reference: Reference, tag: str, parents: Sequence[tuple[int, str]]) -> None:
         values = self._read(reference)[1]
+        if tag == "variable" and "linkage_name" not in values:
+            if len(parents) > MAX_DEPTH or any(kind != "namespace" for _, kind in parents[1:]):
+                return  # It is local to a function.
+            namespaces = (self._read(reference._replace(offset=at))[1] for at, _ in parents[1:])
+            self._scopes[reference] = "".join(
+                f"{_text(each, 'name') or '(anonymous namespace)'}::" for each in namespaces
+            )
         if values.get("declaration") or "abstract_origin" in values:
             return
-        is_local = tag == "variable" and parent != "namespace"
-        if is_local and "linkage_name" not in values:
-            return
+        scope = self._scopes.get(values.get("specification", reference), "")
         values = self._defined(reference, values)
-        symbol = _text(values, "linkage_name") or _text(values, "name")
+        symbol = _text(values, "linkage_name") or scope + _text(values, "name")
         if tag == "variable":
             self._variables.setdefault(symbol, []).append(reference)
         else:
@@ -126,10 +147,6 @@ class Dwarf:
                 yield child
             elif tag == "GNU_formal_parameter_pack":
                 yield from (each for each, _ in unit.children(child.offset))
-
-    def _referent(self, key: Hashable) -> Hashable:
-        entry = self.entry(key)
-        return entry.type if entry.tag == "reference_type" else key
 
     def _definition(self, key: Hashable) -> Reference:
         """A type that lies in a type unit is referred to by its signature, or by a stand-in."""
@@ -199,7 +216,7 @@ def _entry(tag: str, values: _Values, children: list[Reference]) -> Entry:
             value = _signed(last) + 1 - (_number(values, "lower_bound") or 0)
     elif tag == "enumerator":
         name = demangle(name).rpartition("::")[2]
-    elif tag.endswith("_type"):
+    elif tag.endswith("_type") or tag == "typedef":
         name = demangle(name)
     return Entry(
         tag,
@@ -211,6 +228,7 @@ def _entry(tag: str, values: _Values, children: list[Reference]) -> Entry:
         value,
         ENCODINGS.get(_number(values, "encoding") or 0, ""),
         is_vector="GNU_vector" in values,
+        is_scoped=bool(values.get("enum_class")),
         is_declaration=bool(values.get("declaration")),
     )
 

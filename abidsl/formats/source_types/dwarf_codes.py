@@ -55,6 +55,7 @@ ATTRIBUTES = {
     0x4C: "virtuality",
     0x69: "signature",
     0x6B: "data_bit_offset",
+    0x6D: "enum_class",
     0x6E: "linkage_name",
     0x72: "str_offsets_base",
     0x76: "dwo_name",

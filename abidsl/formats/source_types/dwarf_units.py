@@ -4,7 +4,7 @@ pyelftools builds an object for every attribute of every entry, which is too slo
 debug information, and does not follow split DWARF. This steps over what is not asked for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...runtime import Error
@@ -121,10 +121,12 @@ class Unit:
         self.values = self.read(self._first)[1]
         self.split_id: int | None = self.values.get("dwo_id", split_id)
 
-    def walk(self) -> Iterator[tuple[Reference, str, str]]:
-        """Each function and variable with its tag, and its parent's.
+    def walk(
+        self, tags: Container[str]
+    ) -> Iterator[tuple[Reference, str, Sequence[tuple[int, str]]]]:
+        """Each entry with one of the tags, with that tag and the offsets and tags of what holds it.
 
-        The parent's is `namespace` at the top of a unit. Links to siblings are not trusted.
+        Links to siblings are not trusted.
         """
         cursor = _Cursor(self._section.data, self._first)
         parents: list[tuple[int, str]] = []
@@ -135,10 +137,10 @@ class Unit:
                 self._ends[parents.pop()[0]] = cursor.at
             if entry is None:
                 continue
-            if entry.tag in ("subprogram", "variable") and parents:
-                yield Reference(self._section, start), entry.tag, parents[-1][1]
+            if entry.tag in tags and parents:
+                yield Reference(self._section, start), entry.tag, parents
             if entry.has_children:
-                parents.append((start, entry.tag if parents else "namespace"))
+                parents.append((start, entry.tag))
 
     def children(self, offset: int) -> Iterator[tuple[Reference, str]]:
         cursor = _Cursor(self._section.data, offset)
