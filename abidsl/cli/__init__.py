@@ -17,10 +17,14 @@ _COMMANDS = {
     "pipes": ("list a module's pipe calls, or specialise them", "kernel.ll -o fast.ll"),
     "decode": ("show a captured buffer as named values", "dump.txt --hex --layout kernel.cubin"),
     "bind": ("write a struct or a packer for each kernel", "kernel.cubin --typed -o kernels.h"),
-    "verify": ("compare a spec's answer with a compiler's", "kernel.ll kernel.hsaco"),
+    "verify": (
+        "compare a spec with a compiler or a header, or host with device",
+        "kernel.ll kernel.hsaco",
+    ),
     "conform": ("try random kernels on a spec and its compiler", "specs/mine.yaml --kernels 1000"),
     "diff": ("compare two specs, or two builds of the same kernels", "old.so new.so --cpu sm_90"),
     "init": ("start a new spec", "mine --extends TARGET"),
+    "import": ("write a spec from a header's structs", "ring.h --record ring=ring_t -o ring.yaml"),
     "validate": ("check specs for errors", "specs"),
     "generate": ("write code and reference pages from specs", "specs --only c -o generated"),
     "targets": ("list the targets", "--specs specs"),
@@ -83,11 +87,19 @@ def _run(options: argparse.Namespace) -> int:
         return int(options.run(options))
 
 
+def _split(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """A command that reads a header's records passes what follows `--` to the compiler."""
+    own = words[: words.index("--")] if "--" in words else words
+    reads_header = own[:1] in (["import"], ["verify"]) and any(w[:5] == "--rec" for w in own)
+    return (own, words[len(own) + 1 :]) if reads_header else (words, [])
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if arguments is None else arguments
+    words, compiler_flags = _split(sys.argv[1:] if arguments is None else list(arguments))
     _prepare_process()
     try:
         options = _parser(words[0] if words else None).parse_args(words)
+        options.compiler_flags = compiler_flags
         status = _run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -1,6 +1,7 @@
 """`abidsl verify`"""
 
 import argparse
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
@@ -9,16 +10,26 @@ from typing import Any
 from ..compare.verify import Verification, verify
 from ..display.columns import align, printable
 from ..formats.registry import identify
+from ..formats.source import open_source
 from ..system.files import read_input
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._flags import KERNEL_HELP, add_json_flag, add_module_flag, add_specialize_flag
+from ._headers import add_header_flags
 from ._output import print_json, report_errors, warn
 from ._verify_shaders import verify_shaders
+from ._verify_types import run_on_header, run_on_program
+
+_HOST_FILES = ("host", "archive", "windows")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("ir", metavar="IR", help="LLVM IR, bitcode or a shader's SPIR-V, or - for stdin")
+    add(
+        "ir",
+        metavar="FILE",
+        help="LLVM IR, bitcode or a shader's SPIR-V, or - for stdin; a program or library, whose"
+        " host and device are compared; or with --record a header",
+    )
     add(
         "binary",
         metavar="BINARY",
@@ -32,10 +43,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_module_flag(parser)
     add_specialize_flag(parser)
     add_toolchain_flags(parser)
+    add_header_flags(parser, required=False)
     add_json_flag(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.record or _is_program(options.ir):
+        if options.binary or options.llc or options.ptxas or options.oracle or options.specialize:
+            options.usage_error("a header or a program takes no second file, back end or oracle")
+        return (run_on_header if options.record else run_on_program)(options.ir, options)
+    if options.compiler or options.ir.lower().endswith((".h", ".hpp")):
+        options.usage_error("a header needs --target SPEC and --record RECORD=STRUCT")
     if options.ir == options.binary == "-":
         options.usage_error("only one file can come from stdin")
     if options.llc and options.binary:
@@ -59,6 +77,10 @@ def run(options: argparse.Namespace) -> int:
     warn(result.warnings)
     report_errors(result.errors)
     return 0 if result.passed else 1
+
+
+def _is_program(path: str) -> bool:
+    return os.path.isfile(path) and identify(open_source(path)[0]) in _HOST_FILES
 
 
 def _lines(result: Verification) -> Iterator[str]:
