@@ -15,7 +15,7 @@ def help_of(capsys, *words):
 
 def test_each_command_shows_an_example_that_it_accepts(capsys, monkeypatch):
     names = re.findall(r"^    ([\w-]+)", help_of(capsys), re.MULTILINE)
-    assert len(names) == 17
+    assert len(names) == 18
     for name in names:
         example = shlex.split(help_of(capsys, name).rpartition("example: abidsl ")[2])
         monkeypatch.setattr(
