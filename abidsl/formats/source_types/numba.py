@@ -39,7 +39,7 @@ def prototype(kernel: Layout) -> Prototype | None:
             origins.append(Origin(index))
         else:
             origins += [Origin(index, leaf.start // 8) for leaf in leaves(shape)]
-    parameters = [Declared(None, shape) for shape in shapes]
+    parameters = [Declared(f"arg{index}", shape) for index, shape in enumerate(shapes)]
     return Prototype(SOURCE, parameters, is_altered=True, origins=origins)
 
 
