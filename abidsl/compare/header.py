@@ -22,9 +22,7 @@ def verify_header(header: Header, spec: Spec, structs: Mapping[str, str]) -> Vie
     stated = {record.name: record.align for record in spec.records}
     alignments = header.alignments([(struct, "") for struct in structs.values()])
     for (record, struct), align in zip(structs.items(), alignments, strict=True):
-        comparison.compare(
-            f"record {record}", struct, header.shape(struct), shapes[record]
-        )
+        comparison.compare(f"record {record}", struct, header.shape(struct), shapes[record])
         if align != stated[record]:
             comparison.contrast(struct, "it is aligned to", align, stated[record])
     return comparison

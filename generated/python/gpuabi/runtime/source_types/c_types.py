@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ..model.errors import Error
 from ..model.prototype import Declared
-from ..model.shapes import Encoding, Member, Scalar, Shape, Struct, Vector
+from ..model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector
 from .hosts import OPENCL, Host
 
 _SIGNED, _UNSIGNED = Encoding.SIGNED, Encoding.UNSIGNED
@@ -71,6 +71,7 @@ _COMPLEX = re.compile(
     r"(float|double) (?:complex|_Complex)"
     r"|(?:(?:\w+::std|thrust|c10)::)?(?:_\w+::|THRUST_\w+::)?complex<(float|double|__half|c10::Half)>"
 )
+_POINTER_TO_ARRAY = re.compile(r"([\w :]+?) ?\([*&][\w ]*\) ?((?:\[\d{1,9}\]){1,8})")
 _INNER_NAME = re.compile(r"[*&][*& ]*+(?:const )?(\w+) ?\)")
 
 
@@ -146,6 +147,8 @@ def read_type(text: str, pointer_size: int, host: Host = OPENCL) -> Shape:
 
     Those have size 0, as does an integer whose width `host` leaves open.
     """
+    if found := _POINTER_TO_ARRAY.fullmatch(text):
+        return _pointer_to_array(text, found[1], found[2], pointer_size, host)
     bare = unqualified(text)
     if not _is_pointer(bare):
         return _value(text, bare, pointer_size, host)
@@ -161,6 +164,14 @@ def read_type(text: str, pointer_size: int, host: Host = OPENCL) -> Shape:
         if isinstance(pointee, Scalar) and pointee.encoding is Encoding.UNKNOWN:
             pointee = replace(pointee, encoding=Encoding.BYTES)
     return Scalar(text, pointer_size, Encoding.ADDRESS, pointee=pointee, is_const=_is_const(target))
+
+
+def _pointer_to_array(name: str, element: str, extents: str, size: int, host: Host) -> Scalar:
+    pointee = read_type(element, size, host)
+    for count in map(int, reversed(re.findall(r"\d+", extents))):
+        pointee = Array(element + extents, count * pointee.size, pointee, count, pointee.size)
+    known = pointee if pointee.size else None
+    return Scalar(name, size, Encoding.ADDRESS, pointee=known, is_const=_is_const(element))
 
 
 def _is_const(text: str) -> bool:
