@@ -40,16 +40,14 @@ FILES = {
 }
 
 
-def imports(node):
-    """Those inside functions too, but none that only a type checker follows."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Import):
-            yield from (alias.name for alias in child.names)
-        elif isinstance(child, ast.ImportFrom):
-            start = "." * child.level + (f"{child.module}." if child.module else "")
-            yield from (start + alias.name for alias in child.names)
-        elif not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
-            yield from imports(child)
+def imports(tree):
+    """Those inside functions too, and those that only a type checker follows."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = "." * node.level + (f"{node.module}." if node.module else "")
+            yield from (start + alias.name for alias in node.names)
 
 
 def holder(name, known):
@@ -81,6 +79,16 @@ def test_imports_follow_the_layers():
         if layer[other] != layer[name] and HEIGHTS[layer[other]] >= HEIGHTS[layer[name]]
     ]
     assert upward == []
+
+
+def test_no_module_lies_loose_beside_the_folders():
+    assert sorted(file.name for file in PACKAGE.glob("*.py")) == ["__init__.py", "__main__.py"]
+
+
+def test_a_reader_knows_no_target():
+    readers = {name: IMPORTS[name] for name in FILES if name.startswith("formats.")}
+    known = ("abidsl.targets.", "abidsl.runtime.placement.", "abidsl.runtime.Target")
+    assert [name for name, each in readers.items() if any(n.startswith(known) for n in each)] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from gpuabi import Parameter, amdhsa_v5, nvptx_cuda, spir64
 from gpuabi import types as t
+from gpuabi.runtime import InBuffer, Piece
 
 from abidsl import load
 from abidsl.kernels.module import Module
 from abidsl.report.picture import module_svg
-from abidsl.runtime import Piece
 from tests.pictures import assert_legible, boxes, texts
 from tests.tools import CASES, abidsl
 
@@ -42,7 +42,9 @@ def test_a_large_value_takes_three_rows():
 
 def test_pieces():
     kernel = amdhsa_v5.layout([t.i32])
-    split = replace(kernel.arguments[0], offset=None, pieces=(Piece(44, 4, 0), Piece(48, 12, 8)))
+    split = replace(
+        kernel.arguments[0], location=InBuffer(None, (Piece(44, 4, 0), Piece(48, 12, 8)))
+    )
     svg = picture(replace(kernel, arguments=(split,), size=64))
     assert boxes(svg) == {"arg0+0": (44, 48), "arg0+8": (48, 60)}
 
