@@ -11,7 +11,7 @@ import pytest
 
 from abidsl import Launch, Local, load
 from abidsl.loading.compiled import read
-from abidsl.runtime import Kind, Parameter
+from abidsl.runtime import InBuffer, Kind, Parameter
 from abidsl.runtime.model import types as t
 from tests.binary.compilers import case, zebin
 from tests.bind.programs import C11, bound, c_output, python_module, rust_output
@@ -61,7 +61,9 @@ def test_python_packers_refuse_by_name(tmp_path):
 
 def test_python_packers_take_what_users_hold(tmp_path):
     typed = kernel_of(t.i1, t.i32, t.pointer(1), t.f32, name="typed")
-    unknown = replace(typed.arguments[2], index=0, offset=0, kind=Kind.UNKNOWN, type=None)
+    unknown = replace(
+        typed.arguments[2], index=0, location=InBuffer(0), kind=Kind.UNKNOWN, type=None
+    )
     module = python_module(tmp_path, [typed, replace(kernel_of(t.i64), arguments=(unknown,))])
     values = [numpy.True_, ctypes.c_int(-2), ctypes.c_void_p(3), numpy.array(4.0)]
     assert module["pack_typed"](*values) == struct.pack("<?3xiQf", True, -2, 3, 4)
