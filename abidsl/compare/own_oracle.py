@@ -10,6 +10,7 @@ from ..kernels.module import Module
 from ..llvm_text.module import PrintedModule
 from ..runtime import Argument, DataLayout, Error, Kernel, Kind, Target
 from ..runtime.model.errors import did_you_mean
+from ..runtime.model.locations import at_offset
 from .differences import UNLISTED, Scope
 from .ir_strings import quoted
 from .json_nodes import Node
@@ -77,14 +78,14 @@ def _kernel(name: str, node: Node) -> Kernel:
 def _argument(node: Node, index: int | None) -> Argument:
     if index is None:
         _closed(node, "name", "offset", "size")
-        place = node["offset"].number(), node["size"].number()
+        place = at_offset(node["offset"].number()), node["size"].number()
         return Argument(node["name"].of(str), None, Kind.IMPLICIT, *place)
     _closed(node, "offset", "size", "align", "kind", "name")
     return Argument(
         node["name"].maybe(str) or f"arg{index}",
         index,
         node["kind"].word(Kind) or Kind.UNKNOWN,
-        node["offset"].maybe_number(),
+        at_offset(node["offset"].maybe_number()),
         node["size"].maybe_number(),
         node["align"].maybe_number(1),
     )

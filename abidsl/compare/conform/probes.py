@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...llvm_text.signatures import Signature
 from ...runtime import Argument, DataLayout, Error, Kernel, Kind, Parameter, Target, matches
+from ...runtime.model.locations import at_offset
 from ...runtime.model.types import Array, Float, Integer, Pointer, Struct, Type, Vector
 from ..differences import UNLISTED, Scope
 from ..toolchain import Rejection, Toolchain
@@ -50,12 +51,12 @@ class _Probes:
 
 def _companions(offsets: Iterable[int]) -> Iterator[Argument]:
     for number, offset in enumerate(sorted(offsets)):
-        yield Argument(f"group {number}", None, Kind.IMPLICIT, offset)
+        yield Argument(f"group {number}", None, Kind.IMPLICIT, at_offset(offset))
 
 
 def _block(offset: int, is_used: bool | None = None) -> Argument:
     """`is_used` is False if the code tells where a block would be, but not whether there is one."""
-    return Argument("implicit block", None, Kind.IMPLICIT, offset, is_used=is_used)
+    return Argument("implicit block", None, Kind.IMPLICIT, at_offset(offset), is_used=is_used)
 
 
 def _kernel(
@@ -66,7 +67,7 @@ def _kernel(
     companions = {p.name for p in sample.parameters if described and p.type_name in _COMPANIONS}
     passed = (p.name for p in sample.parameters if p.name not in companions)
     arguments = (
-        *(Argument(a, n, Kind.UNKNOWN, offsets.get(a), None, None) for n, a in enumerate(passed)),
+        *(Argument(a, n, Kind.UNKNOWN, at_offset(offsets.get(a))) for n, a in enumerate(passed)),
         *_companions([*starts, *(offsets[name] for name in companions)]),
         *block,
     )
