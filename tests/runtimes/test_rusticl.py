@@ -121,7 +121,7 @@ class Captured:
             if rt.classify(SPIR, parameter).kind == "value":
                 type = parameter.byval or parameter.type
                 alone = rt.Argument(
-                    "a", 0, rt.Kind.VALUE, 0, SPIR.data_layout.size(type), type=type
+                    "a", 0, rt.Kind.VALUE, rt.InBuffer(0), SPIR.data_layout.size(type), type=type
                 )
                 packer = rt.Kernel("k", (alone,), alone.size, 1, SPIR.data_layout)
                 value = packer.pack(with_padding(type, value)).hex()
