@@ -16,8 +16,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from abidsl import Error, Launch, Local
-from abidsl.runtime import Argument, DataLayout, GroupLimits, Kernel, Kind, Parameter, Piece
+from abidsl.runtime import (
+    Argument,
+    DataLayout,
+    GroupLimits,
+    InBuffer,
+    Kernel,
+    Kind,
+    Parameter,
+    Piece,
+)
 from abidsl.runtime.model import types as t
+from abidsl.runtime.model.locations import at_offset
 from tests import echo
 from tests.kernels import big_endian, kernel_of, launch_for
 from tests.tools import ROOT
@@ -54,7 +64,9 @@ class DeviceArray:
 def untyped(*arguments, size=64):
     """Each argument is `(offset, size)`, or the fields that differ."""
     plain = Argument("", 0, Kind.UNKNOWN, None, None, None)
-    fields = (a if isinstance(a, dict) else {"offset": a[0], "size": a[1]} for a in arguments)
+    fields = (
+        a if isinstance(a, dict) else {"location": at_offset(a[0]), "size": a[1]} for a in arguments
+    )
     made = tuple(replace(plain, name=f"arg{n}", index=n, **f) for n, f in enumerate(fields))
     return Kernel("k", made, size, None, DataLayout("e-i64:64"))
 
@@ -343,7 +355,7 @@ def test_slots_of_unknown_type_take_only_what_needs_no_guess():
 
 
 def test_pieces_and_slotless_arguments():
-    split = {"kind": Kind.VALUE, "pieces": (Piece(44, 4, 0), Piece(48, 12, 8))}
+    split = {"kind": Kind.VALUE, "location": InBuffer(None, (Piece(44, 4, 0), Piece(48, 12, 8)))}
     expected = bytes(44) + bytes([0, 1, 2, 3, *range(8, 20)]) + bytes(4)
     assert untyped(split, (None, 0)).pack(bytes(range(24)), object()) == expected
     with pytest.raises(Error, match="the kernel reads 20 bytes of it, but it has 16"):

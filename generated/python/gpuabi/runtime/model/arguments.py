@@ -5,7 +5,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from types import EllipsisType
 from typing import Any, NamedTuple
 
 from .formulas import Formula
@@ -14,8 +13,6 @@ from .shapes import Shape
 from .signature import Access
 from .sources import Source
 from .types import Type
-
-_UNPLACED = InBuffer(None)
 
 
 class Kind(StrEnum):
@@ -46,20 +43,17 @@ class TensorMap(NamedTuple):
     swizzle: int
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Argument:
-    """A value of None means that the spec or the binary does not say.
-
-    `offset`, `pieces` and `bound` spell `location` as layout JSON does, and can be given for it.
-    """
+    """A value of None means that the spec or the binary does not say."""
 
     name: str
     index: int | None
     """The position among the arguments that a caller passes; None for an implicit one."""
     kind: Kind
-    location: Location
-    size: int | None
-    align: int | None
+    location: Location = None
+    size: int | None = None
+    align: int | None = None
     type: Type | None = None
     """Of the caller's value: for `byval` and `byref`, the type that is stored inline."""
     shape: Shape | None = None
@@ -102,36 +96,6 @@ class Argument:
     """Of a specialisation constant, which has the value `default` unless the host gives another."""
     default: int | float | None = None
 
-    def __init__(
-        self,
-        name: str,
-        index: int | None,
-        kind: Kind,
-        offset: int | EllipsisType | None = ...,
-        size: int | None = None,
-        align: int | None = None,
-        *,
-        location: Location = None,
-        pieces: tuple[Piece, ...] | None = None,
-        bound: bool | None = None,
-        **facts: Any,
-    ) -> None:
-        before = location if isinstance(location, InBuffer) else _UNPLACED
-        offset = before.offset if offset is ... else offset
-        pieces = before.pieces if pieces is None else pieces
-        if bound:
-            location = location if isinstance(location, Binding) else Binding()
-        elif offset is not None or pieces:
-            location = InBuffer(offset, pieces)
-        elif location is before or bound is False:
-            location = None
-        if unknown := facts and facts.keys() - self.__dataclass_fields__.keys():
-            raise TypeError(f"an Argument has no '{min(unknown)}'")
-        # A library has tens of thousands, so the facts that are not given stay the class's.
-        vars(self).update(
-            facts, name=name, index=index, kind=kind, location=location, size=size, align=align
-        )
-
     @property
     def offset(self) -> int | None:
         return self.location.offset if isinstance(self.location, InBuffer) else None
@@ -154,7 +118,7 @@ class Argument:
 
 
 def changed(argument: Argument, **facts: Any) -> Argument:
-    """Like `dataclasses.replace`, but several times as fast."""
+    """Like `dataclasses.replace`, which takes twice as long for so many fields."""
     return Argument(**vars(argument) | facts)
 
 

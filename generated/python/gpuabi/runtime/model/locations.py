@@ -32,3 +32,7 @@ class Binding:
 
 Location = InBuffer | Binding | None
 """None is nowhere: the compiler dropped the argument, or has yet to place it."""
+
+
+def at_offset(offset: int | None) -> Location:
+    return None if offset is None else InBuffer(offset)
