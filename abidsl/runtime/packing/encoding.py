@@ -155,10 +155,11 @@ def _strided(shape: Struct, members: Items) -> Encoder:
     offsets = [member.offset for member in shape.members]
     if not isinstance(data, Address) or offsets != [0, 8, 16, 24, 32, 40, 40 + 8 * rank]:
         return members
-    order, element = re.findall(r", ([CFA]), ", shape.name)[-1:] or ["C"], target_of(pointer)
+    orders = re.findall(r", ([CFA]), ", shape.name)
+    order, element = orders[-1] if orders else "C", target_of(pointer)
     free = AnyStrides(data.name, data.format, data.low, data.high, data.elements, data.is_written)
     item_size = element.size if element else 0
-    return Strided(members.name, members.format, members, free, rank, order[0], item_size)
+    return Strided(members.name, members.format, members, free, rank, order, item_size)
 
 
 def _integer(shape: Scalar, name: str, code: str, bits: int) -> Integer:

@@ -42,7 +42,7 @@ def element_of_unsized(shape: Shape) -> Shape:
 
 
 def _code(shape: Scalar) -> str:
-    """As in NumPy's `i4`. A bfloat is its bits, and what neither library has is bytes."""
+    """As in NumPy's `i4`. A bfloat or an 8-bit float is its bits, and the rest is bytes."""
     if shape.size == 1 and (shape.encoding is Encoding.BOOL or shape.bits == 1):
         return "b1"
     is_word = shape.size in (1, 2, 4, 8)
@@ -145,18 +145,20 @@ def as_ctype(shape: Shape, order: ByteOrder) -> Any:
             fields.append((f"padding_{end}", ctypes.c_uint8 * (first.offset - end)))
         if first.width is None:
             fields.append((name, as_ctype(first.shape, order)))
-            anonymous += [name] * bool(shape.name and is_anonymous(first))
+            if shape.name and is_anonymous(first):
+                anonymous.append(name)
         else:
             fields.append((f"{name}_bits", _bit_struct(name, run)))
             anonymous.append(f"{name}_bits")
         end = 0 if shape.is_union else first.offset + ctypes.sizeof(fields[-1][1])
     if end < shape.size:
         fields.append((f"padding_{end}", ctypes.c_uint8 * (shape.size - end)))
-    bases = {
-        "little": (ctypes.LittleEndianStructure, ctypes.LittleEndianUnion),
-        "big": (ctypes.BigEndianStructure, ctypes.BigEndianUnion),
-    }
-    return _packed(shape.name or "Struct", bases[order][shape.is_union], fields, anonymous)
+    base: type
+    if order == "little":
+        base = ctypes.LittleEndianUnion if shape.is_union else ctypes.LittleEndianStructure
+    else:
+        base = ctypes.BigEndianUnion if shape.is_union else ctypes.BigEndianStructure
+    return _packed(shape.name or "Struct", base, fields, anonymous)
 
 
 def _packed(
@@ -187,6 +189,7 @@ def _bit_struct(name: str, run: Sequence[Member]) -> Any:
         if start > end:
             fields.append((f"{name}_gap_{end}", _CTYPES[f"u{size}"], start - end))
         is_signed = isinstance(field.shape, Scalar) and field.shape.encoding is Encoding.SIGNED
-        fields.append((str(field.name), _CTYPES[f"{'ui'[is_signed]}{size}"], field.width or 0))
+        unit = _CTYPES[f"i{size}" if is_signed else f"u{size}"]
+        fields.append((str(field.name), unit, field.width or 0))
         end = start + (field.width or 0)
     return _packed(name, ctypes.Structure, fields)

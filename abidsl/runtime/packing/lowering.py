@@ -1,6 +1,7 @@
 """From a kernel's layout to its pack plan. A buffer that cannot be filled is refused here."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..model.arguments import Argument, Extension, Kind
 from ..model.launch import GroupLimits
@@ -94,9 +95,10 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
     elif encoding is Encoding.UNKNOWN and argument.pieces:
         raw_sizes = set()
     extension = None
-    if isinstance(shape, Scalar) and encoding in _INTEGERS and shape.width < 8 * size:
+    is_narrow = isinstance(shape, Scalar) and encoding in _INTEGERS and shape.width < 8 * size
+    if isinstance(shape, Scalar) and is_narrow and argument.extension:
         is_flag = shape.width == 1 or encoding is Encoding.BOOL
-        extension = argument.extension and (Extension.ZERO if is_flag else argument.extension).value
+        extension = Extension.ZERO.value if is_flag else argument.extension.value
     is_pointer_sized = 8 * size == layout.pointer(0).bits and not argument.pieces
     return Place(
         argument.name,
@@ -110,7 +112,7 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
         extension,
         encoding is Encoding.UNKNOWN and is_pointer_sized,
         block_align(argument) if takes_block(argument) else None,
-        argument.source or Source.SUPPLIED if argument.index is None else None,
+        (argument.source or Source.SUPPLIED) if argument.index is None else None,
         argument.lane,
         argument.constant,
         argument.formula,
@@ -139,13 +141,15 @@ def _joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
     """Neighbours in both the value and the buffer become one."""
     joined: list[Piece] = []
     for piece in pieces:
-        last = joined[-1] if joined else None
-        ends = last and (last.offset + last.size, last.source_offset + last.size)
-        if last and ends == (piece.offset, piece.source_offset):
-            joined[-1] = Piece(last.offset, last.size + piece.size, last.source_offset)
+        if joined and _follows(piece, joined[-1]):
+            joined[-1] = replace(joined[-1], size=joined[-1].size + piece.size)
         else:
             joined.append(piece)
     return tuple(joined)
+
+
+def _follows(piece: Piece, last: Piece) -> bool:
+    return piece.offset - last.offset == last.size == piece.source_offset - last.source_offset
 
 
 def _unique(names: Iterable[str]) -> list[str]:
