@@ -1,7 +1,7 @@
 """A user's own templates. What they see is a promise, which docs/build-integration.md lists."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
@@ -15,10 +15,14 @@ from ..emit.render import Templates
 from ..emit.rows import Row
 from ..emit.tables import Tables
 from ..runtime import Error
+from ..runtime.model.formulas import Formula, Operator, Term
 from ..spec.conditions import AllOf, AnyOf, AnyParameter, Condition, Key, Not, Test
+from ..spec.model import Slot
 from ..spec.names import snake
 
 _KEYS = (*Key, "all", "any", "not", "any_parameter")
+_ALIGN_LIMITS = {"max_align": (Operator.MIN, None), "min_align": (Operator.MAX, 1)}
+"""Templates can read the cap and the floor in a slot's formula under these names."""
 
 
 def files(folder: Path, tables: Tables, job: Job) -> Files:
@@ -91,11 +95,22 @@ class _Environment(jinja2.Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, Condition) and attribute in _KEYS:
             return _clauses(obj).get(attribute, _Values())
+        if isinstance(obj, Slot) and attribute in _ALIGN_LIMITS:
+            operator, otherwise = _ALIGN_LIMITS[attribute]
+            return next(_constants(obj.align, operator), otherwise)
         return super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         is_key = isinstance(obj, Condition) and argument in _KEYS
         return self.getattr(obj, argument) if is_key else super().getitem(obj, argument)
+
+
+def _constants(term: Term, operator: Operator) -> Iterator[int]:
+    """The numbers that a formula gives to this operator."""
+    for operand in term.operands if isinstance(term, Formula) else ():
+        if isinstance(operand, int) and isinstance(term, Formula) and term.operator is operator:
+            yield operand
+        yield from _constants(operand, operator)
 
 
 class _Values(tuple[object, ...]):

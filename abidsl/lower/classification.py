@@ -23,10 +23,6 @@ _ATTRIBUTES = {"align_attribute": "attr_align", "stack_align_attribute": "attr_a
 _SHORT_FORMS: dict[str, Term] = {
     "attribute": Formula(Operator.IF_EQUAL, ("align_attribute", 0, "natural", "align_attribute")),
     "larger": Formula(Operator.MAX, ("align_attribute", "natural")),
-    "stack_attribute": Formula(
-        Operator.IF_EQUAL, ("stack_align_attribute", 0, "natural", "stack_align_attribute")
-    ),
-    "power_of_two": Formula(Operator.POWER_OF_TWO, ("store",)),
 }
 _IS_MEASURED = Variable(Plain.BOOL, "is_measured")
 _IS_POINTER = Variable(Plain.BOOL, "is_pointer")
@@ -223,16 +219,6 @@ def _terms(slot: model.Slot) -> dict[str, Term]:
         "align": 1 if slot.dropped else slot.align,
         "api_size": slot.api_size,
     }
-    if isinstance(slot.align, str) and not slot.dropped:
-        natural: Term = (
-            Formula(Operator.MIN, ("natural", slot.max_align)) if slot.max_align else "natural"
-        )
-        align = substituted(
-            _SHORT_FORMS.get(slot.align, slot.align), lambda w: natural if w == "natural" else w
-        )
-        terms["align"] = align
-    if slot.min_align > 1 and not slot.dropped:
-        terms["align"] = Formula(Operator.MAX, (terms["align"] or 1, slot.min_align))
     return {
         name: substituted(term, lambda word: _SHORT_FORMS.get(word, word))
         for name, term in terms.items()

@@ -60,6 +60,7 @@ public:
     p.passed_to = text();
     p.source_space = number();
     p.dead = number();
+    p.omitted = number();
     return p;
   }
 
@@ -93,7 +94,7 @@ void print(const Argument &a) {
             << a.size << '/' << a.align << ' ' << a.rule << ',' << a.slot_rule << ','
             << a.address_space << ',' << a.image << ',' << name_of(a.access) << ','
             << a.pointee_align << ',' << show(a.api_size) << ',' << name_of(a.extension) << ','
-            << int(a.source) << ',' << a.lane << ',' << a.bound << ',' << (a.rule.empty() ? a.name : "") << ']';
+            << int(a.source) << ',' << a.lane << ',' << a.bound << ',' << (a.rule.empty() && !a.index ? a.name : "") << ']';
 }
 
 void print(const Refusal &refusal) {
@@ -117,7 +118,9 @@ void answer(const Target &target, std::string_view question, Reader &in) {
     std::cout << show(kernel.size) << '/' << show(kernel.align) << ' ' << show(kernel.buffer_align)
               << ' ' << show(kernel.first_local_offset) << ' ' << kernel.group.most << ',';
     for (const std::uint64_t lane : kernel.group.required) std::cout << lane << ',';
-    std::cout << kernel.group.uniform << ' ' << kernel.cpu << ' '
+    std::cout << kernel.group.uniform << ',';
+    for (const std::uint64_t lane : kernel.group.cluster) std::cout << lane << ',';
+    std::cout << kernel.group.grid_counts_clusters << ' ' << kernel.cpu << ' '
               << (kernel.assumed_cpu || kernel.assumed_limit);
     for (const Field &field : kernel.header) print(to_argument(field, 0));
     for (std::size_t n = 0; n < kernel.count; ++n) print(out[n]);

@@ -79,7 +79,7 @@ def _parts(v):
             ]
     inline = [[1, pointee] if pointee else 0 for pointee in (v.byval, v.byref)]
     names = [v.type_name, v.declared_type, v.access, " ".join(v.qualifiers), v.pointee_name]
-    marks = [" ".join(v.annotations), " ".join(v.passed_to), v.source_space, v.dead]
+    marks = [" ".join(v.annotations), " ".join(v.passed_to), v.source_space, v.dead, v.omitted]
     return [v.type, v.name, inline, v.align, v.stack_align, " ".join(v.attributes), names, marks]
 
 
@@ -97,7 +97,7 @@ def _argument(a):
     return (
         f" [{a.index} {a.kind} {a.offset}+{a.size}/{a.align} {words},{a.pointee_align or 0},"
         f"{a.api_size},{a.extension or ''},{SOURCES.index(a.source)},{a.lane},{a.bound:d},"
-        f"{'' if a.rule else a.name}]"
+        f"{'' if a.rule or a.index is not None else a.name}]"
     )
 
 
@@ -108,6 +108,8 @@ def _layout(target, function, parameters):
         arguments = re.sub(rf"\w+_({field.name}\])", r"\1", arguments)  # C++ joins no names.
     required = (*k.group.required, 1, 1)[:3] if k.group.required else (0, 0, 0)
     group = f"{k.group.most or 0},{','.join(map(str, required))},{k.group.uniform:d}"
+    cluster = (*k.group.cluster, 1, 1)[:3] if k.group.cluster else (0, 0, 0)
+    group += f",{','.join(map(str, cluster))},{k.group.grid_counts_clusters:d}"
     launch = f"{k.buffer_align} {k.first_local_offset} {group}"
     return f"{k.size}/{k.align} {launch} {k.cpu or ''} {bool(k.warnings):d}{arguments}"
 

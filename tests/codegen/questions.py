@@ -80,6 +80,7 @@ class Questions:
             source_space=int(self.sometimes(0.9, self.words(Key.SOURCE_SPACE), 0)),
             dead=self.sometimes(0.3, [test for test in self.tests if test.key is Key.DEAD])
             is not None,
+            omitted=bool(self.spec.argument_metadata.omitted) and self.random.random() < 0.1,
         )
 
     def function(self):
@@ -102,6 +103,7 @@ class Questions:
                 (counts, bound.annotation, numbers),
                 (metadata, bound.metadata, numbers),
                 (attributes, bound.flag_attribute or bound.range_attribute, texts),
+                (attributes, bound.list_attribute, [*texts, "1024,1024,1024"]),
             ):
                 found |= {key: self.random.choice(values) for key in self.some([key], 0.7) if key}
         return rt.Function(

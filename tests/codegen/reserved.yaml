@@ -41,7 +41,7 @@ placement:
   slots:
     - {name: wide, before: handle, when: {type: integer, not: {bits_above: 32}, function_attribute: zero}, then: {widen: true, extension: zero}}
     - {name: signed, before: handle, when: {type: integer, not: {bits_above: 32}, function_attribute: sign}, then: {size: 8, extension: sign}}
-    - {name: lanes, before: handle, when: {type: vector}, then: {size: store, api_size: power_of_two, align: larger, max_align: 8}}
+    - {name: lanes, before: handle, when: {type: vector}, then: {size: store, api_size: {power_of_two: store}, align: {max: [align_attribute, {min: [natural, 8]}]}}}
     - {name: stack, before: handle, when: {attribute: alignstack}, then: {align: stack_attribute, min_align: 2}}
     - {name: unused, before: handle, when: {qualifier: volatile}, then: {bound: true}}
 

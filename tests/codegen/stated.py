@@ -200,7 +200,7 @@ class Target:
         filled = _hex(lambda: self._filled(kernel, launch)) if self.fills else ""
         # They do not fill a parameter that is narrower than its slot, as Python can.
         bits = self.python.data_layout.bits
-        made = [a for a in kernel.arguments if a.rule and a.source not in (None, "supplied")]
+        made = [a for a in kernel.arguments if a.is_declared and a.source != "supplied"]
         if any(a.size and (bits(a.type) != 8 * a.size or a.size > 8) for a in made):
             filled = "unfit"
         yield words, re.escape(f"{figures}{arguments} {filled}")
@@ -216,7 +216,9 @@ class Target:
 
     @staticmethod
     def _filled(kernel, launch):
-        implicit = tuple(a for a in kernel.arguments if a.kind is rt.Kind.IMPLICIT)
+        implicit = tuple(
+            a for a in kernel.arguments if a.index is None and a.source != "local_blocks_size"
+        )
         waived = {a.name: None for a in (*implicit, *kernel.header) if a.source == "supplied"}
         alone = replace(kernel, arguments=implicit, group=rt.GroupLimits())
         return alone.pack(launch=replace(launch, supplied=waived))

@@ -14,6 +14,7 @@ from tests.tools import ROOT, WARNINGS, run
 
 INVENTED = {
     "orrery-2": ROOT / "tests/codegen/orrery.yaml",
+    "abacus": ROOT / "tests/codegen/abacus.yaml",
     "comet": ROOT / "tests/codegen/comet.yaml",
     "crate": ROOT / "tests/codegen/reserved.yaml",
     "least": ROOT / "tests/codegen/least.yaml",

@@ -15,7 +15,7 @@ from tests.codegen import driver
 from tests.codegen.questions import Questions
 
 SPEC = Path(__file__).with_name("orrery.yaml")
-SPECS = {"orrery-2": SPEC, "comet": SPEC.with_name("comet.yaml")}
+SPECS = {"orrery-2": SPEC, **{name: SPEC.with_name(f"{name}.yaml") for name in ("comet", "abacus")}}
 
 # i8 widens to 2 bytes, i64 aligns to 4, the byval struct to 8, and a scratch pointer takes 2.
 # Counting from 0 they lie at 0, 4, 16 and 22, or from a base of 4 at 0, 4, 12 and 18. The header

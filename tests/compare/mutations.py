@@ -2,6 +2,7 @@
 
 from dataclasses import MISSING, fields, is_dataclass, replace
 
+from abidsl.runtime.model.formulas import CHOICES, Formula
 from abidsl.spec.conditions import AllOf, AnyOf, AnyParameter, Not
 from abidsl.spec.conditions import Test as Leaf
 from abidsl.spec.model import Entry, Field
@@ -16,9 +17,9 @@ NO_LAYOUT = {
     # No metadata states these. tests/specs/test_launches.py finds them in the compilers' code.
     *("read_align", "buffer_align", "reserved"),
 }
-POWERS_OF_TWO = {"align", "min_align", "max_align", "size_multiple", "raise_align_up_to"}
+POWERS_OF_TWO = {"align", "min_align", "size_multiple", "raise_align_up_to"}
 WORDS = {
-    "align": ["natural", "attribute", "larger", "stack_attribute"],
+    "align": ["natural", "attribute", "larger"],
     "type": ["u16", "u32", "u64"],
     "allocator": ["least_padding", "unknown"],
     "as_pointer_to": ["tensor"],
@@ -38,6 +39,8 @@ def _changes(value, key):
     if isinstance(value, Leaf | Not | AllOf | AnyOf | AnyParameter):
         yield ": negated", Not(value)
         yield from ((f": without {what}", other) for what, other in _conditions(value))
+    elif isinstance(value, Formula):
+        yield from ((f": {other}", other) for other in _formulas(value))
     elif is_dataclass(value):
         yield from _members(value)
     elif isinstance(value, tuple):
@@ -55,6 +58,21 @@ def _changes(value, key):
         yield from ((f": {other}", other) for other in others if other > 0)
     else:
         yield from ((f": {word}", word) for word in WORDS.get(key, ["other"]) if word != value)
+
+
+def _formulas(term):
+    """With a number halved or doubled, without an operand, or as one side of its choice."""
+    if isinstance(term, int):
+        yield from (term // 2, term * 2) if term else ()
+    elif isinstance(term, Formula) and term.operator in CHOICES:
+        yield from term.operands[2:]
+    elif isinstance(term, Formula):
+        for index, operand in enumerate(term.operands):
+            before, after = term.operands[:index], term.operands[index + 1 :]
+            others = before + after or term.operands
+            yield replace(term, operands=others) if others[1:] else others[0]
+            for other in _formulas(operand):
+                yield replace(term, operands=(*before, other, *after))
 
 
 def _members(entry):

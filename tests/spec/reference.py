@@ -9,6 +9,8 @@ PAGE = ROOT / "docs" / "spec-reference.md"
 MARK = "<!-- `python -m tests.spec.reference` writes the rest of this page from schema.json. -->\n"
 SCHEMA = json.loads(SCHEMA_PATH.read_text())
 DEFINITIONS = SCHEMA["definitions"]
+WORDS = ("value", "slot_term", "launch_term")
+"""The definitions that get a section although they are no mapping."""
 
 
 def heading(name):
@@ -30,7 +32,7 @@ def bound(number):
 def shape(schema):
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2]
-        if "properties" in DEFINITIONS[name] or name == "value":
+        if "properties" in DEFINITIONS[name] or name in WORDS:
             return link(name)
         return name.replace("_", " ") if "title" in DEFINITIONS[name] else shape(DEFINITIONS[name])
     if schema.get("if") == {"type": "array"}:
@@ -91,11 +93,11 @@ def sections():
         if name == "parameter_condition":
             yield f"It also takes every key of a {link('kernel_condition')}.\n"
             yield from table(schema, DEFINITIONS["kernel_condition"]["properties"])
-        elif "properties" in schema:
+        elif "properties" in schema and name != "launch_formula":
             if "doc" in schema["properties"]:
                 yield "It takes `doc` and `source` too.\n"
             yield from table(schema, ("doc", "source"))
-        elif name == "value":
+        elif name in WORDS:
             yield f"\nOne of {shape(schema)}.\n"
     yield from quirks()
     yield "\n## Plain values\n\n| Value | Is |\n|---|---|\n"

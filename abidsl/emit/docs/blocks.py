@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...display.byte_map import ByteMap, Group, Span, draw
 from ...runtime import Source
+from ...runtime.model.formulas import Formula
 from ...spec import model
 from .literals import code, codes, table
 from .page import bullets, condition, notes, remark
@@ -20,6 +21,7 @@ _VALUES: dict[object, str] = {
     Source.DIMENSIONS: "number of dimensions",
     Source.DYNAMIC_LOCAL_SIZE: "bytes of local memory that the launch adds",
     Source.SUPPLIED: "supplied by the caller",
+    Source.LOCAL_BLOCKS_SIZE: "bytes of the caller's local blocks",
 }
 _UNLISTED = "No compiler lists it."
 _COMPUTED = Group("computed from the launch", 2)
@@ -51,7 +53,7 @@ class Block:
                 ", ".join(str(span.offset) for span in _spans(field)),
                 codes(field.lane_names),
                 code(_type(field)),
-                _VALUES.get(field.value, field.value),
+                _value(field),
                 condition(field.when) if has_conditions else "",
                 " ".join(
                     filter(None, (_bits(field), _UNLISTED * field.runtime_only, notes(field)))
@@ -67,13 +69,36 @@ class Block:
         return table(("Route", "Address space", "How a kernel gets the address", "Notes"), rows)
 
 
+def _value(field: model.Field) -> object:
+    if isinstance(field.value, Formula):
+        return code(str(field.value))
+    return _VALUES.get(field.value, field.value)
+
+
+def leading(spec: model.Spec) -> str:
+    rows = (
+        (
+            code(field.name),
+            code(_type(field)),
+            max(field.align, field.element_size),
+            _value(field),
+            condition(field.before_first),
+            notes(field),
+        )
+        for field in spec.leading_arguments
+    )
+    return table(
+        ("Field", "Type", "Align", "Value", "Before the first parameter if", "Notes"), rows
+    )
+
+
 def trailing(spec: model.Spec) -> str:
     rows = (
         (
             codes(field.lane_names),
             code(_type(field)),
             max(field.align, field.element_size),
-            _VALUES.get(field.value, field.value),
+            _value(field),
             "for each parameter, if " * bool(field.for_each)
             + condition(field.for_each or field.when),
             notes(field),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from ...runtime.model.formulas import Term
 from ...spec.conditions import Condition, Key, Test
 from ...spec.model import Ruling, Slot
 from ..conditions import Dialect
@@ -44,15 +45,13 @@ _ROWS = {
         "the kernel uses no unsized local variable",
     ),
 }
-_SIZES = {
+_SIZES: dict[Term, str] = {
     "alloc": "the alloc size",
     "store": "the store size",
-    "power_of_two": "the store size, rounded up to a power of two",
 }
-_ALIGNMENTS = {
+_ALIGNMENTS: dict[Term, str] = {
     "attribute": "aligned by its `align`, if any",
     "larger": "aligned to the larger of its type's and its `align`",
-    "stack_attribute": "aligned by its `alignstack`, if any",
 }
 
 
@@ -91,7 +90,9 @@ def verdict(then: Ruling, quote: Quote) -> str:
     if then.name:
         words.append(f"named {quote(then.name)}")
     if then.kind == "implicit":
-        words.append(f"its value {quote(then.value)}")
+        words.append(f"its value {quote(str(then.value))}")
+    elif then.value == "block_size":
+        words.append("its slot holding the block's size")
     if then.dimension:
         words.append(f"in dimension {then.dimension}")
     return ", ".join(words)
@@ -103,8 +104,10 @@ def slot(then: Slot, quote: Quote) -> str:
 
 
 def _slot_facts(then: Slot, quote: Quote) -> Iterator[str]:
-    def size(measure: int | str) -> str:
-        return f"{measure} bytes" if isinstance(measure, int) else _SIZES[measure]
+    def size(measure: Term) -> str:
+        if isinstance(measure, int):
+            return f"{measure} bytes"
+        return _SIZES.get(measure) or f"{quote(str(measure))} bytes"
 
     if then.bound:
         yield "no slot: the driver binds it"
@@ -117,11 +120,8 @@ def _slot_facts(then: Slot, quote: Quote) -> Iterator[str]:
     if then.size != Slot.size:
         yield f"takes {size(then.size)}"
     if then.align != Slot.align:
-        yield f"aligned to {then.align}" if isinstance(then.align, int) else _ALIGNMENTS[then.align]
-    if then.max_align:
-        yield f"the type's alignment counts up to {then.max_align}"
-    if then.min_align != Slot.min_align:
-        yield f"aligned to at least {then.min_align}"
+        amount = then.align if isinstance(then.align, int) else quote(str(then.align))
+        yield _ALIGNMENTS.get(then.align, f"aligned to {amount}")
     if then.read_align != Slot.read_align:
         yield f"refused unless it lies at a multiple of {then.read_align}"
     if then.api_size is not None:

@@ -54,6 +54,7 @@ def overview(spec: model.Spec) -> str:
     return _facts(
         [
             ("Evidence", EVIDENCE.get(spec.evidence or "")),
+            ("Describes", _versions(spec)),
             ("Extends", spec.extends and code(spec.files[2 if spec.include else 1].stem)),
             ("Includes", spec.include and code(spec.files[1].stem)),
             ("Triple", spec.triple and code(spec.triple)),
@@ -61,6 +62,15 @@ def overview(spec: model.Spec) -> str:
             ("Data layout", code(spec.data_layout)),
         ]
     )
+
+
+def _versions(spec: model.Spec) -> str:
+    versions = spec.versions
+    if not versions or not versions.known:
+        return ""
+    described = text(f"{versions.of} {prose.series(versions.known)}")
+    shown = text(spec.stated_version or "the newest")
+    return f"{described}; this page is for {shown}" if versions.known[1:] else described
 
 
 def address_spaces(spec: model.Spec, tables: Tables) -> str:
@@ -97,10 +107,11 @@ def memory(spec: model.Spec) -> str:
 
 
 def _bound(bound: model.LaunchBound) -> str:
+    attributes = (bound.flag_attribute, bound.list_attribute, bound.range_attribute)
     places = (
         bound.annotation and f"the annotation {code(bound.annotation)}",
         bound.metadata and f"the metadata {code('!' + bound.metadata)}",
-        *(a and f"the attribute {code(a)}" for a in (bound.flag_attribute, bound.range_attribute)),
+        *(name and f"the attribute {code(name)}" for name in attributes),
         bound.default and str(bound.default),
     )
     return f"{', else '.join(place for place in places if place)}. {notes(bound)}".strip()
@@ -129,6 +140,7 @@ def argument_metadata(spec: model.Spec) -> str:
         ("Access", keys.access),
         ("Qualifiers", keys.qualifiers),
         ("Source address space", keys.source_space),
+        ("That the compiler dropped it", keys.omitted),
     )
     cells = ((fact, ", else ".join(map(code, names))) for fact, names in rows if names)
     return table(("What rules know of a parameter", "Comes from the metadata"), cells)
@@ -213,12 +225,16 @@ def block_layouts(spec: model.Spec) -> str:
             vectors[rule.vector_align],
             f"{rule.min_array_align}, {rule.min_matrix_align}, {rule.min_struct_align}",
             "yes" if rule.final_padding else "no",
+            rule.boundary or "",
             notes(rule),
         )
         for rule in spec.block_layouts
     )
     least = "Least alignment of an array, a matrix, a struct"
-    return table(("Rule", "A vector is aligned to", least, "Final padding", "Notes"), rows)
+    return table(
+        ("Rule", "A vector is aligned to", least, "Final padding", "No member straddles", "Notes"),
+        rows,
+    )
 
 
 def device_limits(spec: model.Spec) -> str:

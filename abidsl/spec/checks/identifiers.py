@@ -33,7 +33,11 @@ def check(found: Findings) -> None:
         for lane in companion.lanes or ("",)
     ]
     implicit = _lanes([*spec.placement.header.fields, *spec.implicit_arguments.fields])
-    _scope(found, implicit + companions + _lanes(spec.trailing_arguments), [camel, upper])
+    _scope(
+        found,
+        implicit + companions + _lanes((*spec.leading_arguments, *spec.trailing_arguments)),
+        [camel, upper],
+    )
     _scope(found, _own(spec.records), [camel, upper])
     for record in spec.records:
         _record(found, record)
