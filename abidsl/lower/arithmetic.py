@@ -44,12 +44,14 @@ class Arithmetic:
 
     def __init__(self) -> None:
         self._numbers = count(1)
+        self.has_formulas = False
 
     def lowered(self, term: Term, fact: Callable[[str], Amount]) -> Amount:
         if isinstance(term, int):
             return constant(term)
         if isinstance(term, str):
             return fact(term)
+        self.has_formulas = True
         first, *others = (self.lowered(operand, fact) for operand in term.operands)
         if term.operator in CHOICES:
             return self._choice(term, first, *others)

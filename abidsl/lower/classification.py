@@ -61,6 +61,7 @@ class Classifier:
             failure=tree.Failure.REASON,
             doc="Works out all but the offset of a parameter, or gives the reason for refusing it.",
             is_public=not self._s.has_types,
+            has_formulas=self._arithmetic.has_formulas,
         )
 
     def _set(self, **values: b.Operand | None) -> Block:

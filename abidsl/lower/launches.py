@@ -115,7 +115,9 @@ def computation(name: str, formula: Formula) -> tree.Function:
     result = Variable(U64, "value", Passing.RESULT)
     amount = Arithmetic().lowered(formula, _fact)
     body = b.when(_IS_IMPOSSIBLE, _FAIL), amount.before, b.let(result, amount.value), tree.Return()
-    return b.function(name, (result, _launch), body, failure=Failure.FLAG, doc=str(formula))
+    return b.function(
+        name, (result, _launch), body, failure=Failure.FLAG, doc=str(formula), has_formulas=True
+    )
 
 
 def initializer(record: str, fields: Iterable[rt.Field]) -> tree.Function | None:
@@ -151,6 +153,7 @@ def initializer(record: str, fields: Iterable[rt.Field]) -> tree.Function | None
         tree.Return(),
         failure=Failure.FLAG,
         doc="Sets what the launch implies, and zeroes the rest. It fails if a value does not fit.",
+        has_formulas=arithmetic.has_formulas,
         is_public=True,
     )
 

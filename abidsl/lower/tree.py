@@ -384,6 +384,8 @@ class Function:
     origin: Origin = Origin.OWN
     is_external: bool = False
     """Whether a template defines it."""
+    has_formulas: bool = False
+    """Whether it holds arithmetic as a spec's author wrote it, which a linter may dislike."""
 
     @property
     def result(self) -> Variable | None:

@@ -14,6 +14,7 @@ from .names import snake_case
 
 _REFERENCES = {Passing.VALUE: "", Passing.READ: "&", Passing.WRITE: "&mut "}
 _ENDS_IN_CAST = re.compile(r" as \w+$")
+_AS_WRITTEN = "#[allow(clippy::style, clippy::complexity)] // The arithmetic is the spec's."
 _LIMITS = {(1 << bits) - 1: bits for bits in (32, 64)}
 
 
@@ -67,7 +68,10 @@ class RustPrinter(Printer):
         assert function.result
         self.shared.update(tree.closure([function])[:-1])
         self._function = function
-        lines = [*doc(function.doc, 4).splitlines(), *self._signature(function, name, "    ")]
+        lines = doc(function.doc, 4).splitlines()
+        if function.has_formulas:
+            lines.append(f"    {_AS_WRITTEN}")
+        lines += self._signature(function, name, "    ")
         lines += [*self._block(function.body, 2), "    }", "}"]
         opening = f"{self.item}impl {self.type_of(function.result.type)} {{\n"
         return opening + "".join(f"{line}\n" for line in lines)
@@ -82,6 +86,8 @@ class RustPrinter(Printer):
         can_succeed = any(isinstance(node, tree.Return) for node in tree.walk(function.body))
         if function.failure is not Failure.NEVER and not can_succeed:
             yield "#[allow(unused, clippy::needless_return)] // It always refuses."
+        if function.has_formulas:
+            yield _AS_WRITTEN
         if function.is_public:
             yield self.item.strip()
         opening = "" if function.is_public else "#[rustfmt::skip] "

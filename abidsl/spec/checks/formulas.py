@@ -18,10 +18,11 @@ def check(found: Findings) -> None:
     for formula in built.every(Formula):
         _operators(found, formula, built.node(formula))
         _known_value(found, formula)
-    fields = [*built.every(Field), *built.every(LeadingField), *built.every(TrailingField)]
+    holders: list[Field | Ruling] = [*built.every(Field), *built.every(Ruling)]
+    holders += [*built.every(LeadingField), *built.every(TrailingField)]
     for slot in built.every(Slot):
         _size(found, slot, "size", "align", "api_size")
-    for holder in (*fields, *built.every(Ruling)):
+    for holder in holders:
         _size(found, holder, "value")
         _block_values(found, holder)
     for record in found.spec.records:
