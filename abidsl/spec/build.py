@@ -6,6 +6,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
+from ..runtime.model.formulas import CHOICES, Formula, Operator
 from . import model
 from .conditions import AllOf, AnyOf, AnyParameter, Key, Not, Test
 from .nodes import BROKEN, Node
@@ -96,6 +97,8 @@ class Built:
             return BROKEN
         if Test in options:
             return self._condition(node)
+        if Formula in options:
+            return self._term(node)
         if model.Link in options and "record" in node.entries:
             kind = model.Link
         if get_origin(kind) is tuple:
@@ -120,6 +123,18 @@ class Built:
         if isinstance(node.value, list):
             return (self._part(kind, item) for item in node.value)
         return (self._part(kind, child, name=name) for name, child in node.entries.items())
+
+    def _term(self, node: Node) -> Any:
+        if not isinstance(node.value, dict):
+            return node.value
+        operator = next((Operator(key) for key in node.entries if key in list(Operator)), None)
+        if operator is None or any(child.broken for child in node.entries.values()):
+            return BROKEN
+        children = list(node.entries[operator].items)
+        if operator in CHOICES:
+            children += [node.entries["then"], node.entries["else"]]
+        operands = tuple(map(self._term, children))
+        return BROKEN if BROKEN in operands else self._keep(Formula(operator, operands), node)
 
     def _condition(self, node: Node) -> Any:
         parts = [self._clause(key, child) for key, child in node.entries.items()]

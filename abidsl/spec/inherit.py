@@ -13,6 +13,7 @@ MERGED = frozenset(
     address_spaces images spellings kernels argument_metadata annotations annotations.keys
     processors processors.families placement placement.header placement.header.fields
     placement.origins placement.limits implicit_arguments implicit_arguments.fields companions
+    leading_arguments
     trailing_arguments local_memory launch_bounds constants pipes pipes.builtins pipes.specialize
     records records.* records.*.fields records.*.routes block_layouts device_limits enums
     versions

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from math import prod
 from pathlib import Path
 
+from ..runtime.model.formulas import Formula
 from .conditions import Condition
 from .position import NOWHERE, Position
 
@@ -152,7 +153,7 @@ class Ruling:
     access: str | None = None
     pointee_align: int | None = None
     name: str | None = None
-    value: str | int = "supplied"
+    value: str | int | Formula = "supplied"
     dimension: int = 0
     refuse: str | None = None
 
@@ -167,12 +168,10 @@ class Rule(Entry):
 class Slot:
     as_pointer_to: str | None = None
     widen: bool = False
-    size: int | str = "alloc"
-    align: int | str = "natural"
-    max_align: int | None = None
-    min_align: int = 1
+    size: int | str | Formula = "alloc"
+    align: int | str | Formula = "natural"
     read_align: int = 1
-    api_size: int | str | None = None
+    api_size: int | str | Formula | None = None
     extension: str | None = None
     bound: bool = False
     dropped: bool = False
@@ -200,7 +199,7 @@ class Field(Entry):
     """u8 to u64, i8 to i64, f32, f64, bool or char. It is empty if the field is a `record`."""
     lanes: tuple[str, ...] = ()
     length: int | None = None
-    value: str | int = "supplied"
+    value: str | int | Formula = "supplied"
     when: Condition | None = None
     bits: tuple[BitField, ...] = ()
     runtime_only: bool = False
@@ -377,6 +376,8 @@ class LaunchBound(Entry):
     annotation: str | None = None
     metadata: str | None = None
     flag_attribute: str | None = None
+    list_attribute: str | None = None
+    unset: tuple[int, ...] = ()
     range_attribute: str | None = None
     default: int | None = None
 

@@ -37,7 +37,9 @@ def test_every_mapping_is_closed_and_described():
         assert all(key.get("description") for key in schema["properties"].values()), name
 
 
-@pytest.mark.parametrize("name", [name for name in MAPPINGS if "condition" not in name])
+@pytest.mark.parametrize(
+    "name", [name for name in MAPPINGS if not re.search("condition|formula", name)]
+)
 def test_keys_and_defaults_are_the_models(name):
     shared = {"argument_rule": "Rule", "verdict": "Ruling", "implicit_route": "Route"}
     shared |= dict.fromkeys(["header_field", "implicit_field", "record_field"], "Field")
@@ -53,7 +55,11 @@ def test_the_vocabulary_is_the_runtimes():
     joins = {"not", "all", "any", "any_parameter"}
     assert DEFINITIONS["parameter_condition"]["properties"].keys() == {*Key, *joins}
     assert {*DEFINITIONS["kind"]["enum"], "implicit", "unknown"} == {*runtime.Kind}
-    assert {*DEFINITIONS["value"]["else"]["enum"], "constant"} == {*runtime.Source}
+    assert {*DEFINITIONS["value"]["else"]["else"]["enum"], "constant", "computed"} == {
+        *runtime.Source
+    }
+    for name in ("slot_formula", "launch_formula"):
+        assert DEFINITIONS[name]["properties"].keys() == {*runtime.Operator, "then", "else"}
     assert DEFINITIONS["annotation"]["properties"]["encoding"]["enum"] == [*runtime.Encoding]
 
 
