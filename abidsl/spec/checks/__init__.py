@@ -5,6 +5,7 @@ from ..diagnostics import Report
 from . import (
     doubts,
     fields,
+    formulas,
     identifiers,
     records,
     references,
@@ -20,5 +21,5 @@ from .findings import Findings
 def check_meaning(built: Built, report: Report) -> None:
     found = Findings(built, report)
     topics = (sections, references, rules, fields, records, routes, templates, identifiers, doubts)
-    for topic in (versions, *topics):
+    for topic in (versions, *topics, formulas):
         topic.check(found)

@@ -9,13 +9,22 @@ from .findings import Findings
 from .logic import Solver
 
 _DIMENSIONS = 3
-_ONE_PER_LAUNCH = (Source.DIMENSIONS, Source.DYNAMIC_LOCAL_SIZE, Source.SUPPLIED)
+_ONE_PER_LAUNCH = (
+    Source.DIMENSIONS,
+    Source.DYNAMIC_LOCAL_SIZE,
+    Source.SUPPLIED,
+    Source.LOCAL_BLOCKS_SIZE,
+)
 
 
 def check(found: Findings) -> None:
     spec = found.spec
     in_records = {id(field) for record in spec.records for field in record.fields}
-    for field in (*found.built.every(Field), *found.built.every(TrailingField)):
+    for field in (
+        *found.built.every(Field),
+        *found.built.every(TrailingField),
+        *spec.leading_arguments,
+    ):
         if id(field) not in in_records and not field.record:
             check_offset(found, field, field.element_size)
         _value(found, field)
@@ -99,6 +108,8 @@ def _implicit_parameter(found: Findings, ruling: Ruling) -> None:
     written = found.built.node(ruling).entries
     is_single = isinstance(ruling.value, int) or ruling.value in _ONE_PER_LAUNCH
     for key in (key for key in ("name", "value", "dimension") if key in written):
+        if key == "value" and ruling.value == Source.BLOCK_SIZE:
+            continue
         if ruling.kind != "implicit":
             found.add(Code.CONFLICTING_KEYS, f"`{key}` needs `kind: implicit`", written[key].key)
         elif key == "dimension" and is_single:
