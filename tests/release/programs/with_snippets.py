@@ -4,7 +4,6 @@ import struct
 
 import bound
 import pytest
-from parts import Launch
 from parts.sections import amdhsa_v5_address_spaces as spaces
 from parts.sections import amdhsa_v5_images as images
 from parts.sections import amdhsa_v5_implicit_arguments as implicit
@@ -19,7 +18,8 @@ field = implicit.implicit_argument(implicit.ImplicitArgument.GRID_DIMS)
 assert (field.offset, field.source) == (64, "dimensions") and field in implicit.IMPLICIT_ARGUMENTS
 assert pipes.pipe_symbol("__read_pipe_2", 4, 4) == pipes.pipe_call("__read_pipe_2", 4, 4).symbol
 packet = records.RECORDS["dispatch_packet"]
-assert packet.unpack(records.DISPATCH_PACKET.pack(Launch(64, 64), header_type=2))["header"] == 2
+launch = records.Launch((64,), (64,))
+assert packet.unpack(records.DISPATCH_PACKET.pack(launch, header_type=2))["header"] == 2
 assert annotations.Annotations.is_managed
 
 values = {"order": (1, 75, 3), "tier": 2, "scratch_bytes": 48, "v": (1, 2, 3)}
