@@ -104,6 +104,10 @@ launch_bounds:
   uniform_groups:
     doc: The compiler drops the code that finds the size of a partial group.
     flag_attribute: uniform-work-group-size
+  cluster_size:
+    doc: The back end writes it to `.cluster_dims`. The largest numbers say that a launch chooses.
+    list_attribute: amdgpu-cluster-dims
+    unset: [1024, 1024, 1024]
 
 pipes:
   specialize:

@@ -48,16 +48,16 @@ placement:
     - name: signed-integer
       doc: A signed integer takes the smallest legal width. Only the `signext` attribute marks it as signed.
       when: {type: integer, attribute: signext}
-      then: {widen: true, size: store, api_size: power_of_two, extension: sign}
+      then: {widen: true, size: store, api_size: {power_of_two: store}, extension: sign}
     - name: integer
       doc: An integer without `signext` takes the smallest legal width, and is extended with zeros.
       when: {type: integer}
-      then: {widen: true, size: store, api_size: power_of_two, extension: zero}
+      then: {widen: true, size: store, api_size: {power_of_two: store}, extension: zero}
     - name: plain
       doc: >-
         An argument takes its store size, so a 3-vector takes three lanes although its caller passes
         four.
-      then: {size: store, api_size: power_of_two, extension: zero}
+      then: {size: store, api_size: {power_of_two: store}, extension: zero}
 
 examples:
   - name: widened

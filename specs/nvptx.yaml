@@ -127,18 +127,19 @@ placement:
         The `alignstack` attribute sets the alignment of a parameter that PTX passes as a byte
         array, even below its type's.
       when: {attribute: alignstack}
-      then: {align: stack_attribute}
+      then:
+        align: {if_equal: [stack_align_attribute, 0], then: natural, else: stack_align_attribute}
     - name: internal
       doc: >-
         When nothing outside the module can call the kernel, the back end aligns each byte array for
         wide loads.
       when: {linkage: [internal, private], address_taken: false}
-      then: {align: larger, max_align: 128, min_align: 16}
+      then: {align: {max: [align_attribute, {min: [natural, 128]}, 16]}}
     - name: bytes
       doc: >-
         PTX passes any other parameter as a byte array. Its type's alignment is capped, but an
         `align` attribute is not.
-      then: {align: larger, max_align: 128}
+      then: {align: {max: [align_attribute, {min: [natural, 128]}]}}
   origins:
     volta_to_ada:
       doc: ptxas aligns the address in the constant bank, not the offset. An alignment above 32 shows this.

@@ -82,7 +82,8 @@ class _Layer:
         conditions = [rule.when for rule in self._rules.values()]
         self._may_have_block = _is_open(spec.implicit_arguments.when)
         self._tested = {test.key for when in conditions for test in tests_in(when)}
-        self._moves = any(map(is_own, (*spec.placement.slots, *spec.trailing_arguments)))
+        placed = (*spec.placement.slots, *spec.leading_arguments, *spec.trailing_arguments)
+        self._moves = any(map(is_own, placed))
 
     def doubts(self) -> Iterator[str]:
         name = self._target.name

@@ -1072,12 +1072,24 @@ inline constexpr Route routes[] = {
     {"implicit", /*address_space=*/4, /*base=*/Read{"llvm.amdgcn.implicitarg.ptr", /*returns=*/types::pointer(4)}},
 };
 inline constexpr std::string_view reserved_on[] = {"*"};
+inline constexpr std::uint32_t unset_of_cluster_size[] = {1024, 1024, 1024};
 inline constexpr ::gpuabi::LaunchBound launch_bounds[] = {
     // The back end budgets registers for a group of this size.
     {"max_threads", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/{}, /*range_attribute=*/"amdgpu-flat-work-group-size", /*otherwise=*/1024},
     {"required_threads", /*annotation=*/{}, /*metadata=*/"reqd_work_group_size"},
     // The compiler drops the code that finds the size of a partial group.
     {"uniform_groups", /*annotation=*/{}, /*metadata=*/{}, /*flag_attribute=*/"uniform-work-group-size"},
+    // The back end writes it to `.cluster_dims`. The largest numbers say that a launch chooses.
+    {
+        "cluster_size",
+        /*annotation=*/{},
+        /*metadata=*/{},
+        /*flag_attribute=*/{},
+        /*range_attribute=*/{},
+        /*otherwise=*/{},
+        /*list_attribute=*/"amdgpu-cluster-dims",
+        detail::unset_of_cluster_size,
+    },
 };
 inline constexpr std::uint32_t constant_spaces[] = {4};
 }  // namespace detail

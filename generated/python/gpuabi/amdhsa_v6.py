@@ -861,6 +861,8 @@ TARGET = rt.Target(
         rt.LaunchBound("required_threads", metadata="reqd_work_group_size"),
         # The compiler drops the code that finds the size of a partial group.
         rt.LaunchBound("uniform_groups", flag_attribute="uniform-work-group-size"),
+        # The back end writes it to `.cluster_dims`. The largest numbers say that a launch chooses.
+        rt.LaunchBound("cluster_size", list_attribute="amdgpu-cluster-dims", unset=(1024, 1024, 1024)),
     ),
     constant_spaces=(4,),
     pipes=PIPES,
