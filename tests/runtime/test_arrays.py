@@ -98,6 +98,7 @@ def test_an_array_that_the_kernel_would_misread_is_refused(pack, wrap, array, me
         (Exported(READ_ONLY), "is read-only"),
         (Exported(FLOATS, device=1), "is host memory"),
         (FLOATS, "is host memory"),
+        (Interfaced(FLOATS, data=None), "'.*': a Interfaced cannot be read: TypeError"),
     ],
 )
 def test_an_array_that_the_kernel_cannot_use_is_refused(pack, array, message):

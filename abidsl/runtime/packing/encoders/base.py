@@ -102,5 +102,8 @@ class Buffer:
                 encoded = encoder.encode(value)
             except Unfit as error:
                 raise fault(self.kernel, error, name, error.path) from None
+            except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+                problem = f"{describe(value)} cannot be read: {error!r}"
+                raise fault(self.kernel, problem, name) from error
             data[offset : offset + len(encoded)] = encoded
         return bytes(data)
