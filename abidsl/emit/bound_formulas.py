@@ -1,4 +1,4 @@
-"""A formula as one expression of C or Rust, with a checked function for each operator."""
+"""A formula as one expression, with a checked function for each operator."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,19 +15,23 @@ class Spelling(NamedTuple):
     """With the operator's name, then its operands."""
     choice: str
     """With the test, then the two values."""
+    in_lane: str
+    """With a source and a dimension."""
+    dimensions: str
     dynamic_size: str
 
 
-def spelled(term: Term, spelling: Spelling, launch: str) -> str:
-    """`launch` is what each fact's member follows."""
+def spelled(term: Term, spelling: Spelling) -> str:
     if isinstance(term, int):
         return spelling.number.format(term)
     if isinstance(term, str):
         source, lane = launch_fact(term)
         if source is Source.DYNAMIC_LOCAL_SIZE:
             return spelling.dynamic_size
-        return f"{launch}{source}" if source is Source.DIMENSIONS else f"{launch}{source}[{lane}]"
-    first, *others = (spelled(operand, spelling, launch) for operand in term.operands)
+        if source is Source.DIMENSIONS:
+            return spelling.dimensions
+        return spelling.in_lane.format(source, lane)
+    first, *others = (spelled(operand, spelling) for operand in term.operands)
     if term.operator in CHOICES:
         other, then, otherwise = others
         test = spelling.call.format(term.operator, f"{first}, {other}")

@@ -1,4 +1,4 @@
-"""A spec's records as structs for C++ and for LLVM, and the routes that lead to them."""
+"""A spec's records as the runtime's tables and as LLVM's types, with the routes to them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,14 +9,15 @@ from .. import runtime as rt
 from ..runtime.model import types
 from ..runtime.model.data_layout import round_up
 from ..spec import model
-from .rows import Row, field_rows, like
+from ..spec.records import held_first, record_shapes
+from .rows import Named, Row, field_rows, like
 
 _SCALARS = re.compile(r"(?:<\s*(\d+)\s*x\s*)?i(\d+)")
 
 
 @dataclass(frozen=True)
 class Member:
-    """A member of a record's C++ struct. Padding has no field."""
+    """A member of a record, as users' templates see it. Padding has no field."""
 
     name: str
     offset: int
@@ -35,11 +36,25 @@ class RecordView:
     @property
     def commented(self) -> rt.Record:
         """To be printed: its fields and routes are rows."""
-        return like(rt.Record, self.record, fields=self.fields, routes=self.routes)
+        shape = shape_name(self.record.name)
+        return like(rt.Record, self.record, fields=self.fields, routes=self.routes, shape=shape)
+
+
+def shape_name(record: str) -> Named:
+    return Named(f"shape_of_{record}", is_private=True)
 
 
 def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) -> RecordView:
     fields = field_rows(spec, _flat_fields(entry))
+    held = held_first(spec.records, [entry])
+    inner_bits = {
+        (record.name, name): tuple(like(rt.BitField, bits) for bits in field.bits)
+        for record in held
+        if record is not entry or record.union
+        for field in record.fields
+        if field.bits
+        for name in field.lane_names
+    }
     routes = {route.name: Row(route_of(spec, route), route.doc) for route in entry.routes}
     struct, indices = _struct([field.value for field in fields], entry.size, layout)
     record = rt.Record(
@@ -51,9 +66,11 @@ def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) ->
         indices,
         entry.type_name or f"{spec.name}.{entry.name}",
         layout.byte_order,
+        record_shapes(held, spec.enums)[entry.name],
         entry.version,
         entry.function_attribute,
         {name: route.value for name, route in routes.items()},
+        inner_bits,
     )
     return RecordView(record, entry.doc, fields, tuple(_members(fields, entry.size)), routes)
 

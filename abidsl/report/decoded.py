@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from ..display import columns
 from ..runtime import Kernel, Record, Source
 from ..runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
-from ..runtime.packing.decoding import used_bits
+from ..runtime.packing.decoding import shape_mask, used_bits
 from ..runtime.packing.lowering import lower
 from ..runtime.packing.members import is_anonymous, parts, span, stored_size
 from ..runtime.packing.plan import Place
-from ..runtime.packing.record_packing import bit_fields
+from ..runtime.packing.record_packing import named_members
 
 _BYTES_PER_LINE = 16
 _MAX_RUNS_NAMED = 8
@@ -77,21 +77,23 @@ def of_kernel(kernel: Kernel, data: bytes, module_warnings: Sequence[str] = ()) 
 
 def of_record(record: Record, data: bytes) -> Capture:
     values = record.unpack(data)
-    mask = bytearray(record.size)
-    rows = []
-    for field in record.fields:
-        size = field.end - field.offset
-        mask[field.offset : field.end] = b"\xff" * size
-        value = values[field.name]
-        text = _number(value, field.size == 8) if isinstance(value, int) else _text(None, value)
-        bits = ", ".join(f"{bits.name}={values[name]}" for name, bits in bit_fields(field).items())
-        rows.append(_Row(field.offset, size, field.name, f"{text} ({bits})" if bits else text))
+    rows: list[_Row] = []
+    for name, member, runs in named_members(record, record.shape):
+        shape, value = member.shape, values[name]
+        if not isinstance(shape, Scalar):
+            rows += _shape_rows(shape, name, member.offset, value)
+            continue
+        is_plain = isinstance(value, int) and not shape.enumerators and shape.size == 8
+        text = _number(value, is_address=True) if is_plain else _text(shape, value)
+        if runs:
+            text += f" ({', '.join(f'{bits.name}={values[key]}' for key, bits in runs.items())})"
+        rows.append(_Row(member.offset, span(member), name, text))
     constants = {
         field.name: (field.constant, field.size)
         for field in record.fields
         if field.source is Source.CONSTANT
     }
-    return _capture(data, bytes(mask), values, rows, constants, [])
+    return _capture(data, shape_mask(record.shape, record.byte_order), values, rows, constants, [])
 
 
 def _capture(

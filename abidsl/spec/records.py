@@ -14,8 +14,11 @@ _ENCODINGS = {
 }
 
 
-def held_first(records: Sequence[Record]) -> list[Record]:
-    """In the order written, except that each follows those that it holds."""
+def held_first(records: Sequence[Record], roots: Sequence[Record] = ()) -> list[Record]:
+    """In the order written, except that each follows those that it holds.
+
+    With `roots`, it has only those and what they hold.
+    """
     by_name = {record.name: record for record in records}
     ordered: dict[str, Record] = {}
 
@@ -26,7 +29,7 @@ def held_first(records: Sequence[Record]) -> list[Record]:
                     add(by_name[field.record])
             ordered[record.name] = record
 
-    for record in records:
+    for record in roots or records:
         add(record)
     return list(ordered.values())
 
@@ -36,10 +39,13 @@ def in_memory_order(record: Record) -> list[Field]:
     return sorted(record.fields, key=lambda field: field.bit_range.start)
 
 
-def record_shapes(spec: Spec) -> dict[str, Struct]:
-    enums = {enum.name: enum for enum in spec.enums}
+def record_shapes(
+    records: Sequence[Record], enumerations: Sequence[Enumeration]
+) -> dict[str, Struct]:
+    """Each follows those that it holds."""
+    enums = {enum.name: enum for enum in enumerations}
     shapes: dict[str, Struct] = {}
-    for record in held_first(spec.records):
+    for record in held_first(records):
         members: list[Member] = []
         for field in in_memory_order(record):
             if field.record:
@@ -51,7 +57,7 @@ def record_shapes(spec: Spec) -> dict[str, Struct]:
 
 
 def record_shape(spec: Spec, name: str) -> Struct:
-    shapes = record_shapes(spec)
+    shapes = record_shapes(spec.records, spec.enums)
     if name not in shapes:
         hint = did_you_mean(name, shapes) or f"; it has {listed(list(shapes)) or 'none'}"
         raise Error(f"{spec.name} has no record '{name}'{hint}")

@@ -231,7 +231,7 @@ def _assignment(place: Place, members: Sequence[str]) -> Assignment:
     if place.source is Source.LOCAL_BLOCKS_SIZE:
         value = "(end - start - dynamic_local_bytes)"
     else:
-        value = spelled(term_of(place), FORMULA, "launch.")
+        value = spelled(term_of(place), FORMULA)
     limit = f"UINT{bits}_MAX" if bits < 64 and place.source is not Source.CONSTANT else None
     return Assignment(members, f"uint{bits}_t", value, limit, place.formula is not None)
 

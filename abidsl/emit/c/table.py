@@ -18,7 +18,14 @@ from ..bound_names import symbol_bytes
 from ..cpp.literals import string
 from ..scope import Scope
 
-FORMULA = Spelling("{}u", "abidsl_{}({}, &fits)", "({} ? {} : {})", "dynamic_local_bytes")
+FORMULA = Spelling(
+    "{}u",
+    "abidsl_{}({}, &fits)",
+    "({} ? {} : {})",
+    "launch.{}[{}]",
+    "launch.dimensions",
+    "dynamic_local_bytes",
+)
 SOURCES = (
     *("value", "local_block", "block_size", "supplied", "constant", "computed"),
     *("dynamic_local_size", "local_blocks_size", "dimensions"),
@@ -100,7 +107,7 @@ def _row(place: Place, plan: Plan, stem: str, file: Scope) -> Row:
         return Row(name, source, place.size, place.block_align)
     if place.formula:
         function = file.claim(f"{stem}_compute_{place.name}")
-        formula = spelled(place.formula, FORMULA, "launch->")
+        formula = spelled(place.formula, FORMULA)
         return Row(name, Source.COMPUTED, place.size, 0, function=function, formula=formula)
     if place.source is Source.CONSTANT:
         bits = int.from_bytes(encode(shape, place.constant, "little"), "little")

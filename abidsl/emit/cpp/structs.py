@@ -145,12 +145,11 @@ class _Body:
         if self._is_packed:
             fields = [replace(field, align=None) for field in fields]
         attribute = ""
-        if align and self._dialect.is_cpp and tag:
-            attribute = f"alignas({align})"
-        elif align and align > self._sure_align(fields):
-            # C has no `alignas` for a struct, nor for a bit field, and packing would undo it.
+        if align and align > self._sure_align(fields):
+            # A bit field takes no `alignas`, and packing would undo that of any other member.
             if self._is_packed or fields[0].slices or fields[0].is_anonymous:
-                attribute = f"__attribute__((aligned({align})))"
+                form = "alignas({})" if self._dialect.is_cpp else "__attribute__((aligned({})))"
+                attribute = form.format(align)
             else:
                 fields[0] = replace(fields[0], align=align)
         opening = " ".join(filter(None, (_keyword(definition), attribute, tag)))

@@ -1,21 +1,35 @@
-"""A spec's records and enums in Python that needs only the standard library."""
+"""A spec's records and enums in Python: shapes for a whole target, and tables for a snippet."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...runtime import Source
+from ...runtime.model.formulas import Formula, facts_in, launch_fact
 from ...runtime.model.launch import FORMULAS
+from ...runtime.model.shapes import Array, Scalar, Shape
 from ...spec import model
-from ...spec.records import held_first, in_memory_order
+from ...spec.records import held_first, in_memory_order, record_shapes
+from ..bound_formulas import Spelling, operators_in, spelled
 from ..naming import Naming
+from ..records import shape_name
 from ..render import Templates
+from ..rows import Named
 from ..structs.model import Enumeration, Printed
 from ..structs.types import Types
 from . import literals
 
 _CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d", "bool": "?"}
 _CODES |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q", "char": "B"}
+_LEFT_TO_CALLER = {Source.SUPPLIED, Source.LOCAL_BLOCKS_SIZE}
+_FORMULA = Spelling(
+    "{}",
+    '_step("{}", {})',
+    "({1} if {0} else {2})",
+    'fact("{}", {})',
+    'fact("dimensions", 0)',
+    'fact("dynamic_local_size", 0)',
+)
 
 
 class _Row(NamedTuple):
@@ -32,7 +46,30 @@ class _Table:
     rows: list[_Row]
 
 
-def print_enums(types: Types, naming: Naming) -> Printed:
+def print_shapes(types: Types, naming: Naming, reference: Callable[[Named], str]) -> str:
+    """For a module that has the runtime as `rt`, which packs a record by its shape."""
+    scalars: dict[Scalar, str] = {}
+
+    def spell(shape: Shape) -> str:
+        if isinstance(shape, Scalar):
+            return scalars.setdefault(shape, f"_SCALAR_{len(scalars) + 1}")
+        if isinstance(shape, Array):
+            parts = [literals.string(shape.name), shape.size, spell(shape.element), shape.count]
+            return f"rt.shapes.Array({', '.join(map(str, parts))}, {shape.stride})"
+        return reference(shape_name(shape.name))
+
+    shapes = record_shapes(types.records, types.enums).values()
+    structs = [(shape, [(m, spell(m.shape)) for m in shape.members]) for shape in shapes]
+    context = {
+        "enums": _enums(types, naming).text,
+        "scalars": scalars,
+        "structs": structs,
+        "spell": spell,
+    }
+    return _render("python/shapes.j2", context)
+
+
+def _enums(types: Types, naming: Naming) -> Printed:
     enumerations = [
         Enumeration(
             naming.type(enum.name),
@@ -49,15 +86,19 @@ def print_enums(types: Types, naming: Naming) -> Printed:
 
 def print_types(types: Types, naming: Naming) -> Printed:
     """It defines `Record`, `RecordField` and `RECORDS`, and `Launch` if a record needs one."""
-    enums = print_enums(types, naming)
+    enums = _enums(types, naming)
     records = {record.name: record for record in held_first(types.records)}
     tables = [
         _Table(record, naming.constant(record.name), list(_rows(record, 0, records, naming)))
         for record in records.values()
     ]
     fields = [field for record in records.values() for field in record.fields]
-    sources = {field.value for field in fields if isinstance(field.value, str)} - {Source.SUPPLIED}
+    sources = {field.value for field in fields if isinstance(field.value, str)} - _LEFT_TO_CALLER
+    formulas = [field.value for field in fields if isinstance(field.value, Formula)]
+    sources |= {launch_fact(fact)[0] for formula in formulas for fact in facts_in(formula)}
     context = {
+        "has_launch": bool(sources or formulas),
+        "operators": {operator for formula in formulas for operator in operators_in(formula)},
         "tables": tables,
         "order": ">" if types.byte_order == "big" else "<",
         "sources": sources,
@@ -101,12 +142,19 @@ def _options(field: model.Field, lane: int) -> Iterator[str]:
         yield f"shift={field.shift}, width={field.width}"
     if isinstance(field.value, int):
         yield f"constant={field.value}"
-    elif field.value != Source.SUPPLIED:
+    elif isinstance(field.value, Formula):
+        yield f"source=lambda fact: {spelled(field.value, _FORMULA)}"
+    elif field.value not in _LEFT_TO_CALLER:
         yield f'source="{field.value}"'
         if lane:
             yield f"lane={lane}"
 
 
 _render = Templates(
-    {"comment": literals.comment, "docstring": literals.docstring, "string": literals.string}
+    {
+        "comment": literals.comment,
+        "docstring": literals.docstring,
+        "string": literals.string,
+        "py": literals.literal,
+    }
 ).render

@@ -25,7 +25,12 @@ _LONGEST_STEM = 160
 _SUPPORT = {"Any32", "Any64", "Launch", "LocalMemory", "Refusal", "Value"}
 _SUPPORT |= {"Descriptor", "MapEntry", "PushRange", "abidsl_any", "abidsl_bytes", "abidsl_formula"}
 _FORMULA = Spelling(
-    "{}", "super::abidsl_formula::{}({})?", "if {} {{ {} }} else {{ {} }}", "dynamic"
+    "{}",
+    "super::abidsl_formula::{}({})?",
+    "if {} {{ {} }} else {{ {} }}",
+    "launch.{}[{}]",
+    "launch.dimensions",
+    "dynamic",
 )
 _BUILT_IN = re.compile(r"core|std|alloc|clippy|rustfmt|bool|char|str|[iuf](8|16|32|64|128|size)")
 _DIALECT = structs.Dialect("", "super::Refusal", "super::Refusal::Range")
@@ -170,7 +175,7 @@ def _assignment(place: Place, fields: Sequence[Field]) -> Assignment:
     if place.source is Source.LOCAL_BLOCKS_SIZE:
         value = "end - start - dynamic"
     else:
-        value = spelled(term_of(place), _FORMULA, "launch.")
+        value = spelled(term_of(place), _FORMULA)
     return Assignment(fields, value, f"u{8 * place.size}::MAX as u64" if place.size < 8 else None)
 
 
