@@ -33,6 +33,11 @@ _PUSH_RANGE = RowType(
 _MAP_ENTRY = RowType(
     "map_entry", "It is laid out as VkSpecializationMapEntry.", ("id", "offset", "size"), True
 )
+_LAUNCH_FACTS = (
+    *("dynamic_local_size", "cooperative", "overlaps_previous"),
+    *("global_scratch_size", "global_scratch_align"),
+    *("profile_scratch_size", "profile_scratch_align"),
+)
 _LONGEST_TYPE_NAME = 80
 
 
@@ -61,8 +66,28 @@ def _kernel(kernel: Kernel, stem: str, scope: Scope) -> Subject:
     else:
         made.buffers.append(Bound(stem, title, kernel, _plan(kernel)))
         _add_parts(made, kernel, kernel.explicit, f"kernel {name}", scope)
+    if not blocks.is_shader(kernel):
+        made.numbers += _launch_numbers(kernel, stem)
     _add_pointees(made, kernel.arguments, scope)
     return made
+
+
+def _launch_numbers(kernel: Kernel, stem: str) -> Iterator[Number]:
+    """What every launch must state, and what a tensor map must be made with."""
+    for what, sizes in (("group", kernel.group.required), ("cluster", kernel.group.cluster)):
+        if sizes:
+            for lane, size in zip("xyz", (*sizes, 1, 1), strict=False):
+                yield Number(stem, "", f"{what}_size_{lane}", size)
+    for what, value in kernel.dispatch.known().items():
+        if what in _LAUNCH_FACTS:
+            yield Number(stem, "", what, int(value))
+    for argument in kernel.explicit:
+        if argument.tensor_map:
+            data_type, box, swizzle = argument.tensor_map
+            facts = {"data_type": data_type, "swizzle": swizzle, "rank": len(box)}
+            facts |= {f"box_{dimension}": size for dimension, size in enumerate(box)}
+            part = f"{stem}_{argument.name}"
+            yield from (Number(part, argument.name, *fact) for fact in facts.items())
 
 
 def _variable(variable: Variable, stem: str, scope: Scope) -> Subject:

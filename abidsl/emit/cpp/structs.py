@@ -99,7 +99,9 @@ def struct_text(definition: Definition, dialect: Dialect, extra: str = "") -> st
         for field, offset in leaves
         if not field.is_padding and not field.slices
     ]
+    held = [field.type for field, _ in leaves if isinstance(field.type, Definition)]
     context = {
+        "lowers_align": is_packed and any((each.align or 1) > 1 for each in held),
         "dialect": dialect,
         "definition": definition,
         "opening": opening,
