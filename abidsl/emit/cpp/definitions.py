@@ -21,7 +21,7 @@ from .printer import CppPrinter
 # How the runtime's C++ structs differ from its Python classes, which have the same order.
 _LEFT_OUT: dict[type, tuple[str, ...]] = {
     rt.Field: ("runtime_only",),
-    rt.Record: ("indices",),
+    rt.Record: ("indices", "shape", "inner_bits"),
     rt.Target: (
         "doc",
         "evidence",

@@ -16,7 +16,7 @@ from ..sections import Page, pages
 from ..tables import Tables
 from . import literals, names
 from .printer import PythonPrinter
-from .structs import print_enums, print_types
+from .structs import print_shapes, print_types
 
 FILTERS: Filters = {
     "py": literals.literal,
@@ -80,7 +80,8 @@ def _context(page: Page) -> dict[str, object]:
         module=names.module(page.spec.name),
         query=names.query,
         value=partial(literals.literal, indent=0, resolve=printer.reference),
-        structs=partial(print_types if page.section else print_enums, naming=naming),
+        structs=partial(print_types, naming=naming),
+        shapes=partial(print_shapes, naming=naming, reference=printer.reference),
     )
 
 
