@@ -66,7 +66,7 @@ def record_view(spec: model.Spec, entry: model.Record, layout: rt.DataLayout) ->
         indices,
         entry.type_name or f"{spec.name}.{entry.name}",
         layout.byte_order,
-        record_shapes(held, spec.enums)[entry.name],
+        record_shapes(spec, [entry])[entry.name],
         entry.version,
         entry.function_attribute,
         {name: route.value for name, route in routes.items()},

@@ -39,13 +39,11 @@ def in_memory_order(record: Record) -> list[Field]:
     return sorted(record.fields, key=lambda field: field.bit_range.start)
 
 
-def record_shapes(
-    records: Sequence[Record], enumerations: Sequence[Enumeration]
-) -> dict[str, Struct]:
-    """Each follows those that it holds."""
-    enums = {enum.name: enum for enum in enumerations}
+def record_shapes(spec: Spec, roots: Sequence[Record] = ()) -> dict[str, Struct]:
+    """In the order of `held_first`."""
+    enums = {enum.name: enum for enum in spec.enums}
     shapes: dict[str, Struct] = {}
-    for record in held_first(records):
+    for record in held_first(spec.records, roots):
         members: list[Member] = []
         for field in in_memory_order(record):
             if field.record:
@@ -57,7 +55,7 @@ def record_shapes(
 
 
 def record_shape(spec: Spec, name: str) -> Struct:
-    shapes = record_shapes(spec.records, spec.enums)
+    shapes = record_shapes(spec)
     if name not in shapes:
         hint = did_you_mean(name, shapes) or f"; it has {listed(list(shapes)) or 'none'}"
         raise Error(f"{spec.name} has no record '{name}'{hint}")

@@ -7,6 +7,7 @@ from functools import cache
 
 import pytest
 
+from abidsl import Error, Launch
 from abidsl.targets import catalog
 from tests.records.random_records import ENUMS, as_packed, sample, spec_of
 from tests.tools import WARNINGS, abidsl, run
@@ -182,3 +183,23 @@ def test_python(tmp_path, order, seed=SEED):
             given = as_packed(spec, name, values)
             assert records[name].pack(**given) == data
             assert holds(records[name].unpack(data), given)
+
+
+def test_a_python_snippet_works_formulas_out(tmp_path):
+    rounded = {"round_up": ["global_size", {"product": ["pointer_size", 2]}]}
+    share = {"if_less": ["dimensions", 2], "then": 7, "else": {"divide": [9, "global_offset_y"]}}
+    fields = {
+        "padded": {"offset": 0, "type": "u8", "lanes": ["x", "y"], "value": rounded},
+        "share": {"offset": 2, "type": "u8", "value": share},
+    }
+    record = {"size": 3, "align": 1, "fields": fields}
+    spec = {"abidsl": 1, "name": "random", "data_layout": "e-p:64:64", "records": {"r": record}}
+    module = runpy.run_path(str(snippet(tmp_path, spec, "python")))
+    whole = catalog.target(tmp_path / "random.yaml").record("r")
+    for pack, launch in ((module["R"].pack, module["Launch"]), (whole.pack, Launch)):
+        assert pack(launch(33, 1)) == bytes([48, 16, 7])
+        assert pack(launch((1, 17), (1, 1), (0, 2))) == bytes([16, 32, 4])
+        with pytest.raises((ValueError, Error), match="divides by zero"):
+            pack(launch((1, 1), (1, 1)))
+        with pytest.raises((ValueError, Error), match="padded_x"):
+            pack(launch(250, 1))

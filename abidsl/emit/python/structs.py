@@ -1,9 +1,10 @@
 """A spec's records and enums in Python: shapes for a whole target, and tables for a snippet."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...lower.fields import filling
 from ...runtime import Source
 from ...runtime.model.formulas import Formula, facts_in, launch_fact
 from ...runtime.model.launch import FORMULAS
@@ -58,7 +59,7 @@ def print_shapes(types: Types, naming: Naming, reference: Callable[[Named], str]
             return f"rt.shapes.Array({', '.join(map(str, parts))}, {shape.stride})"
         return reference(shape_name(shape.name))
 
-    shapes = record_shapes(types.records, types.enums).values()
+    shapes = record_shapes(types.spec).values()
     structs = [(shape, [(m, spell(m.shape)) for m in shape.members]) for shape in shapes]
     context = {
         "enums": _enums(types, naming).text,
@@ -89,12 +90,12 @@ def print_types(types: Types, naming: Naming) -> Printed:
     enums = _enums(types, naming)
     records = {record.name: record for record in held_first(types.records)}
     tables = [
-        _Table(record, naming.constant(record.name), list(_rows(record, 0, records, naming)))
+        _Table(record, naming.constant(record.name), list(_rows(record, 0, types.spec, naming)))
         for record in records.values()
     ]
     fields = [field for record in records.values() for field in record.fields]
     sources = {field.value for field in fields if isinstance(field.value, str)} - _LEFT_TO_CALLER
-    formulas = [field.value for field in fields if isinstance(field.value, Formula)]
+    formulas = [_formula(types.spec, f, 0) for f in fields if isinstance(f.value, Formula)]
     sources |= {launch_fact(fact)[0] for formula in formulas for fact in facts_in(formula)}
     context = {
         "has_launch": bool(sources or formulas),
@@ -112,9 +113,7 @@ def print_types(types: Types, naming: Naming) -> Printed:
     return Printed(f"{enums.text}\n\n{text}" if enums.text else text, includes)
 
 
-def _rows(
-    record: model.Record, start: int, records: Mapping[str, model.Record], naming: Naming
-) -> Iterator[_Row]:
+def _rows(record: model.Record, start: int, spec: model.Spec, naming: Naming) -> Iterator[_Row]:
     """Anonymous members are dissolved, and a run of `bits` is a bit field over its field."""
 
     def key(name: str) -> str:
@@ -122,12 +121,13 @@ def _rows(
 
     for field in in_memory_order(record):
         if field.record and field.anonymous:
-            yield from _rows(records[field.record], start + field.offset, records, naming)
+            held = next(each for each in spec.records if each.name == field.record)
+            yield from _rows(held, start + field.offset, spec, naming)
             continue
         type = naming.constant(field.record) if field.record else f'"{_CODES[field.type]}"'
         for lane, name in enumerate(field.lane_names):
             place = f"{start + field.offset + lane * field.lane_size}, {type}"
-            operands = ", ".join([key(name), place, *_options(field, lane)])
+            operands = ", ".join([key(name), place, *_options(spec, field, lane)])
             yield _Row(operands, "" if lane else field.doc)
             for bits in field.bits:
                 unsigned = place.upper()
@@ -135,7 +135,13 @@ def _rows(
                 yield _Row(f"{key(f'{name}_{bits.name}')}, {unsigned}, {run}", bits.doc)
 
 
-def _options(field: model.Field, lane: int) -> Iterator[str]:
+def _formula(spec: model.Spec, field: model.Field, lane: int) -> Formula:
+    """With the target's facts filled in, and each fact of the launch in its dimension."""
+    formula: Formula = filling(spec, field.value, lane)["formula"]
+    return formula
+
+
+def _options(spec: model.Spec, field: model.Field, lane: int) -> Iterator[str]:
     if field.dimensions:
         yield f"extents={field.dimensions}"
     if field.width:
@@ -143,7 +149,7 @@ def _options(field: model.Field, lane: int) -> Iterator[str]:
     if isinstance(field.value, int):
         yield f"constant={field.value}"
     elif isinstance(field.value, Formula):
-        yield f"source=lambda fact: {spelled(field.value, _FORMULA)}"
+        yield f"source=lambda fact: {spelled(_formula(spec, field, lane), _FORMULA)}"
     elif field.value not in _LEFT_TO_CALLER:
         yield f'source="{field.value}"'
         if lane:

@@ -15,14 +15,18 @@ HEADER_BLOCK = "header_block"
 class Types(NamedTuple):
     enums: Sequence[model.Enumeration]
     records: Sequence[model.Record]
-    byte_order: str
+    spec: model.Spec
+
+    @property
+    def byte_order(self) -> str:
+        return DataLayout(self.spec.data_layout).byte_order
 
     def joined(self, other: "Types") -> "Types":
-        return Types((*self.enums, *other.enums), (*self.records, *other.records), self.byte_order)
+        return Types((*self.enums, *other.enums), (*self.records, *other.records), self.spec)
 
 
 def record_types(spec: model.Spec) -> Types:
-    return Types(spec.enums, spec.records, DataLayout(spec.data_layout).byte_order)
+    return Types(spec.enums, spec.records, spec)
 
 
 def implicit_types(spec: model.Spec) -> Types:
@@ -37,7 +41,7 @@ def implicit_types(spec: model.Spec) -> Types:
         if block.size_attribute:
             doc += f" A kernel with {block.size_attribute} has only that many of its bytes."
         records.append(_record(spec, IMPLICIT_BLOCK, doc, block.size, block.align, block.fields))
-    return Types((), records, DataLayout(spec.data_layout).byte_order)
+    return Types((), records, spec)
 
 
 def _record(

@@ -588,7 +588,7 @@ enum class SystemVgprWorkitemId : std::uint8_t {
 };
 
 // The queue entry that launches a kernel.
-struct alignas(8) DispatchPacket {
+struct DispatchPacket {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_dispatch_packet;
 
   // Each value is the field's member of the LLVM type.
@@ -612,7 +612,7 @@ struct alignas(8) DispatchPacket {
   enum class Route : unsigned {
     Intrinsic = 0,
   };
-  std::uint16_t header;  // The packet's type, which is 2 for a dispatch, and its fences.
+  alignas(8) std::uint16_t header;  // The packet's type, which is 2 for a dispatch, and its fences.
   std::uint16_t setup;  // The number of dimensions in the launch, from 1 to 3.
   std::uint16_t workgroup_size_x;  // The number of work-items in a work-group.
   std::uint16_t workgroup_size_y;
@@ -659,7 +659,7 @@ inline constexpr unsigned dispatch_packet_header_release_scope_shift = 11;
 inline constexpr std::uint16_t dispatch_packet_header_release_scope_mask = 0x1800;
 
 // The symbol `<kernel>.kd` of a code object.
-struct alignas(64) KernelDescriptor {
+struct KernelDescriptor {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_kernel_descriptor;
 
   // Each value is the field's member of the LLVM type.
@@ -679,7 +679,7 @@ struct alignas(64) KernelDescriptor {
   enum class Route : unsigned {
   };
   // The bytes of local memory that the kernel's own variables take in each work-group.
-  std::uint32_t group_segment_fixed_size;
+  alignas(64) std::uint32_t group_segment_fixed_size;
   // The bytes of private memory that each work-item needs, apart from a dynamic stack.
   std::uint32_t private_segment_fixed_size;
   // The size of the argument buffer in bytes, or 0 if it is not specified.

@@ -365,7 +365,7 @@ inline constexpr Record record_of_local_ids_simd32{
 }  // namespace detail
 
 // The runtime copies struct_size bytes, and keeps 128 for them in the payload.
-struct alignas(32) ImplicitArgs {
+struct ImplicitArgs {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_implicit_args;
 
   // Each value is the field's member of the LLVM type.
@@ -395,7 +395,8 @@ struct alignas(32) ImplicitArgs {
   // Each value is a position in RECORD.routes.
   enum class Route : unsigned {
   };
-  std::uint8_t struct_size = 112;  // The number of bytes of this record that the runtime fills in.
+  // The number of bytes of this record that the runtime fills in.
+  alignas(32) std::uint8_t struct_size = 112;
   std::uint8_t struct_version = {};  // The version of this record's layout.
   std::uint8_t num_work_dim = {};  // The number of dimensions in the launch, from 1 to 3.
   std::uint8_t simd_width = {};  // The number of work-items that one hardware thread runs.
@@ -444,7 +445,7 @@ static_assert(offsetof(ImplicitArgs, rt_global_buffer_ptr) == 96);
 static_assert(offsetof(ImplicitArgs, assert_buffer_ptr) == 104);
 
 // One work-item's entry in the local-ID table at SIMD1. The first dimension runs fastest.
-struct alignas(2) LocalId {
+struct LocalId {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_local_id;
 
   // Each value is the field's member of the LLVM type.
@@ -468,7 +469,7 @@ static_assert(offsetof(LocalId, y) == 2);
 static_assert(offsetof(LocalId, z) == 4);
 
 // One hardware thread's entry in the local-ID table at SIMD8 and SIMD16.
-struct alignas(2) LocalIdsSimd16 {
+struct LocalIdsSimd16 {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_local_ids_simd16;
 
   // Each value is the field's member of the LLVM type.
@@ -493,7 +494,7 @@ static_assert(offsetof(LocalIdsSimd16, ids_y) == 32);
 static_assert(offsetof(LocalIdsSimd16, ids_z) == 64);
 
 // One hardware thread's entry in the local-ID table at SIMD32.
-struct alignas(2) LocalIdsSimd32 {
+struct LocalIdsSimd32 {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_local_ids_simd32;
 
   // Each value is the field's member of the LLVM type.

@@ -380,7 +380,7 @@ inline constexpr Record record_of_local_id{
 }  // namespace detail
 
 // What a function that is not inlined reads in place of its kernel's payload.
-struct alignas(8) ImplicitArgs {
+struct ImplicitArgs {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_implicit_args;
 
   // Each value is the field's member of the LLVM type.
@@ -414,7 +414,8 @@ struct alignas(8) ImplicitArgs {
     // Later releases use this for 64-bit addressing. No compiler at hand confirms it.
     InStatelessMemory = 2,
   };
-  std::uint8_t struct_size = 96;  // The number of bytes of this record that the runtime fills in.
+  // The number of bytes of this record that the runtime fills in.
+  alignas(8) std::uint8_t struct_size = 96;
   std::uint8_t struct_version = {};  // The version of this record's layout.
   std::uint8_t num_work_dim = {};  // The number of dimensions in the launch, from 1 to 3.
   std::uint8_t simd_width = {};  // The number of work-items that one hardware thread runs.
@@ -457,7 +458,7 @@ static_assert(offsetof(ImplicitArgs, group_count_y) == 84);
 static_assert(offsetof(ImplicitArgs, group_count_z) == 88);
 
 // One work-item's entry in the local-ID table at SIMD1. The first dimension runs fastest.
-struct alignas(2) LocalId {
+struct LocalId {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_local_id;
 
   // Each value is the field's member of the LLVM type.

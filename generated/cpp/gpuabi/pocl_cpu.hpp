@@ -243,7 +243,7 @@ inline constexpr Record record_of_context_v3{
 }  // namespace detail
 
 // The launch, as PoCL 5.0 to 7.1 read it.
-struct alignas(8) Context_ {
+struct Context_ {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_context;
 
   // Each value is the field's member of the LLVM type.
@@ -268,7 +268,7 @@ struct alignas(8) Context_ {
   // Each value is a position in RECORD.routes.
   enum class Route : unsigned {
   };
-  std::uint64_t num_groups_x;  // The number of work-groups.
+  alignas(8) std::uint64_t num_groups_x;  // The number of work-groups.
   std::uint64_t num_groups_y;
   std::uint64_t num_groups_z;
   std::uint64_t global_offset_x;  // The global ID of the first work-item.
@@ -306,7 +306,7 @@ static_assert(offsetof(Context_, work_dim) == 104);
 static_assert(offsetof(Context_, execution_failed) == 108);
 
 // The launch, as PoCL 3.1 reads it.
-struct alignas(8) ContextV3 {
+struct ContextV3 {
   static constexpr const ::gpuabi::Record &RECORD = detail::record_of_context_v3;
 
   // Each value is the field's member of the LLVM type.
@@ -329,7 +329,7 @@ struct alignas(8) ContextV3 {
   // Each value is a position in RECORD.routes.
   enum class Route : unsigned {
   };
-  std::uint64_t num_groups_x;  // The number of work-groups.
+  alignas(8) std::uint64_t num_groups_x;  // The number of work-groups.
   std::uint64_t num_groups_y;
   std::uint64_t num_groups_z;
   std::uint64_t global_offset_x;  // The global ID of the first work-item.

@@ -312,6 +312,38 @@ class SystemVgprWorkitemId(enum.IntEnum):
     UNDEFINED = 3
 
 
+_SCALAR_1 = rt.shapes.Scalar("u16", 2, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_2 = rt.shapes.Scalar("u32", 4, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_3 = rt.shapes.Scalar("u64", 8, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_4 = rt.shapes.Scalar("i64", 8, rt.shapes.Encoding.SIGNED)
+_SHAPE_OF_DISPATCH_PACKET = rt.shapes.Struct("dispatch_packet", 64, members=(
+    rt.shapes.Member("header", 0, _SCALAR_1),
+    rt.shapes.Member("setup", 2, _SCALAR_1),
+    rt.shapes.Member("workgroup_size_x", 4, _SCALAR_1),
+    rt.shapes.Member("workgroup_size_y", 6, _SCALAR_1),
+    rt.shapes.Member("workgroup_size_z", 8, _SCALAR_1),
+    rt.shapes.Member("grid_size_x", 12, _SCALAR_2),
+    rt.shapes.Member("grid_size_y", 16, _SCALAR_2),
+    rt.shapes.Member("grid_size_z", 20, _SCALAR_2),
+    rt.shapes.Member("private_segment_size", 24, _SCALAR_2),
+    rt.shapes.Member("group_segment_size", 28, _SCALAR_2),
+    rt.shapes.Member("kernel_object", 32, _SCALAR_3),
+    rt.shapes.Member("kernarg_address", 40, _SCALAR_3),
+    rt.shapes.Member("completion_signal", 56, _SCALAR_3),
+))
+_SHAPE_OF_KERNEL_DESCRIPTOR = rt.shapes.Struct("kernel_descriptor", 64, members=(
+    rt.shapes.Member("group_segment_fixed_size", 0, _SCALAR_2),
+    rt.shapes.Member("private_segment_fixed_size", 4, _SCALAR_2),
+    rt.shapes.Member("kernarg_size", 8, _SCALAR_2),
+    rt.shapes.Member("kernel_code_entry_byte_offset", 16, _SCALAR_4),
+    rt.shapes.Member("compute_pgm_rsrc3", 44, _SCALAR_2),
+    rt.shapes.Member("compute_pgm_rsrc1", 48, _SCALAR_2),
+    rt.shapes.Member("compute_pgm_rsrc2", 52, _SCALAR_2),
+    rt.shapes.Member("kernel_code_properties", 56, _SCALAR_1),
+    rt.shapes.Member("kernarg_preload", 58, _SCALAR_1),
+))
+
+
 # The queue entry that launches a kernel.
 DISPATCH_PACKET = rt.Record(
     "dispatch_packet",
@@ -388,6 +420,7 @@ DISPATCH_PACKET = rt.Record(
     },
     type_name="amdhsa-v6.dispatch_packet",
     byte_order="little",
+    shape=_SHAPE_OF_DISPATCH_PACKET,
     routes={
         "intrinsic": rt.Route(4, base=rt.Read("llvm.amdgcn.dispatch.ptr", returns=rt.types.Pointer(address_space=4))),
     },
@@ -549,6 +582,7 @@ KERNEL_DESCRIPTOR = rt.Record(
     },
     type_name="amdhsa-v6.kernel_descriptor",
     byte_order="little",
+    shape=_SHAPE_OF_KERNEL_DESCRIPTOR,
 )
 
 RECORDS: dict[str, rt.Record] = {

@@ -126,6 +126,52 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
     return call.symbol if call else function
 
 
+_SCALAR_1 = rt.shapes.Scalar("u8", 1, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_2 = rt.shapes.Scalar("u32", 4, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_3 = rt.shapes.Scalar("u64", 8, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_4 = rt.shapes.Scalar("u16", 2, rt.shapes.Encoding.UNSIGNED)
+_SHAPE_OF_IMPLICIT_ARGS = rt.shapes.Struct("implicit_args", 160, members=(
+    rt.shapes.Member("struct_size", 0, _SCALAR_1),
+    rt.shapes.Member("struct_version", 1, _SCALAR_1),
+    rt.shapes.Member("num_work_dim", 2, _SCALAR_1),
+    rt.shapes.Member("local_size_x", 4, _SCALAR_2),
+    rt.shapes.Member("local_size_y", 8, _SCALAR_2),
+    rt.shapes.Member("local_size_z", 12, _SCALAR_2),
+    rt.shapes.Member("global_size_x", 16, _SCALAR_3),
+    rt.shapes.Member("global_size_y", 24, _SCALAR_3),
+    rt.shapes.Member("global_size_z", 32, _SCALAR_3),
+    rt.shapes.Member("printf_buffer_ptr", 40, _SCALAR_3),
+    rt.shapes.Member("global_offset_x", 48, _SCALAR_3),
+    rt.shapes.Member("global_offset_y", 56, _SCALAR_3),
+    rt.shapes.Member("global_offset_z", 64, _SCALAR_3),
+    rt.shapes.Member("local_id_table_ptr", 72, _SCALAR_3),
+    rt.shapes.Member("group_count_x", 80, _SCALAR_2),
+    rt.shapes.Member("group_count_y", 84, _SCALAR_2),
+    rt.shapes.Member("group_count_z", 88, _SCALAR_2),
+    rt.shapes.Member("rt_global_buffer_ptr", 96, _SCALAR_3),
+    rt.shapes.Member("assert_buffer_ptr", 104, _SCALAR_3),
+    rt.shapes.Member("sync_buffer_ptr", 112, _SCALAR_3),
+    rt.shapes.Member("enqueued_local_size_x", 120, _SCALAR_2),
+    rt.shapes.Member("enqueued_local_size_y", 124, _SCALAR_2),
+    rt.shapes.Member("enqueued_local_size_z", 128, _SCALAR_2),
+))
+_SHAPE_OF_LOCAL_ID = rt.shapes.Struct("local_id", 6, members=(
+    rt.shapes.Member("x", 0, _SCALAR_4),
+    rt.shapes.Member("y", 2, _SCALAR_4),
+    rt.shapes.Member("z", 4, _SCALAR_4),
+))
+_SHAPE_OF_LOCAL_IDS_SIMD16 = rt.shapes.Struct("local_ids_simd16", 96, members=(
+    rt.shapes.Member("ids_x", 0, rt.shapes.Array("u16[16]", 32, _SCALAR_4, 16, 2)),
+    rt.shapes.Member("ids_y", 32, rt.shapes.Array("u16[16]", 32, _SCALAR_4, 16, 2)),
+    rt.shapes.Member("ids_z", 64, rt.shapes.Array("u16[16]", 32, _SCALAR_4, 16, 2)),
+))
+_SHAPE_OF_LOCAL_IDS_SIMD32 = rt.shapes.Struct("local_ids_simd32", 192, members=(
+    rt.shapes.Member("ids_x", 0, rt.shapes.Array("u16[32]", 64, _SCALAR_4, 32, 2)),
+    rt.shapes.Member("ids_y", 64, rt.shapes.Array("u16[32]", 64, _SCALAR_4, 32, 2)),
+    rt.shapes.Member("ids_z", 128, rt.shapes.Array("u16[32]", 64, _SCALAR_4, 32, 2)),
+))
+
+
 # The runtime copies struct_size bytes, and keeps 160 for them in the payload.
 IMPLICIT_ARGS = rt.Record(
     "implicit_args",
@@ -226,6 +272,7 @@ IMPLICIT_ARGS = rt.Record(
     },
     type_name="intel-neo-v2.implicit_args",
     byte_order="little",
+    shape=_SHAPE_OF_IMPLICIT_ARGS,
     version=2,
 )
 
@@ -246,6 +293,7 @@ LOCAL_ID = rt.Record(
     indices={"x": 0, "y": 1, "z": 2},
     type_name="intel-neo-v2.local_id",
     byte_order="little",
+    shape=_SHAPE_OF_LOCAL_ID,
 )
 
 # One hardware thread's entry in the local-ID table at SIMD8 and SIMD16.
@@ -269,6 +317,7 @@ LOCAL_IDS_SIMD16 = rt.Record(
     indices={"ids_x": 0, "ids_y": 1, "ids_z": 2},
     type_name="intel-neo-v2.local_ids_simd16",
     byte_order="little",
+    shape=_SHAPE_OF_LOCAL_IDS_SIMD16,
 )
 
 # One hardware thread's entry in the local-ID table at SIMD32.
@@ -292,6 +341,7 @@ LOCAL_IDS_SIMD32 = rt.Record(
     indices={"ids_x": 0, "ids_y": 1, "ids_z": 2},
     type_name="intel-neo-v2.local_ids_simd32",
     byte_order="little",
+    shape=_SHAPE_OF_LOCAL_IDS_SIMD32,
 )
 
 RECORDS: dict[str, rt.Record] = {

@@ -128,6 +128,37 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
     return call.symbol if call else function
 
 
+_SCALAR_1 = rt.shapes.Scalar("u8", 1, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_2 = rt.shapes.Scalar("u32", 4, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_3 = rt.shapes.Scalar("u64", 8, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_4 = rt.shapes.Scalar("u16", 2, rt.shapes.Encoding.UNSIGNED)
+_SHAPE_OF_IMPLICIT_ARGS = rt.shapes.Struct("implicit_args", 96, members=(
+    rt.shapes.Member("struct_size", 0, _SCALAR_1),
+    rt.shapes.Member("struct_version", 1, _SCALAR_1),
+    rt.shapes.Member("num_work_dim", 2, _SCALAR_1),
+    rt.shapes.Member("simd_width", 3, _SCALAR_1),
+    rt.shapes.Member("local_size_x", 4, _SCALAR_2),
+    rt.shapes.Member("local_size_y", 8, _SCALAR_2),
+    rt.shapes.Member("local_size_z", 12, _SCALAR_2),
+    rt.shapes.Member("global_size_x", 16, _SCALAR_3),
+    rt.shapes.Member("global_size_y", 24, _SCALAR_3),
+    rt.shapes.Member("global_size_z", 32, _SCALAR_3),
+    rt.shapes.Member("printf_buffer_ptr", 40, _SCALAR_3),
+    rt.shapes.Member("global_offset_x", 48, _SCALAR_3),
+    rt.shapes.Member("global_offset_y", 56, _SCALAR_3),
+    rt.shapes.Member("global_offset_z", 64, _SCALAR_3),
+    rt.shapes.Member("local_id_table_ptr", 72, _SCALAR_3),
+    rt.shapes.Member("group_count_x", 80, _SCALAR_2),
+    rt.shapes.Member("group_count_y", 84, _SCALAR_2),
+    rt.shapes.Member("group_count_z", 88, _SCALAR_2),
+))
+_SHAPE_OF_LOCAL_ID = rt.shapes.Struct("local_id", 6, members=(
+    rt.shapes.Member("x", 0, _SCALAR_4),
+    rt.shapes.Member("y", 2, _SCALAR_4),
+    rt.shapes.Member("z", 4, _SCALAR_4),
+))
+
+
 # What a function that is not inlined reads in place of its kernel's payload.
 IMPLICIT_ARGS = rt.Record(
     "implicit_args",
@@ -207,6 +238,7 @@ IMPLICIT_ARGS = rt.Record(
     },
     type_name="vc.implicit.args.buf.type",
     byte_order="little",
+    shape=_SHAPE_OF_IMPLICIT_ARGS,
     version=0,
     function_attribute="RequiresImplArgsBuffer",
     routes={
@@ -245,6 +277,7 @@ LOCAL_ID = rt.Record(
     indices={"x": 0, "y": 1, "z": 2},
     type_name="vc.ia.local.id.type",
     byte_order="little",
+    shape=_SHAPE_OF_LOCAL_ID,
     routes={
         # The variable already points at this thread's entry.
         "on_register": rt.Route(

@@ -96,6 +96,43 @@ def pipe_symbol(function: str, size: int, align: int) -> str:
     return call.symbol if call else function
 
 
+_SCALAR_1 = rt.shapes.Scalar("u64", 8, rt.shapes.Encoding.UNSIGNED)
+_SCALAR_2 = rt.shapes.Scalar("u64", 8, rt.shapes.Encoding.ADDRESS)
+_SCALAR_3 = rt.shapes.Scalar("u32", 4, rt.shapes.Encoding.UNSIGNED)
+_SHAPE_OF_CONTEXT = rt.shapes.Struct("context", 112, members=(
+    rt.shapes.Member("num_groups_x", 0, _SCALAR_1),
+    rt.shapes.Member("num_groups_y", 8, _SCALAR_1),
+    rt.shapes.Member("num_groups_z", 16, _SCALAR_1),
+    rt.shapes.Member("global_offset_x", 24, _SCALAR_1),
+    rt.shapes.Member("global_offset_y", 32, _SCALAR_1),
+    rt.shapes.Member("global_offset_z", 40, _SCALAR_1),
+    rt.shapes.Member("local_size_x", 48, _SCALAR_1),
+    rt.shapes.Member("local_size_y", 56, _SCALAR_1),
+    rt.shapes.Member("local_size_z", 64, _SCALAR_1),
+    rt.shapes.Member("printf_buffer", 72, _SCALAR_2),
+    rt.shapes.Member("printf_buffer_position", 80, _SCALAR_2),
+    rt.shapes.Member("printf_buffer_capacity", 88, _SCALAR_3),
+    rt.shapes.Member("global_var_buffer", 96, _SCALAR_2),
+    rt.shapes.Member("work_dim", 104, _SCALAR_3),
+    rt.shapes.Member("execution_failed", 108, _SCALAR_3),
+))
+_SHAPE_OF_CONTEXT_V3 = rt.shapes.Struct("context_v3", 96, members=(
+    rt.shapes.Member("num_groups_x", 0, _SCALAR_1),
+    rt.shapes.Member("num_groups_y", 8, _SCALAR_1),
+    rt.shapes.Member("num_groups_z", 16, _SCALAR_1),
+    rt.shapes.Member("global_offset_x", 24, _SCALAR_1),
+    rt.shapes.Member("global_offset_y", 32, _SCALAR_1),
+    rt.shapes.Member("global_offset_z", 40, _SCALAR_1),
+    rt.shapes.Member("local_size_x", 48, _SCALAR_1),
+    rt.shapes.Member("local_size_y", 56, _SCALAR_1),
+    rt.shapes.Member("local_size_z", 64, _SCALAR_1),
+    rt.shapes.Member("printf_buffer", 72, _SCALAR_2),
+    rt.shapes.Member("printf_buffer_position", 80, _SCALAR_2),
+    rt.shapes.Member("printf_buffer_capacity", 88, _SCALAR_3),
+    rt.shapes.Member("work_dim", 92, _SCALAR_3),
+))
+
+
 # The launch, as PoCL 5.0 to 7.1 read it.
 CONTEXT = rt.Record(
     "context",
@@ -166,6 +203,7 @@ CONTEXT = rt.Record(
     },
     type_name="pocl-cpu.context",
     byte_order="little",
+    shape=_SHAPE_OF_CONTEXT,
 )
 
 # The launch, as PoCL 3.1 reads it.
@@ -229,6 +267,7 @@ CONTEXT_V3 = rt.Record(
     },
     type_name="pocl-cpu.context_v3",
     byte_order="little",
+    shape=_SHAPE_OF_CONTEXT_V3,
 )
 
 RECORDS: dict[str, rt.Record] = {

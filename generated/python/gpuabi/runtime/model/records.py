@@ -4,9 +4,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from .fields import Field
+from . import shapes
+from .fields import BitField, Field
 from .types import Integer, Pointer, Struct, Vector
 
 
@@ -49,14 +51,27 @@ class RecordLayout:
     size: int
     align: int
     fields: tuple[Field, ...]
-    """By offset."""
+    """By offset, as LLVM sees them: a nested record is bytes, and a bit field is left out."""
     type: Struct
     """The LLVM type, with byte arrays for the gaps."""
     indices: Mapping[str, int] = field(hash=False)
     """Each field's member of `type`."""
     type_name: str
     byte_order: Literal["little", "big"]
+    shape: shapes.Struct
     version: int | None = None
     function_attribute: str | None = None
     """Marks a kernel that needs the record."""
     routes: Mapping[str, Route] = field(default_factory=dict, hash=False)
+    inner_bits: Mapping[tuple[str, str], tuple[BitField, ...]] = field(
+        default_factory=dict, hash=False
+    )
+    """The runs of bits that `fields` does not show, by the names of a record and its field."""
+
+    def bits_of(self, record: str, name: str) -> tuple[BitField, ...]:
+        """`record` is this one, or one that it holds."""
+        return self._bits.get((record, name), ())
+
+    @cached_property
+    def _bits(self) -> dict[tuple[str, str], tuple[BitField, ...]]:
+        return {(self.name, each.name): each.bits for each in self.fields} | dict(self.inner_bits)

@@ -45,10 +45,10 @@ def _place_value(place: Place, buffer: bytes, order: ByteOrder) -> object:
     if place.extension and isinstance(shape, Scalar):
         number = int.from_bytes(data[: place.size], order, signed=place.extension == "sign")
         return number if shape.encoding is Encoding.SIGNLESS else _scalar(shape, number)
-    return _value(shape, bytes(data), 0, order)
+    return shape_value(shape, bytes(data), 0, order)
 
 
-def _value(shape: Shape, data: bytes, at: int, order: ByteOrder) -> object:
+def shape_value(shape: Shape, data: bytes, at: int, order: ByteOrder) -> object:
     """Structs of the source are dicts. Vectors, arrays and IR's structs are tuples."""
     if isinstance(shape, Scalar) or (isinstance(shape, Vector) and is_bit_vector(shape)):
         if isinstance(shape, Scalar) and shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN):
@@ -77,7 +77,7 @@ def _value(shape: Shape, data: bytes, at: int, order: ByteOrder) -> object:
 def _member_value(member: Member, data: bytes, at: int, order: ByteOrder) -> object:
     start = at + member.offset
     if member.width is None or not isinstance(member.shape, Scalar):
-        return _value(member.shape, data, start, order)
+        return shape_value(member.shape, data, start, order)
     number = int.from_bytes(data[start : start + span(member)], "little")
     return _scalar(member.shape, number >> member.shift, member.width)
 
@@ -101,11 +101,11 @@ def used_bits(plan: Plan, size: int) -> bytes:
         shape = place.shape
         if place.pieces and isinstance(shape, Array) and shape.count is None:
             start = place.pieces[0].offset
-            element = _mask(shape.element, plan.byte_order).ljust(shape.stride, b"\0")
+            element = shape_mask(shape.element, plan.byte_order).ljust(shape.stride, b"\0")
             elements = element * ((size - start) // shape.stride)
             mask[start : start + len(elements)] = elements
         elif place.pieces:
-            own = b"\xff" * place.size if place.extension else _mask(shape, plan.byte_order)
+            own = b"\xff" * place.size if place.extension else shape_mask(shape, plan.byte_order)
             own = own.ljust(place.size, b"\0")
             for piece in place.pieces:
                 part = own[piece.source_offset : piece.source_offset + piece.size]
@@ -113,15 +113,15 @@ def used_bits(plan: Plan, size: int) -> bytes:
     return bytes(mask)
 
 
-def _mask(shape: Shape, order: ByteOrder) -> bytes:
+def shape_mask(shape: Shape, order: ByteOrder) -> bytes:
     if isinstance(shape, Scalar | Vector):
         bits = shape.width if isinstance(shape, Scalar) else shape.element.width * shape.count
         return ((1 << bits) - 1).to_bytes(stored_size(shape), order)
     mask = bytearray(shape.size)
-    element = None if isinstance(shape, Struct) else _mask(shape.element, order)
+    element = None if isinstance(shape, Struct) else shape_mask(shape.element, order)
     for _, member in parts(shape):
         if member.width is None:
-            own = _mask(member.shape, order) if element is None else element
+            own = shape_mask(member.shape, order) if element is None else element
         else:
             own = ((1 << member.width) - 1 << member.shift).to_bytes(span(member), "little")
         for at, byte in enumerate(own[: shape.size - member.offset], member.offset):
