@@ -204,6 +204,8 @@ def _explain(keyword: str, schema: Any, value: Any) -> tuple[Code, str]:
         case "minimum" | "maximum":
             bound = "at least" if keyword == "minimum" else "at most"
             return Code.OUT_OF_RANGE, f"must be {bound} {rule}, not {value}"
+        case "minItems" if rule > 1:
+            return Code.BAD_VALUE, f"needs at least {rule} items"
         case "maxItems" | "maxLength":
             unit = "items" if keyword == "maxItems" else "characters"
             return Code.LIMIT, f"has more than the limit of {rule} {unit}"
