@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...runtime import Source
+from ...runtime.model.formulas import Formula, Operator, substituted
 from ...spec import model
 from ...spec.conditions import AllOf, AnyOf, Key, Test
 
@@ -46,7 +48,13 @@ _REFERENCES: dict[object, type] = {
     Key.ANNOTATION: model.Annotation,
     Key.PROCESSOR: model.Family,
 }
-_ONE_VALUE = (Source.SUPPLIED, Source.DIMENSIONS, Source.DYNAMIC_LOCAL_SIZE)
+_ONE_VALUE = (
+    Source.SUPPLIED,
+    Source.DIMENSIONS,
+    Source.DYNAMIC_LOCAL_SIZE,
+    Source.LOCAL_BLOCKS_SIZE,
+)
+_COMMUTATIVE = (Operator.SUM, Operator.PRODUCT, Operator.MIN, Operator.MAX)
 
 
 def canonical(value: Any, renames: Renames) -> Any:
@@ -67,6 +75,8 @@ def canonical(value: Any, renames: Renames) -> Any:
             items = [lane for field in items for lane in _lanes(field)]
         elif is_set:
             items = sorted(set(items), key=_order)
+        elif isinstance(value, Formula) and value.operator in _COMMUTATIVE:
+            items.sort(key=_order)
         changed[name] = tuple(items) if isinstance(item, tuple) else items[0]
     return replace(value, **changed)
 
@@ -84,5 +94,14 @@ def _lanes(field: model.Field) -> Iterator[model.Field]:
         value = field.value
         if isinstance(value, str) and value not in _ONE_VALUE:
             value = f"{value}[{lane}]"
+        elif isinstance(value, Formula):
+            value = canonical(substituted(value, partial(_in_lane, lane)), {})
         offset = field.offset + lane * field.lane_size
         yield replace(field, name=name, offset=offset, lanes=(), value=value)
+
+
+def _in_lane(lane: int, fact: str) -> str:
+    """A fact that names no dimension is in its field's own."""
+    if fact in _ONE_VALUE or fact.endswith(("_x", "_y", "_z")) or lane > 2:
+        return fact
+    return f"{fact}_{'xyz'[lane]}"

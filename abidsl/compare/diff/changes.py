@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import Enum, StrEnum
 
+from ...runtime.model.formulas import Formula
+
 
 class Impact(StrEnum):
     BINARY = "breaks-binary"
@@ -143,7 +145,7 @@ def was(old: object, new: object, *, subject: str = "") -> str:
 def _spell(value: object) -> str:
     if value is None or value == ():
         return "none"
-    if is_dataclass(value):
+    if is_dataclass(value) and not isinstance(value, Formula):
         parts = ((f.name, getattr(value, f.name)) for f in fields(value) if f.compare)
         return f"{{{', '.join(f'{name}: {_spell(part)}' for name, part in parts if part)}}}"
     if isinstance(value, tuple):

@@ -111,3 +111,13 @@
 - [ring, {replace: [[ring, "      value:", "      small: {offset: 0, type: u8}\n      value:"]]}, [entry-added]]
 - [ring, {replace: [[ring, "      grid:", "      more: {offset: 4, type: u32, shift: 8, width: 1}\n      grid:"]]}, [field-in-padding]]
 - [ring, {replace: [[ring, "      grid:", "      more: {offset: 48, record: index}\n      grid:"]]}, [field-added]]
+# Formulas and leading arguments.
+- [abacus, {replace: [[abacus, "[alloc, store, 1]", "[1, store, alloc]"]]}, []]
+- [abacus, {replace: [[abacus, "[global_size_x, global_size_y,", "[global_size_y, global_size,"]]}, []]
+- [abacus, {replace: [[abacus, "[alloc, alloc, alloc]", "[alloc, alloc]"]]}, [rule-changed]]
+- [abacus, {replace: [[abacus, "[store, 3]}\n", "[3, store]}\n"]]}, [rule-changed]]
+- [abacus, {replace: [[abacus, "[global_size, 64]", "[global_size_x, 64]"]]}, [field-value-changed]]
+- [abacus, {replace: [[abacus, "value: block_size", "kind: local_buffer"], [abacus, "kind: local_buffer, kind", "kind"]]}, [rule-changed]]
+- [abacus, {replace: [[abacus, "before_first: {type: float}", "before_first: {type: integer}"]]}, [condition-changed]]
+- [abacus, {replace: [[abacus, "  marker:", "  #"]]}, [fact-changed]]
+- [abacus, {replace: [[abacus, "boundary: 16", "boundary: 32"]]}, [fact-changed]]

@@ -16,7 +16,7 @@ from abidsl.spec.load import load_spec, load_specs
 from tests.tools import ROOT
 
 EDITS = yaml.safe_load(Path(__file__).with_name("spec_edits.yaml").read_text())
-OWN = [Path(__file__).with_name("ring.yaml"), *sorted(ROOT.glob("examples/stacks/*.yaml"))]
+OWN = [Path(__file__).with_name("ring.yaml"), ROOT / "tests/codegen/abacus.yaml"]
 
 
 @cache
@@ -75,6 +75,7 @@ NOT_FACTS = {"doc", "source", "at", "files", "lineage", "extends", "include", "e
 NOT_FACTS |= {"record_size"}  # It follows from the record that the field holds.
 NOT_FACTS |= {"since", "until", "editions", "stated_version"}  # They select the facts.
 LABELS = {(model.Spelling, "name"), (model.Limit, "name")}
+LABELS |= {(model.LeadingField, "when")}  # No spec can state it.
 CLASSES = [
     kind
     for module in (model, conditions)
@@ -139,3 +140,22 @@ def test_no_attribute_of_the_model_is_ignored(kind, name):
         for value, (spec, rebuild) in instances()[kind].items()
         for other in other_values(kind, name, getattr(value, name))
     )
+
+
+def test_a_changed_formula_is_shown_as_arithmetic(tmp_path):
+    edit = {"replace": [["abacus", "[global_size, 64]", "[global_size, 32]"]]}
+    first, _ = compare_specs(shipped()["abacus"], edited("abacus", edit, tmp_path)).changes
+    assert first.message == "was round_up(global_size_x, 64), now round_up(global_size_x, 32)"
+
+
+def test_a_change_to_an_older_version_is_seen(tmp_path):
+    def spec(since):
+        rule = f"name: last, before: pipe, since: '{since}', when: {{position: -1}}"
+        (tmp_path / "acme.yaml").write_text(
+            "abidsl: 1\nname: acme\nextends: amdhsa-v5\nversions: {known: ['1', '2', '3']}\n"
+            f"arguments: [{{{rule}, then: {{kind: implicit}}}}]"
+        )
+        return load_spec(tmp_path / "acme.yaml")
+
+    changes = compare_specs(spec(3), spec(2)).changes
+    assert {(c.code.word, c.message[-12:]) for c in changes} == {("rule-changed", "at version 2")}
