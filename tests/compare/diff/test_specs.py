@@ -152,7 +152,8 @@ def test_a_change_to_an_older_version_is_seen(tmp_path):
     def spec(since):
         rule = f"name: last, before: pipe, since: '{since}', when: {{position: -1}}"
         (tmp_path / "acme.yaml").write_text(
-            "abidsl: 1\nname: acme\nextends: amdhsa-v5\nversions: {known: ['1', '2', '3']}\n"
+            "abidsl: 1\nname: acme\nextends: amdhsa-v5\n"
+            "versions: {of: acmec, known: ['1', '2', '3']}\n"
             f"arguments: [{{{rule}, then: {{kind: implicit}}}}]"
         )
         return load_spec(tmp_path / "acme.yaml")
