@@ -146,8 +146,9 @@ def compare(cache: Path, work: Path, environment: dict[str, str]) -> int:
         work / "linux" / "my work": [sys.executable],
         windows / "my work": [str(WINE / "wine64"), str(cache / "python" / "python.exe")],
     }
+    prepare(work / "start")
     for folder in pythons:
-        prepare(folder)
+        shutil.copytree(work / "start", folder)
     jobs = [["-m", "abidsl", *shlex.split(line)] for line in JOBS.strip().splitlines()]
     faults = 0
     for job in [*jobs, ["-c", PACKING]]:
