@@ -4,6 +4,7 @@ With folders, it instead reads every .spv file in them, beside `spirv-cross --re
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,11 +18,21 @@ sys.path += [str(ROOT), str(ROOT / "generated" / "python")]
 
 import abidsl  # noqa: E402
 from abidsl import cli  # noqa: E402
-from tests.spirv import damage, shaders, test_echo, test_reflection, test_rules, test_wgsl  # noqa: E402
-from tests.spirv.compilers import glslang, hlsl, slang  # noqa: E402
+from tests.spirv import (  # noqa: E402
+    damage,
+    shaders,
+    test_cbuffer,
+    test_echo,
+    test_reflection,
+    test_rules,
+    test_specialization,
+    test_wgsl,
+)
+from tests.spirv.compilers import glslang, hlsl, slang, slangc  # noqa: E402
 from tests.spirv.reflection import assert_equal_to_spirv_cross  # noqa: E402
 
 BLOCKS, ECHOES, WGSL_BLOCKS, DAMAGED = 10_000, 300, 1000, 5000
+CONSTANT_BUFFERS, SPECIALIZED = 2000, 50
 
 
 def seeded() -> None:
@@ -42,6 +53,20 @@ def seeded() -> None:
         for data in islice(damage.damaged(module, Random(1)), DAMAGED):
             damage.survive(data)
     print(f"{3 * DAMAGED} damaged modules gave a result or an error")
+
+
+def constant_buffers() -> None:
+    os.environ["PATH"] += f"{os.pathsep}{slangc().parent}"
+    assert cli.main(["conform", "vulkan", f"--kernels={CONSTANT_BUFFERS}", "--seed=0"]) == 0
+    for language in test_cbuffer.LANGUAGES:
+        with tempfile.TemporaryDirectory() as folder:
+            test_cbuffer.test_seeded_blocks(Path(folder), language, 0, range(CONSTANT_BUFFERS))
+        print(f"cbuffer in {language} equals slangc on {CONSTANT_BUFFERS} blocks", flush=True)
+
+
+def specialization() -> None:
+    lengths = sum(map(test_specialization.compare_with_spirv_opt, range(SPECIALIZED)))
+    print(f"{lengths} specialised lengths equal spirv-opt's", flush=True)
 
 
 def outcome(data: bytes) -> str:
@@ -73,4 +98,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
     folders = parser.parse_args().folders
-    files(folders) if folders else seeded()
+    if folders:
+        files(folders)
+    else:
+        seeded()
+        constant_buffers()
+        specialization()

@@ -5,7 +5,7 @@ doc: Vulkan's shaders. SPIR-V states their bindings and offsets, and any driver 
 evidence: driver
 source:
   - The Vulkan specification, "Shader Resource Interface" and "Required Limits"
-  - glslang 12.0 and 16.6, and Slang 2026.12
+  - glslang 12.0 and 16.6, and Slang 2026.12 and 2026.14
   - lavapipe, from Mesa 22.3
 
 data_layout: e-i1:32-i64:64
@@ -33,6 +33,16 @@ block_layouts:
     doc: It needs the device feature scalarBlockLayout. Unlike C, it leaves a struct's end unpadded.
     vector_align: element
     final_padding: false
+  cbuffer:
+    doc: >-
+      Direct3D's rule for constant buffers. Arrays, matrices and structs start a row of 16 bytes, no
+      vector straddles two rows, and what follows any of them may share its last row.
+    vector_align: element
+    min_array_align: 16
+    min_matrix_align: 16
+    min_struct_align: 16
+    final_padding: false
+    boundary: 16
 
 images:
   image1D: {dimensions: 1, access: &any [read_only, write_only, read_write]}

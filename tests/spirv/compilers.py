@@ -2,11 +2,13 @@
 
 import ctypes
 import importlib.util
+import json
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
 
-from tests.tools import missing, run
+from tests.tools import ROOT, missing, require, run
 
 MAIN = "layout(local_size_x = 1) in; void main() {}"
 
@@ -54,6 +56,22 @@ def slang(source, *flags):
     data = ctypes.string_at(code, size.value)
     library.spDestroyCompileRequest(request)
     return data
+
+
+def slangc():
+    """Slang's command, which .ci/run takes out of slangtorch."""
+    unpacked = shutil.which("slangc", path=ROOT / ".venv/slangc/slangtorch/bin")
+    return Path(unpacked or require("slangc"))
+
+
+@cache
+def slang_reflection(source):
+    """As Direct3D lays the shader out."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, output = Path(folder, "shader.slang"), Path(folder, "reflection.json")
+        path.write_text(source)
+        run(slangc(), path, "-target", "hlsl", "-no-codegen", "-reflection-json", output)
+        return json.loads(output.read_text())
 
 
 def assembled(text):

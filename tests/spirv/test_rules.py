@@ -27,10 +27,8 @@ def test_offsets_by_the_rules_name():
 def test_conform():
     require("glslangValidator")
     report = json.loads(abidsl("conform", "vulkan", "--kernels", 200, "--json").stdout)
-    assert (report["blocks"], report["mismatched"]) == (
-        200,
-        {"std140": 0, "std430": 0, "scalar": 0},
-    )
+    assert report["blocks"] == 200
+    assert [report["mismatched"][rule] for rule in ("std140", "std430", "scalar")] == [0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +114,7 @@ def test_verify_names_the_rules_that_each_block_follows(tmp_path):
     assert {block["name"]: block["follows"] for block in json.loads(done.stdout)["blocks"]} == {
         "scene": ["std140", "std430"],
         "result": ["std430", "scalar"],
-        "push": ["std140", "std430", "scalar"],
+        "push": ["std140", "std430", "scalar", "cbuffer"],
     }
 
 

@@ -40,8 +40,10 @@ constexpr Footprint repeated_footprint(const BlockLayout &rule, Footprint elemen
 }
 
 // Where a member starts, after those that end at `end`.
-constexpr std::uint64_t member_offset(const BlockLayout &, std::uint64_t end, Footprint member) {
-  return round_up(end, member.align);
+constexpr std::uint64_t member_offset(const BlockLayout &rule, std::uint64_t end,
+                                      Footprint member) {
+  const std::uint64_t offset = round_up(end, member.align);
+  return (rule.boundary != 0 && offset % rule.boundary + member.size > rule.boundary) ? round_up(offset, rule.boundary) : offset;
 }
 
 constexpr Footprint struct_footprint(const BlockLayout &rule, std::uint64_t end,
@@ -302,6 +304,18 @@ inline constexpr ::gpuabi::BlockLayout block_layouts[] = {
         /*min_struct_align=*/1,
         /*final_padding=*/false,
         /*boundary=*/0,
+    },
+    // Direct3D's rule for constant buffers. Arrays, matrices and structs start a row of 16 bytes,
+    // no vector straddles two rows, and what follows any of them may share its last row.
+    {
+        "cbuffer",
+        detail::block_steps,
+        /*whole_vectors=*/false,
+        /*min_array_align=*/16,
+        /*min_matrix_align=*/16,
+        /*min_struct_align=*/16,
+        /*final_padding=*/false,
+        /*boundary=*/16,
     },
 };
 }  // namespace detail

@@ -154,7 +154,10 @@ def _repeated_footprint(
 
 def _member_offset(rule: rt.BlockLayout, end: int, member: rt.Footprint) -> int:
     """Where a member starts, after those that end at `end`."""
-    return rt.round_up(end, member.align)
+    offset = rt.round_up(end, member.align)
+    return (
+        rt.round_up(offset, rule.boundary) if rule.boundary != 0 and offset % rule.boundary + member.size > rule.boundary else offset
+    )
 
 
 def _struct_footprint(rule: rt.BlockLayout, end: int, align: int) -> rt.Footprint:
@@ -195,6 +198,18 @@ BLOCK_LAYOUTS: dict[str, rt.BlockLayout] = {
         min_struct_align=1,
         final_padding=False,
         boundary=0,
+    ),
+    # Direct3D's rule for constant buffers. Arrays, matrices and structs start a row of 16 bytes, no
+    # vector straddles two rows, and what follows any of them may share its last row.
+    "cbuffer": rt.BlockLayout(
+        "cbuffer",
+        steps=_BLOCK_STEPS,
+        whole_vectors=False,
+        min_array_align=16,
+        min_matrix_align=16,
+        min_struct_align=16,
+        final_padding=False,
+        boundary=16,
     ),
 }
 
