@@ -203,3 +203,15 @@ def test_a_python_snippet_works_formulas_out(tmp_path):
             pack(launch((1, 1), (1, 1)))
         with pytest.raises((ValueError, Error), match="padded_x"):
             pack(launch(250, 1))
+
+
+@pytest.mark.parametrize(("second", "is_alike"), [("u8", False), ("u32", True)])
+def test_bit_fields_that_windows_lays_out_otherwise_stop_its_compilers(tmp_path, second, is_alike):
+    """The struct's alignment leaves room to grow, so its size would not tell."""
+    low = {"offset": 0, "type": "u32", "width": 3}
+    fields = {"low": low, "high": low | {"type": second, "shift": 3}}
+    record = {"size": 16, "align": 16, "natural_padding": True, "fields": fields}
+    header = snippet(tmp_path, {"abidsl": 1, "name": "random", "records": {"r": record}}, "c")
+    flags = ["-target", "x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-xc"]
+    done = run("clang-22", *flags, header, check=False)
+    assert (done.returncode == 0, "Microsoft's ABI" in done.stderr) == (is_alike, not is_alike)

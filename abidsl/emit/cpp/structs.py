@@ -102,6 +102,7 @@ def struct_text(definition: Definition, dialect: Dialect, extra: str = "") -> st
     held = [field.type for field, _ in leaves if isinstance(field.type, Definition)]
     context = {
         "lowers_align": is_packed and any((each.align or 1) > 1 for each in held),
+        "splits_integers": not all(_fills_whole_integers(field) for field, _ in leaves),
         "dialect": dialect,
         "definition": definition,
         "opening": opening,
@@ -119,6 +120,18 @@ def _needs_packing(definition: Definition) -> bool:
     return definition.is_packed or any(
         _needs_packing(each) for each in inner if isinstance(each, Definition)
     )
+
+
+def _fills_whole_integers(storage: Field) -> bool:
+    """Microsoft's ABI lets no other member, and no other type, into a bit field's integer."""
+    size, left = 0, 0
+    for field, width in storage.slices:
+        if not left:
+            size, left = field.size, 8 * field.size
+        if field.size != size or width > left:
+            return False
+        left -= width
+    return not left
 
 
 def _leaves(definition: Definition, start: int) -> Iterator[tuple[Field, int]]:
