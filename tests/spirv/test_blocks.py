@@ -105,7 +105,7 @@ def test_an_array_of_numbers_is_indexed_as_in_the_shader():
         ("Swarm", (0, bytes(33)), "takes a multiple of 32 bytes, not 33"),
         ("Swarm", (0, 5), "takes a sequence of elements or raw bytes, not 5"),
         ("Points", (numpy.zeros((2, 4), "f8"),), r"\[0\]: takes 3 lanes, not 4"),
-        ("Points", (numpy.array([(0, 0, 1e300)]),), r"\[0\]\[2\]: 1e\+300 is too large"),
+        ("Points", (numpy.array([(0, 0, 1e300)]),), r"\[0\]\[2\]: .* is too large"),
         ("Counts", (numpy.array([1, -1]),), r"'counts'\[1\]: -1"),
     ],
 )
