@@ -3,14 +3,20 @@
 import resource
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-INCLUDE = HERE.parent / "generated" / "cpp"
+INCLUDE = HERE.parent / "build" / "generated" / "cpp"
 FLAGS = ["-std=c++17", f"-I{INCLUDE}"]
 COMPILERS = ("g++", "clang++-22")
 ROUNDS = 9
+
+
+def generate() -> None:
+    command = [sys.executable, "-m", "abidsl", "generate", "-o", str(INCLUDE.parent)]
+    subprocess.run(command, cwd=HERE.parent, check=True, stdout=subprocess.DEVNULL)
 
 
 def compile_seconds(compiler: str, source: str) -> float:
@@ -32,6 +38,7 @@ def allocations(compiler: str) -> tuple[int, int]:
 
 
 def main() -> None:
+    generate()
     largest = max((INCLUDE / "gpuabi").glob("*.hpp"), key=lambda header: header.stat().st_size)
     sources = ["", f"#include <gpuabi/{largest.name}>\n", "#include <string>\n#include <vector>\n"]
     for compiler in filter(shutil.which, COMPILERS):

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 import zipfile
 
-from tests import tools
+from tests import everything, tools
 
 
 def test_a_wheel_holds_all_that_it_needs(tmp_path):
@@ -35,5 +35,5 @@ def test_a_wheel_holds_all_that_it_needs(tmp_path):
     for file in ("cpp/gpuabi/mine.hpp", "python/gpuabi/llvm/mine.py", "docs/mine.md"):
         assert (tmp_path / "generated" / file).is_file()
     for file in ("cpp/gpuabi/amdhsa_v5.hpp", "python/gpuabi/runtime/kernel.py"):
-        made, committed = (root / "generated" / file for root in (tmp_path, tools.ROOT))
-        assert made.read_bytes() == committed.read_bytes()
+        made, expected = (root / file for root in (tmp_path / "generated", everything.folder()))
+        assert made.read_bytes() == expected.read_bytes()

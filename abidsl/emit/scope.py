@@ -37,5 +37,6 @@ class Scope:
 def identifier(name: str) -> str:
     """Without leading or doubled underscores: C and C++ reserve those."""
     words = "_".join(re.findall("[A-Za-z0-9]+", name)) or "unnamed"
-    words += "_" * name.endswith("_")
+    if name.endswith("_"):
+        words += "_"
     return f"n{words}" if words[0].isdigit() else words

@@ -68,6 +68,7 @@ def _is_possible() -> tree.Function:
 
 
 def _source_value() -> tree.Function:
+    """In one dimension of a launch that is possible."""
     source, is_used = Variable(b.enum_type(rt.Source), "source"), b.binary(_lane, "<", _dimensions)
     values = {name: _parsed(ast.parse(text, mode="eval").body) for name, text in FORMULAS.items()}
     values[rt.Source.DIMENSIONS] = b.widened(_dimensions)
@@ -82,7 +83,6 @@ def _source_value() -> tree.Function:
             source, tuple((b.expression(k), v) for k, v in values.items()), b.converted(0, U64)
         ),
         returns=U64,
-        doc="In one dimension of a launch that is possible.",
         origin=Origin.SHARED,
     )
 

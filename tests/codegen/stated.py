@@ -201,6 +201,7 @@ class Target:
         # They do not fill a parameter that is narrower than its slot, as Python can.
         bits = self.python.data_layout.bits
         made = [a for a in kernel.arguments if a.is_declared and a.source != "supplied"]
+        made = [a for a in made if not isinstance(a.type, t.Opaque)]
         if any(a.size and (bits(a.type) != 8 * a.size or a.size > 8) for a in made):
             filled = "unfit"
         yield words, re.escape(f"{figures}{arguments} {filled}")

@@ -8,17 +8,17 @@ import pytest
 
 from abidsl.cli import main
 from abidsl.emit.cpp import names
-from tests import tools
+from tests import everything, tools
 
-HEADERS = sorted((tools.ROOT / "generated/cpp/gpuabi/runtime").glob("*.hpp"))
 RESERVED = "class lambda none linux EIO PAGE_SIZE of int str self Field padding_0 target".split()  # noqa: SIM905
 
 
 def test_no_word_of_the_runtime_breaks_a_target_s_namespace():
-    includes = "".join(f'#include "{header}"\n' for header in HEADERS)
+    headers = sorted((everything.folder() / "cpp/gpuabi/runtime").glob("*.hpp"))
+    includes = "".join(f'#include "{header}"\n' for header in headers)
     macros = tools.run("g++", "-std=gnu++17", "-xc++", "-dM", "-E", "-", input=includes).stdout
     words = set(re.findall(r"#define (\w+)", macros))
-    words.update(*(re.findall(r"\w+", header.read_text()) for header in HEADERS))
+    words.update(*(re.findall(r"\w+", header.read_text()) for header in headers))
     valid = sorted(word for word in words if re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", word))
     source = includes + "".join(f"namespace gpuabi::{names.namespace(w)} {{}}\n" for w in valid)
     tools.run("g++", "-std=gnu++17", "-xc++", "-fsyntax-only", "-", input=source)

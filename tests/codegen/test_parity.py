@@ -4,17 +4,18 @@ import pytest
 
 from abidsl.spec.load import load_spec
 from abidsl.targets import catalog
+from tests import everything
 from tests.codegen import driver
 from tests.codegen.questions import Questions
-from tests.tools import ROOT, WARNINGS, run
-
-INCLUDE = ROOT / "generated" / "cpp"
+from tests.tools import WARNINGS, run
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     sanitize = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    return driver.build(tmp_path_factory.mktemp("driver"), INCLUDE, catalog.names(), *sanitize)
+    return driver.build(
+        tmp_path_factory.mktemp("driver"), everything.folder() / "cpp", catalog.names(), *sanitize
+    )
 
 
 @pytest.mark.parametrize("name", catalog.names())
@@ -57,6 +58,13 @@ static_assert(static_cast<unsigned>(gpuabi::intel_vc::ImplicitArgs::Field::Local
 @pytest.mark.parametrize("compiler", ["g++", "clang++-14", "clang++-22"])
 def test_all_headers_share_a_translation_unit_and_fold_at_compile_time(compiler):
     headers = "".join(f"#include <gpuabi/{n.replace('-', '_')}.hpp>\n" for n in catalog.names())
-    flags = [*WARNINGS, "-fno-exceptions", "-fno-rtti", "-fsyntax-only", "-I", INCLUDE]
+    flags = [
+        *WARNINGS,
+        "-fno-exceptions",
+        "-fno-rtti",
+        "-fsyntax-only",
+        "-I",
+        everything.folder() / "cpp",
+    ]
     done = run(compiler, *flags, "-xc++", "-", input=headers + CONSTANT_EXPRESSIONS)
     assert done.stderr == ""

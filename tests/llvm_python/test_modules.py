@@ -11,8 +11,9 @@ from llvmlite import binding
 
 from abidsl import load
 from abidsl.targets import catalog
+from tests import everything
 from tests.llvm_python.building import I8, I64, generated, new_function
-from tests.tools import CASES, ROOT, clang_opencl, run
+from tests.tools import CASES, clang_opencl, run
 
 GLOBALS = """
 target triple = "nvptx64-nvidia-cuda"
@@ -209,4 +210,4 @@ sys.modules.update(dict.fromkeys(["abidsl", "yaml", "jinja2", "jsonschema"]))
 from gpuabi.llvm import nvptx_cuda
 print(nvptx_cuda.layout({variant(0)!r}, "k").size)
 """
-    assert run(sys.executable, "-c", script, cwd=ROOT / "generated/python").stdout == "24\n"
+    assert run(sys.executable, "-c", script, cwd=everything.folder() / "python").stdout == "24\n"

@@ -9,9 +9,9 @@ from abidsl import Launch, Local
 from abidsl.runtime.model import types as t
 from abidsl.runtime.packing.floats import FORMATS
 from abidsl.targets import catalog
-from tests import rounding
+from tests import everything, rounding
 from tests.kernels import CPUS, big_endian, kernel_of, launch_for, pointed, spread
-from tests.tools import ROOT, WARNINGS, run
+from tests.tools import WARNINGS, run
 
 HERE = Path(__file__).parent
 
@@ -97,7 +97,7 @@ def built(tmp_path_factory):
         *WARNINGS,
         "-fno-exceptions",
         "-fno-rtti",
-        f"-I{ROOT / 'generated' / 'cpp'}",
+        f"-I{everything.folder() / 'cpp'}",
         f"-I{folder}",
     ]
     run("g++", *flags, "-fsyntax-only", HERE / "pack.cpp")

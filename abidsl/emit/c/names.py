@@ -35,7 +35,8 @@ def is_reserved(name: str) -> bool:
 def member(name: str) -> str:
     """Of a struct that a spec describes. Capitals are left to macros."""
     name = snake(name)
-    return name + "_" * bool(is_reserved(name) or name.isupper() or _PADDING.fullmatch(name))
+    is_taken = is_reserved(name) and name not in cpp.CALLED_MACROS
+    return f"{name}_" if is_taken or name.isupper() or _PADDING.fullmatch(name) else name
 
 
 def _usual(request: Request, prefix: str) -> str:

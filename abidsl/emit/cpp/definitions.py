@@ -142,7 +142,8 @@ class Definitions:
                 return self._formula(value)
             case types.Struct():
                 array = self._spell(value.members, "members", owner)
-                return f"types::structure({array}{', /*packed=*/true' * value.packed})"
+                packed = ", /*packed=*/true" if value.packed else ""
+                return f"types::structure({array}{packed})"
             case _ if isinstance(value, int | str | types.Type | None):
                 return literal(value)
             case Mapping() | tuple() if not hasattr(value, "_fields"):
@@ -210,7 +211,8 @@ class Definitions:
         """Few fields have the members after `lane`, so each of those is set by a call."""
         owner, listed = field.name, cpp_members(field)
         rare = [(name, each) for name, each, default in listed[5:] if each != default]
-        rare += [("index", index)] * (index is not None)
+        if index is not None:
+            rare.append(("index", index))
         calls = "".join(
             f".with_{n.removeprefix('is_')}({self._spell(v, n, owner)})" for n, v in rare
         )

@@ -13,10 +13,11 @@ from ..text import WIDTH, wrapped
 @lru_cache(maxsize=4096)
 def string(text: str) -> str:
     # Octal escapes end after three digits, where hexadecimal ones would swallow what follows.
-    body = "".join(
-        "\\" + chr(byte) if byte in b'"\\' else chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
-        for byte in text.encode("utf-8", "surrogateescape")
-    )
+    body = ""
+    for byte in text.encode("utf-8", "surrogateescape"):
+        if byte in b'"\\':
+            body += "\\"
+        body += chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
     return '"' + re.sub(r"(?<=\?)\?", r"\\?", body) + '"'  # No trigraphs.
 
 

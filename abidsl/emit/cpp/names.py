@@ -47,12 +47,18 @@ _BESIDE_TARGETS = f"""
 _BESIDE_RECORDS = f"{_TYPES} RECORD RecordInfo AddressSpace ImplicitArgument Annotations"
 
 
+CALLED_MACROS = frozenset(
+    "assert offsetof setjmp va_arg va_copy va_end va_start alloca llvm_unreachable".split()  # noqa: SIM905
+)
+"""They expand only before a bracket, so a member can have their name."""
+
+
 def is_reserved(name: str) -> bool:
     return name in KEYWORDS or _MACRO.fullmatch(name) is not None
 
 
 def _escaped(name: str, taken: str = "") -> str:
-    return name + "_" * (is_reserved(name) or name in taken.split())
+    return f"{name}_" if is_reserved(name) or name in taken.split() else name
 
 
 def namespace(target: str) -> str:
@@ -68,10 +74,12 @@ def record(name: str) -> str:
 
 
 def member(name: str, of_record: str) -> str:
+    if name in CALLED_MACROS:
+        return name
     padding = snake(name) if _PADDING.fullmatch(snake(name)) else ""
     escaped = _escaped(snake(name), f"Field Route RECORD {camel(of_record)} {padding}")
     # A record that is escaped too would have its member's name again.
-    return escaped + "field" * (escaped == record(of_record))
+    return f"{escaped}field" if escaped == record(of_record) else escaped
 
 
 def query(name: str) -> str:

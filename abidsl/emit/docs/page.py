@@ -48,7 +48,8 @@ def overview(spec: model.Spec) -> str:
     if found and detect.module_flag:
         flags = (f"{code(flag)} = {value}" for flag, value in detect.module_flag)
         found += f", with the module flag {prose.series(flags)}"
-        found += " or without it" * detect.without_flag
+        if detect.without_flag:
+            found += " or without it"
     if found and notes(detect):
         found += f". {notes(detect)}"
     return _facts(
@@ -270,7 +271,7 @@ def annotations(spec: model.Spec) -> str:
 
 
 def _encoding(key: model.Annotation) -> str:
-    index = "an index from 0" + " (1 on a global)" * (len(key.marks) > 1)
+    index = "an index from 0 (1 on a global)" if key.marks[1:] else "an index from 0"
     words = {
         "flag": index if "parameter" in key.marks else "1",
         "index_list": "a node of indices from 1",

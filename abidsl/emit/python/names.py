@@ -14,17 +14,21 @@ _BESIDE_RECORDS = "TARGET DATA_LAYOUT ADDRESS_SPACES IMAGES HEADER IMPLICIT_ARGU
 _BESIDE_QUERIES = ("of", "str", "tuple", "int", "bool")
 
 
+def _escaped(name: str, is_taken: bool) -> str:
+    return f"{name}_" if is_taken or iskeyword(name) else name
+
+
 def module(target: str) -> str:
     name = snake(target)
-    return name + "_" * (iskeyword(name) or name.lower() in _FILES or name in EXPORTS.split())
+    return _escaped(name, name.lower() in _FILES or name in EXPORTS.split())
 
 
 def record(name: str) -> str:
-    return upper(name) + "_" * (upper(name) in _BESIDE_RECORDS.split())
+    return _escaped(upper(name), upper(name) in _BESIDE_RECORDS.split())
 
 
 def query(name: str) -> str:
-    return snake(name) + "_" * (iskeyword(name) or name in _BESIDE_QUERIES)
+    return _escaped(snake(name), name in _BESIDE_QUERIES)
 
 
 def reserves_package(name: str) -> bool:
