@@ -50,7 +50,7 @@ class Block:
         has_conditions = any(field.when for field in self.fields)
         rows = (
             (
-                ", ".join(str(span.offset) for span in _spans(field)),
+                _offsets(field),
                 codes(field.lane_names),
                 code(_type(field)),
                 _value(field),
@@ -59,7 +59,7 @@ class Block:
                     filter(None, (_bits(field), _UNLISTED * field.runtime_only, notes(field)))
                 ),
             )
-            for field in sorted(self.fields, key=lambda field: field.offset)
+            for field in sorted(self.fields, key=lambda field: field.bit_range.start)
         )
         return table(("Offset", "Field", "Type", "Value", "Present when", "Notes"), rows)
 
@@ -154,21 +154,60 @@ def records(spec: model.Spec) -> list[Block]:
 def _record_facts(record: model.Record) -> Iterator[str]:
     version = "" if record.version is None else f"Version {record.version}: "
     yield f"{version}{record.size} bytes, aligned to {record.align}."
+    if record.union:
+        yield "It is a union: its fields share their bytes."
+    if record.packed:
+        yield "It is packed: its fields need no alignment."
     if record.type_name:
         yield f"Its LLVM type is {code('%' + record.type_name)}."
     if record.function_attribute:
         yield f"A kernel that needs it has the attribute {code(record.function_attribute)}."
 
 
+def enums(spec: model.Spec) -> str:
+    rows = (
+        (
+            code(enum.name),
+            code(enum.type) + (" flags" if enum.flags else ""),
+            ", ".join(f"{code(name)} {hex(n) if enum.flags else n}" for name, n in enum.values),
+            notes(enum),
+        )
+        for enum in spec.enums
+    )
+    return table(("Enum", "Type", "Values", "Notes"), rows)
+
+
+def _offsets(field: model.Field) -> str:
+    if field.width:
+        bits = "bit" if field.width == 1 else "bits"
+        return f"{field.offset}, {bits} {_bit_range(field.shift, field.width)}"
+    return ", ".join(str(span.offset) for span in _spans(field))
+
+
+def _bit_range(shift: int, width: int) -> str:
+    return f"{shift}-{shift + width - 1}" if width > 1 else str(shift)
+
+
 def _type(field: model.Field) -> str:
-    element = f"{field.points_to} *" if field.points_to else field.type
-    return f"{element}[{field.length}]" if field.length else element
+    element = field.record or field.type
+    if field.points_to:
+        element = f"{field.points_to} *"
+    elif field.pointer:
+        element = "const void *" if field.pointer == "const" else "void *"
+    elif field.enum:
+        element = f"{field.enum} in {field.type}"
+    words = [word for word in ("anonymous", "volatile") if getattr(field, word)]
+    return " ".join([*words, element]) + "".join(f"[{length}]" for length in field.dimensions)
 
 
 def _spans(field: model.Field) -> Iterator[Span]:
     group, detail = _SUPPLIED if field.value == Source.SUPPLIED else _COMPUTED, _type(field)
     if isinstance(field.value, int):
         group, detail = _CONSTANT, f"= {field.value}"
+    if field.width:
+        first, last = field.bit_range[0] // 8, field.bit_range[-1] // 8
+        yield Span(field.name, first, last + 1 - first, group, f"{field.type} : {field.width}")
+        return
     for lane, name in enumerate(field.lane_names):
         offset = field.offset + lane * field.lane_size
         yield Span(name, offset, field.lane_size, group, detail, field.when is not None)
@@ -177,8 +216,10 @@ def _spans(field: model.Field) -> Iterator[Span]:
 def _bits(field: model.Field) -> str:
     runs = []
     for bits in sorted(field.bits, key=lambda bits: bits.shift):
-        last = f"-{bits.shift + bits.width - 1}" if bits.width > 1 else ""
-        runs.append(f"{bits.shift}{last} {code(bits.name)} {notes(bits)}".strip())
+        words = [_bit_range(bits.shift, bits.width), code(bits.name)]
+        if bits.enum:
+            words.append(f"({code(bits.enum)})")
+        runs.append(" ".join([*words, notes(bits)]).strip())
     return f"Bits: {', '.join(runs)}." if runs else ""
 
 

@@ -34,6 +34,7 @@ def target_files(tables: Tables, job: Job) -> Files:
     context = job.context(spec=spec, tables=tables, page=page, md=literals)
     context |= {"header": header, "implicit": implicit, "records": records}
     context |= {"leading": blocks.leading(spec), "trailing": blocks.trailing(spec)}
+    context["enums"] = blocks.enums(spec)
     files: Files = {names.page(spec.name): partial(render, "docs/target.md.j2", context)}
     for block in filter(None, (header, implicit, *records)):
         files[block.file] = partial(block.picture, spec.name, job.banner)

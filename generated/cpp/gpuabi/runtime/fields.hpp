@@ -29,8 +29,8 @@ enum class Source : std::uint8_t {
 }
 #endif
 
-#ifndef GPUABI_GEOMETRY_3ED6430F
-#define GPUABI_GEOMETRY_3ED6430F
+#ifndef GPUABI_GEOMETRY_5F5CEC4A
+#define GPUABI_GEOMETRY_5F5CEC4A
 namespace gpuabi {
 // The geometry of one launch. Sizes count work-items, and bytes of local memory.
 struct Geometry {
@@ -54,7 +54,6 @@ constexpr bool launch_is_possible(const Geometry &launch) {
   return true;
 }
 
-// In one dimension of a launch that is possible.
 constexpr std::uint64_t launch_value(const Geometry &launch, Source source, std::size_t lane) {
   const std::uint64_t size = lane < launch.dimensions ? launch.global_size[lane] : 1;
   const std::uint64_t local = lane < launch.dimensions ? launch.local_size[lane] : 1;
