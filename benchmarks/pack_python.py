@@ -337,7 +337,7 @@ def report(title: str, peer: str, calls: tuple[str, str], scope: dict[str, objec
     assert not isinstance(ours, bytes) or ours == theirs, title
     # The best of many short rounds, taken in turn, so that a busy machine slows both alike.
     timers = [timeit.Timer(call, globals=scope) for call in calls]
-    rounds = [[timer.timeit(200) * 5e6 for timer in timers] for _ in range(300)]
+    rounds = [[timer.timeit(50) * 2e7 for timer in timers] for _ in range(2000)]
     ours, theirs = map(min, zip(*rounds, strict=True))
     print(f"{title}: {ours / theirs:.2f} times {peer} ({ours:.0f} ns against {theirs:.0f} ns)")
 

@@ -2,6 +2,7 @@
 # fmt: off
 """A host's shape against a kernel's, scalar by scalar."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ..model.errors import Unfit
@@ -10,6 +11,7 @@ from .host_types import EXTENDED, field_name
 from .leaves import INTEGERS, Leaf
 
 _WHOLE_NUMBERS = (*INTEGERS, Encoding.BOOL, Encoding.ADDRESS)
+_INDEX, _LAST_INDEX = re.compile(r"\[\d+\]"), re.compile(r"\[\d+\]$")
 
 
 def compare(kernel: Iterable[Leaf], host: Iterable[Leaf]) -> list[str]:
@@ -18,10 +20,6 @@ def compare(kernel: Iterable[Leaf], host: Iterable[Leaf]) -> list[str]:
     theirs = sorted(host, key=lambda leaf: leaf.start)
     places = {(leaf.start, leaf.width): leaf for leaf in theirs if not _is_vague(leaf)}
     first_bits = {leaf.path.partition("[")[0]: leaf for leaf in reversed(ours) if "." in leaf.path}
-    for leaf in theirs:
-        namesake = first_bits.pop(leaf.path.partition("[")[0], leaf)
-        if namesake.start != leaf.start and leaf.is_plain and namesake.is_plain:
-            raise Unfit(_difference(namesake, leaf))
 
     matched, unseen = set(), []
     their_vague, our_vague = _vague_bytes(theirs), _vague_bytes(ours)
@@ -47,16 +45,25 @@ def compare(kernel: Iterable[Leaf], host: Iterable[Leaf]) -> list[str]:
 
     lanes = {leaf.end: leaf for leaf in ours if leaf.is_lane}
     our_bytes = {at for leaf in ours for at in _bytes_of(leaf)}
+    rows: dict[str, str] = {}  # The host's last row that matched, for each of its members.
     for leaf in theirs:
         if missing and missing.start < leaf.start:
             raise Unfit(_difference(missing, _from(theirs, missing.start)))
+        namesake = first_bits.pop(leaf.path.partition("[")[0], leaf)
+        if namesake.start != leaf.start and leaf.is_plain and namesake.is_plain:
+            raise Unfit(_difference(namesake, leaf))
+        member, row = _INDEX.sub("", leaf.path), _LAST_INDEX.sub("", leaf.path)
+        if leaf.start in matched:
+            rows[member] = row
         is_padding = leaf.may_be_padding or leaf.scalar.name.startswith(("void", "bytes"))
         is_met = _is_vague(leaf) and not our_bytes.isdisjoint(_bytes_of(leaf))
         if leaf.start in matched or leaf.in_union or is_padding or is_met:
             continue
         starts_a_row = leaf.path.endswith("][0]")
         lane = None if starts_a_row else lanes.get(leaf.start)
-        if lane and _is_same(lane, leaf) and our_bytes.isdisjoint(_bytes_of(leaf)):
+        starts_next_element = rows.get(member, row) != row
+        is_spare = our_bytes.isdisjoint(_bytes_of(leaf)) and not starts_next_element
+        if lane and is_spare and _is_same(lane, leaf):
             lanes[leaf.end] = lane  # A host fills a vector's padding with spare lanes.
         elif not our_vague.issuperset(_bytes_of(leaf)):
             raise Unfit(_difference(_from(ours, leaf.start), leaf))

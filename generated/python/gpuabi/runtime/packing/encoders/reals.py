@@ -28,7 +28,8 @@ class Real(Encoder):
         try:
             return super().encode(value)
         except OverflowError:
-            raise Unfit(f"{describe(value)} is too large for {self.name}") from None
+            shown = describe(float(value) if isinstance(value, float) else value)
+            raise Unfit(f"{shown} is too large for {self.name}") from None
 
     def unpacked(self, data: Any) -> Any:
         (number,) = self.struct.unpack(data)
