@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests import tools
+from tests import everything, tools
 
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -55,7 +55,7 @@ def run_page(page, examples, folder):
     shutil.copytree(examples, folder / "examples")
     text = page.read_text(encoding="utf-8")
     programs = [Path(sys.executable).parent, tools.WHEEL_TOOLS, os.environ["PATH"]]
-    own, shipped = folder / "generated", tools.ROOT / "generated"
+    own, shipped = folder / "generated", everything.folder()
     environment = os.environ | {
         "PATH": os.pathsep.join(map(str, programs)),
         "PYTHONPATH": os.pathsep.join([str(own / "python"), str(shipped / "python")]),

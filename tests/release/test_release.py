@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import abidsl
+from tests import everything
 from tests.llvm_cpp.toolchain import llvm_config
 from tests.release.harness import COMMANDS, HERE, SAVED, assert_keeps, entries, options
 from tests.tools import ROOT, WARNINGS, run
@@ -99,7 +100,7 @@ def test_generated_modules_keep_their_names():
 
 @pytest.mark.parametrize("program", ["with_abidsl", "with_gpuabi", "with_llvmlite"])
 def test_python_programs(command, program):
-    python(f"programs/{program}.py", ROOT, ROOT / "generated/python")
+    python(f"programs/{program}.py", ROOT, everything.folder() / "python")
 
 
 def test_snippets_and_bindings(command):
@@ -124,7 +125,7 @@ def test_cpp_built_by_cmake(command):
 
 
 def test_cpp_that_links_llvm():
-    includes = ("-isystem", llvm_config(19, "includedir"), "-I", ROOT / "generated/cpp")
+    includes = ("-isystem", llvm_config(19, "includedir"), "-I", everything.folder() / "cpp")
     run("clang-19", "-std=c++17", "-fsyntax-only", *includes, HERE / "programs/compiler.cpp")
 
 
