@@ -16,7 +16,7 @@ from .bounds import compare_bounds, hides_bounds
 from .changes import GONE, NEW, Change, Code, Finding, Report, was
 from .dispatch import compare_dispatch
 from .forms import Form, Forms, form_of
-from .pairing import Pairing, source_name
+from .pairing import Pairing
 from .pointees import Pointees
 from .shaders import compare_shaders
 from .variables import compare_variables
@@ -166,13 +166,23 @@ def _symbol(old: str, new: str) -> Iterator[Change]:
     if before == after:
         return
     whole = demangle(after)
-    parameters = whole.partition(source_name(new))[2]
     if whole != demangle(before):
-        text = f"declared with {parameters}" if parameters.startswith("(") else whole
+        parameters = _parameters(whole)
+        text = f"declared with {parameters}" if parameters else whole
         yield Change(Code.SYMBOL_CHANGED, "", f"it is now {text}")
     elif before == old:
         # A template spells the same types in another way. That only matters to a public symbol.
         yield Change(Code.SYMBOL_CHANGED, "", f"it is now {new}")
+
+
+def _parameters(declaration: str) -> str:
+    """The pair of brackets that it ends with, and what they hold."""
+    depth = 0
+    for at in reversed(range(len(declaration) if declaration.endswith(")") else 0)):
+        depth += {")": 1, "(": -1}.get(declaration[at], 0)
+        if not depth:
+            return declaration[at:]
+    return ""
 
 
 def _kernel(

@@ -57,7 +57,8 @@ def test_case_51_still_shows_a_change_to_a_private_kernel(tmp_path, capsys):
     assert codes(old, new) == ["symbol-changed", "argument-added", "size-changed"]
     symbol = next(name for name in abidsl.load(old) if "hidden" in name)
     assert main(["diff", str(old), str(new), "--kernel", symbol, "--json"]) == 1
-    assert json.loads(capsys.readouterr().out)["kernels"] == 1
+    report = json.loads(capsys.readouterr().out)
+    assert report["changes"][0]["message"] == "it is now declared with (float*, int)"
 
 
 def test_overloads_are_paired_only_where_one_is_left_on_each_side():
