@@ -10,6 +10,7 @@ from ..emit.backend import BindOptions
 from ..emit.registry import BACKENDS
 from ..emit.scope import identifier
 from ..kernels.module import Module
+from ..kernels.private_names import without_hashes
 from ..kernels.variable import Variable
 from ..loading.typed import typed_module
 from ..runtime import Error
@@ -102,10 +103,16 @@ def _variables(module: Module) -> Iterator[Variable]:
         try:
             if uses[variable.name] > 1:
                 module.variable(variable.name)  # It words the refusal.
-            if variable.buffer.size:
+            if variable.buffer.size and not _is_empty_object(variable):
                 yield variable
         except Error as error:
             warn([f"{error}; it is left out"])
+
+
+def _is_empty_object(variable: Variable) -> bool:
+    """libcu++ puts a dozen into every module, under names that change with each build."""
+    is_private = without_hashes(variable.name)[0] != variable.name
+    return is_private and variable.size == 1 and variable.shape is None
 
 
 def _banner(options: argparse.Namespace, files: list[str], language: str, target: str) -> str:

@@ -215,3 +215,27 @@ def test_bit_fields_that_windows_lays_out_otherwise_stop_its_compilers(tmp_path,
     flags = ["-target", "x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only", "-xc"]
     done = run("clang-22", *flags, header, check=False)
     assert (done.returncode == 0, "Microsoft's ABI" in done.stderr) == (is_alike, not is_alike)
+
+
+NAMES = "record launch record_field any value field route self new SIZE layout bytes class default"
+
+
+@pytest.mark.parametrize("kind", ["enums", "records"])
+def test_names_that_the_generated_code_has_too(tmp_path, kind):
+    names = NAMES.split()
+    members = [name for name in names if name != "launch"]
+    bits = {name: {"offset": n, "type": "u8", "width": 8} for n, name in enumerate(members)}
+    count = {"count": {"offset": 0, "type": "u8", "value": "dimensions"}}
+    spec = {"abidsl": 1, "name": "random", "enums": {}, "records": {}}
+    enum = {"values": {name: n for n, name in enumerate(names)}}
+    record = {"size": len(bits), "align": 1, "fields": bits}
+    spec[kind] = dict.fromkeys(names, enum if kind == "enums" else record)
+    spec["records"]["filled"] = {"size": 1, "align": 1, "fields": count}
+    run("gcc", "-xc", "-Werror", "-fsyntax-only", snippet(tmp_path, spec, "c"))
+    header = snippet(tmp_path, spec, "cpp")
+    run("g++", *WARNINGS, "-fsyntax-only", "-xc++", "-", input=f'#include "{header}"')
+    flags = ["--edition=2021", "-Dwarnings", "--crate-type=lib", "--emit=metadata"]
+    run("rustc", *flags, snippet(tmp_path, spec, "rust"), cwd=tmp_path)
+    module = runpy.run_path(str(snippet(tmp_path, spec, "python")))
+    assert module["FILLED"].pack(module["Launch"]((1, 1), (1, 1))) == bytes([2])
+    assert module["Record_"].CLASS == 12 if kind == "enums" else module["RECORD"].size == 13

@@ -22,6 +22,7 @@ from . import literals
 
 _CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d", "bool": "?"}
 _CODES |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q", "char": "B"}
+_OWN_CLASSES = ("Any", "Launch", "Record", "RecordField")
 _LEFT_TO_CALLER = {Source.SUPPLIED, Source.LOCAL_BLOCKS_SIZE}
 _FORMULA = Spelling(
     "{}",
@@ -73,7 +74,7 @@ def print_shapes(types: Types, naming: Naming, reference: Callable[[Named], str]
 def _enums(types: Types, naming: Naming) -> Printed:
     enumerations = [
         Enumeration(
-            naming.type(enum.name),
+            _class_name(naming.type(enum.name)),
             enum.type,
             [(naming.enumerator(name, of=enum.name), value) for name, value in enum.values],
             enum.doc,
@@ -83,6 +84,10 @@ def _enums(types: Types, naming: Naming) -> Printed:
     ]
     text = _render("python/enums.j2", {"enumerations": enumerations})
     return Printed(text, ["import enum"] if enumerations else [])
+
+
+def _class_name(wanted: str) -> str:
+    return f"{wanted}_" if wanted in _OWN_CLASSES else wanted
 
 
 def print_types(types: Types, naming: Naming) -> Printed:

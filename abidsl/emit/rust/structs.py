@@ -16,9 +16,8 @@ from . import literals, names
 
 _ITEMS = frozenset(
     """
-    ALIGN ARRAY_OFFSET ARRAY_STRIDE PUSH_OFFSET PUSH_SIZE SIZE ZERO
-    check clone default from_bytes from_launch into load load_element new push_bytes set_launch
-    set_local size_with store store_with to_bytes
+    ALIGN ARRAY_OFFSET ARRAY_STRIDE SIZE ZERO check clone default from_bytes from_launch into load
+    load_element new set_launch set_local size_with store store_with to_bytes
     """.split()  # noqa: SIM905
 )
 """What a struct or an enum may have as its own constant or method."""
