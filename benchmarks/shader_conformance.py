@@ -14,10 +14,14 @@ from pathlib import Path
 from random import Random
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path += [str(ROOT), str(ROOT / "generated" / "python")]
+sys.path += [str(ROOT), str(ROOT / "build" / "generated" / "python")]
 
 import abidsl  # noqa: E402
 from abidsl import cli  # noqa: E402
+from tests import everything  # noqa: E402
+
+everything.folder()
+
 from tests.spirv import (  # noqa: E402
     damage,
     shaders,

@@ -10,8 +10,9 @@ from gpuabi.runtime import Error
 from abidsl.compare.blocks.random_blocks import random_block
 from abidsl.runtime import types
 from abidsl.targets import catalog
+from tests import everything
 from tests.spirv.compilers import MAIN, glslang
-from tests.tools import CASES, ROOT, WARNINGS, abidsl, require, run
+from tests.tools import CASES, WARNINGS, abidsl, require, run
 
 
 def test_offsets_by_the_rules_name():
@@ -99,7 +100,7 @@ def test_cpp_agrees_with_python(tmp_path, seed=2, numbers=range(200)):
               for (std::size_t n = 0; is_block && n < type.count; ++n) std::printf("%lu ", at[n]);
             }}
         }}""")
-    run("g++", *WARNINGS, "-I", ROOT / "generated/cpp", "main.cpp", "-o", "main", cwd=tmp_path)
+    run("g++", *WARNINGS, "-I", everything.folder() / "cpp", "main.cpp", "-o", "main", cwd=tmp_path)
     assert list(map(int, run(tmp_path / "main").stdout.split())) == expected
 
 
