@@ -25,9 +25,9 @@ void main() {}
 SETUP = """
 plain, push, scene, points = (kernel.block(n) for n in ("Plain", "Push", "Scene", "Points"))
 by_hand = {
-    plain: struct.Struct("<ffiIfi"),
+    plain: struct.Struct("<ffiIfi8x"),
     push: struct.Struct("<4f"),
-    scene: struct.Struct("<f12x" + "3f4x" * 5 + "i"),
+    scene: struct.Struct("<f12x" + "3f4x" * 5 + "i12x"),
 }.get({block})
 x, n, v = 1.5, 7, (1.0, 2.0, 3.0)
 lights, turn, many = (v, v), (v, v, v), numpy.ones((100_000, 3), "f4")
