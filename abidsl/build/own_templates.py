@@ -1,7 +1,7 @@
 """A user's own templates. What they see is a promise, which docs/build-integration.md lists."""
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
@@ -20,20 +20,50 @@ from ..spec.conditions import AllOf, AnyOf, AnyParameter, Condition, Key, Not, T
 from ..spec.model import Slot
 from ..spec.names import snake
 
+_ALL = "{all}"
+"""It marks a template that is filled once, for all the targets."""
 _KEYS = (*Key, "all", "any", "not", "any_parameter")
 _ALIGN_LIMITS = {"max_align": (Operator.MIN, None), "min_align": (Operator.MAX, 1)}
 """Templates can read the cap and the floor in a slot's formula under these names."""
 
 
 def files(folder: Path, tables: Tables, job: Job) -> Files:
+    """Those of one target."""
+    target = _target(tables)
+    names = (name for name in _names(folder) if _ALL not in name)
+    render = _renderer(folder, job, **vars(target))
+    return {_path(name, target.module): partial(render, name) for name in names}
+
+
+def files_of_all(folder: Path, tables: Sequence[Tables], job: Job) -> Files:
+    render = _renderer(folder, job, targets=list(map(_target, tables)))
+    return {
+        str(PurePosixPath(name).with_suffix("")).replace(_ALL, ""): partial(render, name)
+        for name in _names(folder)
+        if _ALL in name
+    }
+
+
+def _names(folder: Path) -> list[str]:
     found = sorted(file for file in folder.rglob("*.[jJ]2") if not file.name.startswith("_"))
     if not found:
         raise Error(f"{folder}: no templates here; their names end in .j2")
+    names = [file.relative_to(folder).as_posix() for file in found]
+    for name in (name for name in names if _ALL in name):
+        parts = name[: -len(".j2")].replace(_ALL, "").split("/")
+        if "{target}" in name or {"", ".", ".."} & set(parts):
+            raise Error(f"{folder / name}: put {_ALL} before a file's name, and no {{target}}")
+    return names
+
+
+def _target(tables: Tables) -> SimpleNamespace:
+    return SimpleNamespace(spec=tables.spec, view=_view(tables), module=snake(tables.spec.name))
+
+
+def _renderer(folder: Path, job: Job, **more: object) -> Callable[[str], str]:
     filters = {name: each for b in BACKENDS.values() for name, each in b.filters.items()}
-    templates, module = Templates(filters, folder, _Environment), snake(tables.spec.name)
-    context = job.context(spec=tables.spec, view=_view(tables), module=module)
-    names = (file.relative_to(folder).as_posix() for file in found)
-    return {_path(n, module): partial(_render, templates, folder, n, context) for n in names}
+    context = job.context(licence=job.style.banner.splitlines(), **more)
+    return partial(_render, Templates(filters, folder, _Environment), folder, context)
 
 
 def _path(template: str, module: str) -> str:
@@ -43,7 +73,7 @@ def _path(template: str, module: str) -> str:
     return str(path).replace("{target}", module)
 
 
-def _render(templates: Templates, folder: Path, name: str, context: Mapping[str, object]) -> str:
+def _render(templates: Templates, folder: Path, context: Mapping[str, object], name: str) -> str:
     """Whatever goes wrong in a template is reported with its file and line."""
     try:
         return templates.render(name, context)

@@ -59,11 +59,13 @@ class Request:
             raise Error(f"{name} needs its folders, so it cannot be flat; name others with --only")
         return _flattened(files)
 
-    def banner(self, origin: Spec | None, *flags: str) -> str:
+    def banner(self, origin: Spec | None, *flags: str, targets: Sequence[Spec] = ()) -> str:
+        """`targets` are for a file that is about several specs."""
         source, words = "", ["abidsl", "generate"]
         if origin:
             source = _relative_path(origin.files[0], self.folder)
             words += self._naming(origin, source)
+        words += self._naming_all(targets)
         words += ["-o", "DIR", *flags]
         if self.package != DEFAULT_PACKAGE:
             words += ["--package", self.package]
@@ -72,6 +74,15 @@ class Request:
         if self.style.path:
             words += ["--style", _relative_path(self.style.path.resolve(), self.folder)]
         return authorship.banner(source, shlex.join(words))
+
+    def _naming_all(self, specs: Sequence[Spec]) -> list[str]:
+        paths, flags = [], []
+        for spec in specs:
+            words = list(self._naming(spec, _relative_path(spec.files[0], self.folder)))
+            if words[0] != "--target":
+                paths.append(words.pop(0))
+            flags += words if "--target" in words else ["--target", spec.name, *words]
+        return paths + flags
 
     def _naming(self, spec: Spec, path: str) -> Iterator[str]:
         """The words of a command that find the spec, which is at `path`, and its parents."""
@@ -108,13 +119,29 @@ def target_part(spec: Spec, request: Request) -> Part:
     if request.own_templates:
         folder = _relative_path(request.own_templates.resolve(), request.folder)
         banner = request.banner(spec, "--only", "templates", "--templates", folder)
-        own = own_templates.files(request.own_templates, tables, Job(request.package, banner))
+        job = Job(request.package, banner, style=request.style)
+        own = own_templates.files(request.own_templates, tables, job)
         part.files.update(_flattened(own) if request.flat else own)
     return part
 
 
+def files_of_all(specs: Sequence[Spec], request: Request) -> Files:
+    """The output of the user's templates that see all the targets at once."""
+    if not request.own_templates:
+        return {}
+    folder = _relative_path(request.own_templates.resolve(), request.folder)
+    banner = request.banner(None, "--only", "templates", "--templates", folder, targets=specs)
+    job = Job(request.package, banner, style=request.style)
+    own = own_templates.files_of_all(request.own_templates, list(map(Tables, specs)), job)
+    return _flattened(own) if request.flat else own
+
+
 def shared_files(
-    request: Request, summaries: Summaries, earlier: Collection[str], held: Collection[str]
+    request: Request,
+    specs: Sequence[Spec],
+    summaries: Summaries,
+    earlier: Collection[str],
+    held: Collection[str],
 ) -> Files:
     """What the package's targets use. `held` is all their files, from this run or an earlier one.
 
@@ -126,8 +153,11 @@ def shared_files(
         root = f"{name}/{job.package}/"
         folders = {PurePosixPath(path).parent for path in held if path.startswith(root)}
         extras = [x for x in backend.extras if x in job.extras or PurePosixPath(root, x) in folders]
-        if not job.sections or PurePosixPath(root) in folders:
-            files |= request.placed(name, backend.shared_files(replace(job, extras=extras)))
+        shared = request.placed(name, backend.shared_files(replace(job, extras=extras)))
+        # A snippet needs none of them, and nor does a spec of records alone.
+        has_rules = not job.sections and not all(spec.is_records_only for spec in specs)
+        if has_rules or not shared.keys().isdisjoint(earlier):
+            files |= shared
         wanted.add(name)
     for name, backend in _GENERATORS.items():
         if (overview := backend.overview) and (

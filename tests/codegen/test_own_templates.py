@@ -87,3 +87,21 @@ def test_a_banner_finds_a_shipped_spec_and_a_distant_parent(tmp_path, monkeypatc
     (made,) = Path("first").glob("*_banner")
     assert main(shlex.split(made.read_text().split("`")[1])[1:]) == 0
     assert Path("DIR", made.name).read_text() == made.read_text()
+
+
+def test_one_template_sees_all_the_targets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/each.txt.j2").write_text("")
+    (tmp_path / "chip.yaml").write_text("abidsl: 1\nname: chip\nextends: spir\n")
+    template = tmp_path / "mine/{all}names.txt.j2"
+    template.write_text("{% for each in targets %}{{ each.module }} {% endfor %}{{ banner }}")
+    words = "chip.yaml --target amdhsa-v5 --target chip -o DIR --only templates --templates mine"
+    assert main(["generate", *words.split()]) == 0
+    text = (tmp_path / "DIR/names.txt").read_text()
+    assert text.startswith("amdhsa_v5 chip ")
+    assert f"`abidsl generate {words}`" in text
+
+    template.unlink()
+    assert main(["generate", *words.split()]) == 0
+    assert not (tmp_path / "DIR/names.txt").exists()

@@ -200,3 +200,11 @@ def test_snippets_and_whole_targets_share_a_folder(tmp_path):
     )
     tools.run(sys.executable, "-BES", "-c", script, cwd=tmp_path / "python")
     generate(tmp_path, "--section=records", "--check", targets=["intel-vc"])
+
+
+def test_a_spec_of_records_alone_gives_one_file_in_each_language(tmp_path):
+    languages = [f"--only={name}" for name in LANGUAGES]
+    ring = tools.ROOT / "tests/records/ring.yaml"
+    assert main(["generate", str(ring), "-o", str(tmp_path), *languages]) == 0
+    files = {path.name for path in tmp_path.rglob("*.*") if path.name[0] != "."}
+    assert files == {f"ring.{suffix}" for suffix in LANGUAGES.values()}
