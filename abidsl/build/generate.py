@@ -108,12 +108,18 @@ def prepare(
     summaries = {k.split("/")[-1]: e.summary for k, e in after.entries.items() if e.summary}
     mine = (e for key, e in after.entries.items() if key.startswith(f"{request.package}/"))
     held = {path for entry in mine for path in entry.files}
-    shared = plan.shared_files(request, summaries, before.files(), held)
+    shared = plan.shared_files(request, selected, summaries, before.files(), held)
+    of_all = plan.files_of_all(selected, request)
     _add(files, shared)
+    _add(files, of_all)
     written = {_top(path) for path in files} & {name for name, _, _ in request.jobs()}
-    earlier = before.entries.get(request.package, Entry("", [])).files
-    kept = (path for path in earlier if _top(path) not in written)
-    after.entries[request.package] = Entry("", sorted({*kept, *shared}))
+    earlier = before.entries.get(request.package, Entry("", []))
+    templates = dict(earlier.templates)
+    if request.own_templates:
+        templates[after.refer(request.own_templates.resolve())] = sorted(of_all)
+    kept = {path for path in earlier.files if _top(path) not in written}
+    kept = kept.difference(*earlier.templates.values()).union(*templates.values())
+    after.entries[request.package] = Entry("", sorted({*kept, *shared}), templates=templates)
     return Run(files, before, after)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
-from ..build import depfile, plan, writer
+from ..build import committed, depfile, plan, writer
 from ..build.generate import Change, prepare
 from ..build.selection import select
 from ..emit.backend import DEFAULT_PACKAGE, SECTIONS
@@ -99,7 +99,10 @@ def run(options: argparse.Namespace) -> int:
 
     writes = not (options.list_outputs or options.check)
     with writer.claim(folder) if writes else nullcontext():
-        planned = prepare(given, selected, loaded, request)
+        if not options.target and committed.is_plain_run(given, request):
+            planned = committed.prepare_committed(given, loaded, request)
+        else:
+            planned = prepare(given, selected, loaded, request)
         changes = planned.changes() if writes or options.check else []
         paths = [(folder / path).as_posix() for path in sorted(planned.files)]
         rule = None
