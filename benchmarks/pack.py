@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import cpp_header
+
 import abidsl
 from abidsl.emit.backend import BindOptions
 from abidsl.emit.c import bind as c_bind
@@ -21,7 +23,8 @@ define ptx_kernel void @k(ptr %a, ptr %b, ptr %c, ptr %d, i32 %e, i32 %f, i32 %g
 
 def cpp_seconds(kernel: abidsl.Kernel, folder: Path) -> list[float]:
     (folder / "bound.h").write_text(c_bind.write([kernel], BindOptions("", "all")))
-    includes = [f"-I{folder}", f"-I{HERE.parent / 'generated' / 'cpp'}"]
+    cpp_header.generate()
+    includes = [f"-I{folder}", f"-I{cpp_header.INCLUDE}"]
     compiler, program = os.environ.get("CXX", "c++"), folder / "pack"
     flags = ["-std=c++17", "-O2", *includes]
     subprocess.run([compiler, *flags, HERE / "pack.cpp", "-o", program], check=True)

@@ -28,9 +28,8 @@ from abidsl.runtime import (
 )
 from abidsl.runtime.model import types as t
 from abidsl.runtime.model.locations import at_offset
-from tests import echo
+from tests import echo, everything
 from tests.kernels import big_endian, kernel_of, launch_for
-from tests.tools import ROOT
 
 PTR = t.pointer(1)
 ENTRY = t.structure([t.i64, t.i16])
@@ -412,7 +411,7 @@ def test_generated_python_packs_alone():
         "print(k.pack(1.0, Local(4), launch=Launch(8, 2, 7, waived))[:16].hex())"
     )
     command = [sys.executable, "-S", "-c", script]
-    output = subprocess.check_output(command, cwd=ROOT / "generated" / "python", text=True)
+    output = subprocess.check_output(command, cwd=everything.folder() / "python", text=True)
     assert output == "003c0000000000000700000000000000\n"
 
 
