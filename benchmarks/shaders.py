@@ -108,7 +108,7 @@ def stage(folder: Path, number: int) -> Path:
     return compiled(folder / f"stage{number}.spv", source, "rchit")
 
 
-def pipelines(folder: Path, count: int = 50) -> None:
+def pipelines(folder: Path, count: int = 30) -> None:
     """Without a command's start-up, which would flatter the ratio."""
     files = [stage(folder, number) for number in range(10 * count)]
 
