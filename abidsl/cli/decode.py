@@ -75,7 +75,7 @@ def _kernel(options: argparse.Namespace) -> tuple[Kernel, list[str]]:
         options.usage_error(f"choose a kernel with --kernel: {listing(module.names)}")
     module = typed_module(module) if options.typed else module
     kernel = module[next(iter(module.names))]
-    if options.block is None and is_shader(kernel) and not kernel.size:
+    if options.block is None and is_shader(kernel) and kernel.size == 0:
         blocks = listing([argument.name for argument in kernel.arguments if is_block(argument)])
         options.usage_error(f"it has no push constants; choose a block with --block: {blocks}")
     return kernel if options.block is None else kernel.block(options.block), list(module.warnings)
