@@ -9,7 +9,6 @@ from ...runtime.source_types.hosts import Host
 _FLOATS = re.compile(
     r"__half2?|__(?:nv|hip)_bfloat162?|hip_bfloat16|__(?:nv|hip)_fp8\w+|c10::(?:Half|B?Float\w+)"
 )
-_HIP_VECTOR = re.compile(r"HIP_vector_type<([\w ]+), ([1-4])[uU]?>")
 _LANES = "xyzw"
 
 
@@ -19,9 +18,8 @@ def library_type(name: str, host: Host) -> Shape | None:
         return Scalar(name, 128, Encoding.BYTES)  # The driver fills it.
     if _FLOATS.fullmatch(name) and (shape := read_type(name, 0)).size:
         return with_named_lanes(shape)
-    found = _HIP_VECTOR.fullmatch(name)
-    if found and isinstance(lane := read_type(found[1], 0, host), Scalar) and lane.size:
-        return with_named_lanes(Vector(name, lane.size * int(found[2]), lane, int(found[2])))
+    if name.startswith("HIP_vector_type<") and (shape := read_type(name, 0, host)).size:
+        return with_named_lanes(shape)
     return None
 
 

@@ -63,6 +63,7 @@ _NAMED_VECTOR = re.compile(
     rf"(u?(?:char|short|int|long|longlong)|(?:__)?half|\w+bfloat16|float|double){_LANES}"
     r"(?:_16a|_32a)?"
 )
+_HIP_VECTOR = re.compile(r"HIP_vector_type<([\w ]+), ([1-4])[uU]?>")
 _BUILT_IN_VECTOR = re.compile(rf"([\w ]+) vector\[{_LANES}\]")
 _FLOAT8_VECTOR = re.compile(r"(__(?:nv|hip)_fp8)x([24])(_\w+)")
 _COMPLEX = re.compile(
@@ -211,7 +212,7 @@ def _vector(name: str, bare: str, host: Host) -> Vector | None:
         bare = f"{found[1]}{found[3]} vector[{found[2]}]"
     if found := _NAMED_VECTOR.fullmatch(bare):
         host = host._replace(char=_SIGNED)  # `char4` holds signed chars on any host.
-    found = found or _BUILT_IN_VECTOR.fullmatch(bare)
+    found = found or _BUILT_IN_VECTOR.fullmatch(bare) or _HIP_VECTOR.fullmatch(bare)
     lane = number(found[1], host) if found else None
     if not found or not lane or not lane.size:
         return None
