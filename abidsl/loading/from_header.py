@@ -155,7 +155,8 @@ class Imported:
         if is_volatile:
             keys["volatile"] = True
         if member.name and name != member.name:
-            keys["doc"] = f"The header calls it {member.name}."
+            is_identifier = member.name.isascii() and member.name.isidentifier()
+            keys["spelling" if is_identifier else "doc"] = member.name
         return ImportedField(name, keys, held)
 
     def _element(self, key: Hashable) -> tuple[Hashable, list[int], bool]:

@@ -10,7 +10,7 @@ from ..loading.from_header import Imported, ImportedEnum, ImportedRecord
 from ..loading.header_names import Scope, shared_prefix
 from ..spec.parse import resolve_scalar
 
-_PLAIN = re.compile(r"[A-Za-z][\w. -]*[\w.]|[A-Za-z]", re.ASCII)
+_PLAIN = re.compile(r"[A-Za-z_][\w. -]*[\w.]|[A-Za-z]", re.ASCII)
 
 
 def spec_text(imported: Imported, name: str, header: str) -> str:

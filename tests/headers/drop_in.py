@@ -35,17 +35,18 @@ def generated(folder, choice, language):
     return path
 
 
-def _facts(type, shape, path):
+def _facts(type, shape, path, spellings):
     if isinstance(shape, Array):
-        yield from _facts(type, shape.element, f"{path}[{shape.count - 1}]")
+        yield from _facts(type, shape.element, f"{path}[{shape.count - 1}]", spellings)
     for member in shape.members if isinstance(shape, Struct) else ():
-        inner = f"{path}.{member.name}".lstrip(".") if member.name else path
+        name = spellings.get((shape.name, member.name)) or member.name
+        inner = f"{path}.{name}".lstrip(".") if name else path
         if member.width:
             yield f"BITS({type}, {inner})"
             continue
         if member.name:
             yield f"SAME(offsetof({type}, {inner})); SAME(sizeof((({type} *)0)->{inner}));"
-        yield from _facts(type, member.shape, inner)
+        yield from _facts(type, member.shape, inner, spellings)
 
 
 def assert_same_layout(folder, header, made, structs, flags=()):
@@ -55,10 +56,11 @@ def assert_same_layout(folder, header, made, structs, flags=()):
     """
     spec = load_spec(folder / "made.yaml")
     shapes, lines = record_shapes(spec), []
+    spellings = {(r.name, f.name): f.spelling for r in spec.records for f in r.fields}
     for record, type in structs.items():
         lines += [
             f"SAME(sizeof({type})); SAME(_Alignof({type}));",
-            *_facts(type, shapes[record], ""),
+            *_facts(type, shapes[record], "", spellings),
         ]
     (folder / "probe.c").write_text(PROBE + "int main(void) {\n" + "\n".join(lines) + "\n}\n")
 
