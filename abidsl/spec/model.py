@@ -212,6 +212,7 @@ class Field(Entry):
     enum: str | None = None
     pointer: str | None = None
     volatile: bool = False
+    spelling: str | None = None
     shift: int = 0
     width: int | None = None
 
