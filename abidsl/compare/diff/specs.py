@@ -299,6 +299,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Field, "anonymous"): Code.REDECLARED,
     (model.Field, "pointer"): Code.REDECLARED,
     (model.Field, "volatile"): Code.REDECLARED,
+    (model.Field, "spelling"): Code.REDECLARED,
     (model.Field, "value"): Code.FIELD_VALUE_CHANGED,
     (model.Field, "runtime_only"): Code.DESCRIPTION_CHANGED,
     (model.Field, "bits"): _entries,

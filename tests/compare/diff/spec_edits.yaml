@@ -103,6 +103,7 @@
 - [ring, {replace: [[ring, ", enum: kind", ""]]}, [redeclared]]
 - [ring, {replace: [[ring, ", anonymous: true", ""]]}, [redeclared]]
 - [ring, {replace: [[ring, ", volatile: true", ""]]}, [redeclared]]
+- [ring, {replace: [[ring, ", volatile: true", ", volatile: true, spelling: _status"]]}, [redeclared]]
 - [ring, {replace: [[ring, "user: 0, system: 1", "system: 1, user: 0"]]}, []]
 - [ring, {replace: [[ring, "system: 1", "system: 2"]]}, [field-value-changed]]
 - [ring, {replace: [[ring, "system: 1", "kernel: 1"]]}, [renamed]]
