@@ -73,8 +73,13 @@ class Naming:
         prefix: str = "",
         patterns: Mapping[str, str] | None = None,
         target: str = "",
+        spellings: Mapping[tuple[str, str], str] | None = None,
     ) -> None:
-        """`patterns` are a style's, by role. `target` is what `{target}` stands for in them."""
+        """`patterns` are a style's, by role. `target` is what `{target}` stands for in them.
+
+        `spellings` has what `{name}` stands for, by record and member, where the spec says.
+        """
+        self._spellings = spellings or {}
         self._conventions = conventions
         self._prefix = prefix
         self._patterns = patterns or {}
@@ -136,7 +141,10 @@ class Naming:
         is_qualified = request.role is Role.CONSTANT or (is_enumerator and request.is_own)
         if request.of and is_qualified and not self._conventions.has_scopes:
             words = (request.of, *words)
-        name = pattern.format(target=self._target, **cases("_".join(words)))
+        forms = cases("_".join(words))
+        if request.role is Role.MEMBER:
+            forms["name"] = self._spellings.get((request.of, words[0]), forms["name"])
+        name = pattern.format(target=self._target, **forms)
         if not _IDENTIFIER.fullmatch(name):
             raise Error(f"the style names {request} '{name}', which is no identifier")
         return f"{name}_" if self._conventions.is_reserved(name) else name

@@ -34,7 +34,13 @@ class Page:
         """The groups of shared declarations that its text has asked for."""
 
     def naming(self, conventions: Conventions, prefix: str = "") -> Naming:
-        return Naming(conventions, prefix, self.job.style.names, self.spec.name)
+        spellings = {
+            (record.name, field.name): field.spelling
+            for record in self.spec.records
+            for field in record.fields
+            if field.spelling
+        }
+        return Naming(conventions, prefix, self.job.style.names, self.spec.name, spellings)
 
     @property
     def namespace(self) -> list[str]:
