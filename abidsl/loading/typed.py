@@ -32,11 +32,11 @@ class _TypedLate(Deferred[Kernel]):
 def _by_default(module: Module, name: str) -> Kernel:
     if name not in module.kernels:
         raise Refusal(module.errors[name])
-    kernel = module.kernels[name]
+    kernel = _with_host(module.kernels[name], module.host)
     if kernel.is_typed and demangle(name) != name:
         return _guarded(kernel)  # Saved layouts can give a small struct as UNKNOWN.
     try:
-        return _typed(kernel, module.host)
+        return kernel.typed()
     except NoSourceTypes:
         return kernel
     except Error as error:
@@ -44,8 +44,8 @@ def _by_default(module: Module, name: str) -> Kernel:
         return replace(_guarded(kernel), warnings=(*kernel.warnings, warning))
 
 
-def _typed(kernel: Kernel, host: str | None) -> Kernel:
-    return (replace(kernel, host=host) if host else kernel).typed()
+def _with_host(kernel: Kernel, host: str | None) -> Kernel:
+    return replace(kernel, host=host) if host else kernel
 
 
 def _guarded(kernel: Kernel) -> Kernel:
@@ -92,7 +92,7 @@ def _attempts(module: Module) -> tuple[dict[str, Kernel], dict[str, Error]]:
     kernels, failures = {}, {}
     for name, kernel in module.items():
         try:
-            kernels[name] = _typed(kernel, module.host)
+            kernels[name] = _with_host(kernel, module.host).typed()
         except Error as error:
             failures[name] = error.with_traceback(None)
     return kernels, failures

@@ -14,7 +14,8 @@ PROBE = """
 #include <stdio.h>
 #include <string.h>
 #define SAME(what) printf("_Static_assert(%s == %zu, \\"\\");\\n", #what, (size_t)(what))
-#define BITS(type, member) { type v; memset(&v, 0, sizeof v); v.member = -1; printf("// " #member); \\
+#define BITS(type, member) { type v; memset(&v, 0, sizeof v); v.member = -1; \\
+  printf("// " #member); \\
   for (size_t n = 0; n < sizeof v; n++) printf(" %x", ((unsigned char *)&v)[n]); puts(""); }
 """
 

@@ -227,6 +227,14 @@ def test_a_module_alone_does_not_tell_its_host():
     assert (w.size, w.encoding, p.pointee.size, p.pointee.encoding) == (4, "signless", 0, "signed")
 
 
+def test_a_declaration_is_read_for_the_files_host():
+    data = built('extern "C" __global__ void k(int n, int *p) { *p = n; }', "nvcc-fat")
+    for_windows = load(data[:56] + b"\x41" + data[57:])["k"]
+    assert for_windows.typed("long n, long *p").pack(-1, 0) == struct.pack("<i4xQ", -1, 0)
+    with pytest.raises(Error, match="'long' takes 8 bytes, but its slot holds 4"):
+        load(data)["k"].typed("long n, long *p")
+
+
 def test_a_fat_binary_tells_its_system():
     data = built(OF_THE_HOST, "nvcc-fat")
     assert load(data)["k"].explicit[2].shape.pointee.size == 8

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,16 +67,24 @@ class Undescribed(Error):
     """The debug information does not say what a struct holds. The message is its name."""
 
 
+@dataclass
+class _Extent:
+    """How deep a type is, and how many members it has when it is written out."""
+
+    depth: int = 0
+    members: int = 1
+
+
 class DebugTypes:
     """Each type of a module is converted once."""
 
     def __init__(self, entry: Callable[[Hashable], Entry], pointer_size: int) -> None:
         self._entry = entry
         self._pointer_size = pointer_size
-        self._made: dict[Hashable, tuple[Shape, int, int]] = {}
-        """With its depth, and the number of members that it has when written out."""
+        self._made: dict[Hashable, tuple[Shape, _Extent]] = {}
         self._failed: dict[Hashable, Error] = {}
-        self._open: list[list[int]] = []
+        self._open: list[_Extent] = []
+        """Of the types that are being converted, the innermost last."""
         self._targets: dict[Hashable, Shape] = {}
         """The structs, arrays and enums behind pointers."""
         self._wanted: list[tuple[Hashable, Scalar]] = []
@@ -115,22 +123,26 @@ class DebugTypes:
         if key in self._failed:
             raise self._failed[key].with_traceback(None)
         if key not in self._made and len(self._open) < MAX_DEPTH:
-            self._open.append(totals := [0, 1])
+            extent = _Extent()
+            self._open.append(extent)
             try:
-                self._made[key] = self._convert(key), totals[0] + 1, totals[1]
+                self._made[key] = self._convert(key), extent
+                extent.depth += 1
             except Error as error:
                 if isinstance(error, Undescribed) or len(self._open) == 1:
                     self._failed[key] = error
                 raise
             finally:
                 self._open.pop()
-        if key not in self._made or self._made[key][1] > MAX_DEPTH:
+        if key not in self._made or self._made[key][1].depth > MAX_DEPTH:
             raise Error(f"a type is nested deeper than the limit of {MAX_DEPTH}")
-        shape, depth, members = self._made[key]
-        if members > MAX_MEMBERS:
+        shape, extent = self._made[key]
+        if extent.members > MAX_MEMBERS:
             raise Error(f"a type has more members than the limit of {MAX_MEMBERS}")
-        for totals in self._open[-1:]:
-            totals[:] = max(totals[0], depth), totals[1] + members
+        if self._open:
+            holder = self._open[-1]
+            holder.depth = max(holder.depth, extent.depth)
+            holder.members += extent.members
         return shape
 
     def _convert(self, key: Hashable) -> Shape:
@@ -157,7 +169,7 @@ class DebugTypes:
             return self._array(entry, name)
         if entry.tag == "ptr_to_member_type" and not size:
             # The Itanium C++ ABI: an offset, or a function's address and an adjustment.
-            words = 1 + (self._entry(entry.type).tag == "subroutine_type")
+            words = 2 if self._entry(entry.type).tag == "subroutine_type" else 1
             return Scalar(name, words * self._pointer_size, Encoding.BYTES)
         if entry.tag in _RECORDS and not entry.is_declaration:
             return _known(entry) or _as_complex(self._record(entry, name))
@@ -239,7 +251,7 @@ class DebugTypes:
 
     def _array(self, entry: Entry, name: str) -> Shape:
         shape, counts = self._shape(entry.type), self._dimensions(entry)
-        self._open[-1][0] += len(counts)
+        self._open[-1].depth += len(counts)
         if entry.is_vector and isinstance(shape, Scalar) and len(counts) == 1:
             size = (entry.size or 0) // 8 or shape.size * counts[0]
             if not 0 < shape.size * counts[0] <= size or shape.encoding is Encoding.BOOL:
@@ -266,7 +278,7 @@ class DebugTypes:
         # A value may be stored with either sign.
         bias = 1 << 8 * size - 1 if encoding is Encoding.SIGNED else 0
         wrapped = tuple((word, (value + bias) % (1 << 8 * size) - bias) for word, value in values)
-        self._open[-1][1] += len(values)
+        self._open[-1].members += len(values)
         return Scalar(name, size, encoding, enumerators=wrapped)
 
     def _record(self, entry: Entry, name: str) -> Shape:

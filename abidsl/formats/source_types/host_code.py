@@ -39,7 +39,7 @@ class HostCode:
                     self.stubs.setdefault(kernel, []).append((dwarf, symbol))
 
     def prototype(self, kernel: str) -> Prototype | None:
-        found = [each for dwarf, stub in self.stubs[kernel] if (each := dwarf.function(stub))]
+        found = list(filter(None, (dwarf.function(stub) for dwarf, stub in self.stubs[kernel])))
         if not all(is_same_prototype(each, found[0]) for each in found):
             raise Error("the host's objects give it different types")
         if not found:
@@ -60,19 +60,13 @@ class HostCode:
         """gcc records no symbol for a static variable, so that goes by its name."""
         plain = without_hashes(symbol)[0]
         for name in (symbol, plain, demangle(plain)):
-            found = [shape for dwarf in self._objects if (shape := dwarf.variable(name))]
-            if not all(is_same_throughout(each, found[0]) for each in found):
-                raise Error("the host's objects give it different types")
-            if found:
-                return found[0]
+            if shape := _agreed(dwarf.variable(name) for dwarf in self._objects):
+                return shape
         return None
 
     def type_named(self, name: str) -> Shape | None:
         """clang describes no stub for HIP, which leaves only a type's name to go by."""
-        found = [shape for dwarf in self._objects for shape in dwarf.types_named(name)]
-        if not all(is_same_throughout(each, found[0]) for each in found):
-            raise Error("the host has different types of that name")
-        return found[0] if found else None
+        return _agreed(shape for dwarf in self._objects for shape in dwarf.types_named(name))
 
     def lambda_stubs(self, kernels: Iterable[str]) -> dict[str, str]:
         """nvcc mangles a lambda in one way for the host, and in another for the device.
@@ -104,6 +98,13 @@ class HostCode:
 def is_lambda_wrapper(shape: Shape) -> bool:
     """What stands for a device's lambda in nvcc's host code. Its captures are f1, f2 and so on."""
     return shape.name.startswith(_WRAPPERS) or _LAMBDA.search(shape.name) is not None
+
+
+def _agreed(shapes: Iterable[Shape | None]) -> Shape | None:
+    found = list(filter(None, shapes))
+    if not all(is_same_throughout(each, found[0]) for each in found):
+        raise Error("the host has different types under that name")
+    return found[0] if found else None
 
 
 def _objects(data: Span) -> Iterator[Span]:

@@ -92,11 +92,11 @@ class IrMetadata:
         if not types or None in types:
             return None  # Only lines were recorded.
         records = _RECORD.findall(function.body)
-        positions = {
-            key: number(fields["arg"]) - 1
-            for key in (*self._list(subprogram.get("retainedNodes")), *(r[1] for r in records))
-            if "arg" in (fields := self._fields(key)) and fields.get("scope") == function.node
-        }
+        positions = {}
+        for key in (*self._list(subprogram.get("retainedNodes")), *(r[1] for r in records)):
+            fields = self._fields(key)
+            if "arg" in fields and fields.get("scope") == function.node:
+                positions[key] = number(fields["arg"]) - 1
         names = {at: unquote(self._fields(key).get("name", "")) for key, at in positions.items()}
         prototype = self._types.prototype([(names.get(n), key) for n, key in enumerate(types)])
 

@@ -46,7 +46,7 @@ _POINTER_SIZED = {
     **dict.fromkeys(("size_t", "uintptr_t"), _UNSIGNED),
     **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t"), _SIGNED),
 }
-_KEYWORDS = frozenset("void bool char short int long signed unsigned float double __int128".split())  # noqa: SIM905
+_KEYWORDS = {"void", "bool", "signed", "unsigned", "float", "double", *_INTEGERS}
 _TAGS = ("struct", "class", "union", "enum")
 
 _QUALIFIER = re.compile(
@@ -74,12 +74,12 @@ _POINTER_TO_ARRAY = re.compile(r"([\w :]+?) ?\([*&][\w ]*\) ?((?:\[\d{1,9}\]){1,
 _INNER_NAME = re.compile(r"[*&][*& ]*+(?:const )?(\w+) ?\)")
 
 
-def read_parameters(text: str, pointer_size: int) -> list[Declared]:
+def read_parameters(text: str, pointer_size: int, host: Host = OPENCL) -> list[Declared]:
     """From a list such as `const float *in, unsigned n`. A name can be left out."""
     text = " ".join(_COMMENT.sub(" ", text).lstrip("\ufeff").split())
     if re.fullmatch(r"\(#*\)", _outline(text)):
         text = text[1:-1].strip()
-    return [_parameter(part, pointer_size) for part in split(text)]
+    return [_parameter(part, pointer_size, host) for part in split(text)]
 
 
 def split(text: str) -> list[str]:
@@ -114,7 +114,7 @@ def _outline(text: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def _parameter(text: str, pointer_size: int) -> Declared:
+def _parameter(text: str, pointer_size: int, host: Host) -> Declared:
     outline = _outline(text).partition("=")[0].rstrip()
     text, name = text[: len(outline)], None
     if stray := re.search(r"[^\w *&:#()<>\[\]]", outline):
@@ -122,7 +122,7 @@ def _parameter(text: str, pointer_size: int) -> Declared:
     if _is_indirect(text, outline):
         if inner := _INNER_NAME.match(text, outline.index("(") + 1):
             name, text = inner[1], text[: inner.start(1)] + text[inner.end(1) :]
-        return Declared(name, read_type(text, pointer_size))
+        return Declared(name, read_type(text, pointer_size, host))
     head, bracket, _ = outline.partition("[")
     words = re.findall(r"\w+|\S", head)
     before = [word for word in words[:-1] if word not in _TAGS and not _QUALIFIER.fullmatch(word)]
@@ -132,7 +132,7 @@ def _parameter(text: str, pointer_size: int) -> Declared:
         name, text = words[-1], text.removesuffix(words[-1]).rstrip()
     if not text:
         raise Error("a parameter has no type")
-    return Declared(name, read_type(text + " *" * bool(bracket), pointer_size))
+    return Declared(name, read_type(f"{text} *" if bracket else text, pointer_size, host))
 
 
 def _is_indirect(text: str, outline: str) -> bool:
@@ -227,7 +227,7 @@ def number(name: str, host: Host = OPENCL) -> Scalar | None:
     if words == ["wchar_t"]:
         return Scalar(name, host.wchar_size, host.wchar)
     if words and _KEYWORDS.issuperset(words):
-        sign = ["unsigned"] * words.count("unsigned")
+        sign = [word for word in words if word == "unsigned"]
         rest = [word for word in words if word not in ("signed", "unsigned")]
         if rest.count("int") == 1 and {"short", "long"} & {*rest}:
             rest.remove("int")

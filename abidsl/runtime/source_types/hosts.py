@@ -27,4 +27,4 @@ HOSTS = {
 """By `Module.host`. The facts are those that clang predefines for each."""
 
 OPENCL = HOSTS["x86_64-linux"]
-"""OpenCL C fixes its types, whatever the host. A caller's declaration is read in the same way."""
+"""OpenCL C fixes its types, whatever the host. So does a declaration, if no host is known."""

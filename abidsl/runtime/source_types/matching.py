@@ -68,12 +68,12 @@ def _explicit(kernel: Layout, prototype: Prototype) -> tuple[list[Argument], lis
             failure = failure or error
         else:
             return arguments, list(map(len, parts))
-    counts = len(prototype.parameters), len(kernel.explicit)
-    if not failure and counts[0] == counts[1]:
-        failure = Error("an optimiser changed the parameters, and did not record how")
-    raise failure or Error(
-        f"it has {counts[0]} parameter{'s' * (counts[0] != 1)}, and the kernel takes {counts[1]}"
-    )
+    if failure:
+        raise failure
+    if len(names) == len(kernel.explicit):
+        raise Error("an optimiser changed the parameters, and did not record how")
+    noun = "parameter" if len(names) == 1 else "parameters"
+    raise Error(f"it has {len(names)} {noun}, and the kernel takes {len(kernel.explicit)}")
 
 
 def _readings(kernel: Layout, prototype: Prototype) -> Iterator[Sequence[Origin]]:

@@ -13,6 +13,7 @@ from ..model.shapes import Encoding, Scalar, Shape
 from ..packing.host_types import host_shape
 from .c_types import NUMBERS, read_parameters
 from .declarations import reconciled, unstated
+from .hosts import HOSTS, OPENCL
 from .matching import typed_arguments
 
 _Kernel = TypeVar("_Kernel", bound=Layout)
@@ -34,12 +35,14 @@ def with_types(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
     if not any(argument.is_declared for argument in kernel.arguments):
         return _typed(kernel, declaration)
     # A source may declare the parameters that a rule made implicit, or leave them out.
-    attempts = [_typed_with_implicit, _typed][:: -1 if declaration else 1]
+    likelier, other = _typed_with_implicit, _typed
+    if declaration:
+        likelier, other = other, likelier
     try:
-        return attempts[0](kernel, declaration)
+        return likelier(kernel, declaration)
     except Error:
         with suppress(Error):
-            return attempts[1](kernel, declaration)
+            return other(kernel, declaration)
         raise
 
 
@@ -47,7 +50,7 @@ def _typed_with_implicit(kernel: _Kernel, declaration: Sequence[object]) -> _Ker
     declared = [argument for argument in kernel.arguments if argument.is_declared]
     opened = (replace(a, index=0) if a.is_declared else a for a in kernel.arguments)
     typed = _typed(replace(kernel, arguments=renumbered(opened)), declaration)
-    if sum(bool(argument.is_declared) for argument in typed.arguments) != len(declared):
+    if len([argument for argument in typed.arguments if argument.is_declared]) != len(declared):
         raise Error(f"kernel '{kernel.name}': an implicit parameter is a part of another")
     closed = (declared.pop(0) if a.is_declared else a for a in typed.arguments)
     return replace(typed, arguments=renumbered(closed))
@@ -106,7 +109,7 @@ def _parameters(kernel: Layout, declaration: Sequence[object]) -> Iterator[Decla
     pointer_size = kernel.data_layout.pointer(0).bits // 8
     for name, item in _items(declaration):
         if isinstance(item, str):
-            found = read_parameters(item, pointer_size)
+            found = read_parameters(item, pointer_size, HOSTS.get(kernel.host or "", OPENCL))
         else:
             found = [Declared(None, _host_shape(item, kernel.data_layout.byte_order))]
         if name is not None and (len(found) != 1 or found[0].name):
