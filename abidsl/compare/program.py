@@ -1,7 +1,6 @@
 """A program's host code against its device code, in the types that the two share."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -10,7 +9,7 @@ from ..formats.containers.contents import members
 from ..formats.registry import naming
 from ..formats.source import open_source
 from ..formats.source_types.finder import beyond_name
-from ..formats.source_types.host_code import HostCode, is_lambda_wrapper
+from ..formats.source_types.host_code import HostCode, captures
 from ..formats.source_types.library_types import library_type
 from ..kernels.module import Module
 from ..kernels.names import demangle
@@ -18,7 +17,8 @@ from ..loading.borrowed import counterparts
 from ..loading.load import read_kernels
 from ..runtime import Error, Kernel
 from ..runtime.model.prototype import Prototype
-from ..runtime.model.shapes import Array, Member, Scalar, Shape, Struct, Vector, target_of
+from ..runtime.model.shapes import Member, Scalar, Shape, Struct, Vector, target_of
+from ..runtime.packing.leaves import leaves
 from ..runtime.packing.type_shapes import shape_of
 from ..runtime.source_types.hosts import Host
 from ..runtime.source_types.pointees import is_unexplained
@@ -32,7 +32,6 @@ _NO_NAMESAKE = (
     "the host describes neither the kernel's stub nor a type of that name"
     " (-fno-eliminate-unused-debug-types may help)"
 )
-_CAPTURE = re.compile(r"f\d+")
 
 
 @dataclass(frozen=True)
@@ -110,6 +109,8 @@ class _Comparison(Views):
             user = f"kernel {title}{self.cpu}"
             try:
                 prototype = self._host.prototype(stubs[name]) if name in stubs else None
+                if prototype is None and self._host.stubs and module[name].explicit:
+                    raise Error("the host's debug information has no stub for it")
                 self._kernel(user, module[name], prototype)
             except Error as error:
                 self.skip(title, str(error).removeprefix(f"kernel '{name}': "), user)
@@ -120,11 +121,14 @@ class _Comparison(Views):
             kernel = slots.typed()
         except NoSourceTypes:
             kernel = slots
+        except Error as error:  # The sizes of its slots can still be compared.
+            self.skip(title, str(error).removeprefix(f"kernel '{slots.name}': "), user)
+            kernel = slots
         if stub and len(stub.parameters) != len(kernel.explicit):
             counts = f"{len(stub.parameters)} parameters, and the device {len(kernel.explicit)}"
             self.differ(title, f"the host passes {counts}", user)
             return
-        is_described = isinstance(beyond_name(slots), Prototype)
+        is_described = kernel.is_typed and isinstance(beyond_name(slots), Prototype)
         for position, argument in enumerate(kernel.explicit):
             theirs, place = shape_of(argument, kernel.data_layout), f"{title}: {argument.name}"
             if stub:
@@ -160,6 +164,8 @@ class _Comparison(Views):
             except Error as error:
                 self.skip(title, str(error), user)
                 continue
+            if theirs and not next(leaves(theirs), None):
+                continue  # C++ libraries have many that hold nothing.
             if "managed" in module.annotated.get(variable.name, ()):
                 ours = target_of(ours)  # nvcc gives the host a pointer to it.
             if ours and theirs:
@@ -172,9 +178,10 @@ class _Comparison(Views):
     def paired(self, ours: Struct, theirs: Struct) -> Iterator[tuple[Member | None, Member | None]]:
         """By name. Compilers name what they add themselves differently, so then by place."""
         own, other = list(flat_members(ours)), list(flat_members(theirs))
-        if is_lambda_wrapper(ours):
-            captures = [member for member in own if _CAPTURE.fullmatch(member.name or "")]
-            yield from zip_longest(captures, other)
+        captured = captures(ours)
+        is_plain = any(member.name == "f1" for member in other) if captured else bool(other)
+        if captured is not None and not is_plain:
+            yield from zip_longest(captured, theirs.members)
             return
         names = {member.name for member in own}
         by_name = {member.name: member for member in other if member.name in names}
@@ -188,11 +195,3 @@ class _Comparison(Views):
             else:
                 yield member, alike.pop() if alike else None
         yield from ((None, member) for left in by_place.values() for member in left)
-
-    def has_comparable_size(self, ours: Shape) -> bool:
-        """A lambda's wrapper can end in a pointer that only the host uses."""
-        while isinstance(ours, Array):
-            ours = ours.element
-        if not isinstance(ours, Struct) or not ours.members:
-            return not is_lambda_wrapper(ours)
-        return not is_lambda_wrapper(ours) and self.has_comparable_size(ours.members[-1].shape)

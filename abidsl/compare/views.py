@@ -63,9 +63,6 @@ class Views:
     def paired(self, ours: Struct, theirs: Struct) -> Iterator[tuple[Member | None, Member | None]]:
         raise NotImplementedError
 
-    def has_comparable_size(self, ours: Shape) -> bool:
-        return True
-
     def enumerators(self, place: str, ours: Scalar, theirs: Scalar) -> None:
         values = dict(theirs.enumerators)
         for name, value in ours.enumerators:
@@ -106,7 +103,7 @@ class Views:
             elif only := first or second:
                 side = self.sides[0] if first else self.sides[1]
                 self.differ(f"{name}.{only.name}", f"it is only {side}, at {_position(only)}")
-        if ours.size != theirs.size and self.has_comparable_size(ours):
+        if ours.size != theirs.size:
             self.contrast(name, "its size is", ours.size, theirs.size)
 
 

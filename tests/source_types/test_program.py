@@ -62,6 +62,10 @@ struct Same { double x; EITHER(int old_name, int new_name); };
 namespace ns { __constant__ Table table; }
 template <class T> __global__ void bits(T value, int *out) { *out = value.head->next->weight; }
 extern "C" __global__ void grown(Grown value, int *out) { *out = value.a + ns::table.rows[1]; }
+#ifdef __NVCC__
+struct Wide { long double a; };
+__global__ void wide(Wide value, char *out) { *out = *(char *)&value; }
+#endif
 namespace { __global__ void same(Same value, Same *out) { *out = value; } }
 void *keep[] = {(void *)bits<Bits>, (void *)same};
 """
@@ -72,6 +76,13 @@ def test_each_seeded_mutation_is_found(compiler, tmp_path):
     run("ar", "rc", tmp_path / "k.a", build(tmp_path, MUTATED, compiler))
     report = verified(tmp_path / "k.a")
     found = {each["place"]: each["text"] for each in report["differences"]}
+    if compiler == "nvcc":  # It makes a `long double` a double, but describes it as the host's.
+        assert (
+            found.pop("wide(Wide, char*): arg0")
+            == "its size is 16 on the host, and 8 on the device"
+        )
+        assert "does not fit" in report["not_compared"].pop(0)["text"]
+        report["not_compared"] = [e for e in report["not_compared"] if "wide" not in e["user"]]
     assert found == {
         "Bits.low": "it is at bits 0 to 2 on the host, and bits 0 to 3 on the device",
         "Bits.high": "it is at bits 3 to 10 on the host, and bits 4 to 11 on the device",
@@ -86,7 +97,8 @@ def test_each_seeded_mutation_is_found(compiler, tmp_path):
 
 
 LAMBDAS = """
-template <class F> __global__ void each(F f) { f(1); }
+template <class F> struct Same { using type = F; };
+template <class F> __global__ void each(typename Same<F>::type f) { f(1); }
 void call(float *out, char shift, double gain) {
   auto fine = [shift, out] __attribute__((host, device)) (int i) { out[i] = shift; };
   auto torn = [=] __device__ (int i) {

@@ -73,6 +73,19 @@ class Dwarf:
             found = prototype
         return found
 
+    def parameter_type_names(self, symbol: str) -> list[str]:
+        """Of the function that `function` describes, behind any typedefs and a reference."""
+        with _as_damage():
+            listed = (list(self._parameters(each)) for each in self._functions[symbol])
+            parameters = next(filter(None, listed), [])
+        names = []
+        for parameter in parameters:
+            entry = self.entry(self.types.unaliased(self.entry(parameter).type))
+            if entry.tag == "reference_type":
+                entry = self.entry(self.types.unaliased(entry.type))
+            names.append(entry.name)
+        return names
+
     def variable(self, symbol: str) -> Shape | None:
         return self.types.of_variable(self.variable_types(symbol))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from ...kernels.names import demangle
 from ...kernels.private_names import without_hashes
 from ...runtime import Error
 from ...runtime.model.prototype import Declared, Prototype
-from ...runtime.model.shapes import Shape
+from ...runtime.model.shapes import Member, Shape, Struct
 from ...runtime.source_types.c_types import split
 from ...runtime.source_types.pointees import is_same_prototype, is_same_throughout
 from ..containers import archive
@@ -23,7 +23,7 @@ from .finder import has_dwarf
 _STUB = "__device_stub__"
 _NVCC_STUB = re.compile(rf"{_STUB}(Z(?:N|(\d{{1,4}}))(.*))")
 _WRAPPERS = ("__nv_dl_wrapper_t<", "__nv_hdl_wrapper_t<")
-_LAMBDA = re.compile(r"::'lambda\d*'\(.*\)$")
+_LAMBDA = re.compile(r"'lambda\d*'\([^()]*[()]")
 
 
 class HostCode:
@@ -39,22 +39,37 @@ class HostCode:
                     self.stubs.setdefault(kernel, []).append((dwarf, symbol))
 
     def prototype(self, kernel: str) -> Prototype | None:
-        found = list(filter(None, (dwarf.function(stub) for dwarf, stub in self.stubs[kernel])))
+        found = list(filter(None, (self._as_called(*stub) for stub in self.stubs[kernel])))
         if not all(is_same_prototype(each, found[0]) for each in found):
             raise Error("the host's objects give it different types")
-        if not found:
-            return None
-        return found[0]._replace(parameters=list(map(self._as_called, found[0].parameters)))
+        return found[0] if found else None
 
-    def _as_called(self, parameter: Declared) -> Declared:
-        name = parameter.shape.name.removesuffix(" &")
-        if _LAMBDA.search(name) and name in self._wrappers:
-            return Declared(parameter.name, replace(self._wrappers[name], name=name))
-        return parameter
+    def _as_called(self, dwarf: Dwarf, stub: str) -> Prototype | None:
+        """nvcc writes its stubs while it compiles for the device, so they have its captures.
+
+        If the host's differ, it has a second wrapper for the same lambda, and fills that one.
+        """
+        prototype = dwarf.function(stub)
+        if not prototype:
+            return None
+        parameters = list(prototype.parameters)
+        for position, own in enumerate(dwarf.parameter_type_names(stub)):
+            wrappers = self._wrappers[dwarf].get(_tag(own), ()) if own.startswith(_WRAPPERS) else ()
+            for other in (other for other in wrappers if other != own):
+                name, shape = parameters[position]
+                for wrapper in dwarf.types_named(other):
+                    spelling = shape.name.removeprefix("const ").removesuffix(" &")
+                    parameters[position] = Declared(name, replace(wrapper, name=spelling))
+        return prototype._replace(parameters=parameters)
 
     @cached_property
-    def _wrappers(self) -> dict[str, Shape]:
-        return dict(pair for dwarf in self._objects for pair in _wrappers_as_called(dwarf))
+    def _wrappers(self) -> dict[Dwarf, dict[str, list[str]]]:
+        """The names of each object's wrappers, by the lambda that they stand for."""
+        found: dict[Dwarf, dict[str, list[str]]] = {dwarf: {} for dwarf in self._objects}
+        for dwarf, by_tag in found.items():
+            for name in (name for name in dwarf.named_types if name.startswith(_WRAPPERS)):
+                by_tag.setdefault(_tag(name), []).append(name)
+        return found
 
     def variable(self, symbol: str) -> Shape | None:
         """gcc records no symbol for a static variable, so that goes by its name."""
@@ -82,8 +97,7 @@ class HostCode:
         for stub in self.stubs:
             start, has_lambda, _ = stub.partition("EUnv")
             if has_lambda and start in instances and (prototype := self.prototype(stub)):
-                names = [shape.name.removesuffix(" &") for _, shape in prototype.parameters]
-                lambdas = [name for name in names if _LAMBDA.search(name)]
+                lambdas = _LAMBDA.findall(" ".join(each.name for _, each in prototype.parameters))
                 for kernel, text in instances[start].items():
                     if all(name in text for name in lambdas):
                         claims.setdefault(kernel, []).append(stub)
@@ -95,9 +109,17 @@ class HostCode:
         }
 
 
-def is_lambda_wrapper(shape: Shape) -> bool:
-    """What stands for a device's lambda in nvcc's host code. Its captures are f1, f2 and so on."""
-    return shape.name.startswith(_WRAPPERS) or _LAMBDA.search(shape.name) is not None
+def captures(shape: Shape) -> Sequence[Member] | None:
+    """If it could be what stands for a lambda in nvcc's host code, the members that it captures.
+
+    They are called f1, f2 and so on. A pointer that only the host uses can follow.
+    """
+    if not isinstance(shape, Struct):
+        return None
+    members = shape.members
+    if members and members[-1].name == "data":
+        members = members[:-1]
+    return members if all(m.name == f"f{n}" for n, m in enumerate(members, 1)) else None
 
 
 def _agreed(shapes: Iterable[Shape | None]) -> Shape | None:
@@ -129,23 +151,6 @@ def _kernels_of(symbol: str, name: str) -> Iterator[str]:
         kernel = name.partition("<")[0]
         stub = _STUB + kernel
         yield symbol.replace(f"{len(stub)}{stub}", f"{len(kernel)}{kernel}", 1)
-
-
-def _wrappers_as_called(dwarf: Dwarf) -> Iterator[tuple[str, Shape]]:
-    """By the device's name for a lambda, the wrapper that the host fills, if that is another.
-
-    nvcc writes its stubs while it compiles for the device, so they have the device's captures.
-    """
-    by_tag: dict[str, list[str]] = {}
-    for name in dwarf.named_types:
-        if name.startswith(_WRAPPERS):
-            by_tag.setdefault(_tag(name), []).append(name)
-    for name, keys in dwarf.named_types.items():
-        if name.startswith("_ZZ") and (key := dwarf.types.unaliased(keys[0])):
-            own = dwarf.entry(key).name
-            namesakes = by_tag.get(_tag(own), ()) if own.startswith(_WRAPPERS) else ()
-            for other in (other for other in namesakes if other != own):
-                yield from ((demangle(name), shape) for shape in dwarf.types_named(other))
 
 
 def _tag(wrapper: str) -> str:
