@@ -80,6 +80,18 @@ def test_two_builds_do_not_share_a_pointee():
     assert not is_same_throughout(old.explicit[0].shape, new.explicit[0].shape)
 
 
+def test_nvccs_long_double_is_not_believed():
+    """Its DWARF has `b` at 16 of 32 bytes. Its code reads `b` at 8 of 24."""
+    source = """struct W { long double a; int b; };
+        __global__ void k(W *p, W v, long double *d, int *o) { *o = p->b + v.b + !d; }"""
+    one = kernel(source, "nvcc")
+    assert (one.explicit[1].shape.encoding, one.explicit[1].shape.size) == ("bytes", 24)
+    assert one.dtype("*o") == "int32"
+    for path in ("*p", "*d"):
+        with pytest.raises(Error, match="does not lay out"):
+            one.dtype(path)
+
+
 def test_layout_shows_each_struct_behind_a_pointer_once(tmp_path):
     (tmp_path / "k.cubin").write_bytes(built(KEYWORDS + TREE, "nvcc"))
     text = abidsl("layout", tmp_path / "k.cubin").stdout

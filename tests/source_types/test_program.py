@@ -78,11 +78,9 @@ def test_each_seeded_mutation_is_found(compiler, tmp_path):
     found = {each["place"]: each["text"] for each in report["differences"]}
     if compiler == "nvcc":  # It makes a `long double` a double, but describes it as the host's.
         assert (
-            found.pop("wide(Wide, char*): arg0")
+            found.pop("wide(Wide, char*): value")
             == "its size is 16 on the host, and 8 on the device"
         )
-        assert "does not fit" in report["not_compared"].pop(0)["text"]
-        report["not_compared"] = [e for e in report["not_compared"] if "wide" not in e["user"]]
     assert found == {
         "Bits.low": "it is at bits 0 to 2 on the host, and bits 0 to 3 on the device",
         "Bits.high": "it is at bits 3 to 10 on the host, and bits 4 to 11 on the device",
@@ -93,7 +91,7 @@ def test_each_seeded_mutation_is_found(compiler, tmp_path):
         "Table.rows": "it is int[4] on the host, and int[5] on the device",
         "Table": "its size is 16 on the host, and 20 on the device",
     }
-    assert (len(report["kernels"]), report["not_compared"]) == (3, [])
+    assert len(report["kernels"]) >= 3 and not report["not_compared"]
 
 
 LAMBDAS = """

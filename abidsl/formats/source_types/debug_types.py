@@ -161,6 +161,8 @@ class DebugTypes:
             )
         if entry.name in ("decltype(nullptr)", "std::nullptr_t"):
             return Scalar(name, size or self._pointer_size, Encoding.ADDRESS)
+        if _is_misdescribed(entry):
+            raise Undescribed("long double")
         if entry.tag == "base_type":
             return _base(entry)
         if entry.tag == "enumeration_type":
@@ -183,6 +185,8 @@ class DebugTypes:
         key = self.unaliased(key)
         if key is None or (entry := self._entry(key)).tag == "unspecified_type":
             return None
+        if _is_misdescribed(entry):
+            return Scalar("long double", 0, Encoding.BYTES)
         if entry.tag in _POINTERS or entry.tag == "base_type" or entry.is_vector:
             return replace(self._shape(key), name=name)
         if known := _known(entry):
@@ -319,6 +323,11 @@ class DebugTypes:
             raise Error(f"member '{child.name}' of '{holder}' is no bit field, yet lies in bits")
         elif child.name or isinstance(shape, Struct):  # To nvcc, `char : 8` is no bit field.
             yield "", Member(child.name or None, offset, shape)
+
+
+def _is_misdescribed(entry: Entry) -> bool:
+    """nvcc compiles a `long double` to 8 bytes, but describes it and its holders as the host's."""
+    return entry.tag == "base_type" and entry.name == "double" and entry.size == 128
 
 
 def _known(entry: Entry) -> Shape | None:
