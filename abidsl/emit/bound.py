@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..lower.formulas import facts_of
 from ..runtime import Kernel, Source
 from ..runtime.model.data_layout import DataLayout
-from ..runtime.model.formulas import Term
-from ..runtime.model.launch import GEOMETRY
+from ..runtime.model.formulas import launch_fact
 from ..runtime.model.layout import Layout
 from ..runtime.model.shapes import Encoding, Scalar, Shape
 from ..runtime.packing.plan import Place, Plan
@@ -153,15 +153,11 @@ def row_types(subjects: Sequence[Subject]) -> list[RowType]:
     return list(dict.fromkeys(type for type in types if type))
 
 
-def term_of(place: Place) -> Term:
-    """What a value from the launch is, as a formula or a fact."""
-    if place.formula is not None:
-        return place.formula
-    if place.source is Source.CONSTANT:
-        return place.constant % (1 << 8 * place.size)
-    if place.source is Source.DIMENSIONS or (place.source, 0) not in GEOMETRY:
-        return str(place.source)
-    return f"{place.source}_{'xyz'[place.lane]}"
+def facts_read(place: Place) -> list[tuple[Source, int]]:
+    """Of the launch: the operands of its formula's function, or else its own source and lane."""
+    if place.formula:
+        return [launch_fact(fact) for fact in facts_of(place.formula)]
+    return [(place.source, place.lane)] if place.source else []
 
 
 def is_local_buffer(bound: Bound, place: Place) -> bool:

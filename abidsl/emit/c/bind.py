@@ -11,8 +11,7 @@ from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..binding import subjects
-from ..bound import Bound, Subject, Value, row_types, term_of
-from ..bound_formulas import spelled
+from ..bound import Bound, Subject, Value, row_types
 from ..cpp.literals import comment, string
 from ..cpp.structs import Dialect, declaration, enum_text, struct_text, type_of
 from ..render import Templates
@@ -20,8 +19,9 @@ from ..scope import Scope
 from ..structs.from_shapes import Builder, Structs
 from ..structs.model import Definition, Field
 from . import macros, names
+from .computations import Computations, operands
 from .overlays import overlaid
-from .table import FORMULA, table
+from .table import table
 
 _LONGEST_STEM = 160
 _LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.
@@ -34,7 +34,8 @@ class Assignment(NamedTuple):
     value: str
     limit: str | None
     """The macro for the member's largest value, when `value` can exceed it."""
-    is_formula: bool = False
+    call: str | None = None
+    """What sets `value`, if that is a variable for a formula."""
 
 
 class LocalBlock(NamedTuple):
@@ -76,9 +77,9 @@ class Section:
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     bound = subjects(kernels, options, _LONGEST_STEM)
     file = Scope(_is_reserved_in_file)
-    sections = list(_sections(bound, file))
+    computations = Computations(file)
+    sections = list(_sections(bound, file, computations))
     definitions = [definition for section in sections for definition in section.definitions]
-    places = [p for each in bound for buffer in each.buffers for p in buffer.plan.implicit]
     context = {
         "sections": sections,
         "numbered": [
@@ -96,13 +97,13 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
             (file.claim(f"{each.stem}_{rows.name}"), rows) for each in bound for rows in each.tables
         ],
         "has_long_strings": any(len(each.symbol or "") > _LONGEST_STRING for each in bound),
-        "table": table(options.table, bound, file) if options.table else None,
+        "table": table(options.table, bound, file, computations) if options.table else None,
         "hidden_macros": macros.hidden(definitions),
         "byte_orders": sorted({each.data_layout.byte_order for each in bound}),
         "needs_unions": any(f.type in ("any32", "any64") for d in definitions for f in d.fields),
         "needs_bits": any(definition.bits for definition in definitions),
         "needs_geometry": any(buffer.takes_launch for each in bound for buffer in each.buffers),
-        "needs_formulas": any(place.formula for place in places),
+        "computations": computations,
         "formulas": FORMULAS,
         "claim": file.claim,
     }
@@ -113,7 +114,9 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     return _render("c/bind.h.j2", {"banner": options.banner, "guard": guard, "body": body})
 
 
-def _sections(bound: Sequence[Subject], file: Scope) -> Iterator[Section]:
+def _sections(
+    bound: Sequence[Subject], file: Scope, computations: Computations
+) -> Iterator[Section]:
     buffers = [buffer for subject in bound for buffer in subject.buffers]
     tags = iter(file.claim_all(b.stem if b.block else f"{b.stem}_args" for b in buffers))
     untyped = Builder(file.claim, _is_reserved)
@@ -122,7 +125,7 @@ def _sections(bound: Sequence[Subject], file: Scope) -> Iterator[Section]:
         typed = Builder(file.claim, _is_reserved, f"{subject.stem}_")
         builder = typed if subject.is_typed else untyped
         for buffer in subject.buffers:
-            yield _buffer_section(buffer, next(tags), file, builder)
+            yield _buffer_section(buffer, next(tags), file, builder, computations)
         for value in subject.values:
             section = _value_section(value, file, builder)
             if section.definitions or section.enumerations or section.typedef:
@@ -179,7 +182,9 @@ def _value_section(value: Value, file: Scope, builder: Builder) -> Section:
     )
 
 
-def _buffer_section(bound: Bound, tag: str, file: Scope, builder: Builder) -> Section:
+def _buffer_section(
+    bound: Bound, tag: str, file: Scope, builder: Builder, computations: Computations
+) -> Section:
     constants = {file.claim(f"{tag}_size"): bound.plan.size}
     if bound.align:
         constants[file.claim(f"{tag}_align")] = bound.align
@@ -191,7 +196,7 @@ def _buffer_section(bound: Bound, tag: str, file: Scope, builder: Builder) -> Se
         about = f"The block ends in any number of these, from offset {tail.offset}."
         constants[file.claim(f"{tag}_{tail.name}_offset")] = tail.offset
         constants[file.claim(f"{tag}_{tail.name}_stride")] = tail.element.size
-    functions = _functions(bound, tag, file, structs)
+    functions = _functions(bound, tag, file, structs, computations)
     if functions.set_local:
         constants[file.claim(f"{tag}_static_local_size")] = bound.plan.static_local_size or 0
     return Section(
@@ -199,8 +204,21 @@ def _buffer_section(bound: Bound, tag: str, file: Scope, builder: Builder) -> Se
     )
 
 
-def _functions(bound: Bound, tag: str, file: Scope, structs: Structs) -> Functions:
+def _functions(
+    bound: Bound, tag: str, file: Scope, structs: Structs, computations: Computations
+) -> Functions:
     members = structs.names
+
+    def assignment(position: int, place: Place) -> Assignment:
+        bits = 8 * place.size
+        limit = f"UINT{bits}_MAX" if bits < 64 else None
+        made = Assignment(members[place.key], f"uint{bits}_t", f"value{position}", limit)
+        if place.formula:
+            return made._replace(call=computations.call(bound.stem, place, f"&{made.value}"))
+        if place.source is Source.CONSTANT:
+            return made._replace(value=f"{place.constant % (1 << bits)}u", limit=None)
+        return made._replace(value=operands(place)[0])
+
     parameters = Scope(_is_reserved_in_file, ["dynamic_local_bytes"])
     blocks = [
         LocalBlock(
@@ -217,23 +235,13 @@ def _functions(bound: Bound, tag: str, file: Scope, structs: Structs) -> Functio
         bound,
         tag,
         file.claim(f"{tag}_set_launch") if bound.takes_launch else None,
-        [_assignment(place, members[place.key]) for place in bound.from_launch],
+        [assignment(*pair) for pair in enumerate(bound.from_launch)],
         file.claim(f"{tag}_set_local") if sets_local else None,
         blocks,
-        [_assignment(place, members[place.key]) for place in bound.local_sizes],
+        [assignment(*pair) for pair in enumerate(bound.local_sizes)],
         file.claim(f"{tag}_check") if bound.multiples else None,
         [(name, divisor) for place, divisor in bound.multiples for name in members[place.key]],
     )
-
-
-def _assignment(place: Place, members: Sequence[str]) -> Assignment:
-    bits = 8 * place.size
-    if place.source is Source.LOCAL_BLOCKS_SIZE:
-        value = "(end - start - dynamic_local_bytes)"
-    else:
-        value = spelled(term_of(place), FORMULA)
-    limit = f"UINT{bits}_MAX" if bits < 64 and place.source is not Source.CONSTANT else None
-    return Assignment(members, f"uint{bits}_t", value, limit, place.formula is not None)
 
 
 _render = Templates({"comment": comment, "struct": _struct_text, "type": _type}).render

@@ -13,19 +13,11 @@ from ...runtime.packing.plan import Place, Plan, fault
 from ...runtime.packing.running import lacks_static_size, static_local_size
 from ...runtime.packing.slots import is_bound_apart
 from ..bound import Subject
-from ..bound_formulas import Spelling, spelled
 from ..bound_names import symbol_bytes
 from ..cpp.literals import string
 from ..scope import Scope
+from .computations import Computations
 
-FORMULA = Spelling(
-    "{}u",
-    "abidsl_{}({}, &fits)",
-    "({} ? {} : {})",
-    "launch.{}[{}]",
-    "launch.dimensions",
-    "dynamic_local_bytes",
-)
 SOURCES = (
     *("value", "local_block", "block_size", "supplied", "constant", "computed"),
     *("dynamic_local_size", "local_blocks_size", "dimensions"),
@@ -43,7 +35,7 @@ class Row(NamedTuple):
     """The lane, the constant, the block's alignment or the value's divisor, by its source."""
     signed_bits: int = 0
     function: str | None = None
-    formula: str = ""
+    call: str = ""
 
 
 class Entry(NamedTuple):
@@ -68,14 +60,18 @@ class Table(NamedTuple):
     sources: Sequence[str] = (*SOURCES, *FORMULAS)
 
 
-def table(name: str, subjects: Sequence[Subject], file: Scope) -> Table:
+def table(name: str, subjects: Sequence[Subject], file: Scope, computations: Computations) -> Table:
     own = [file.claim(f"{name}_{part}") for part in ("kernels", "kernel_count", "find")]
     kernels = [(subject.kernel, subject) for subject in subjects if subject.kernel]
     kernels.sort(key=lambda pair: symbol_bytes(pair[0].name))
-    return Table(own[0], own[1], own[2], [_entry(name, *pair, file) for pair in kernels])
+    return Table(
+        own[0], own[1], own[2], [_entry(name, *pair, file, computations) for pair in kernels]
+    )
 
 
-def _entry(table: str, kernel: Kernel, bound: Subject, file: Scope) -> Entry:
+def _entry(
+    table: str, kernel: Kernel, bound: Subject, file: Scope, computations: Computations
+) -> Entry:
     if kernel.stage or any(is_bound_apart(argument) for argument in kernel.arguments):
         raise fault(kernel.name, "a table cannot hold it, since it has blocks or descriptors")
     plan = lower(kernel)
@@ -94,21 +90,21 @@ def _entry(table: str, kernel: Kernel, bound: Subject, file: Scope) -> Entry:
         bound.buffers[0].required_group or (0, 0, 0),
         bound.buffers[0].cluster or (0, 0, 0),
         file.claim(f"{table}_{bound.stem}_arguments"),
-        [_row(place, plan, f"{table}_{bound.stem}", file) for place in plan.places],
+        [_row(place, plan, f"{table}_{bound.stem}", file, computations) for place in plan.places],
         file.claim(f"{table}_{bound.stem}_writes"),
         pieces,
     )
 
 
-def _row(place: Place, plan: Plan, stem: str, file: Scope) -> Row:
+def _row(place: Place, plan: Plan, stem: str, file: Scope, computations: Computations) -> Row:
     name, shape = string(place.name), place.shape
     if place.block_align:
         source = "block_size" if place.holds_size else "local_block"
         return Row(name, source, place.size, place.block_align)
     if place.formula:
         function = file.claim(f"{stem}_compute_{place.name}")
-        formula = spelled(place.formula, FORMULA)
-        return Row(name, Source.COMPUTED, place.size, 0, function=function, formula=formula)
+        call = computations.call(stem, place, "value")
+        return Row(name, Source.COMPUTED, place.size, 0, function=function, call=call)
     if place.source is Source.CONSTANT:
         bits = int.from_bytes(encode(shape, place.constant, "little"), "little")
         return Row(name, place.source, place.size, bits)

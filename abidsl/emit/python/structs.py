@@ -4,34 +4,29 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...lower import tree
 from ...lower.fields import filling
+from ...lower.formulas import facts_of, function_of
 from ...runtime import Source
-from ...runtime.model.formulas import Formula, facts_in, launch_fact
+from ...runtime.model.formulas import Formula, launch_fact
 from ...runtime.model.launch import FORMULAS
 from ...runtime.model.shapes import Array, Scalar, Shape
 from ...spec import model
 from ...spec.records import held_first, in_memory_order, record_shapes
-from ..bound_formulas import Spelling, operators_in, spelled
 from ..naming import Naming
+from ..printer import Rank, Spelled
 from ..records import shape_name
 from ..render import Templates
 from ..rows import Named
 from ..structs.model import Enumeration, Printed
 from ..structs.types import Types
 from . import literals
+from .printer import PythonPrinter
 
 _CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d", "bool": "?"}
 _CODES |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q", "char": "B"}
 _OWN_CLASSES = ("Any", "Launch", "Record", "RecordField")
 _LEFT_TO_CALLER = {Source.SUPPLIED, Source.LOCAL_BLOCKS_SIZE}
-_FORMULA = Spelling(
-    "{}",
-    '_step("{}", {})',
-    "({1} if {0} else {2})",
-    'fact("{}", {})',
-    'fact("dimensions", 0)',
-    'fact("dynamic_local_size", 0)',
-)
 
 
 class _Row(NamedTuple):
@@ -46,6 +41,38 @@ class _Table:
     record: model.Record
     name: str
     rows: list[_Row]
+
+
+class _Formulas(PythonPrinter):
+    """The functions for a snippet's formulas, which have no runtime to call."""
+
+    def __init__(self, naming: Naming, spec: model.Spec) -> None:
+        super().__init__(naming)
+        self.texts: list[str] = []
+        self.sources: set[str] = set()
+        self._spec = spec
+
+    def source(self, field: model.Field, lane: int) -> str:
+        """An expression that takes a function from a source and a dimension to their value."""
+        formula: Formula = filling(self._spec, field.value, lane)["formula"]
+        function = function_of(f"formula {len(self.texts) + 1}", formula, tree.Failure.REASON)
+        self.texts.append(self.functions(function))
+        facts = [launch_fact(fact) for fact in facts_of(formula)]
+        self.sources |= {source for source, _ in facts}
+        operands = ", ".join(f'fact("{source}", {dimension})' for source, dimension in facts)
+        return f"lambda fact: {self.name_of(function)}({operands})"
+
+    def _statement(self, statement: tree.Statement, depth: int, margin: str) -> Iterator[str]:
+        if isinstance(statement, tree.Refuse):
+            yield f"{margin}raise ValueError({self.text(statement.reason)})"
+        else:
+            yield from super()._statement(statement, depth, margin)
+
+    def _spell(self, value: tree.Expression) -> Spelled:
+        if isinstance(value, tree.Builtin) and value.name in ("round_up", "power_of_two"):
+            self.builtins.add(value.name)
+            return f"_{value.name}({self._texts(value.arguments)})", Rank.ATOM
+        return super()._spell(value)
 
 
 def print_shapes(types: Types, naming: Naming, reference: Callable[[Named], str]) -> str:
@@ -94,17 +121,18 @@ def print_types(types: Types, naming: Naming) -> Printed:
     """It defines `Record`, `RecordField` and `RECORDS`, and `Launch` if a record needs one."""
     enums = _enums(types, naming)
     records = {record.name: record for record in held_first(types.records)}
+    formulas = _Formulas(naming, types.spec)
     tables = [
-        _Table(record, naming.constant(record.name), list(_rows(record, 0, types.spec, naming)))
+        _Table(record, naming.constant(record.name), list(_rows(record, 0, types.spec, formulas)))
         for record in records.values()
     ]
     fields = [field for record in records.values() for field in record.fields]
     sources = {field.value for field in fields if isinstance(field.value, str)} - _LEFT_TO_CALLER
-    formulas = [_formula(types.spec, f, 0) for f in fields if isinstance(f.value, Formula)]
-    sources |= {launch_fact(fact)[0] for formula in formulas for fact in facts_in(formula)}
+    sources |= formulas.sources
     context = {
-        "has_launch": bool(sources or formulas),
-        "operators": {operator for formula in formulas for operator in operators_in(formula)},
+        "has_launch": bool(sources or formulas.texts),
+        "functions": formulas.texts,
+        "builtins": formulas.builtins,
         "tables": tables,
         "order": ">" if types.byte_order == "big" else "<",
         "sources": sources,
@@ -118,8 +146,11 @@ def print_types(types: Types, naming: Naming) -> Printed:
     return Printed(f"{enums.text}\n\n{text}" if enums.text else text, includes)
 
 
-def _rows(record: model.Record, start: int, spec: model.Spec, naming: Naming) -> Iterator[_Row]:
+def _rows(
+    record: model.Record, start: int, spec: model.Spec, formulas: _Formulas
+) -> Iterator[_Row]:
     """Anonymous members are dissolved, and a run of `bits` is a bit field over its field."""
+    naming = formulas.naming
 
     def key(name: str) -> str:
         return literals.string(naming.member(name, of=record.name) if naming.is_styled else name)
@@ -127,12 +158,12 @@ def _rows(record: model.Record, start: int, spec: model.Spec, naming: Naming) ->
     for field in in_memory_order(record):
         if field.record and field.anonymous:
             held = next(each for each in spec.records if each.name == field.record)
-            yield from _rows(held, start + field.offset, spec, naming)
+            yield from _rows(held, start + field.offset, spec, formulas)
             continue
         type = naming.constant(field.record) if field.record else f'"{_CODES[field.type]}"'
         for lane, name in enumerate(field.lane_names):
             place = f"{start + field.offset + lane * field.lane_size}, {type}"
-            operands = ", ".join([key(name), place, *_options(spec, field, lane)])
+            operands = ", ".join([key(name), place, *_options(field, lane, formulas)])
             yield _Row(operands, "" if lane else field.doc)
             for bits in field.bits:
                 unsigned = place.upper()
@@ -140,13 +171,7 @@ def _rows(record: model.Record, start: int, spec: model.Spec, naming: Naming) ->
                 yield _Row(f"{key(f'{name}_{bits.name}')}, {unsigned}, {run}", bits.doc)
 
 
-def _formula(spec: model.Spec, field: model.Field, lane: int) -> Formula:
-    """With the target's facts filled in, and each fact of the launch in its dimension."""
-    formula: Formula = filling(spec, field.value, lane)["formula"]
-    return formula
-
-
-def _options(spec: model.Spec, field: model.Field, lane: int) -> Iterator[str]:
+def _options(field: model.Field, lane: int, formulas: _Formulas) -> Iterator[str]:
     if field.dimensions:
         yield f"extents={field.dimensions}"
     if field.width:
@@ -154,7 +179,7 @@ def _options(spec: model.Spec, field: model.Field, lane: int) -> Iterator[str]:
     if isinstance(field.value, int):
         yield f"constant={field.value}"
     elif isinstance(field.value, Formula):
-        yield f"source=lambda fact: {spelled(_formula(spec, field, lane), _FORMULA)}"
+        yield f"source={formulas.source(field, lane)}"
     elif field.value not in _LEFT_TO_CALLER:
         yield f'source="{field.value}"'
         if lane:

@@ -6,32 +6,32 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from ...lower.formulas import function_of
+from ...lower.tree import Failure
 from ...runtime import Kernel, Source
 from ...runtime.model.launch import FORMULAS
 from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..binding import subjects
-from ..bound import Bound, Subject, Value, row_types, term_of
-from ..bound_formulas import Spelling, operators_in, spelled
+from ..bound import Bound, Subject, Value, facts_read, row_types
 from ..bound_names import is_text, symbol_bytes
+from ..naming import Naming
 from ..render import Templates
 from ..scope import Scope, identifier
 from ..structs.from_shapes import Builder, Structs
 from ..structs.model import Definition, Field
 from ..text import WIDTH, wrapped
 from . import literals, names, structs
+from .printer import RustPrinter
 
 _LONGEST_STEM = 160
 _SUPPORT = {"Any32", "Any64", "Launch", "LocalMemory", "Refusal", "Value"}
-_SUPPORT |= {"Descriptor", "MapEntry", "PushRange", "abidsl_any", "abidsl_bytes", "abidsl_formula"}
-_FORMULA = Spelling(
-    "{}",
-    "super::abidsl_formula::{}({})?",
-    "if {} {{ {} }} else {{ {} }}",
-    "launch.{}[{}]",
-    "launch.dimensions",
-    "dynamic",
-)
+_SUPPORT |= {"Descriptor", "MapEntry", "PushRange", "abidsl_any", "abidsl_bytes"}
+_WHOLE_LAUNCH = {
+    Source.DIMENSIONS: "launch.dimensions",
+    Source.DYNAMIC_LOCAL_SIZE: "dynamic",
+    Source.LOCAL_BLOCKS_SIZE: "end - start - dynamic",
+}
 _BUILT_IN = re.compile(r"core|std|alloc|clippy|rustfmt|bool|char|str|[iuf](8|16|32|64|128|size)")
 _DIALECT = structs.Dialect("", "super::Refusal", "super::Refusal::Range")
 
@@ -90,7 +90,6 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
     # An alias or an array's element can be the only use of a type.
     fields += [value.type for module in modules for value in module.values]
     fields += [view.structs.tail.element for view in views if view.structs.tail]
-    formulas = [place.formula for view in views for place in view.bound.from_launch]
     byte_order = bound[0].data_layout.byte_order
     context = {
         "banner": wrapped(options.banner, WIDTH - 3),
@@ -100,7 +99,6 @@ def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
         "needs_refusal": any(d.bits for d in definitions) or any(v.multiples for v in views),
         "needs_launch": any(view.bound.takes_launch for view in views),
         "needs_local": any(view.blocks or view.local_sizes for view in views),
-        "operators": {operator for formula in formulas for operator in operators_in(formula)},
         "row_types": row_types(bound),
         "formulas": FORMULAS,
         "modules": list(map(_module_text, module_names, modules)),
@@ -114,7 +112,16 @@ def _module_text(name: str, module: Module) -> str:
     def constant(*words: str) -> str:
         return scope.claim(names.snake_case("_".join(filter(None, words))).upper())
 
+    printer = RustPrinter(Naming(names.CONVENTIONS))
+    functions = [
+        function_of(_function_name(position), place.formula, Failure.FLAG)
+        for view in module.views
+        for position, place in enumerate(view.bound.from_launch)
+        if place.formula
+    ]
     context = {
+        "functions": printer.functions(*functions),
+        "builtins": printer.builtins,
         "name": name,
         "subject": module.subject,
         "module": module,
@@ -150,7 +157,7 @@ def _module(subject: Subject) -> Module:
 
 def _view(bound: Bound, tag: str, made: Structs) -> View:
     def assign(places: Sequence[Place]) -> list[Assignment]:
-        return [_assignment(place, made.fields_of(place)) for place in places]
+        return [_assignment(n, place, made.fields_of(place)) for n, place in enumerate(places)]
 
     blocks = [
         LocalBlock(place.name, made.fields_of(place), place.block_align or 1, place.holds_size)
@@ -167,15 +174,21 @@ def _view(bound: Bound, tag: str, made: Structs) -> View:
     return View(bound, made, made.definitions[-1], from_launch, blocks, local_sizes, multiples)
 
 
-def _assignment(place: Place, fields: Sequence[Field]) -> Assignment:
+def _function_name(position: int) -> str:
+    """For the formula of a value from the launch. Only a kernel's own buffer has such values."""
+    return f"formula_{position}"
+
+
+def _assignment(position: int, place: Place, fields: Sequence[Field]) -> Assignment:
     if place.source is Source.CONSTANT:
         span = 1 << 8 * place.size
         least = -span // 2 if str(fields[0].type).startswith("i") else 0
         return Assignment(fields, str((place.constant - least) % span + least), None, True)
-    if place.source is Source.LOCAL_BLOCKS_SIZE:
-        value = "end - start - dynamic"
-    else:
-        value = spelled(term_of(place), _FORMULA)
+    value = ", ".join(
+        _WHOLE_LAUNCH.get(source, f"launch.{source}[{lane}]") for source, lane in facts_read(place)
+    )
+    if place.formula:
+        value = f"{_function_name(position)}({value}).ok_or(super::Refusal::Range)?"
     return Assignment(fields, value, f"u{8 * place.size}::MAX as u64" if place.size < 8 else None)
 
 
