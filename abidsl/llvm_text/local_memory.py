@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ..runtime import Argument, Error, Kind, Source, Target
+from ..runtime import Argument, Error, Kind, Parameter, Source, Target
 from ..runtime.model import types
+from ..runtime.model.arguments import changed
 from ..runtime.model.data_layout import DataLayout, power_of_two_ceiling, round_up
 from .call_graph import CallGraph
 from .globals import PrintedFunction, PrintedVariable, explicit_align
@@ -162,6 +163,25 @@ def address_of(variable: PrintedVariable, module: PrintedModule, rules: DataLayo
         pointee_size=rules.size(type),
         pointee_align=explicit_align(cursor) or rules.align(type),
         source=Source.SUPPLIED,
+    )
+
+
+def as_parameter(address: Argument) -> Parameter:
+    """Where the arguments have a buffer, the spec's rules say what a variable's slot holds."""
+    assert address.type
+    return Parameter(address.type, address.name, qualifiers=("local_variable",))
+
+
+def with_variables(
+    arguments: Sequence[Argument], variables: Sequence[Argument], target: Target
+) -> tuple[Argument, ...]:
+    """A kernel's arguments, with the addresses or the sizes of its local variables."""
+    if not target.fixed_offsets:
+        return (*arguments, *variables)
+    sizes = {variable.name: variable.pointee_size for variable in variables}
+    return tuple(
+        changed(argument, pointee_size=sizes[argument.name]) if argument.name in sizes else argument
+        for argument in arguments
     )
 
 

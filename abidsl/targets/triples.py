@@ -19,6 +19,8 @@ def normalised(triple: str) -> str:
         return ""
     if len(parts) > 1 and parts[1].startswith(_SYSTEMS):
         parts.insert(1, _UNKNOWN)
+    if parts[-1] == "elf":  # It is a format of object files, and comes after the system.
+        parts[-1:-1] = [_UNKNOWN] * (4 - len(parts))
     parts = [part or _UNKNOWN for part in parts]
     parts += [_UNKNOWN] * (3 - len(parts))
     while len(parts) > 3 and parts[-1] == _UNKNOWN:
@@ -33,6 +35,6 @@ def fits(triple: str, patterns: Iterable[str]) -> bool:
 
 
 def is_same_machine(one: str, other: str) -> bool:
-    """The vendor does not count: `x86_64-pc-linux-gnu` is `x86_64-conda-linux-gnu`."""
+    """Only the architecture and the system count: `x86_64-pc-linux` is `x86_64-conda-linux`."""
     ours, theirs = (normalised(triple).split("-") for triple in (one, other))
-    return (ours[0], ours[2:]) == (theirs[0], theirs[2:])
+    return (ours[0], ours[2]) == (theirs[0], theirs[2])

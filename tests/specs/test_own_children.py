@@ -32,6 +32,8 @@ def test_a_new_child_of_opencl_finds_kernels_and_passes_a_struct_by_value(tmp_pa
         "x86_64-linux-gnu",
         "spir64--",
         "arm-none-eabi",
+        "riscv32-unknown-elf",
+        "riscv64-elf",
     ],
 )
 def test_a_triple_is_spelt_as_clang_spells_it(triple):
