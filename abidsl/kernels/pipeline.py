@@ -106,6 +106,7 @@ class Pipeline:
         self._names: set[str] = set()
         self._descriptors: list[Descriptor] = []
         self._push_ranges: list[PushRange] = []
+        self._unknown: list[str] = []
         if not self.kernels:
             raise Error("a pipeline needs at least one shader")
 
@@ -132,6 +133,8 @@ class Pipeline:
     def descriptors(self) -> list[Descriptor]:
         """By set and binding."""
         self._require_agreement()
+        if self._unknown:
+            raise Error(f"the descriptor sets cannot be laid out: {self._unknown[0]}")
         return self._descriptors
 
     @property
@@ -177,10 +180,10 @@ class Pipeline:
         place = f"set {number}, binding {binding}"
         uses = _used_first(uses)
         if unknown := [use for use in uses if use.argument.rule not in _DESCRIPTOR_TYPES]:
-            self.warnings.append(
-                f"{place} is left out and not compared, since its type in {unknown[0].shader}"
-                " is not known"
-            )
+            problem = f"the type of {place} in {unknown[0].shader} is not known"
+            self.warnings.append(f"{problem}, so it is not compared")
+            if any(use.argument.is_used is not False for use in uses):
+                self._unknown.append(problem)
             return
         rule, uses = self._of_one_type(place, uses)
         # A shader may view one binding through several variables, and each element of an array

@@ -115,3 +115,7 @@ def test_an_unknown_stage_and_type_hide_nothing_else():
     ]
     with pytest.raises(abidsl.Error, match="'holder': its layout is not known"):
         future.block("holder")
+    pipeline = abidsl.Pipeline([future])
+    assert pipeline.block("plain").size == 4
+    with pytest.raises(abidsl.Error, match="the type of set 0, binding 0 in the unknown shader"):
+        assert pipeline.descriptors
