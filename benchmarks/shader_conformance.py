@@ -14,13 +14,13 @@ from pathlib import Path
 from random import Random
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path += [str(ROOT), str(ROOT / "build" / "generated" / "python")]
+sys.path.append(str(ROOT))
 
 import abidsl  # noqa: E402
 from abidsl import cli  # noqa: E402
 from tests import everything  # noqa: E402
 
-everything.folder()
+sys.path.append(str(everything.folder() / "python"))
 
 from tests.spirv import (  # noqa: E402
     damage,
