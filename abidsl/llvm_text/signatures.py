@@ -10,7 +10,7 @@ from ..runtime import Access, Argument, Encoding, Error, Function, Parameter, Ta
 from .calls import call_lines, is_nobuiltin, read_call
 from .globals import PrintedFunction
 from .local_blocks import implied_align
-from .local_memory import LocalUse, address_of, named_after
+from .local_memory import LocalUse, address_of, as_parameter, named_after
 from .marks import annotated_variables, annotations
 from .metadata import Global, Node, Operand
 from .module import PrintedModule
@@ -102,6 +102,8 @@ class _KernelReader:
             )
         except Error as error:
             return Signature(kernel.name, self._function(kernel, ()), (), str(error))
+        if variables and self._target.fixed_offsets:
+            parameters += tuple(map(as_parameter, variables))
         function = self._function(kernel, parameters)
         return Signature(kernel.name, function, parameters, None, tuple(warnings), variables)
 

@@ -10,6 +10,7 @@ from ..formats.source_types.ir_metadata import metadata_of
 from ..formats.source_types.opencl import ArgumentInfo
 from ..kernels.module import Module
 from ..llvm_text import doubts, signatures
+from ..llvm_text.local_memory import with_variables
 from ..llvm_text.module import PrintedModule
 from ..runtime import DataLayout, Error, Kernel, Target, layout
 from ..runtime.model import types
@@ -64,7 +65,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
             finder = Finder(debug, tuple(infos))
             kernels[kernel.name] = replace(
                 kernel,
-                arguments=(*kernel.arguments, *signature.variables),
+                arguments=with_variables(kernel.arguments, signature.variables, target),
                 warnings=signature.warnings + kernel.warnings,
                 assumed_version=assumed_version,
                 find_prototype=finder,

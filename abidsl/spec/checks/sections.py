@@ -131,8 +131,8 @@ def _placement(found: Findings) -> None:
         if test.key in (Key.DEAD, Key.STATED):
             message = f"IR does not tell `{test.key}`, so `placement` needs `offsets: stated`"
             found.add(Code.CONFLICTING_KEYS, message, found.built.node(test).key)
-    if placement.appends_local_variables and placement.offsets != "indirect":
-        message = "`appends_local_variables` needs `offsets: indirect`"
+    if placement.appends_local_variables and placement.offsets not in ("fixed", "indirect"):
+        message = "`appends_local_variables` needs `offsets: fixed` or `indirect`"
         found.add(Code.CONFLICTING_KEYS, message, found.node(placement, "appends_local_variables"))
 
 
