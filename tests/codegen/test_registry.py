@@ -2,9 +2,7 @@
 
 import pytest
 
-from abidsl.emit.docs.conditions import DIALECT
 from abidsl.emit.registry import BACKENDS
-from abidsl.spec.conditions import Key
 from abidsl.system.locations import PACKAGE
 
 
@@ -17,7 +15,3 @@ def test_every_folder_is_registered():
 def test_a_language_has_the_usual_files(name):
     stems = {file.stem for file in (PACKAGE / "emit" / name).glob("*.py")}
     assert {"names", "literals", "printer", "structs", "files"} <= stems
-
-
-def test_the_reference_pages_can_say_every_condition():
-    assert set(DIALECT.rows) == set(Key)

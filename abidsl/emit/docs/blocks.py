@@ -23,7 +23,6 @@ _VALUES: dict[object, str] = {
     Source.SUPPLIED: "supplied by the caller",
     Source.LOCAL_BLOCKS_SIZE: "bytes of the caller's local blocks",
 }
-_UNLISTED = "No compiler lists it."
 _COMPUTED = Group("computed from the launch", 2)
 _SUPPLIED = Group("supplied by the caller", 0)
 _CONSTANT = Group("constant", 1)
@@ -55,9 +54,7 @@ class Block:
                 code(_type(field)),
                 _value(field),
                 condition(field.when) if has_conditions else "",
-                " ".join(
-                    filter(None, (_bits(field), _UNLISTED * field.runtime_only, notes(field)))
-                ),
+                _field_notes(field),
             )
             for field in sorted(self.fields, key=lambda field: field.bit_range.start)
         )
@@ -92,6 +89,11 @@ def leading(spec: model.Spec) -> str:
     )
 
 
+def _field_notes(field: model.Field) -> str:
+    unlisted = "No compiler lists it." if field.runtime_only else ""
+    return " ".join(filter(None, (_bits(field), unlisted, notes(field))))
+
+
 def trailing(spec: model.Spec) -> str:
     rows = (
         (
@@ -99,8 +101,9 @@ def trailing(spec: model.Spec) -> str:
             code(_type(field)),
             max(field.align, field.element_size),
             _value(field),
-            "for each parameter, if " * bool(field.for_each)
-            + condition(field.for_each or field.when),
+            f"for each parameter, if {condition(field.for_each)}"
+            if field.for_each
+            else condition(field.when),
             notes(field),
         )
         for field in spec.trailing_arguments
@@ -128,7 +131,7 @@ def _implicit_facts(block: model.ImplicitArguments) -> Iterator[str]:
     yield f"A block of {block.size} bytes, aligned to {block.align}, follows the arguments {when}."
     yield "The offsets below count from the block's start."
     if block.size_attribute:
-        omitted = " Fields that no longer fit are left out." * block.omit_past_size
+        omitted = " Fields that no longer fit are left out." if block.omit_past_size else ""
         yield f"The function attribute {code(block.size_attribute)} replaces the size.{omitted}"
     if route := block.route:
         space = code(route.address_space)
@@ -237,7 +240,8 @@ def _steps(route: model.Route) -> str:
 
 
 def _read(read: model.Read) -> str:
-    operands = [f"@{read.variable}"] * bool(read.variable) + list(map(str, read.operands))
+    operands = [f"@{read.variable}"] if read.variable else []
+    operands += map(str, read.operands)
     call = code(f"{read.call}({', '.join(operands)})")
     viewed = f"{call} viewed as {code(read.view)}" if read.view else call
     return viewed if read.lane is None else f"lane {read.lane} of {viewed}"

@@ -1,13 +1,10 @@
 """A spec's conditions and verdicts in English, for the reference pages and for `diff`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
 
 from ...runtime.model.formulas import Term
-from ...spec.conditions import Condition, Key, Test
+from ...spec.conditions import AllOf, AnyParameter, Condition, Key, Not, Test
 from ...spec.model import Ruling, Slot
-from ..conditions import Dialect
 
 Quote = Callable[[object], str]
 """Sets a word from the spec apart from the sentence around it."""
@@ -60,26 +57,34 @@ def series(words: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
-def _spell(row: tuple[str, str], test: Test, negated: bool, quote: Quote = str) -> list[str]:
+def condition(when: Condition | None, quote: Quote) -> str:
+    return _clause(when, quote, negated=False)[0] if when else "always"
+
+
+def _clause(when: Condition, quote: Quote, negated: bool) -> tuple[str, str]:
+    """The text, and the word that joins its outermost terms. Only the tests are negated."""
+    if isinstance(when, Not):
+        return _clause(when.operand, quote, not negated)
+    if isinstance(when, Test):
+        return _test(when, quote, negated), ""
+    if isinstance(when, AnyParameter):
+        some = f"for some parameter ({condition(when.operand, quote)})"
+        return f"never, {some}" if negated else some, ""
+    clauses = [_clause(operand, quote, negated) for operand in when.operands]
+    if len(clauses) == 1:
+        return clauses[0]
+    word = "and" if isinstance(when, AllOf) != negated else "or"
+    terms = (text if inner in ("", word) else f"({text})" for text, inner in clauses)
+    return f" {word} ".join(terms), word
+
+
+def _test(test: Test, quote: Quote, negated: bool) -> str:
     words = (str(value) if isinstance(value, int) else quote(value) for value in test.values)
     if test.key is Key.POSITION:
         words = (f"{-int(n)} from the end" if int(n) < 0 else str(n) for n in test.values)
-    return [row[negated].format(series(words, "and" if test.key is Key.LISTED_WITH else "or"))]
-
-
-DIALECT = Dialect(
-    language="English",
-    rows=_ROWS,
-    spell=_spell,
-    conjunction="and",
-    disjunction="or",
-    negation="never, ",
-    any_parameter=("for some parameter (\n", "\n)"),
-)
-
-
-def condition(when: Condition | None, quote: Quote) -> str:
-    return replace(DIALECT, spell=partial(_spell, quote=quote)).line(when) if when else "always"
+    holds, fails = _ROWS[test.key]
+    sentence = fails if negated else holds
+    return sentence.format(series(words, "and" if test.key is Key.LISTED_WITH else "or"))
 
 
 def verdict(then: Ruling, quote: Quote) -> str:
