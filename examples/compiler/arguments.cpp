@@ -48,7 +48,9 @@ llvm::json::Value report_arguments(const gpuabi::Target &target, const llvm::Mod
     const gpuabi::GroupLimits &group = layout->group;
     entry["group"] = llvm::json::Object{{"most", group.most},
                                         {"required", llvm::json::Array(group.required)},
-                                        {"uniform", group.uniform}};
+                                        {"uniform", group.uniform},
+                                        {"cluster", llvm::json::Array(group.cluster)},
+                                        {"grid_counts_clusters", group.grid_counts_clusters}};
     entry["static_local_size"] = number_or_null(layout->static_local_size);
     entry["arguments"] = llvm::json::Array(llvm::map_range(layout->arguments, argument_record));
     placed.push_back(std::move(entry));

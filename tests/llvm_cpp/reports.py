@@ -21,6 +21,10 @@ def _pick(entry, keys):
     return {key: entry.get(key) for key in keys}
 
 
+def _in_three(lanes):
+    return [*lanes, 1, 1][:3] if lanes else [0, 0, 0]
+
+
 def without_figures(reason):
     """C++ gives a refusal as constant text."""
     return re.sub(r" \((they take|its slot is at) \d.*\)$", "", reason)
@@ -36,8 +40,8 @@ def arguments(text, target, cpu=None):
     ]
     for kernel in kernels:
         group = kernel["group"]  # C++ has zeros for no limit, and always three dimensions.
-        required = [*group["required"], 1, 1][:3] if group["required"] else [0, 0, 0]
-        kernel["group"] = group | {"most": group["most"] or 0, "required": required}
+        lanes = {key: _in_three(group[key]) for key in ("required", "cluster")}
+        kernel["group"] = group | {"most": group["most"] or 0} | lanes
         if kernel["static_local_size"] or kernel["name"] in dynamic:
             kernel["static_local_size"] = None  # C++ does not place local variables.
     errors = [error | {"reason": without_figures(error["reason"])} for error in document["errors"]]
