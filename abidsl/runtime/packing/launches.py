@@ -84,10 +84,11 @@ class LocalBlock(NamedTuple):
     align: int
     slot_size: int
     holds_size: bool = False
+    least_size: int = 0
 
     def place(self, free: int, size: int) -> tuple[int, int]:
         """What its slot holds, given the first free byte, and the first free byte after it."""
-        offset = free + -free % self.align
+        offset, size = free + -free % self.align, max(size, self.least_size)
         if self.slot_size and offset + size > 1 << 8 * self.slot_size:
             problem = f"ends at {offset + size}, past what {self.slot_size} bytes can address"
             raise fault(self.kernel, f"its block {problem}", self.name)

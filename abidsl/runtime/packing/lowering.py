@@ -117,6 +117,7 @@ def _place(kernel: Layout, key: str, argument: Argument) -> Place:
         argument.constant,
         argument.formula,
         argument.source is Source.BLOCK_SIZE,
+        argument.pointee_size or 0,
     )
 
 

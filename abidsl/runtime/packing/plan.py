@@ -52,6 +52,8 @@ class Place:
     formula: Formula | None = None
     holds_size: bool = False
     """Whether a local block's slot gets the block's size, and not its offset."""
+    least_block_size: int = 0
+    """Of a local block that holds one of the kernel's own variables. A smaller one grows to it."""
 
     @property
     def sources(self) -> set[Source | None]:

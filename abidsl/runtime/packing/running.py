@@ -32,7 +32,8 @@ def groups_of(plan: Plan) -> Groups:
 
 
 def local_block(plan: Plan, place: Place) -> LocalBlock:
-    return LocalBlock(plan.kernel, place.name, place.block_align or 1, place.size, place.holds_size)
+    align, least = place.block_align or 1, place.least_block_size
+    return LocalBlock(plan.kernel, place.name, align, place.size, place.holds_size, least)
 
 
 def lacks_static_size(plan: Plan, place: Place) -> bool:
