@@ -126,17 +126,21 @@ def prepare(
 def _surviving(before: Manifest, given: Sequence[Path], loaded: Sequence[Spec]) -> dict[str, Entry]:
     """A target is gone when its file now holds something else, or is known to be deleted.
 
-    The manifest finds a spec from the output folder, which may have moved. So a missing file counts
-    as deleted only from a folder that the run was given, or from beside a spec that is still found.
+    The manifest finds a spec from the output folder, which may have moved. Then a spec that the run
+    reads is not where the manifest says, and no missing file proves anything. Otherwise one counts
+    as deleted from a folder that the run was given, or from beside a spec that is still found.
     """
     read = {spec.files[0] for spec in loaded}
     targets = {spec.name: spec.files[0] for spec in loaded if not spec.abstract}
-    folders = [path.resolve() for path in given if path.is_dir()]
-    unmoved = {
-        before.locate(entry.spec).parent
-        for key, entry in before.entries.items()
-        if targets.get(key.split("/")[-1]) == before.locate(entry.spec)
-    }
+    watched = [path.resolve() for path in given if path.is_dir()]
+    unmoved, has_moved = set(), False
+    for key, entry in before.entries.items():
+        file = targets.get(key.split("/")[-1]) if entry.spec else None
+        if file == before.locate(entry.spec):
+            unmoved.add(before.locate(entry.spec).parent)
+        elif file:
+            has_moved = True
+
     entries = {}
     for key, entry in before.entries.items():
         file = before.locate(entry.spec)
@@ -145,12 +149,10 @@ def _surviving(before: Manifest, given: Sequence[Path], loaded: Sequence[Spec]) 
         elif file.is_file():
             if file not in read:
                 entries[key] = entry
-        elif not (
-            before.is_shipped(entry.spec)
-            or any(map(file.is_relative_to, folders))
-            or (file.parent in unmoved and not entry.is_lost)
-        ):
-            entries[key] = replace(entry, is_lost=True)
+        elif not before.is_shipped(entry.spec):
+            is_seen = file.parent in unmoved or any(map(file.is_relative_to, watched))
+            if has_moved or entry.is_lost or not is_seen:
+                entries[key] = replace(entry, is_lost=True)
     return entries
 
 

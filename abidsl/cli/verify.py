@@ -11,6 +11,7 @@ from ..compare.verify import Verification, verify
 from ..display.columns import align, printable
 from ..formats.registry import identify
 from ..formats.source import open_source
+from ..loading.load import JSON_START
 from ..system.files import read_input
 from ._compilers import add_toolchain_flags, differences_table, facts_lines, toolchain_of
 from ._flags import KERNEL_HELP, add_json_flag, add_module_flag, add_specialize_flag
@@ -63,6 +64,8 @@ def run(options: argparse.Namespace) -> int:
     if options.module is not None and not options.binary:
         options.usage_error("--module chooses in a BINARY, and there is none")
     data = read_input(options.ir)
+    if JSON_START.match(data):
+        options.usage_error("a saved layout cannot come first; start with the IR or a shader")
     if identify(data) == "spirv" and options.oracle is None:
         files = [options.ir, *filter(None, [options.binary]), *options.more]
         return verify_shaders(data, files, options)

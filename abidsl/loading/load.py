@@ -25,7 +25,7 @@ from .library import Progress, read_bitcode, read_modules, target_id
 from .saved.reader import read_layout
 from .typed import with_source_types
 
-_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def list_modules(source: Source, progress: Progress = iter) -> list[ModuleEntry]
     if not is_container(data):
         content = whole(data, name)
         module = _bare(content, source, name, None, None)
-        kind = "layout" if _JSON.match(content) else found[0].kind.replace("unknown", "ir")
+        kind = "layout" if JSON_START.match(content) else found[0].kind.replace("unknown", "ir")
         cpu = next((kernel.cpu for kernel in module.values()), None)
         return [ModuleEntry(0, kind, cpu, len(data), None)]
     with naming(name):
@@ -169,12 +169,12 @@ def _refuse_index(name: str, index: int | None) -> None:
 def _bare(data: bytes, source: Source, name: str, target: Target | None, cpu: str | None) -> Module:
     if registry.identify(data):
         module, cpu = compiled.read(data, name, cpu, target), None
-    elif _JSON.match(data) and is_metadata(data):
+    elif JSON_START.match(data) and is_metadata(data):
         from . import triton_cache  # It needs the spec's model, which is slow to import.
 
         with naming(name):
             return triton_cache.read(data, source, target, cpu)
-    elif _JSON.match(data):
+    elif JSON_START.match(data):
         module = read_layout(data, name)
     else:
         return lay_out(read_module(data, name), name, target, cpu)

@@ -205,6 +205,16 @@ def test_a_moved_project_is_still_up_to_date(tmp_path, monkeypatch):
     assert main(["generate", "--check"]) == 0
 
 
+def test_an_output_folder_that_moves_in_among_the_specs_loses_nothing():
+    Path("vendor").mkdir()
+    Path("vendor/three.yaml").write_text("abidsl: 1\nname: three\nextends: spir64\n")
+    assert main(["generate", "specs", "vendor", "--only", "c", "-o", "out"]) == 0
+    shutil.move("out", "specs/out")
+    for _ in range(2):
+        assert main(["generate", "specs", "--only", "c", "-o", "specs/out"]) == 0
+        assert Path("specs/out/c/gpuabi/three.h").exists()
+
+
 def test_another_installation_leaves_a_checkout_as_it_is():
     for name in ("specs", "generated", "abidsl"):
         shutil.copytree(tools.ROOT / name, f"checkout/{name}")
