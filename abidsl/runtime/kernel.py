@@ -160,6 +160,8 @@ class Kernel(Layout):
 
     def specialize(self, by_id: Mapping[Any, object] | None = None, /, **named: object) -> "Kernel":
         """The shader with these constants, by name or by id. The others keep their defaults."""
+        if by_id is not None and not isinstance(by_id, Mapping):
+            raise Error(f"kernel '{self.name}': specialize takes keywords, or a dict by id")
         values = [*(by_id or {}).items(), *named.items()]
         return cast(Kernel, specialization.specialized(self, values))
 
