@@ -87,11 +87,8 @@ def chosen_shaders(
     if names:
         every = [name for module in modules.values() for name in module.names]
         wanted = {found for name in names for found in select(name, dict.fromkeys(every))}
-        modules = {
-            file: module.only(*own)
-            for file, module in modules.items()
-            if (own := [name for name in module.names if name in wanted])
-        }
+        own = {file: [name for name in modules[file].names if name in wanted] for file in modules}
+        modules = {file: modules[file].only(*own[file]) for file in modules if own[file]}
     return specialized_together(modules, options)
 
 

@@ -1,8 +1,7 @@
 """Shaders that run together, and so share one pipeline layout."""
 
-import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,28 +10,9 @@ from ..runtime import Access, Argument, Error, Kernel
 from ..runtime.model.shapes import Struct
 from ..runtime.model.stages import Stage
 from ..runtime.packing.blocks import Range, push_constants, range_of
-from .shared_block import SharedBlock, merged_block
+from .descriptors import COMBINED, DESCRIPTOR_TYPES, HALVES, MUTABLE, declarator
+from .shared_block import SharedBlock, merged_block, without_fillers
 
-_COMBINED, _MUTABLE = "combined-image-sampler", "mutable"
-_HALVES = {"sampler", "sampled-image"}
-"""A shader may see a combined image and sampler as either of these."""
-_DESCRIPTOR_TYPES = {
-    "sampler": 0,
-    _COMBINED: 1,
-    "sampled-image": 2,
-    "storage-image": 3,
-    "uniform-texel-buffer": 4,
-    "storage-texel-buffer": 5,
-    "uniform-buffer": 6,
-    "storage-buffer": 7,
-    "input-attachment": 10,
-    "acceleration-structure": 1000150000,
-    _MUTABLE: 1000351000,
-    "sample-weight-image": 1000440000,
-    "block-match-image": 1000440001,
-    "tensor": 1000460000,
-}
-"""VkDescriptorType, by the name of an argument's rule."""
 _GRAPHICS = {
     Stage.VERTEX,
     Stage.TESSELLATION_CONTROL,
@@ -43,7 +23,6 @@ _GRAPHICS = {
     Stage.MESH,
 }
 _RAY_TRACING = set(Stage) - _GRAPHICS - {Stage.COMPUTE, Stage.UNKNOWN}
-_FILLER = re.compile("^_|pad|unused|reserved|dummy|filler", re.IGNORECASE)
 _SHADER_RECORD = "shader_record_buffer"
 _PUSH_CONSTANTS = "push constants"
 
@@ -179,7 +158,7 @@ class Pipeline:
     def _bind(self, number: int, binding: int, uses: list[_Use]) -> None:
         place = f"set {number}, binding {binding}"
         uses = _used_first(uses)
-        if unknown := [use for use in uses if use.argument.rule not in _DESCRIPTOR_TYPES]:
+        if unknown := [use for use in uses if use.argument.rule not in DESCRIPTOR_TYPES]:
             problem = f"the type of {place} in {unknown[0].shader} is not known"
             self.warnings.append(f"{problem}, so it is not compared")
             if any(use.argument.is_used is not False for use in uses):
@@ -202,7 +181,7 @@ class Pipeline:
         counts = [1 if use.argument.count is None else use.argument.count for use in kept]
         count = max(counts) if all(counts) else 0
         stages = _flags(use for use in kept if use.argument.is_used is not False)
-        found = Descriptor(number, binding, _DESCRIPTOR_TYPES[rule], count, stages, names[0])
+        found = Descriptor(number, binding, DESCRIPTOR_TYPES[rule], count, stages, names[0])
         self._descriptors.append(found)
 
     def _of_one_type(self, place: str, uses: list[_Use]) -> tuple[str, list[_Use]]:
@@ -214,10 +193,10 @@ class Pipeline:
             rules.setdefault(use.shader, set()).add(use.argument.rule)
         served = max(rules.values(), key=len)
         every = {use.argument.rule for use in counted}
-        if every <= {_COMBINED, *_HALVES} and (_COMBINED in every or len(served) > 1):
-            rule, served = _COMBINED, {_COMBINED, *_HALVES}
+        if every <= {COMBINED, *HALVES} and (COMBINED in every or len(served) > 1):
+            rule, served = COMBINED, {COMBINED, *HALVES}
         elif len(served) > 1:
-            rule = _MUTABLE
+            rule = MUTABLE
             kinds = " and ".join(sorted(map(str, served)))
             self.warnings.append(f"{place} is {kinds} at once, so it needs a mutable descriptor")
         else:
@@ -232,7 +211,9 @@ class Pipeline:
         return rule, kept
 
     def _agreeing(self, place: str, uses: list[_Use]) -> list[_Use]:
-        uses, block = _without_fillers(uses), SharedBlock()
+        arguments = without_fillers([use.argument for use in uses])
+        uses = [use._replace(argument=own) for use, own in zip(uses, arguments, strict=True)]
+        block = SharedBlock()
         kept: list[_Use] = []
         for use in uses:
             shape, found = use.argument.shape, []
@@ -298,30 +279,6 @@ def _used_first(uses: list[_Use]) -> list[_Use]:
     return used + [use._replace(must_agree=not used) for use in unused]
 
 
-def _without_fillers(uses: list[_Use]) -> list[_Use]:
-    """A stage may skip another's members with one that it never reads, and names as padding."""
-    fillers = [set(filter(_FILLER.search, use.argument.unused_members or ())) for use in uses]
-    if not any(fillers):
-        return uses
-    others = SharedBlock()
-    for use, names in zip(uses, fillers, strict=True):
-        if isinstance(shape := use.argument.shape, Struct):
-            others.add(use.shader, _without(shape, names))
-    found = []
-    for use, names in zip(uses, fillers, strict=True):
-        if isinstance(shape := use.argument.shape, Struct):
-            covering = {
-                m.name for m in shape.members if m.name in names and others.holds_part_of(m)
-            }
-            use = use._replace(argument=replace(use.argument, shape=_without(shape, covering)))
-        found.append(use)
-    return found
-
-
-def _without(block: Struct, names: Container[str | None]) -> Struct:
-    return replace(block, members=tuple(m for m in block.members if m.name not in names))
-
-
 def _flags(uses: Iterable[_Use]) -> int:
     flags = 0
     for use in uses:
@@ -347,9 +304,8 @@ def _contrast(first: _Use, second: _Use) -> str:
 
 def _described(use: _Use) -> str:
     argument = use.argument
-    count = "" if argument.count is None else f"[{argument.count or ''}]"
     facts = (argument.rule, argument.shape.name if argument.shape else None, argument.image_format)
-    return f"{use.shader} has {argument.name}{count} ({', '.join(filter(None, facts))})"
+    return f"{use.shader} has {declarator(argument)} ({', '.join(filter(None, facts))})"
 
 
 def _merged(uses: list[_Use]) -> Argument:

@@ -2,17 +2,19 @@
 
 import re
 from bisect import bisect_right, insort
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..runtime import Argument
 from ..runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct, Vector, target_of
 from ..runtime.packing.blocks import fitted, is_open_ended, used_bytes
 
 _NO_END = 1 << 64
 _NUMBERED = re.compile(r"\bm\d+\b")
 """A stripped module's members have only these names, which say nothing."""
+_FILLER = re.compile("^_|pad|unused|reserved|dummy|filler", re.IGNORECASE)
 
 
 class _Field(NamedTuple):
@@ -74,6 +76,29 @@ class SharedBlock:
             if known.offset < field.end and field.offset < known.end:
                 return known
         return None
+
+
+def without_fillers(arguments: list[Argument]) -> list[Argument]:
+    """A stage may skip another's members with one that it never reads, and names as padding."""
+    fillers = [set(filter(_FILLER.search, each.unused_members or ())) for each in arguments]
+    if not any(fillers):
+        return arguments
+    real = SharedBlock()
+    for argument, names in zip(arguments, fillers, strict=True):
+        if isinstance(argument.shape, Struct):
+            real.add("", _without(argument.shape, names))
+    found = []
+    for argument, names in zip(arguments, fillers, strict=True):
+        shape = argument.shape
+        if isinstance(shape, Struct):
+            covering = {m.name for m in shape.members if m.name in names and real.holds_part_of(m)}
+            argument = replace(argument, shape=_without(shape, covering))
+        found.append(argument)
+    return found
+
+
+def _without(block: Struct, names: Container[str | None]) -> Struct:
+    return replace(block, members=tuple(m for m in block.members if m.name not in names))
 
 
 def merged_block(blocks: Sequence[Struct]) -> Struct:

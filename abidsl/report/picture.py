@@ -15,9 +15,8 @@ MAX_KERNELS = 16
 """Drawn in one picture. The rest are counted in a note."""
 _MAX_REFUSALS = 4
 
-_HANDLE = Group("image, sampler, pipe or queue", 3)
 _GROUPS = {
-    Kind.VALUE: Group("value", 1),
+    Kind.VALUE: shaders.VALUE,
     Kind.BUFFER: Group("buffer", 0),
     Kind.LOCAL_BUFFER: Group("local buffer", 5),
     Kind.IMPLICIT: Group("implicit", 2),
@@ -57,7 +56,7 @@ def _kernel_map(kernel: Kernel, target: str) -> ByteMap:
 
 
 def _spans(argument: Argument) -> Iterator[Span]:
-    group = _GROUPS.get(argument.kind, _HANDLE)
+    group = _GROUPS.get(argument.kind, shaders.HANDLE)
     for piece in argument.pieces:
         yield Span(f"{argument.name}+{piece.source_offset}", piece.offset, piece.size, group)
     if not argument.pieces:

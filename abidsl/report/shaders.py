@@ -1,4 +1,4 @@
-"""A shader's table and picture: each binding, and the inside of each block."""
+"""What the table, the picture and the JSON say of a shader."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..display.byte_map import ByteMap, Group, Span
+from ..kernels.descriptors import declarator
 from ..runtime import Argument, InBuffer, Kernel
 from ..runtime.model.shapes import Array, Scalar, Shape, Struct
 from ..runtime.model.stages import Stage
@@ -14,9 +15,9 @@ from .members import MAX_LISTED
 
 HEADINGS = ("offset", "size", "name", "type", "where")
 
-_MEMBER = Group("value", 1)
+VALUE = Group("value", 1)
 _LATER = Group("further elements", 6)
-_HANDLE = Group("image, sampler, pipe or queue", 3)
+HANDLE = Group("image, sampler, pipe or queue", 3)
 
 
 class _Part(NamedTuple):
@@ -32,10 +33,8 @@ class _Part(NamedTuple):
 
 
 def shader_keys(kernel: Kernel) -> dict[str, object]:
-    """Those of its layout JSON. loading/saved_shader.py reads them back."""
-    if kernel.stage is None:
-        return {}
-    keys: dict[str, object] = {"stage": kernel.stage}
+    """Those of its layout JSON, beyond the plain ones."""
+    keys: dict[str, object] = {}
     if kernel.size and kernel.push_range:
         keys["push_range"] = list(kernel.push_range)
     if kernel.specialized is not None:
@@ -61,7 +60,7 @@ def rows(kernel: Kernel) -> Iterator[tuple[str, ...]]:
         if argument.shape and is_open_ended(argument.shape):
             size += "+"
         where = _where(argument) + _given(kernel, argument)
-        yield str(start or ""), size, _name(argument), _type(argument), where
+        yield str(start or ""), size, declarator(argument), _type(argument), where
         for part in _listed(argument.shape, start):
             size = "-" if part.size is None else str(part.size)
             yield str(part.offset), size, f"  {part.path or '(padding)'}", part.type, ""
@@ -71,24 +70,26 @@ def maps(kernel: Kernel, title: str) -> Iterator[ByteMap]:
     """One for each block, after one that lists all else."""
     others = [a for a in kernel.arguments if not isinstance(a.shape, Struct)]
     spans = [
-        Span(_name(a), None, a.size or 0, _MEMBER if a.size else _HANDLE, _summary(a))
+        Span(declarator(a), None, a.size or 0, VALUE if a.size else HANDLE, _summary(a))
         for a in others
     ]
     yield ByteMap(title, 0, spans, "not in a block")
     for argument in kernel.arguments:
         if isinstance(argument.shape, Struct):
             spans = list(_spans(_listed(argument.shape, _start(argument))))
-            yield ByteMap(f"{_name(argument)}: {_summary(argument)}", argument.shape.size, spans)
+            yield ByteMap(
+                f"{declarator(argument)}: {_summary(argument)}", argument.shape.size, spans
+            )
 
 
 def _spans(parts: list[_Part]) -> Iterator[Span]:
     """An array of run-time length is drawn with two elements."""
     for path, offset, size, type, stride, is_opened in parts:
         if path and not is_opened and size is not None:
-            yield Span(path, offset, size, _MEMBER, type)
+            yield Span(path, offset, size, VALUE, type)
         elif path:
             if not is_opened:
-                yield Span(f"{path}[0]", offset, stride, _MEMBER, type)
+                yield Span(f"{path}[0]", offset, stride, VALUE, type)
             rest = stride if size is None else size - stride
             if rest > 0:
                 yield Span(f"{path}[1] and on", offset + stride, rest, _LATER, type)
@@ -110,10 +111,6 @@ def _given(kernel: Kernel, argument: Argument) -> str:
 
 def _number(value: object) -> str:
     return str(value).lower()
-
-
-def _name(argument: Argument) -> str:
-    return argument.name + ("" if argument.count is None else f"[{argument.count or ''}]")
 
 
 def _type(argument: Argument) -> str:

@@ -6,7 +6,8 @@ import struct
 import pytest
 
 import abidsl
-from abidsl.kernels.pipeline import _DESCRIPTOR_TYPES, Pipeline
+from abidsl.kernels.descriptors import DESCRIPTOR_TYPES
+from abidsl.kernels.pipeline import Pipeline
 from tests.compare.commands import command
 from tests.spirv.compilers import glslang, slang
 
@@ -43,7 +44,7 @@ def verify(folder, *codes, flags=()):
 
 def test_descriptor_types_are_vulkans():
     vulkan = pytest.importorskip("vulkan")
-    for rule, number in _DESCRIPTOR_TYPES.items():
+    for rule, number in DESCRIPTOR_TYPES.items():
         stem = f"VK_DESCRIPTOR_TYPE_{rule.upper().replace('-', '_')}"
         known = {getattr(vulkan, stem + end, None) for end in ("", "_KHR", "_QCOM")}
         assert number in known or rule in (

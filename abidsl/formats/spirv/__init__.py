@@ -1,1 +1,1 @@
-"""SPIR-V: OpenCL's kernels, and Vulkan's compute shaders."""
+"""SPIR-V: OpenCL's kernels, and Vulkan's shaders."""

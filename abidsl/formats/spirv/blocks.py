@@ -11,7 +11,7 @@ from ...runtime.model.shapes import Array, Encoding, Link, Member, Scalar, Shape
 from ...runtime.packing.blocks import fitted, is_open_ended, used_bytes
 from .constants import Constants
 from .grammar import Decoration, Op, Storage
-from .parsing import Parsed, Unknown, check_depth, corrupt
+from .parsing import Parsed, Unknown, check_depth, corrupt, name_cost
 
 # Types go by their GLSL names. Each scalar has its own, and a prefix for `vec` and `mat`.
 _SCALARS: dict[tuple[int, ...], tuple[Scalar, str]] = {
@@ -82,8 +82,8 @@ class Blocks:
             shape, fields, varying = self._build(id, matrices, depth + 1)
             if shape.size > MAX_TYPE_BYTES:
                 raise self._constants.too_large(bool(varying))
-            self._built[id, matrices] = Built(shape, fields + len(shape.name) // 64, varying)
-            self._module.spend(1 + len(shape.name) // 64)
+            self._built[id, matrices] = Built(shape, fields + name_cost(shape.name), varying)
+            self._module.spend(1 + name_cost(shape.name))
         return self._built[id, matrices]
 
     def _build(self, id: int, matrices: _Matrices, depth: int) -> Built:
@@ -186,7 +186,7 @@ class Blocks:
             built = self.built(type, matrices, depth)
             members.append(Member(own, decorations[Decoration.OFFSET], built.shape))
             varying.append(built.varying)
-            total += built.fields + len(own) // 64
+            total += built.fields + name_cost(own)
             module.spend(built.fields)
         arrays = tuple(dict.fromkeys(array for each in varying for array in each))[:_MOST_NAMED]
         is_wrapper = module.generator == _SLANG and name.startswith(("_Array_", "_MatrixStorage_"))
@@ -223,10 +223,10 @@ def _matrix(column: Vector, columns: int, stride: int | None, is_row_major: bool
 
 def _unwrapped(name: str, inner: Shape) -> Shape:
     """Slang stores some matrices as arrays of vectors, and calls SPIR-V's rows columns."""
-    is_vectors = isinstance(inner, Array) and isinstance(inner.element, Vector) and inner.count
-    if not (name.startswith("_MatrixStorage_") and is_vectors):
+    if not name.startswith("_MatrixStorage_") or not isinstance(inner, Array):
         return inner
-    assert isinstance(inner, Array) and isinstance(inner.element, Vector) and inner.count
+    if not isinstance(inner.element, Vector) or not inner.count:
+        return inner
     vector, count = inner.element, inner.count
     if "_ColMajor" not in name:
         return _matrix(vector, count, inner.stride, False)

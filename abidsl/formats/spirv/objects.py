@@ -48,9 +48,8 @@ def object_of(
         return Object("accelerationStructureEXT", "accelerationStructureEXT")
     if op == Op.TENSOR:
         rank = "".join(f", {constants.typed(id)}" for id in operands[1:2])
-        return Object(
-            "tensorARM", f"tensorARM<{blocks.scalar(operands[0]).name}{rank}>", True, True
-        )
+        name = f"tensorARM<{blocks.scalar(operands[0]).name}{rank}>"
+        return Object("tensorARM", name, has_data=True, is_writable=True)
     is_combined = op == Op.SAMPLED_IMAGE
     if is_combined:
         op, operands, _ = module.definition(operands[0])
@@ -67,7 +66,7 @@ def _image(operands: Sequence[int], prefix: str, is_combined: bool) -> Object:
     dimension, depth, is_arrayed, is_multisampled, sampled, format = operands[1:7]
     samples = "MS" if is_multisampled else ""
     if dimension == _SUBPASS_DATA:
-        return Object(f"subpassInput{samples}", f"{prefix}subpassInput{samples}", True)
+        return Object(f"subpassInput{samples}", f"{prefix}subpassInput{samples}", has_data=True)
     if dimension not in _DIMENSIONS:
         raise Unknown(f"Vulkan has no descriptor for an image of dimensionality {dimension}")
     is_storage = sampled == 2
@@ -79,4 +78,6 @@ def _image(operands: Sequence[int], prefix: str, is_combined: bool) -> Object:
         family = "texture"
     family += _DIMENSIONS[dimension] + samples + ("Array" if is_arrayed else "")
     name = prefix + family + ("Shadow" if depth == 1 else "")
-    return Object(family, name, True, is_storage, _FORMATS.get(format) if is_storage else None)
+    if not is_storage:
+        return Object(family, name, has_data=True)
+    return Object(family, name, has_data=True, is_writable=True, format=_FORMATS.get(format))

@@ -6,7 +6,7 @@ from ...runtime import DataLayout, Error, Function, Parameter, Refusal
 from ...runtime.model import types
 from .constants import Constants
 from .grammar import Decoration, Op, Storage
-from .parsing import EntryPoint, Parsed, TooLarge, check_depth
+from .parsing import EntryPoint, Parsed, TooLarge, check_depth, name_cost
 
 SPACES: dict[int, str] = {
     Storage.FUNCTION: "private",
@@ -65,7 +65,7 @@ class OpenCL:
             raise Error("it is passed by value, through a pointer that has no type")
         stored, fields = self._type(operands[1] if attributes & _BY_VALUE else type)
         name = self._module.names.get(id, "")
-        self._module.spend(fields + len(name) // 64)
+        self._module.spend(fields + name_cost(name))
         align = decorations.get(Decoration.ALIGNMENT)
         if Decoration.ALIGNMENT_ID in decorations:
             align = self._constants.number(decorations[Decoration.ALIGNMENT_ID]).bits

@@ -245,6 +245,11 @@ class TooLarge(Error):
     """It stops the whole module, where another error refuses one kernel."""
 
 
+def name_cost(name: str) -> int:
+    """The steps that a name adds to a field, since a long one is written out with each use."""
+    return len(name) // 64
+
+
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise Error(f"a type is nested deeper than the limit of {MAX_DEPTH}")

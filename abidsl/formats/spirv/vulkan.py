@@ -14,7 +14,7 @@ from .constants import BadLength, Constants
 from .grammar import BuiltIn, Decoration, Op, Storage
 from .kernels import stage_of
 from .objects import object_of
-from .parsing import EntryPoint, Parsed, TooLarge, Unknown, check_depth
+from .parsing import EntryPoint, Parsed, TooLarge, Unknown, check_depth, name_cost
 from .shared_memory import SharedMemory
 
 _BLOCKS = (Storage.UNIFORM, Storage.STORAGE_BUFFER)
@@ -36,7 +36,7 @@ class Resource(NamedTuple):
 
     argument: Argument
     storage: int | None
-    """None for a specialisation constant."""
+    """None for a specialisation constant, or for a variable that cannot be bound."""
     family: str = ""
     """Of an object's type."""
     unknown: str = ""
@@ -150,9 +150,10 @@ class Vulkan:
         module, decorations = self._module, self._module.decorations(id)
         name = module.names.get(id, "")
         if heap := _HEAPS.get(decorations.get(Decoration.BUILT_IN, 0)):
-            shape = Scalar(heap[1], 0, Encoding.BYTES)
-            argument = _argument(name or heap[0], Binding(), shape=shape, size=0)
-            return Resource(argument, storage, heap[1])
+            usual_name, family = heap
+            shape = Scalar(family, 0, Encoding.BYTES)
+            argument = _argument(name or usual_name, Binding(), shape=shape, size=0)
+            return Resource(argument, storage, family)
 
         location: Binding | InBuffer
         if storage == Storage.PUSH_CONSTANT:
@@ -164,7 +165,8 @@ class Vulkan:
         elif storage == Storage.SHADER_RECORD_BUFFER:
             location, fallback = Binding(), "record"
         else:
-            return Resource(_argument(name or "unbound", Binding()), 0, unknown="it has no binding")
+            argument = _argument(name or "unbound", Binding())
+            return Resource(argument, None, unknown="it has no binding")
 
         found = Resource(_argument(name or fallback, location), storage)
         try:
@@ -209,9 +211,11 @@ class Vulkan:
             raise Error("it is not a block, or an array of blocks")
         return self._blocks.built(type)
 
-    def _block(self, resource: Resource, built: Built, type: int, variable: int) -> Resource:
+    def _block(
+        self, resource: Resource, built: Built, type: int, variable: int | None = None
+    ) -> Resource:
         members = [(type, n) for n in range(len(self._module.definition(type).operands))]
-        self._fields += built.fields + len(resource.argument.name) // 64
+        self._fields += built.fields + name_cost(resource.argument.name)
         self._module.spend(len(members))
         access = Access.READ_ONLY
         if resource.storage in (Storage.STORAGE_BUFFER, Storage.PHYSICAL_STORAGE_BUFFER):
@@ -219,7 +223,7 @@ class Vulkan:
         resource = resource._replace(varying=resource.varying + built.varying)
         return _changed(resource, shape=built.shape, size=built.shape.size, access=access)
 
-    def _access(self, variable: int, members: list[tuple[int, int]]) -> Access:
+    def _access(self, variable: int | None, members: list[tuple[int, int]]) -> Access:
         """Some compilers mark the variable, and some mark each member."""
         marks = self._module.decorations
         for decoration, access in (
@@ -227,13 +231,13 @@ class Vulkan:
             (Decoration.NON_READABLE, Access.WRITE_ONLY),
         ):
             on_members = members and all(decoration in marks(member) for member in members)
-            if on_members or decoration in marks(variable):
+            if on_members or (variable is not None and decoration in marks(variable)):
                 return access
         return Access.READ_WRITE
 
     def _object(self, resource: Resource, type: int, variable: int) -> Resource:
         found = object_of(self._module, self._constants, self._blocks, variable, type)
-        self._fields += len(resource.argument.name) // 64
+        self._fields += name_cost(resource.argument.name)
         access = None
         if found.has_data:
             access = self._access(variable, []) if found.is_writable else Access.READ_ONLY
@@ -295,7 +299,7 @@ class Vulkan:
                     _argument(self._blocks.name(type) or "addressed", Binding()), storage
                 )
                 try:
-                    resources.append(self._block(found, self._blocks.addressed(pointer), type, 0))
+                    resources.append(self._block(found, self._blocks.addressed(pointer), type))
                 except Unknown as error:
                     resources.append(found._replace(unknown=str(error)))
         return resources
@@ -333,7 +337,7 @@ class Vulkan:
             constant_id=number,
             default=value if value is not None and math.isfinite(value) else None,
         )
-        self._fields += len(argument.name) // 64
+        self._fields += name_cost(argument.name)
         return Resource(argument, None)
 
 
