@@ -78,7 +78,12 @@ class Pipeline:
     """
 
     def __init__(self, kernels: Mapping[str, Kernel] | Iterable[Kernel]) -> None:
-        self.kernels = dict(kernels) if isinstance(kernels, Mapping) else _labelled(list(kernels))
+        given = list(kernels.values() if isinstance(kernels, Mapping) else kernels)
+        for each in given:
+            if not isinstance(each, Kernel):
+                what = type(each).__name__
+                raise Error(f'a pipeline takes kernels, such as module["main"], and no {what}')
+        self.kernels = dict(kernels) if isinstance(kernels, Mapping) else _labelled(given)
         self.disagreements: list[Disagreement] = []
         self.warnings: list[str] = []
         self._arguments: list[Argument] = []
@@ -213,7 +218,7 @@ class Pipeline:
     def _agreeing(self, place: str, uses: list[_Use]) -> list[_Use]:
         arguments = without_fillers([use.argument for use in uses])
         uses = [use._replace(argument=own) for use, own in zip(uses, arguments, strict=True)]
-        block = SharedBlock()
+        block = SharedBlock(names_may_repeat=place == _PUSH_CONSTANTS)
         kept: list[_Use] = []
         for use in uses:
             shape, found = use.argument.shape, []

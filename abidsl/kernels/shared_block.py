@@ -31,6 +31,9 @@ class _Field(NamedTuple):
 
     def __str__(self) -> str:
         stride = self.shape.stride if isinstance(self.shape, Array | Scalar) else None
+        if isinstance(self.shape, Array) and self.shape.is_matrix:
+            column = self.shape.element  # A row-major matrix has its stride inside each column.
+            stride = column.stride if isinstance(column, Array) else stride
         step = f", stride {stride}" if stride else ""
         return f"{self.shader} has {self.path} ({self.shape.name}{step}) at {self.offset}"
 
@@ -42,10 +45,12 @@ class Conflict(NamedTuple):
 
 
 class SharedBlock:
-    def __init__(self) -> None:
+    def __init__(self, names_may_repeat: bool = False) -> None:
+        """In push constants, each stage may have a member of one name in its own range."""
+        self._names_may_repeat = names_may_repeat
         self._fields: list[_Field] = []
         """By offset, with no overlap."""
-        self._offsets: dict[str, int] = {}
+        self._named: dict[str, _Field] = {}
 
     def conflicts(self, shader: str, block: Struct) -> Iterator[Conflict]:
         """With the declarations that were added before."""
@@ -54,18 +59,20 @@ class SharedBlock:
         for field in fields:
             known = self._overlapping(field)
             if known is None:
-                continue
-            if pair := _difference(known, field):
+                namesake = self._named.get(field.path)
+                if namesake and not self._names_may_repeat and not _NUMBERED.search(field.path):
+                    yield Conflict(field.offset, f"{namesake}, but {field}")
+            elif pair := _difference(known, field):
                 yield Conflict(max(known.offset, field.offset), f"{pair[0]}, but {pair[1]}")
             elif _are_named_differently(known.path, field.path):
-                is_swapped = field.path in self._offsets or known.path in paths
+                is_swapped = field.path in self._named or known.path in paths
                 yield Conflict(field.offset, f"{known}, but {field}", not is_swapped)
 
     def add(self, shader: str, block: Struct) -> None:
         for field in _fields(block, "", 0, shader):
             if self._overlapping(field) is None:
                 insort(self._fields, field, key=lambda each: each.offset)
-                self._offsets.setdefault(field.path, field.offset)
+                self._named.setdefault(field.path, field)
 
     def holds_part_of(self, member: Member) -> bool:
         return self._overlapping(_Field("", member.offset, member.shape)) is not None

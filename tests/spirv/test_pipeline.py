@@ -111,7 +111,7 @@ def test_a_shared_block_has_the_members_of_every_stage():
             "float b, a;",
             "byte 0: a.spv has a (float) at 0, but b.spv has b (float) at 0",
         ),
-        ("mat4 a;", "layout(row_major) mat4 a;", "b.spv has a (row_major mat4"),
+        ("mat4 a;", "layout(row_major) mat4 a;", "b.spv has a (row_major mat4, stride 16)"),
         ("vec4 a[2];", "vec4 a[3];", "b.spv has a (vec4[3], stride 16) at 0"),
     ],
 )
@@ -178,6 +178,16 @@ def test_padding_that_is_never_read_may_stand_for_anything(tmp_path, qualifier, 
     assert verify(tmp_path, *codes).status == status
     if not status:
         assert [member.name for member in pipeline(*codes).block("u").arguments] == ["turn", "a"]
+
+
+def test_a_member_that_moved_in_a_buffer(tmp_path):
+    done = verify(tmp_path, *blocks(UNIFORM, "vec4 a;", "layout(offset = 16) vec4 a;"))
+    assert (done.status, "b.spv has a (vec4) at 16" in done.out) == (1, True)
+
+
+def test_a_module_is_no_stage():
+    with pytest.raises(abidsl.Error, match="a pipeline takes kernels"):
+        Pipeline([abidsl.load(stage("vert", "", ""))])
 
 
 def test_other_names_are_a_warning(tmp_path):
