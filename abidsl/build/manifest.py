@@ -87,7 +87,7 @@ class Manifest:
     def _shipped_specs(self) -> Path:
         """A checkout's own specs are the shipped ones there, even if another abidsl is running."""
         root = self.folder.resolve().parent
-        return root / "specs" if (root / "abidsl" / "__main__.py").is_file() else locations.SPECS
+        return root / "specs" if locations.is_checkout(root) else locations.SPECS
 
 
 def digest(data: bytes) -> str:

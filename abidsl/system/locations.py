@@ -19,6 +19,11 @@ MANIFEST = _DATA / "generated" / ".abidsl-manifest.json"
 _searched: list[tuple[Path, ...]] = []
 
 
+def is_checkout(root: Path) -> bool:
+    """Whether it is a checkout of abidsl, although another installation may be running."""
+    return (root / "abidsl" / "__main__.py").is_file()
+
+
 def own_folders() -> tuple[Path, ...]:
     """The folders of a user's specs, best first."""
     if _searched:
