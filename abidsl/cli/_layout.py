@@ -15,9 +15,9 @@ from ._shaders import specialized
 def show(options: argparse.Namespace) -> int:
     names = None if options.kernel is None else [options.kernel]
     module = specialized(chosen_slots(options.file, options, names), options)
-    shown = module = typed_module(module) if options.typed else module
-    if options.svg or not options.json:
-        shown = typed_where_known(module)
+    if options.typed:
+        module = typed_module(module)
+    shown = typed_where_known(module) if options.svg or not options.json else module
     if options.svg:
         write_output(options.svg, module_svg(shown).encode())
     if options.svg != "-":

@@ -154,8 +154,10 @@ def _implicit_facts(
     is_placed = all(a.offset is not None or a.pieces or a.bound for a in theirs.parameters)
     for name in listed | found:
         if name in scope.runtime_only and name not in found:
-            other = overlapped(listed[name], theirs.arguments)
-            seen = f"taken by {other.name}" if other else "free" if is_placed else None
+            if other := overlapped(listed[name], theirs.arguments):
+                seen: Value = f"taken by {other.name}"
+            else:
+                seen = "free" if is_placed else None
             yield name, "runtime-only field", "free", seen
         elif name in listed or found[name].is_used is not False:
             spec = _slot(listed[name]) if name in listed else "absent"

@@ -89,7 +89,9 @@ class Toolchain:
         with tempfile.TemporaryDirectory(prefix="abidsl-") as folder:
             source, cubin = Path(folder, "kernels.ptx"), Path(folder, "kernels.cubin")
             source.write_bytes(ptx.removeprefix(b"\xef\xbb\xbf"))
-            options = ["-O0", f"-arch={cpu}", *["-c"] * relocatable]
+            options = ["-O0", f"-arch={cpu}"]
+            if relocatable:
+                options.append("-c")
             run_tool("ptxas", [self.ptxas, *options, str(source), "-o", str(cubin)])
             if not cubin.exists():
                 raise Error(f"{self.ptxas} wrote no cubin; is it ptxas?")
@@ -163,4 +165,5 @@ def run_tool(
         raise Rejection(f"{role}: {(complaint[1] or complaint[2])[:400]}")
     how = f"signal {-done.returncode}" if done.returncode < 0 else f"status {done.returncode}"
     last = said.strip().rpartition("\n")[2][:400] if done.returncode > 0 else ""
-    raise Rejection(f"{role} stopped with {how}{': ' * bool(last)}{last}")
+    stopped = f"{role} stopped with {how}"
+    raise Rejection(f"{stopped}: {last}" if last else stopped)

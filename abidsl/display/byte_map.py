@@ -118,8 +118,10 @@ class _Canvas:
                 if (first, last) != widest:
                     labels = name and f"({name})", ""
                 self._cell(first % _ROW_BYTES, min(last - first, _ROW_BYTES), sharing, *labels)
-                self.top += _ROW * (last % _ROW_BYTES == 0)
-        self.top += _ROW * (edges[-1] % _ROW_BYTES != 0)
+                if last % _ROW_BYTES == 0:
+                    self.top += _ROW
+        if edges[-1] % _ROW_BYTES:
+            self.top += _ROW
 
     def _cell(self, column: int, width: int, spans: Sequence[Span], name: str, more: str) -> None:
         left, room = _GUTTER + column * _BYTE, width * _BYTE - 6
@@ -129,15 +131,17 @@ class _Canvas:
             self._groups.add(spans[0].group)
             self._has_conditional |= is_conditional
             hint = "; ".join(f"{span.name} {span.detail}"[:_LONGEST_HINT] for span in spans[:4])
+            style = "cell maybe" if is_conditional else "cell"
             self.elements.append(
-                f'{box} class="cell{" maybe" * is_conditional}" fill="{_fill(spans[0].group)}">'
+                f'{box} class="{style}" fill="{_fill(spans[0].group)}">'
                 f"<title>{escape(printable(hint.strip()))}</title></rect>"
             )
         else:
             self.elements.insert(0, f'{box} class="padding"/>')  # Under its neighbours' edges.
         name = _fit(name, room)
         self._text(left + 4, name, "")
-        room -= int((_columns(name) + 2 * bool(name)) * _LETTER)
+        if name:
+            room -= int((_columns(name) + 2) * _LETTER)
         if room >= min(len(more), 12) * _LETTER:
             self._text(left + width * _BYTE - 4, _fit(more, room), "faint end")
 
@@ -158,7 +162,8 @@ class _Canvas:
             )
             self._text(left + 17, name, "faint")
             left += int(len(name) * _LETTER) + 32
-        self.top += _LINE * bool(keys)
+        if keys:
+            self.top += _LINE
 
 
 def _is_placed(span: Span) -> bool:
@@ -184,13 +189,16 @@ def _row_label(start: int, end: int) -> str:
 def _details(spans: Sequence[Span], size: int) -> str:
     """The size is told where the picture does not show it to scale."""
     is_to_scale = size <= _ROW_BYTES and all(map(_is_placed, spans))
-    words = [] if is_to_scale else [f"{size} byte{'s' * (size != 1)}"]
+    unit = "byte" if size == 1 else "bytes"
+    words = [] if is_to_scale else [f"{size} {unit}"]
     words += dict.fromkeys(span.detail for span in spans) if spans else ["padding"]
     return ", ".join(filter(None, words))
 
 
 def _columns(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in text)
 
 
 def _fit(text: str, room: float) -> str:

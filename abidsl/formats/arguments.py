@@ -70,10 +70,10 @@ def naming(kernel: str) -> Iterator[None]:
 def check_slots(arguments: Iterable[Argument], buffer_size: int) -> None:
     """No compiler gives one byte to two arguments, or leaves a declared one out of the buffer."""
     slots = [
-        (offset, slot.size, argument)
+        (slot.offset, slot.size, argument)
         for argument in arguments
         for slot in argument.pieces or (argument,)
-        if (offset := slot.offset) is not None and slot.size is not None
+        if slot.offset is not None and slot.size is not None
     ]
     end = 0
     for offset, size, argument in sorted(slots, key=lambda slot: slot[0]):

@@ -29,7 +29,7 @@ class Variable:
     @cached_property
     def shape(self) -> Shape | None:
         """Its type in the source, if the file has that."""
-        found = [shape for find in self.shape_finders if (shape := find())]
+        found = list(filter(None, (find() for find in self.shape_finders)))
         if any(shape != found[0] for shape in found):
             raise Error(
                 f"variable '{self.name}' has different types in two modules; choose with --module"

@@ -72,7 +72,10 @@ def _parameters(text: str, position: int) -> tuple[list[list[str]], int]:
     depth = 0
     for found in words:
         tokens.append(found[0])
-        depth += (found[0] == "(") - (found[0] == ")")
+        if found[0] == "(":
+            depth += 1
+        elif found[0] == ")":
+            depth -= 1
         if not depth:
             return split(tokens, 0)[0], found.end()
     return [], len(text)

@@ -123,12 +123,13 @@ class _KernelReader:
             uses_dynamic_local=self._local.is_dynamic(kernel),
             static_local_size=self._local.static_size(kernel, [p.type for p in parameters]),
             launch_bounds={name: marked[name] for name in self._bounds if name in marked},
-            metadata={
-                bound.metadata: numbers
-                for bound in self._target.launch_bounds
-                if bound.metadata and (numbers := self._numbers(kernel, bound.metadata))
-            },
+            metadata=self._bounds_in_metadata(kernel),
         )
+
+    def _bounds_in_metadata(self, kernel: PrintedFunction) -> dict[str, tuple[int, ...]]:
+        keys = [bound.metadata for bound in self._target.launch_bounds if bound.metadata]
+        found = {key: self._numbers(kernel, key) for key in keys}
+        return {key: numbers for key, numbers in found.items() if numbers}
 
     def _numbers(self, kernel: PrintedFunction, key: str) -> tuple[int, ...]:
         """What the kernel's metadata holds under this key, unless some of it is not a number."""

@@ -83,7 +83,8 @@ class TypeReader:
         element = self.read(cursor, depth + 1)
         cursor.expect(">")
         if scalable or isinstance(element, Opaque):
-            return Opaque(f"<{'vscale x ' * scalable}{count} x {element}>")
+            scale = "vscale x " if scalable else ""
+            return Opaque(f"<{scale}{count} x {element}>")
         if not isinstance(element, Integer | Float | Pointer):
             raise Error("a vector holds only integers, floats or pointers")
         return Vector(element, count)

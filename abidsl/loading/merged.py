@@ -167,7 +167,8 @@ def _slots(kernel: Kernel) -> tuple[object, ...]:
 
 def _agreed_prototype(finders: Sequence[tuple[int, _Finder]], kernel: Layout) -> Prototype | None:
     """Static kernels of two source files can share a name and a layout, but not their types."""
-    found = [(index, prototype) for index, find in finders if (prototype := find(kernel))]
+    answers = ((index, find(kernel)) for index, find in finders)
+    found = [(index, prototype) for index, prototype in answers if prototype]
     best = [pair for pair in found if pair[1].is_laid_out] or found
     if not best:
         return None

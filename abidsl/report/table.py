@@ -115,7 +115,8 @@ def _rows(kernel: Kernel) -> Iterator[_Row]:
 
 def _member_rows(argument: Argument) -> Iterator[_Row]:
     """Where the argument has no offset, theirs count from its start."""
-    start, sign, end = argument.offset or 0, "+" * (argument.offset is None), 0
+    start, end = argument.offset or 0, 0
+    sign = "+" if argument.offset is None else ""
 
     def row(offset: int, size: int, name: str, type: str = "") -> _Row:
         name, type = _shorten(name, _LONGEST_NAME), _shorten(type, _LONGEST_NAME)

@@ -91,7 +91,8 @@ def _merge_rules(parent: Node | None, child: Node, report: Report) -> Node:
         if neighbour in rules and neighbour != name:
             if name in rules:
                 order.remove(name)
-            order.insert(order.index(neighbour) + (side == "after"), name)
+            position = order.index(neighbour)
+            order.insert(position + 1 if side == "after" else position, name)
         elif side or GAP in rules or (inherits and name not in rules):
             if GAP not in rules and not any(v.broken for v in rule.entries.values()):
                 _report_unplaced(rule, side, order, report)

@@ -69,7 +69,7 @@ class Loader:
         """What could be built of the given specs. The report tells whether it can be trusted."""
         for source in self._sources.given:
             self._load_with_ancestors(source)
-        built = [found for source in self._sources.given if (found := self._built[source])]
+        built = list(filter(None, (self._built[source] for source in self._sources.given)))
         check_spec_names(built, self._report)
         return sorted(built, key=lambda found: found.spec.name)
 

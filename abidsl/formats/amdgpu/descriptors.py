@@ -52,11 +52,14 @@ def describe(elf: Elf, symbol: ElfSymbol | None, entry: Entry) -> Description:
         ".private_segment_fixed_size": private,
         ".wavefront_size": wavefront,
     }
-    warnings = tuple(
-        f"{kernel}: the note's {key} is {noted}, but the descriptor's is {value}, which is used"
-        for key, value in stated.items()
-        if (noted := entry.optional_number(key)) not in (None, value)
-    )
+    warnings = []
+    for key, value in stated.items():
+        noted = entry.optional_number(key)
+        if noted not in (None, value):
+            warnings.append(
+                f"{kernel}: the note's {key} is {noted}, but the descriptor's is {value},"
+                " which is used"
+            )
     dispatch = Dispatch(
         descriptor_symbol=symbol.name,
         private_segment_size=private,
@@ -65,4 +68,4 @@ def describe(elf: Elf, symbol: ElfSymbol | None, entry: Entry) -> Description:
         preloaded_dwords=preload & 0x7F,
         first_preloaded_dword=preload >> 7 if preload else None,
     )
-    return Description(size, local, dispatch, warnings)
+    return Description(size, local, dispatch, tuple(warnings))

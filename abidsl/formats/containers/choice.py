@@ -80,11 +80,10 @@ def _names(built: Iterable[str]) -> str:
 
 def _loaded(group: list[Member], cpu: str) -> list[Member]:
     """What no driver loads is chosen last, so that reading it says why it has no layout."""
-    ranks = {
-        member: (member.part.kind not in _UNLOADABLE, found)
-        for member in group
-        if (found := fit_of(member, cpu))
-    }
+    ranks = {}
+    for member in group:
+        if found := fit_of(member, cpu):
+            ranks[member] = member.part.kind not in _UNLOADABLE, found
     best = max(ranks.values(), default=None)
     return [member for member, rank in ranks.items() if rank == best]
 

@@ -166,7 +166,8 @@ def _excerpt(message: str) -> str:
 
 def _shorten(line: str) -> str:
     line = line.strip()
-    return printable(line[:_SHOWN_COLUMNS]) + "..." * (len(line) > _SHOWN_COLUMNS)
+    shown = printable(line[:_SHOWN_COLUMNS])
+    return f"{shown}..." if len(line) > _SHOWN_COLUMNS else shown
 
 
 _AMD_TRIPLE = re.compile(r'^target triple = "amdg', re.MULTILINE)

@@ -48,8 +48,9 @@ def _bits(literal: re.Match[str], exponent_bits: int, fraction_bits: int) -> int
     if payload >= quiet or (literal["signalling"] and not payload):
         return None
     fraction = payload if literal["word"] == "inf" or literal["signalling"] else quiet | payload
-    top = (literal["sign"] == "-") << exponent_bits | (1 << exponent_bits) - 1
-    return top << fraction_bits | fraction
+    sign = 1 if literal["sign"] == "-" else 0
+    exponent = (1 << exponent_bits) - 1
+    return (sign << (exponent_bits + fraction_bits)) | (exponent << fraction_bits) | fraction
 
 
 def _spelling(bits: int, type: str) -> str:

@@ -190,8 +190,12 @@ def _is_managed(tokens: Tokens) -> bool:
         if not tokens.next:
             raise tokens.unexpected("')'")
         token = tokens.take()
-        depth += (token == "(") - (token == ")")
-        managed |= token == ".managed"
+        if token == "(":
+            depth += 1
+        elif token == ")":
+            depth -= 1
+        elif token == ".managed":
+            managed = True
     return managed
 
 

@@ -149,7 +149,7 @@ def _fault(parameter: Declaration) -> str | None:
         return "a vector parameter"
     if 0 in parameter.lengths:
         return "an array of no length"
-    if len(parameter.lengths) > (parameter.type in WIDTHS):
+    if len(parameter.lengths) > 1 or (parameter.lengths and parameter.type in _REFERENCES):
         return "an array of arrays or of references"
     for align in (parameter.align, parameter.pointee_align):
         if align is not None and align.bit_count() != 1:

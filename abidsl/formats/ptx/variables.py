@@ -77,10 +77,12 @@ def _initialiser(
     tokens = Tokens(unit.text, variable.initialiser)
     depth = rows = 0
     while True:
-        rows += depth == 1
+        if depth == 1:
+            rows += 1
         while tokens.accept("{"):
             depth += 1
-            rows += depth == 1 and tokens.next != "}"
+            if depth == 1 and tokens.next != "}":
+                rows += 1
         if tokens.next != "}":
             value = _value(tokens, len(data), width)
             if isinstance(value, Relocation):
@@ -140,11 +142,12 @@ def _float(tokens: Tokens, negative: bool, width: int) -> int:
         double = struct.pack(">d", float(tokens.take()))
     else:
         raise tokens.unexpected("a number or an address")
+    sign = 1 if negative else 0
     if width != 4:
-        return int.from_bytes(double) ^ negative << 63
+        return int.from_bytes(double) ^ (sign << 63)
     (value,) = struct.unpack(">d", double)
     try:
         single = struct.pack(">f", value)
     except OverflowError:
         single = struct.pack(">f", math.copysign(math.inf, value))
-    return int.from_bytes(single) ^ negative << 31
+    return int.from_bytes(single) ^ (sign << 31)

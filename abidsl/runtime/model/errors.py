@@ -47,4 +47,5 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def listed(names: Sequence[str], most: int = 16) -> str:
-    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
+    shown = ", ".join(names[:most])
+    return f"{shown}, ..." if len(names) > most else shown

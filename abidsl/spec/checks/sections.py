@@ -41,7 +41,8 @@ def _completeness(found: Findings) -> None:
     if records := root.entries.get("records"):
         needs += [(r.key, r, ("size", "align", "fields")) for r in records.entries.values()]
     for name, node, keys in needs:
-        absent = [k for k in keys if not (child := node.find(k)) or child.value in ([], {})]
+        children = {key: node.find(key) for key in keys}
+        absent = [key for key, child in children.items() if not child or child.value in ([], {})]
         if absent:
             message = f"missing `{'` and `'.join(absent)}`, which only an abstract spec may lack"
             found.add(Code.MISSING_KEY, message, name)
@@ -90,11 +91,12 @@ def _annotations(found: Findings) -> None:
     if with_key and found.complete and not found.built.root.find("annotations", "metadata"):
         message = "an annotation's `key` needs `annotations.metadata`"
         found.add(Code.MISSING_KEY, message, found.node(with_key, "key"))
-    forms = [
-        *((("key", k + n), a) for a in annotations.keys for k in a.key for n in a.lanes or ("",)),
-        *((("attribute", a.attribute), a) for a in annotations.keys if a.attribute),
-        *((("calling_convention", c), a) for a in annotations.keys if (c := a.calling_convention)),
-    ]
+    forms = []
+    for annotation in annotations.keys:
+        for spelling in annotation.key:
+            forms += [(("key", spelling + lane), annotation) for lane in annotation.lanes or ("",)]
+    for key in ("attribute", "calling_convention"):
+        forms += [((key, getattr(a, key)), a) for a in annotations.keys if getattr(a, key)]
     for (key, word), first, second in repeats(forms):
         message = f"the annotations '{first.name}' and '{second.name}' both read {quote(word)}"
         found.add(Code.DUPLICATE_NAME, message, found.node(second, key), found.node(first, key))
