@@ -3,7 +3,7 @@ name: runtimes
 extends: spir64
 placement:
   appends_local_variables: true
-  # ^28 error[conflicting-keys]: `appends_local_variables` needs `offsets: indirect`
+  # ^28 error[conflicting-keys]: `appends_local_variables` needs `offsets: fixed` or `indirect`
   slots:
     - {name: gone, before: handle, when: {dead: true}, then: {dropped: true}}
     # ^43 error[conflicting-keys]: IR does not tell `dead`, so `placement` needs `offsets: stated`
