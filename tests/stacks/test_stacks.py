@@ -72,6 +72,7 @@ def test_vortex_takes_a_local_variable_as_one_more_block(tmp_path):
     assert (kernel.explicit[-1].name, kernel.explicit[-1].pointee_size) == ("k.own", 6)
     expected = struct.pack("<b3xII3iIII", 7, 34, 0, 1, 2, 3, 0x1000, 20, 28)
     assert kernel.pack(*VALUES, abidsl.Local(6)) == expected
+    assert kernel.pack(*VALUES, abidsl.Local(0)) == expected
 
 
 def test_pocls_pass_reads_each_argument_where_the_spec_puts_it(signatures, tmp_path):
