@@ -36,8 +36,8 @@ _HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 def apply_layer(module: Module, target: Target) -> Module:
     """Kernels that the module builds late stay that way."""
     spec = catalog.spec_of(target)
-    generation = spec and _generation(spec, target, module.target)
-    if not spec or not generation:
+    generation = _generation(spec, target, module.target) if spec else 0
+    if spec is None or generation == 0:
         raise Error(
             f"it was laid out for {module.target}, not {target.name}; leave the target out, or give"
             f" a spec that extends {module.target}"
@@ -49,22 +49,22 @@ def apply_layer(module: Module, target: Target) -> Module:
     return result if isinstance(module.kernels, Deferred) else result.built()
 
 
-def _generation(spec: Spec, layer: Target, built: str) -> int | None:
-    """How many of the spec's files are laid over the target that a file was built for."""
+def _generation(spec: Spec, layer: Target, built: str) -> int:
+    """How many of the spec's files are laid over the target that a file was built for, if any."""
     names = spec.lineage
     if built in names:
         return names.index(built)
     shipped = catalog.names()
     base = next((name for name in names if name in shipped), None)
     if not base or built not in shipped:
-        return None
+        return 0
     # Two versions of a target may differ in nothing that a layer sees.
     generation, ours, theirs = names.index(base), catalog.target(base), catalog.target(built)
     is_front_end = spec.versions is not None and spec.versions.writes_files
     has_only_rules = is_front_end and catalog.are_alike(layer, ours)
     if catalog.are_alike(ours, theirs) or (has_only_rules and ours.triple == theirs.triple):
         return generation
-    return None
+    return 0
 
 
 class _Layer:
@@ -128,8 +128,9 @@ class _Layer:
             outcomes = [self._outcome(slot, passed, context, at) for passed in readings]
             # The file is said to be this spec's, so a reading that the spec refuses is not the one.
             taken = list(dict.fromkeys(o for o in outcomes if isinstance(o, Argument)))
-            if refusal := not taken and next((o for o in outcomes if isinstance(o, Refusal)), None):
-                raise refusal
+            refusals = [outcome for outcome in outcomes if isinstance(outcome, Refusal)]
+            if refusals and not taken:
+                raise refusals[0]
             if len(taken) == 1:
                 decided[id(slot)] = taken[0]
             elif taken:
@@ -189,13 +190,8 @@ class _Layer:
         appended = {a.name: a for a in kernel.arguments if a.index is None and not a.rule}
         end = max([self._base.header.size, *(_span(a).stop for a in declared)])
         start = self._base.header.size + round_up(end - self._base.header.size, block.align)
-        size, room = kernel.size or 0, (kernel.size or 0) - start
-        if self._base.implicit.size:
-            # A kernel may have no block, or a part of one.
-            room = max(room, block.size) if room >= self._base.implicit.size else room
-        else:
-            has_block = target.has_block is None or target.has_block(context)
-            room = block.size if has_block or self._may_have_block else 0
+        size = kernel.size or 0
+        room = self._block_size(size - start, context)
         if room <= 0 or kernel.size is None:
             return kernel
         wanted = block_fields(target, context, room)
@@ -218,6 +214,16 @@ class _Layer:
             align=kernel.align and max(kernel.align, block.align),
             buffer_align=kernel.buffer_align and max(kernel.buffer_align, block.align),
         )
+
+    def _block_size(self, in_file: int, context: Context) -> int:
+        """The bytes of a kernel's implicit block, given those that the file has for it."""
+        target, plain_size = self._target, self._base.implicit.size
+        if not plain_size:  # The whole block is the layer's.
+            has_block = target.has_block is None or target.has_block(context)
+            return target.implicit.size if has_block or self._may_have_block else 0
+        if in_file < plain_size:  # The kernel has no block, or a part of one.
+            return in_file
+        return max(in_file, target.implicit.size)
 
     def _may_have(self, field: str, has_room: bool) -> bool:
         """Filling a field that a kernel never reads is harmless, and leaving one out is not."""

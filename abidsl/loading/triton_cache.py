@@ -16,6 +16,7 @@ from ..runtime import Argument, Error, Kernel, Kind, Target
 from ..runtime.model import sources
 from ..runtime.model.arguments import changed
 from ..runtime.model.shapes import Encoding, Scalar
+from ..runtime.packing.launches import in_three
 from ..system.files import STDIN, read_input
 from ..targets import catalog
 from . import compiled, versions
@@ -52,7 +53,7 @@ def _beside(path: Path, suffixes: Sequence[str], holding: str) -> Path:
 
 def _launched_as(kernel: Kernel, facts: Metadata) -> Kernel:
     group = (facts.group_size, 1, 1)
-    is_other = kernel.group.required and (*kernel.group.required, 1, 1)[:3] != group
+    is_other = kernel.group.required and tuple(in_three(kernel.group.required, 1)) != group
     if is_other or facts.group_size > (kernel.group.most or facts.group_size):
         raise Error(f"its groups of {facts.group_size} threads do not suit the binary beside it")
     bounds = {"required_threads": group} | (

@@ -114,7 +114,8 @@ def _shape(parameter: str) -> Scalar | None:
     else:
         raise Error(f"the parameter '{name:.80}' has the type {type:.80}, which is not known")
     if bits := _RANGE.search(parameter):
-        shape = replace(shape, reach=(1 << int(bits[1]) - 1) - 1)
+        largest_signed = 2 ** (int(bits[1]) - 1) - 1
+        shape = replace(shape, reach=largest_signed)
     divisibility = _DIVISIBILITY.search(parameter)
     if divisibility and int(divisibility[1]) > 1:
         shape = replace(shape, multiple_of=int(divisibility[1]))
