@@ -16,6 +16,7 @@ from ..runtime.model.data_layout import round_up
 from ..runtime.placement.classification import classify, deciding_rule, field_argument
 from ..runtime.placement.offsets import block_fields, family_name
 from ..runtime.placement.rules import Context, Passed
+from ..runtime.source_types.slots import HANDLES
 from ..spec.conditions import Condition, Key, tests_in
 from ..spec.model import Entry, Spec
 from ..targets import catalog
@@ -30,7 +31,6 @@ _IMPLICIT = (
     *("name", "index", "kind", "rule", "address_space", "pointee_align", "is_declared"),
     *_FILLING,
 )
-_HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 
 
 def apply_layer(module: Module, target: Target) -> Module:
@@ -148,7 +148,7 @@ class _Layer:
         if rule is None:
             return slot
         # The file has a handle's kind, but not what an earlier rule would have told it by.
-        if slot.kind in _HANDLES and slot.kind in self._kinds_before[rule.name]:
+        if slot.kind in HANDLES and slot.kind in self._kinds_before[rule.name]:
             return slot
         if doubtful := self._first_open_rule(rule.name, bool(passed.parameter.name)):
             reason = f"the rule '{doubtful}' tests what this file does not tell; give its IR"
