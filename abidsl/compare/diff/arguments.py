@@ -137,6 +137,9 @@ def _pair(a: Argument, old: Kernel, b: Argument, new: Kernel) -> Iterator[Findin
     if a.kind is not b.kind and Kind.UNKNOWN not in (a.kind, b.kind):
         yield Code.KIND_CHANGED, was(a.kind, b.kind, subject="its kind")
         return
+    if a.rule and b.rule and a.source is not b.source:  # Only a spec says what such a slot holds.
+        held = ("size" if each.source is Source.BLOCK_SIZE else "offset" for each in (a, b))
+        yield Code.KIND_CHANGED, "its slot held its block's {}, now its {}".format(*held)
     for fact, code in _FACTS.items():
         yield from _known(code, getattr(a, fact), getattr(b, fact), fact.replace("_", " "))
     if isinstance(a.shape, Scalar) and isinstance(b.shape, Scalar):
@@ -187,9 +190,7 @@ def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[Finding]:
     if stays:
         code = Code.ALIGNMENT_STILL_MET if is_placed else Code.ALIGNMENT_CHANGED
         yield from _known(code, a.align, b.align, "alignment")
-    raised = (b.pointee_align or 0) > (a.pointee_align or 0)
-    code = Code.POINTEE_ALIGNMENT_RAISED if raised else Code.ALIGNMENT_STILL_MET
-    yield from _known(code, a.pointee_align, b.pointee_align, "block's alignment")
+    yield from _block_alignment(a, b)
 
 
 def _known(code: Code, old: object, new: object, subject: str) -> Iterator[Finding]:
@@ -221,8 +222,24 @@ def _implicit(
             yield Change(
                 Code.IMPLICIT_CHANGED, name, was(_filling(before), _filling(after), subject="it")
             )
+        else:
+            yield from (Change(code, name, text) for code, text in _block(before, after))
     for name, after in left.items():
         yield Change(Code.IMPLICIT_ADDED, name, f"it is new: {_filling(after)}")
+
+
+def _block(old: Argument, new: Argument) -> Iterator[Finding]:
+    """The memory that a launcher allots for a local variable whose address it passes."""
+    grew = (new.pointee_size or 0) > (old.pointee_size or 0)
+    code = Code.IMPLICIT_CHANGED if grew else Code.RESOURCES_CHANGED
+    yield from _known(code, old.pointee_size, new.pointee_size, "block's size")
+    yield from _block_alignment(old, new)
+
+
+def _block_alignment(old: Argument, new: Argument) -> Iterator[Finding]:
+    raised = (new.pointee_align or 0) > (old.pointee_align or 0)
+    code = Code.POINTEE_ALIGNMENT_RAISED if raised else Code.ALIGNMENT_STILL_MET
+    return _known(code, old.pointee_align, new.pointee_align, "block's alignment")
 
 
 def _later_names(name: str, renames: Mapping[str, str]) -> Iterator[str]:
@@ -233,7 +250,9 @@ def _later_names(name: str, renames: Mapping[str, str]) -> Iterator[str]:
 
 
 def _filling(argument: Argument) -> str:
+    at = "" if argument.offset is None else f" at {argument.offset}"
+    if argument.formula:
+        return f"{argument.size} bytes{at} ({argument.formula})"
     source = argument.constant if argument.source is Source.CONSTANT else argument.source
     lane = f"[{argument.lane}]" if argument.lane and source is not Source.SUPPLIED else ""
-    at = "" if argument.offset is None else f" at {argument.offset}"
     return f"{argument.size} bytes{at} ({source}{lane})"

@@ -317,3 +317,46 @@ def test_case_43_changes_what_its_grid_counts(load, form):
     ]
     wider = load(form(text.replace("cluster 2", "cluster 4")))
     assert codes(load(text), wider) == {"limit-tightened"}
+
+
+def test_another_formula_for_an_implicit_argument_is_a_break(tmp_path):
+    def build(multiple):
+        spec = tmp_path / f"padded{multiple}.yaml"
+        value = f"{{round_up: [global_size_x, {multiple}]}}"
+        spec.write_text(
+            f"abidsl: 1\nname: {spec.stem}\nextends: spir64\nplacement: {{offsets: fixed}}\n"
+            f"trailing_arguments:\n  padded: {{type: u32, value: {value}}}\n"
+        )
+        return abidsl.load(spir("i32 %n").encode(), spec)
+
+    assert not compare_builds(build(32), build(32)).changes
+    (change,) = compare_builds(build(32), build(64)).changes
+    assert (change.code.word, change.place) == ("implicit-changed", "padded")
+    assert "round_up(global_size_x, 64)" in change.message
+
+
+def test_a_larger_local_variable_is_a_break_where_the_launcher_allots_it():
+    def build(count):
+        text = f"""target triple = "x86_64-unknown-linux-gnu"
+            @k.tile = internal addrspace(3) global [{count} x i32] undef
+            define spir_kernel void @k(i32 %n) {{ store i32 %n, ptr addrspace(3) @k.tile
+              ret void }}"""
+        return abidsl.load(text.encode(), "pocl-cpu")
+
+    (change,) = compare_builds(build(16), build(64)).changes
+    assert (change.code.word, change.place) == ("implicit-changed", "k.tile")
+    assert change.message == "its block's size was 64, now 256"
+    assert not compare_builds(build(64), build(16)).breaks
+
+
+def test_a_slot_that_holds_its_blocks_size_in_place_of_its_offset_is_a_break(tmp_path):
+    spec = tmp_path / "sized.yaml"
+    spec.write_text(
+        "abidsl: 1\nname: sized\nextends: spir64\narguments:\n"
+        "  - name: sized\n    before: local-pointer\n    when: {name: tile}\n"
+        "    then: {kind: local_buffer, value: block_size}\n"
+    )
+    text = spir("ptr addrspace(3) %tile").encode()
+    (change,) = compare_builds(abidsl.load(text, "spir64"), abidsl.load(text, spec)).changes
+    assert change.code.word == "kind-changed"
+    assert change.message == "its slot held its block's offset, now its size"
