@@ -18,8 +18,8 @@ from ..runtime.packing.slots import is_bound_apart
 from ..runtime.packing.type_shapes import shape_of
 from ..runtime.source_types.pointees import reachable
 from .backend import BindOptions
-from .bound import Bound, Number, Rows, RowType, Subject, Value
-from .bound_names import stems
+from .bound import LOCAL_SIZES, Bound, Number, Rows, RowType, Subject, Value
+from .bound_names import stems, type_name
 from .scope import Scope
 
 _DESCRIPTOR = RowType(
@@ -31,14 +31,18 @@ _PUSH_RANGE = RowType(
     "push_range", "It is laid out as VkPushConstantRange.", ("stages", "offset", "size")
 )
 _MAP_ENTRY = RowType(
-    "map_entry", "It is laid out as VkSpecializationMapEntry.", ("id", "offset", "size"), True
+    "map_entry",
+    "It is laid out as VkSpecializationMapEntry.",
+    ("id", "offset", "size"),
+    has_wide_end=True,
 )
+_SHADER_RECORD = "shader-record"
+"""The rule of the target that such an argument gets."""
 _LAUNCH_FACTS = (
     *("dynamic_local_size", "cooperative", "overlaps_previous"),
     *("global_scratch_size", "global_scratch_align"),
     *("profile_scratch_size", "profile_scratch_align"),
 )
-_LONGEST_TYPE_NAME = 80
 
 
 def subjects(kernels: Sequence[Kernel], options: BindOptions, longest: int) -> list[Subject]:
@@ -105,8 +109,11 @@ def _pipeline(stem: str, pipeline: Pipeline) -> list[Subject]:
     merged, scope = pipeline.merged, Scope(lambda _: False, [stem])
     title = f"What the stages share: {', '.join(pipeline.kernels)}."
     shared = Subject(stem, title, None, merged.data_layout, is_typed=True)
-    descriptors = [descriptor[:-1] for descriptor in pipeline.descriptors]
-    ranges = [each[:-1] for each in pipeline.push_ranges]
+    descriptors = [
+        (each.set, each.binding, each.descriptor_type, each.count, each.stages)
+        for each in pipeline.descriptors
+    ]
+    ranges = [(each.stages, each.offset, each.size) for each in pipeline.push_ranges]
     shared.tables += [Rows("descriptors", _DESCRIPTOR, descriptors)]
     shared.tables += [Rows("push_ranges", _PUSH_RANGE, ranges)]
     _add_parts(shared, merged, merged.arguments, "the pipeline", scope)
@@ -121,16 +128,12 @@ def _pipeline(stem: str, pipeline: Pipeline) -> list[Subject]:
         word = kernel.stage if uses[kernel.stage] == 1 else PurePath(label).name.replace(".spv", "")
         own_stem, title = scope.claim(f"{stem}_{word}"), f"Stage {label}."
         stage = Subject(own_stem, title, kernel.entry_point, kernel.data_layout, is_typed=True)
-        own = [a for a in kernel.arguments if a.constant_id is not None or _is_shader_record(a)]
+        own = [a for a in kernel.arguments if a.constant_id is not None or a.rule == _SHADER_RECORD]
         _add_stage(stage, kernel)
         _add_parts(stage, kernel, own, label, scope)
         _add_pointees(stage, own, scope)
         made.append(stage)
     return made
-
-
-def _is_shader_record(argument: Argument) -> bool:
-    return argument.address_space == "shader_record_buffer"
 
 
 def _add_stage(subject: Subject, kernel: Kernel) -> None:
@@ -190,7 +193,7 @@ def _add_pointees(subject: Subject, arguments: Sequence[Argument], scope: Scope)
     for shape in _pointees([argument.shape for argument in arguments if argument.shape]):
         if shape in listed:
             continue
-        name = shape.name[-_LONGEST_TYPE_NAME:] or "pointee"
+        name = type_name(shape) or "pointee"
         title = f"{shape.name or 'A type'}, which a pointer leads to."
         stem = scope.claim(f"{subject.stem}_{name}")
         if blocks.is_open_ended(shape):
@@ -198,7 +201,9 @@ def _add_pointees(subject: Subject, arguments: Sequence[Argument], scope: Scope)
             block = blocks.block_of(holder, holder.arguments[0])
             subject.buffers.append(Bound(stem, title, block, lower(block), name))
         elif shape.size:
-            subject.values.append(Value(stem, name, title, shape, subject.data_layout, True))
+            subject.values.append(
+                Value(stem, name, title, shape, subject.data_layout, is_pointee=True)
+            )
 
 
 def alone(value: Value) -> Bound:
@@ -251,5 +256,5 @@ def _plan(kernel: Kernel) -> Plan:
 
 def _left_to_caller(places: Sequence[Place]) -> Iterator[Place]:
     for place in places:
-        is_local = place.source in (Source.DYNAMIC_LOCAL_SIZE, Source.LOCAL_BLOCKS_SIZE)
+        is_local = place.source in LOCAL_SIZES
         yield replace(place, source=Source.SUPPLIED) if is_local else place

@@ -13,7 +13,7 @@ from ..runtime.model.shapes import Encoding, Scalar, Shape
 from ..runtime.packing.plan import Place, Plan
 
 _LONGEST_NOTE = 60
-_LOCAL_SIZES = (Source.DYNAMIC_LOCAL_SIZE, Source.LOCAL_BLOCKS_SIZE)
+LOCAL_SIZES = (Source.DYNAMIC_LOCAL_SIZE, Source.LOCAL_BLOCKS_SIZE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Bound:
     @property
     def from_launch(self) -> list[Place]:
         """The constants, and what is computed from the launch's sizes."""
-        others = (Source.SUPPLIED, *_LOCAL_SIZES)
+        others = (Source.SUPPLIED, *LOCAL_SIZES)
         return [place for place in self.plan.implicit if place.source not in others]
 
     @property
@@ -70,7 +70,7 @@ class Bound:
 
     @property
     def local_sizes(self) -> list[Place]:
-        return [place for place in self.plan.implicit if place.source in _LOCAL_SIZES]
+        return [place for place in self.plan.implicit if place.source in LOCAL_SIZES]
 
     @property
     def multiples(self) -> list[tuple[Place, int]]:

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ..kernels.names import demangle, qualified_name
+from ..runtime.model.shapes import Shape
 from .scope import identifier
 
+LONGEST_STEM = 160
+"""In C and Rust, whose identifiers add to it."""
 _LONGEST_READABLE = 80
 _READABLE = re.compile(r"[\w:]+(<[\w:, ]+>)?", re.ASCII)
 """An identifier keeps all of such a name. It would not tell `fill<int *>` from `fill<int>`."""
@@ -35,6 +38,11 @@ def _stem(name: str, demangles: bool, longest: int) -> tuple[str, bool]:
     text = qualified_name(name).replace("(anonymous namespace)::", "")
     is_whole = len(text) <= _LONGEST_READABLE and _READABLE.fullmatch(text) is not None
     return identifier(text[:_LONGEST_READABLE]), is_whole
+
+
+def type_name(shape: Shape) -> str:
+    """Empty if the source gives it none. The end of a long one says the most."""
+    return "" if shape.name.startswith("(") else shape.name[-_LONGEST_READABLE:]
 
 
 def symbol_bytes(name: str) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..display import columns
 from ..runtime import Kernel, Record, Source
+from ..runtime.model.errors import listed
 from ..runtime.model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector
 from ..runtime.packing.decoding import shape_mask, used_bits
 from ..runtime.packing.lowering import lower
@@ -18,6 +19,7 @@ from ..runtime.packing.record_packing import named_members
 
 _BYTES_PER_LINE = 16
 _MAX_RUNS_NAMED = 8
+_PRINTED_IN_HEX = 1 << 256
 
 
 class Span(NamedTuple):
@@ -115,8 +117,8 @@ def _capture(
             stray.append(Span(offset, size))
         offset += size
     if stray:
-        named = ", ".join(f"{at}+{size}" for at, size in stray[:_MAX_RUNS_NAMED])
-        warnings.append(f"non-zero padding at {named}{', ...' * (len(stray) > _MAX_RUNS_NAMED)}")
+        runs = [f"{at}+{size}" for at, size in stray]
+        warnings.append(f"non-zero padding at {listed(runs, _MAX_RUNS_NAMED)}")
     if len(data) > len(used):
         warnings.append(f"only the first {len(used)} of the {len(data)} bytes are decoded")
     return Capture(data[: len(used)], values, sorted(rows, key=lambda r: r[:2]), stray, warnings)
@@ -174,7 +176,7 @@ def _with_padding(rows: Sequence[_Row], data: bytes) -> Iterator[_Row]:
 
 
 def _number(value: int, is_address: bool) -> str:
-    return hex(value) if value >> 256 > 0 or (is_address and value > 0xFFFF) else str(value)
+    return hex(value) if value >= _PRINTED_IN_HEX or (is_address and value > 0xFFFF) else str(value)
 
 
 def _text(shape: Shape | None, value: object) -> str:
@@ -205,4 +207,4 @@ def _json(value: object) -> object:
         return f"{value.numerator:#x}p-{value.denominator.bit_length() - 1}"
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
-    return hex(value) if isinstance(value, int) and value >> 256 > 0 else value
+    return hex(value) if isinstance(value, int) and value >= _PRINTED_IN_HEX else value

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..runtime.model.errors import Error, did_you_mean, listed
 from ..runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
 from .model import Enumeration, Field, Record, Spec
 
@@ -52,14 +51,6 @@ def record_shapes(spec: Spec, roots: Sequence[Record] = ()) -> dict[str, Struct]
                 members += _members(field, _scalar(field, enums.get(field.enum or "")))
         shapes[record.name] = Struct(record.name, record.size, tuple(members), record.union)
     return shapes
-
-
-def record_shape(spec: Spec, name: str) -> Struct:
-    shapes = record_shapes(spec)
-    if name not in shapes:
-        hint = did_you_mean(name, shapes) or f"; it has {listed(list(shapes)) or 'none'}"
-        raise Error(f"{spec.name} has no record '{name}'{hint}")
-    return shapes[name]
 
 
 def _scalar(field: Field, enum: Enumeration | None) -> Scalar:

@@ -155,3 +155,17 @@ def test_a_broken_divisibility_is_refused(tmp_path):
 
     expected = [struct.pack("<Qi", 32, -16), b"", b""]
     assert in_all_languages(tmp_path, kernels, c, rust, python, "all") == expected
+
+
+def test_a_block_grows_to_hold_its_kernels_variable(tmp_path):
+    made = kernel_of(t.pointer(3), t.pointer(3))
+    first, second = (replace(a, pointee_align=1) for a in made.arguments)
+    kernels = [replace(made, arguments=(replace(first, pointee_size=24), second))]
+    c = """k_args a = {}, b; CHECK(k_args_set_local(&a, 5, 7, 0) == 31); SHOW(a);
+        size_t sizes[] = {5, 7}; void *values[] = {sizes, sizes + 1};
+        CHECK(abidsl_pack(all_find("k"), &b, 8, values, 2, NULL).dynamic_local_memory == 31);
+        CHECK(!memcmp(&a, &b, 8));"""
+    rust = """let mut a = k::Args::new();
+        assert_eq!(a.set_local([5, 7], 0).unwrap().total, 31); show(&a.to_bytes());"""
+    found = in_all_languages(tmp_path, kernels, c, rust, lambda m: [m.pack_k(5, 7)], "all")
+    assert found == [struct.pack("<2I", 0, 24)]

@@ -252,3 +252,12 @@ def test_what_a_shaders_addresses_lead_to(tmp_path):
 
     node, size = in_all_languages(tmp_path, kernels, c, rust, python)
     assert (node[:20], size) == (struct.pack("<QQi", 0, 8, 3), 8)
+
+
+def test_each_ray_stage_keeps_its_own_record():
+    source = """#extension GL_EXT_ray_tracing : require
+        layout(shaderRecordEXT) buffer Own { %s value; } own; void main() {}"""
+    shaders = {f"{type}.spv": glslang(source % type, stage="rmiss") for type in ("int", "float")}
+    header = bound("c", Pipeline({name: load(data)["main"] for name, data in shaders.items()}))
+    assert "struct pipeline_int_own {\n  int32_t value;" in header
+    assert "struct pipeline_float_own {\n  float value;" in header

@@ -1,6 +1,7 @@
 """Records hold the bytes that their offsets state, in every language and for every compiler."""
 
 import json
+import math
 import random
 import runpy
 from functools import cache
@@ -239,3 +240,28 @@ def test_names_that_the_generated_code_has_too(tmp_path, kind):
     module = runpy.run_path(str(snippet(tmp_path, spec, "python")))
     assert module["FILLED"].pack(module["Launch"]((1, 1), (1, 1))) == bytes([2])
     assert module["Record_"].CLASS == 12 if kind == "enums" else module["RECORD"].size == 13
+
+
+def test_python_packs_back_whatever_it_unpacked(tmp_path, seed=SEED):
+    """Unions then hold gaps that are not zero, NaNs with any payload, and bools past 1."""
+    spec, chance = cases("little", seed)[0], random.Random(seed)
+    overlay = {"real": {"type": "f32"}, "flag": {"type": "bool"}, "raw": {"type": "u32"}}
+    fields = {name: {"offset": 0, **field} for name, field in overlay.items()}
+    unions = {"overlay": {"union": True, "size": 4, "align": 4, "fields": fields}}
+    for name, record in spec["records"].items():
+        raw = {"offset": 0, "type": "u8", "length": record["size"]}
+        fields = {"raw": raw, "held": {"offset": 0, "record": name}}
+        size = {"size": record["size"], "align": record["align"]}
+        unions[f"over_{name}"] = {"union": True, **size, "fields": fields}
+    module = runpy.run_path(
+        str(snippet(tmp_path, spec | {"records": spec["records"] | unions}, "python"))
+    )
+    for records in (module["RECORDS"], catalog.target(tmp_path / "random.yaml").records):
+        for name in unions:
+            data = chance.randbytes(records[name].size)
+            assert records[name].pack(**records[name].unpack(data)) == data
+        signalling = bytes.fromhex("0200807f")
+        assert records["overlay"].pack(**records["overlay"].unpack(signalling)) == signalling
+        for contradiction in ({"real": math.nan, "raw": 1}, {"flag": True, "raw": 0}):
+            with pytest.raises((ValueError, Error), match=r"contradicts|disagree"):
+                records["overlay"].pack(**contradiction)

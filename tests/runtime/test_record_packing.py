@@ -82,7 +82,7 @@ def test_a_nested_record_takes_names_and_may_leave_fields_out():
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"doorbell": 1, "doorbell_words": (2, 0)}, "field 'doorbell_words': .* disagree"),
+        ({"doorbell": 1, "doorbell_words": (2, 0)}, r"'doorbell_words\[0\]': .* disagree"),
         ({"scratch": [{}, {"lenght": 1}]}, r"'scratch\[1\]': .* did you mean 'length'"),
         ({"scratch": [{}, {"length": -1}]}, r"'scratch\[1\].length': -1 is outside"),
         ({"scratch": [{}]}, "field 'scratch': takes 2 elements, not 1"),

@@ -12,6 +12,7 @@ from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..binding import subjects
 from ..bound import Bound, Subject, Value, row_types
+from ..bound_names import LONGEST_STEM
 from ..cpp.literals import comment, string
 from ..cpp.structs import Dialect, declaration, enum_text, struct_text, type_of
 from ..render import Templates
@@ -23,9 +24,10 @@ from .computations import Computations, operands
 from .overlays import overlaid
 from .table import table
 
-_LONGEST_STEM = 160
 _LONGEST_STRING = 1000  # Characters, of up to four bytes each. C promises 4,095 bytes.
-_DIALECT = Dialect(False, 2, comment, "ABIDSL_ASSERT({});", is_packed=True)
+_DIALECT = Dialect(
+    is_cpp=False, indent=2, comment=comment, assertion="ABIDSL_ASSERT({});", is_packed=True
+)
 
 
 class Assignment(NamedTuple):
@@ -44,6 +46,7 @@ class LocalBlock(NamedTuple):
     parameter: str
     align: int
     holds_size: bool
+    least_size: int
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Section:
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    bound = subjects(kernels, options, _LONGEST_STEM)
+    bound = subjects(kernels, options, LONGEST_STEM)
     file = Scope(_is_reserved_in_file)
     computations = Computations(file)
     sections = list(_sections(bound, file, computations))
@@ -227,6 +230,7 @@ def _functions(
             parameters.claim(f"{next(iter(members[place.key]), place.key)}_bytes"),
             place.block_align or 1,
             place.holds_size,
+            place.least_block_size,
         )
         for place in bound.local_blocks
     ]

@@ -25,7 +25,13 @@ def print_types(types: Types, naming: Naming) -> Printed:
     """The text needs `uint32_t` and its like, `bool`, `alignas`, `offsetof` and `static_assert`."""
     made = Definitions(types, naming, _enumerator, has_own_masks=False)
     assertion = 'static_assert({}, "");'
-    dialect = Dialect(False, 3, literals.comment, assertion, has_typedefs=naming.is_styled)
+    dialect = Dialect(
+        is_cpp=False,
+        indent=3,
+        comment=literals.comment,
+        assertion=assertion,
+        has_typedefs=naming.is_styled,
+    )
     text = declarations(made, dialect, {})
     if types.byte_order == "big":
         text += _packers(made, naming)

@@ -34,6 +34,7 @@ class Row(NamedTuple):
     number: int
     """The lane, the constant, the block's alignment or the value's divisor, by its source."""
     signed_bits: int = 0
+    least_size: int = 0
     function: str | None = None
     call: str = ""
 
@@ -76,7 +77,7 @@ def _entry(
         raise fault(kernel.name, "a table cannot hold it, since it has blocks or descriptors")
     plan = lower(kernel)
     if any(lacks_static_size(plan, place) for place in plan.explicit):
-        static_local_size(plan)
+        static_local_size(plan)  # It words the refusal.
     pieces = [
         (row, piece.offset, piece.size, piece.source_offset)
         for row, place in enumerate(plan.places)
@@ -100,7 +101,7 @@ def _row(place: Place, plan: Plan, stem: str, file: Scope, computations: Computa
     name, shape = string(place.name), place.shape
     if place.block_align:
         source = "block_size" if place.holds_size else "local_block"
-        return Row(name, source, place.size, place.block_align)
+        return Row(name, source, place.size, place.block_align, least_size=place.least_block_size)
     if place.formula:
         function = file.claim(f"{stem}_compute_{place.name}")
         call = computations.call(stem, place, "value")

@@ -19,7 +19,7 @@ _INT = range(-(1 << 31), 1 << 31)
 """C has no wider enumerators."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dialect:
     is_cpp: bool
     indent: int
@@ -33,7 +33,7 @@ class Dialect:
     """Whether a constant field has an initialiser, which makes its struct not trivial."""
 
 
-CPP = Dialect(True, 2, literals.comment, "static_assert({});")
+CPP = Dialect(is_cpp=True, indent=2, comment=literals.comment, assertion="static_assert({});")
 
 
 def print_types(
@@ -278,9 +278,7 @@ def _masks_text(definition: Definition, dialect: Dialect) -> str:
 
 
 def _number(value: int, is_bits: bool = False) -> str:
-    if value < 0:
-        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
-    return hex(value) if is_bits or value >> 16 else str(value)
+    return hex(value) if is_bits and value >= 0 else literals.literal(value)
 
 
 def _commented(line: _Line, dialect: Dialect, depth: int) -> str:

@@ -8,6 +8,7 @@ from ...runtime.packing.floats import FLOATS
 from ...runtime.packing.members import is_anonymous, is_named, parts
 from ...runtime.packing.pointees import describes_array, is_complex
 from ...runtime.packing.printing import is_plain
+from ..bound_names import type_name
 from ..scope import Scope
 from . import literals
 
@@ -55,7 +56,7 @@ class Annotations:
             return "Sequence[Any] | bytes"
         if (stem, shape) not in self._names:
             members = dict(self._members(shape, stem, shape.is_union))
-            own = holder if not shape.name or shape.name.startswith("(") else shape.name[-80:]
+            own = type_name(shape) or holder
             self._names[stem, shape] = self._file.claim(f"{stem}_{own}")
             self.structs.append(TypedStruct(self._names[stem, shape], members))
         return f"{self._names[stem, shape]} | Sequence[Any] | bytes"

@@ -86,9 +86,8 @@ def _buffers(subject: Subject, omissions: list[str]) -> Iterator[tuple[Bound, st
             continue
         try:
             yield alone(value), subject.stem
-        except (
-            Error
-        ) as error:  # It is past a limit of size, which must not cost the kernels theirs.
+        except Error as error:
+            # It is past a limit of size, which must not cost the kernels their functions.
             omissions.append(f"There is no pack_{value.stem}: {error}.")
 
 

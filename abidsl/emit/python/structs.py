@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...lower import tree
 from ...lower.fields import filling
 from ...lower.formulas import facts_of, function_of
-from ...runtime import Source
+from ...lower.launches import LEFT_TO_CALLER
 from ...runtime.model.formulas import Formula, launch_fact
 from ...runtime.model.launch import FORMULAS
 from ...runtime.model.shapes import Array, Scalar, Shape
@@ -26,7 +26,6 @@ from .printer import PythonPrinter
 _CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d", "bool": "?"}
 _CODES |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q", "char": "B"}
 _OWN_CLASSES = ("Any", "Launch", "Record", "RecordField")
-_LEFT_TO_CALLER = {Source.SUPPLIED, Source.LOCAL_BLOCKS_SIZE}
 
 
 class _Row(NamedTuple):
@@ -127,13 +126,14 @@ def print_types(types: Types, naming: Naming) -> Printed:
         for record in records.values()
     ]
     fields = [field for record in records.values() for field in record.fields]
-    sources = {field.value for field in fields if isinstance(field.value, str)} - _LEFT_TO_CALLER
+    sources = {field.value for field in fields if isinstance(field.value, str)} - {*LEFT_TO_CALLER}
     sources |= formulas.sources
     context = {
         "has_launch": bool(sources or formulas.texts),
         "functions": formulas.texts,
         "builtins": formulas.builtins,
         "tables": tables,
+        "byte_order": types.byte_order,
         "order": ">" if types.byte_order == "big" else "<",
         "sources": sources,
         "formulas": {s: f.replace("/", "//") for s, f in FORMULAS.items() if s in sources},
@@ -143,6 +143,8 @@ def print_types(types: Types, naming: Naming) -> Printed:
     text = _render("python/records.j2", context)
     includes = [*enums.includes, "import struct", "from dataclasses import dataclass"]
     includes += ["from math import prod", "from typing import Any"]
+    if context["has_bits"]:
+        includes.append("from operator import index")
     return Printed(f"{enums.text}\n\n{text}" if enums.text else text, includes)
 
 
@@ -180,7 +182,7 @@ def _options(field: model.Field, lane: int, formulas: _Formulas) -> Iterator[str
         yield f"constant={field.value}"
     elif isinstance(field.value, Formula):
         yield f"source={formulas.source(field, lane)}"
-    elif field.value not in _LEFT_TO_CALLER:
+    elif field.value not in LEFT_TO_CALLER:
         yield f'source="{field.value}"'
         if lane:
             yield f"lane={lane}"

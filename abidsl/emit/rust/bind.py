@@ -14,7 +14,7 @@ from ...runtime.packing.plan import Place
 from ..backend import BindOptions
 from ..binding import subjects
 from ..bound import Bound, Subject, Value, facts_read, row_types
-from ..bound_names import is_text, symbol_bytes
+from ..bound_names import LONGEST_STEM, is_text, symbol_bytes
 from ..naming import Naming
 from ..render import Templates
 from ..scope import Scope, identifier
@@ -24,7 +24,6 @@ from ..text import WIDTH, wrapped
 from . import literals, names, structs
 from .printer import RustPrinter
 
-_LONGEST_STEM = 160
 _SUPPORT = {"Any32", "Any64", "Launch", "LocalMemory", "Refusal", "Value"}
 _SUPPORT |= {"Descriptor", "MapEntry", "PushRange", "abidsl_any", "abidsl_bytes"}
 _WHOLE_LAUNCH = {
@@ -49,6 +48,7 @@ class LocalBlock(NamedTuple):
     fields: Sequence[Field]
     align: int
     holds_size: bool
+    least_size: int
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Module(NamedTuple):
 
 
 def write(kernels: Sequence[Kernel], options: BindOptions) -> str:
-    bound = subjects(kernels, options, _LONGEST_STEM)
+    bound = subjects(kernels, options, LONGEST_STEM)
     module_names = Scope(_is_reserved_module).claim_all(each.stem for each in bound)
     modules = [_module(subject) for subject in bound]
     views = [view for module in modules for view in module.views]
@@ -160,7 +160,13 @@ def _view(bound: Bound, tag: str, made: Structs) -> View:
         return [_assignment(n, place, made.fields_of(place)) for n, place in enumerate(places)]
 
     blocks = [
-        LocalBlock(place.name, made.fields_of(place), place.block_align or 1, place.holds_size)
+        LocalBlock(
+            place.name,
+            made.fields_of(place),
+            place.block_align or 1,
+            place.holds_size,
+            place.least_block_size,
+        )
         for place in bound.local_blocks
     ]
     multiples = [(f, divisor) for place, divisor in bound.multiples for f in made.fields_of(place)]
@@ -183,7 +189,9 @@ def _assignment(position: int, place: Place, fields: Sequence[Field]) -> Assignm
     if place.source is Source.CONSTANT:
         span = 1 << 8 * place.size
         least = -span // 2 if str(fields[0].type).startswith("i") else 0
-        return Assignment(fields, str((place.constant - least) % span + least), None, True)
+        return Assignment(
+            fields, str((place.constant - least) % span + least), None, is_constant=True
+        )
     value = ", ".join(
         _WHOLE_LAUNCH.get(source, f"launch.{source}[{lane}]") for source, lane in facts_read(place)
     )

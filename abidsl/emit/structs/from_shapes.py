@@ -17,6 +17,7 @@ from ...runtime.packing.members import (
 )
 from ...runtime.packing.plan import Place, in_order
 from ..bound import Bound, summary
+from ..bound_names import type_name
 from ..scope import Scope
 from .model import WORD_SIZES, Bits, Definition, Enumeration, Field, byte_array, padding, word
 
@@ -161,8 +162,8 @@ class Builder:
         return element if element.size == stride else byte_array(stride)
 
     def _tag(self, shape: Shape, wanted: str) -> str:
-        is_plain = shape.name and not shape.name.startswith("(")
-        return self._claim_tag(self._prefix + shape.name[-80:] if is_plain else wanted)
+        name = type_name(shape)
+        return self._claim_tag(self._prefix + name if name else wanted)
 
     def _enumeration(self, shape: Scalar, size: int, wanted: str) -> Enumeration:
         """nvcc leaves out the underlying type, so then only a negative value shows a sign."""

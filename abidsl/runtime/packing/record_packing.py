@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from math import isnan
+from typing import Any, NamedTuple
 
 from ..model.errors import Error, Unfit, did_you_mean
 from ..model.fields import BitField, Field
@@ -53,12 +54,18 @@ def pack(record: RecordLayout, launch: Launch | None, values: Mapping[str, objec
         if name not in known:
             hint = did_you_mean(name, sorted([*known, *(group[0] for group in groups)]))
             raise Error(f"record '{record.name}' has no field '{name}'{hint}")
+    made = _Bytes(record)
+    defaults = _defaults(record, launch, supplied, given)
     try:
-        return _struct_bytes(
-            record, record.shape, given, _defaults(record, launch, supplied, given)
-        )
+        for part in _struct_parts(record, record.shape, 0, "", defaults):
+            made.write(part)
+        made.forget_defaults()
+        # A NaN and a bool do not tell all their bits, so they give way to values that do.
+        for part in sorted(_struct_parts(record, record.shape, 0, "", given), key=_is_inexact):
+            made.write(part)
     except Unfit as error:
         raise Error(f"record '{record.name}', field '{error.path[1:]}': {error}") from None
+    return bytes(made.data)
 
 
 def _names(record: RecordLayout, struct: Struct) -> set[str]:
@@ -76,7 +83,11 @@ def _defaults(
     def fact(name: str) -> int:
         return from_launch(launch, *launch_fact(name))
 
-    defaults = dict(supplied)
+    defaults = {
+        name: supplied[name]
+        for name, _, _ in named_members(record, record.shape)
+        if name in supplied and name not in given
+    }
     for field in record.fields:
         has_all_bits = field.bits and all(name in given for name in bit_fields(field))
         if field.source is Source.SUPPLIED or field.name in given:
@@ -95,55 +106,111 @@ def _defaults(
     return defaults
 
 
+class _Part(NamedTuple):
+    """A value that is written in one piece."""
+
+    path: str
+    member: Member
+    """At its offset in the whole record."""
+    value: object
+    run: BitField | None = None
+
+
+def _struct_parts(
+    record: RecordLayout, struct: Struct, start: int, path: str, given: Mapping[str, object]
+) -> Iterator[_Part]:
+    """A field that is left out, or is None, has no part, and neither has a gap."""
+    for name, member, runs in named_members(record, struct, start):
+        if given.get(name) is not None:
+            yield from _parts(record, _Part(f"{path}.{name}", member, given[name]))
+        for key, run in runs.items():
+            if key in given:
+                yield _Part(f"{path}.{key}", member, given[key], run)
+
+
+def _parts(record: RecordLayout, whole: _Part) -> Iterator[_Part]:
+    path, member, value, _ = whole
+    shape = member.shape
+    is_listed = isinstance(shape, Array) and not isinstance(value, BYTES)
+    items = as_sequence(value) if is_listed else None
+    if isinstance(shape, Struct) and isinstance(value, Mapping):
+        known = _names(record, shape)
+        for name in value:
+            if name not in known:
+                hint = did_you_mean(str(name), sorted(known))
+                raise _unfit(path, f"'{shape.name}' has no field {name!r}{hint}")
+        yield from _struct_parts(record, shape, member.offset, path, value)
+    elif isinstance(shape, Array) and items is not None and len(items) == shape.count:
+        for position, item in enumerate(items):
+            element = Member(None, member.offset + position * shape.stride, shape.element)
+            yield from _parts(record, _Part(f"{path}[{position}]", element, item))
+    else:
+        yield whole
+
+
+def _unfit(path: str, problem: str) -> Unfit:
+    error = Unfit(problem)
+    error.path = path
+    return error
+
+
+def _is_inexact(part: _Part) -> bool:
+    shape = part.member.shape
+    is_bool = isinstance(shape, Scalar) and shape.encoding is Encoding.BOOL
+    return (is_bool and part.member.width is None) or _is_nan(part.value)
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and isnan(value)
+
+
 class _Bytes:
-    """A struct's. Values can share bits, in a union or in a word, as long as they agree."""
+    """A record's. Values can share bits, in a union or in a word, as long as they agree."""
 
-    def __init__(self, size: int) -> None:
-        self.data, self._given = bytearray(size), bytearray(size)
+    def __init__(self, record: RecordLayout) -> None:
+        self.data, self._written = bytearray(record.size), bytearray(record.size)
+        self._order = record.byte_order
 
-    def write(self, offset: int, value: bytes, mask: bytes, is_given: bool) -> None:
-        """A value that is given replaces a default."""
-        room = slice(offset, offset + len(mask))
-        old, new, used, given = (
+    def forget_defaults(self) -> None:
+        """What has been written so far may be replaced."""
+        self._written = bytearray(len(self.data))
+
+    def write(self, part: _Part) -> None:
+        if _is_inexact(part) and self._holds(part):
+            return
+        try:
+            value, mask = self._encoded(part)
+        except Unfit as error:
+            raise _unfit(part.path + error.path, str(error)) from None
+        room = slice(part.member.offset, part.member.offset + len(mask))
+        old, new, used, written = (
             int.from_bytes(each, "little")
-            for each in (self.data[room], value, mask, self._given[room])
+            for each in (self.data[room], value, mask, self._written[room])
         )
         changed = (old ^ new) & used
-        if is_given and changed & given:
-            raise Unfit("it shares bits with another value, and they disagree; give one of them")
-        if is_given:
-            self._given[room] = (given | used).to_bytes(len(mask), "little")
-        self.data[room] = (old ^ changed & ~given).to_bytes(len(mask), "little")
+        if changed & written:
+            problem = "it shares bits with another value, and they disagree; give one of them"
+            raise _unfit(part.path, problem)
+        self._written[room] = (written | used).to_bytes(len(mask), "little")
+        self.data[room] = (old ^ changed).to_bytes(len(mask), "little")
 
+    def _holds(self, part: _Part) -> bool:
+        """Whether other values have already made its bytes read as it."""
+        room = slice(part.member.offset, part.member.offset + part.member.shape.size)
+        found = shape_value(part.member.shape, bytes(self.data[room]), 0, self._order)
+        is_same = _is_nan(found) if _is_nan(part.value) else found == part.value
+        return all(self._written[room]) and is_same
 
-def _struct_bytes(
-    record: RecordLayout,
-    struct: Struct,
-    given: Mapping[str, object],
-    defaults: Mapping[str, object],
-) -> bytes:
-    made = _Bytes(struct.size)
-    for name, member, runs in named_members(record, struct):
-        key, value = name, given.get(name, defaults.get(name))
-        try:
-            if value is not None:
-                made.write(member.offset, *_member_bytes(record, member, value), name in given)
-            for key, bits in runs.items():
-                if key in given:
-                    run = _bits(_UNSIGNED, bits, member.shape.size, record.byte_order, given[key])
-                    made.write(member.offset, *run, is_given=True)
-        except Unfit as error:
-            error.path = f".{key}{error.path}"
-            raise
-    return bytes(made.data)
-
-
-def _member_bytes(record: RecordLayout, member: Member, value: object) -> tuple[bytes, bytes]:
-    """With the mask of the bits that it takes."""
-    shape = member.shape
-    if member.width is None or not isinstance(shape, Scalar):
-        return _encoded(record, shape, value), shape_mask(shape, record.byte_order)
-    return _bits(shape, BitField("", member.shift, member.width), span(member), "little", value)
+    def _encoded(self, part: _Part) -> tuple[bytes, bytes]:
+        """With the mask of the bits that it takes."""
+        _, member, value, run = part
+        shape, order = member.shape, self._order
+        if run:
+            return _bits(_UNSIGNED, run, shape.size, order, value)
+        if member.width is not None and isinstance(shape, Scalar):
+            own = BitField("", member.shift, member.width)
+            return _bits(shape, own, span(member), "little", value)
+        return encode(_as_address(shape, value), value, order), shape_mask(shape, order)
 
 
 def _bits(
@@ -154,30 +221,6 @@ def _bits(
     mask = (1 << run.width) - 1
     bits = int.from_bytes(encode(field, value, "little"), "little") & mask
     return (bits << run.shift).to_bytes(size, order), (mask << run.shift).to_bytes(size, order)
-
-
-def _encoded(record: RecordLayout, shape: Shape, value: object) -> bytes:
-    """A nested record that is given as a dict may leave fields out, which are then zero."""
-    if isinstance(shape, Struct) and isinstance(value, Mapping):
-        known = _names(record, shape)
-        for name in value:
-            if name not in known:
-                hint = did_you_mean(str(name), sorted(known))
-                raise Unfit(f"'{shape.name}' has no field {name!r}{hint}")
-        return _struct_bytes(record, shape, value, {})
-    if isinstance(shape, Array) and not isinstance(value, BYTES) and _holds_struct(shape):
-        items = as_sequence(value)
-        if items is not None and len(items) == shape.count:
-            return b"".join(_element(record, shape, *pair) for pair in enumerate(items))
-    return encode(_as_address(shape, value), value, record.byte_order)
-
-
-def _element(record: RecordLayout, array: Array, position: int, value: object) -> bytes:
-    try:
-        return _encoded(record, array.element, value)
-    except Unfit as error:
-        error.path = f"[{position}]{error.path}"
-        raise
 
 
 def _holds_struct(shape: Shape) -> bool:
