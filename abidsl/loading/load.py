@@ -13,6 +13,7 @@ from ..formats.llvm_process import read_module
 from ..formats.registry import naming
 from ..formats.source import Source, open_source, whole
 from ..formats.source_types.hosts import host_of
+from ..formats.span import Span
 from ..formats.triton.metadata import is_metadata
 from ..formats.zebin.devices import first_name
 from ..kernels.module import Module
@@ -68,7 +69,8 @@ def borrow_types(
         return module
     data, name = open_source(types)
     own_cpu = cpu or next((kernel.cpu for kernel in module.values()), None)
-    lender = read_kernels(types, target, own_cpu if is_container(data) else None, None)
+    lender_cpu = own_cpu if is_container(data) else None
+    lender = _read_opened(data, name, types, target, lender_cpu, None, iter, None)
     return with_types_from(module, lender, name)
 
 
@@ -104,7 +106,22 @@ def read_kernels(
     kernels without their source's types.
     """
     data, name = open_source(source)
-    named, plain_cpu = None if target is None else catalog.target(target), processor_name(cpu)
+    return _read_opened(data, name, source, target, cpu, index, progress, asked)
+
+
+def _read_opened(
+    data: Span,
+    name: str,
+    source: Source,
+    target: str | os.PathLike[str] | None,
+    cpu: str | None,
+    index: int | None,
+    progress: Progress,
+    asked: Sequence[str] | None,
+) -> Module:
+    """A pipe can be opened only once, so `source` serves only to find the files beside it."""
+    named = None if target is None else catalog.target(target)
+    plain_cpu = processor_name(cpu)
     with naming(name):
         named = versions.for_source(named, source)
     if not is_container(data):

@@ -137,3 +137,10 @@ def test_a_bundle_of_modules_is_named_as_one(tmp_path):
     tools.run("clang-22", *words, cwd=tmp_path)
     with pytest.raises(abidsl.Error, match="a bundle of 2 modules"):
         abidsl.load(tmp_path / "k.ll")
+
+
+def test_types_can_come_from_a_pipe():
+    """A pipe can be read only once, so a second reading would find it empty."""
+    words = "layout", SAXPY, "--types", "-"
+    done = tools.abidsl(*words, input=SAXPY.read_text(), check=False)
+    assert "<stdin>: it has debug information for none of these kernels" in done.stderr
