@@ -156,7 +156,8 @@ def shared_files(
         shared = request.placed(name, backend.shared_files(replace(job, extras=extras)))
         # A snippet needs none of them, and nor does a spec of records alone.
         has_rules = not job.sections and not all(spec.is_records_only for spec in specs)
-        if has_rules or not shared.keys().isdisjoint(earlier):
+        holds_whole_targets = request.flat or PurePosixPath(root) in folders
+        if has_rules or (holds_whole_targets and not shared.keys().isdisjoint(earlier)):
             files |= shared
         wanted.add(name)
     for name, backend in _GENERATORS.items():
