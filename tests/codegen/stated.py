@@ -98,7 +98,7 @@ class Target:
         """Each question's words, with a pattern for Python's answer."""
         for word, *operands in self.questions.ask(count):
             if word == "layout":
-                yield from self._layout(*operands, self.launch())
+                yield from self.layout(*operands, self.launch())
             elif word in ("space", "image", "pipe"):
                 words, answer = getattr(self, f"_{word}")(*operands)
                 yield [word, *words], re.escape(answer)
@@ -169,7 +169,7 @@ class Target:
             "omitted": p.parameter.omitted,
         }
 
-    def _layout(self, function, parameters, launch):
+    def layout(self, function, parameters, launch):
         """Nothing, for a question that C and Rust cannot be asked."""
         if not re.fullmatch(r"None|0|[1-9]\d*", str(self._of_kernel(function)["implicit_size"])):
             return

@@ -174,6 +174,8 @@ def _placement(place: model.Placement) -> Iterator[str]:
             yield "The array ends with an entry for the address of each local variable."
     elif place.offsets != "consumer":
         yield "Arguments lie in their declared order, each at the next multiple of its alignment."
+        if place.appends_local_variables:
+            yield "Each local variable of the kernel counts as one more pointer parameter."
         if place.header.size:
             yield f"Alignment counts from the end of the header, at {place.header.size}."
         if place.origins:

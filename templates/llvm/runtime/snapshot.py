@@ -8,6 +8,7 @@ from llvmlite import binding, ir
 from ... import runtime as rt
 from ...llvm_text import signatures
 from ...llvm_text.doubts import about_age, about_flags
+from ...llvm_text.local_memory import with_variables
 from ...llvm_text.module import PrintedModule
 from ...llvm_text.pointees import in_text
 from ...runtime.model.errors import did_you_mean
@@ -73,6 +74,6 @@ def layout(target: rt.Target, module: Source, name: str, cpu: str | None) -> rt.
     doubts = (*about_flags(target, text.flags), *about_age(target, text, [kernel]))
     return replace(
         kernel,
-        arguments=(*kernel.arguments, *signature.variables),
+        arguments=with_variables(kernel.arguments, signature.variables, target),
         warnings=(*doubts, *signature.warnings, *kernel.warnings),
     )
