@@ -38,8 +38,8 @@ class Job:
 
     def heading(self, comment: Callable[[str], str]) -> str:
         """The style's banner, line by line, and then the job's."""
-        blank = comment("x").removesuffix(" x\n") + "\n"
-        lines = [comment(line) or blank for line in self.style.banner.splitlines()]
+        marker = comment("any text").split()[0]
+        lines = [comment(line) or f"{marker}\n" for line in self.style.banner.splitlines()]
         return "".join(lines) + comment(self.banner)
 
     @staticmethod

@@ -7,6 +7,7 @@ from ..lower import building as b
 from ..lower import tree
 from ..lower.tree import Block, Expression, Failure, Passing
 from .printer import Printer, Rank, Spelled, counter_of, result_of
+from .text import c_integer
 
 _LIMITS = {(1 << bits) - 1: f"UINT{bits}_MAX" for bits in (16, 32, 64)}
 
@@ -150,11 +151,12 @@ def _is_one_line(body: Block) -> bool:
     return len(body) == 1 and isinstance(body[0], simple)
 
 
+def returned_by(function: tree.Function) -> tree.Type | None:
+    failures = {Failure.REASON: tree.Plain.TEXT, Failure.FLAG: tree.Plain.BOOL}
+    return failures.get(function.failure, function.returns)
+
+
 def _number(value: int, type: tree.Integer) -> str:
     if value < 0 and not type.signed:
         value += 1 << type.bits
-    if value < 0:
-        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
-    if value in _LIMITS:
-        return _LIMITS[value]
-    return hex(value) if value >> 16 else str(value)
+    return _LIMITS.get(value) or c_integer(value)

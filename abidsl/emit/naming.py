@@ -8,7 +8,8 @@ from enum import StrEnum
 from ..runtime import Error
 from ..spec.names import snake
 
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+PADDING = re.compile("padding_[0-9]+")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -51,7 +52,7 @@ class Conventions:
 
 def cases(name: str) -> dict[str, str]:
     """What each placeholder of a pattern stands for. `deviceID` is the words `device` and `ID`."""
-    words = [word for word in re.split(r"[^A-Za-z0-9]+", _WORD_START.sub("_", name)) if word]
+    words = [word for word in re.split(r"[^A-Za-z0-9]+", WORD_START.sub("_", name)) if word]
     if name.isupper():
         words = [word.lower() for word in words]
     capitalised = [word[0].upper() + word[1:] for word in words]

@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from .. import runtime as rt
 from ..lower import launches, tree
+from ..lower.blocks import Blocks, rule_values
 from ..lower.fields import lanes
+from ..lower.launches import filler
 from ..lower.pipes import pipe_symbol
+from ..lower.placement import Placement
+from ..lower.signature import CLASSES
+from ..lower.stated import ARGUMENT, EMPTY_ARGUMENT, PLAN, Stated
+from ..runtime.placement import reasons
 from ..spec.names import snake
 from .backend import Files, Job
 from .naming import Conventions, Naming
@@ -85,6 +91,22 @@ class Page:
         """For a template. It prints nothing."""
         self.needs.update(groups)
         return ""
+
+    def rules(self, find_image: str) -> dict[str, object]:
+        """A whole target's context, in a language whose callers state each parameter's facts."""
+        stated = Stated(self.spec, find_image)
+        return {
+            "stated": stated,
+            "placement": Placement(stated),
+            "filler": filler(stated),
+            "blocks": Blocks(self.spec, tree.Origin.OWN),
+            "rule_values": rule_values,
+            "classes": CLASSES,
+            "reasons": reasons,
+            "argument_struct": ARGUMENT,
+            "empty_argument": EMPTY_ARGUMENT,
+            "plan_struct": PLAN,
+        }
 
     def context(self, names: Naming, **more: object) -> dict[str, object]:
         return self.job.context(

@@ -61,3 +61,10 @@ def filled(items: Iterable[str], indent: int) -> str:
         else:
             lines.append(item)
     return f"\n{' ' * indent}".join(lines)
+
+
+def c_integer(value: int) -> str:
+    """The least `int64_t` has no literal, since a minus is an operator."""
+    if value < 0:
+        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
+    return hex(value) if value >> 16 else str(value)

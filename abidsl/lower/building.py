@@ -73,7 +73,7 @@ def binary(left: Operand, operator: str, right: Operand) -> Expression:
         return tree.Binary(Plain.BOOL, operator, one, other)
     if operator in _NEUTRAL and _is(other, _NEUTRAL[operator]):
         return one
-    if operator in "+*" and _is(one, _NEUTRAL[operator]):
+    if operator in ("+", "*") and _is(one, _NEUTRAL[operator]):
         return other
     return tree.Binary(one.type, operator, one, other)
 

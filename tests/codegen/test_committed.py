@@ -10,7 +10,7 @@ def test_it_holds_no_copy_of_the_runtime():
     found = {
         path.relative_to(FOLDER).as_posix()
         for path in FOLDER.glob("*/gpuabi/**/*")
-        if "__pycache__" not in path.parts
+        if path.is_file() and "__pycache__" not in path.parts
     }
     modules = {f"python/gpuabi/{name.replace('-', '_')}.py" for name in catalog.names()}
     suffixes = {"c": "h", "cpp": "hpp", "rust": "rs"}

@@ -11,6 +11,7 @@ from abidsl.cli import main
 from abidsl.runtime.model import formulas
 from abidsl.runtime.model import types as t
 from abidsl.targets import catalog
+from tests.tools import WARNINGS, run
 
 SPEC = Path(__file__).with_name("abacus.yaml")
 LOCAL = rt.Parameter(t.pointer(3), align=4)
@@ -75,6 +76,38 @@ def test_computed_values_are_packed():
     assert words == [48, 6, 40, 300, 128, 64, 62, 9]
     with pytest.raises(rt.Error, match="below 0 or too large"):
         layout().pack(launch=rt.Launch((1 << 32,) * 3, (4,) * 3))
+
+
+LAUNCHES = [((100, 3), (48, 1), (5, 0)), ((7,), (7,), (0,)), ((1 << 32,) * 3, (4,) * 3, (0,) * 3)]
+PACKS = """#include <cstdio>
+#include <gpuabi/abacus.hpp>
+#include <gpuabi/runtime/pack.hpp>
+using namespace gpuabi;
+void show(const Launch &launch) {
+  const Parameter local = Parameter(types::pointer(3)).with_align(4);
+  const auto kernel = abacus::layout({local, local});
+  unsigned char out[256];
+  if (pack(kernel, out, launch, Local{6}, Local{40}))
+    for (unsigned at = 0; at < *kernel.size; ++at) std::printf("%02x", out[at]);
+  std::puts("");
+}
+"""
+
+
+def test_cpp_packs_the_same_values(tmp_path):
+    expected, calls = [], []
+    for launch in LAUNCHES:
+        extents = ", ".join(f"{{{', '.join(map(str, extent))}}}" for extent in launch)
+        calls.append(f"show(Launch({extents}));")
+        try:
+            data = layout(LOCAL, LOCAL).pack(rt.Local(6), rt.Local(40), launch=rt.Launch(*launch))
+        except rt.Error:
+            data = b""
+        expected.append(data.hex())
+    assert main(["generate", str(SPEC), "--only=cpp", f"-o{tmp_path}"]) == 0
+    source = PACKS + f"int main() {{ {' '.join(calls)} }}"
+    run("g++", *WARNINGS, "-I", tmp_path / "cpp", "-o", tmp_path / "a", "-xc++", "-", input=source)
+    assert run(tmp_path / "a").stdout.splitlines() == expected
 
 
 IR = """
@@ -157,3 +190,72 @@ def test_lowered_formulas_agree_with_plain_arithmetic(tmp_path):
             assert found == (None if (expected or 0) >> 32 else expected), (str(formula), values)
             outcomes.add(found is None)
     assert outcomes == {True, False}
+
+
+# Each prints every formula's value for an array of bytes, or 0 if it is refused.
+IN_C = """#include "c/gpuabi/lottery.h"
+#include <stdio.h>
+int main(void) {
+   const uint32_t sizes[] = {3, 1000, 4294967295u};
+   for (int n = 0; n < 180; ++n) {
+      char name[16];
+      snprintf(name, sizeof name, "f%d", n / 3);
+      const struct gpuabi_lottery_parameter p = {.type_class = GPUABI_CLASS_ARRAY, .name = name,
+         .size = sizes[n % 3], .store_size = sizes[n % 3], .align = 1, .attr_align = 2};
+      const struct gpuabi_lottery_kernel k = {.parameters = &p, .parameter_count = 1};
+      struct gpuabi_argument arg;
+      printf("%u ", gpuabi_lottery_classify(&k, 0, &arg) ? 0 : arg.api_size);
+   }
+}
+"""
+IN_CPP = """#include <cstdio>
+#include <gpuabi/lottery.hpp>
+#include <string>
+using namespace gpuabi;
+int main() {
+  for (int n = 0; n < 60; ++n)
+    for (const unsigned size : {3u, 1000u, 4294967295u}) {
+      const std::string name = "f" + std::to_string(n);
+      const Parameter p = Parameter(types::array(types::i8, size), name).with_align(2);
+      const auto arg = lottery::classify(p);
+      std::printf("%u ", arg.refusal ? 0 : unsigned(*arg.api_size));
+    }
+}
+"""
+IN_RUST = """#![allow(dead_code, unused_assignments)] // Some formulas always refuse.
+#[path = "rust/gpuabi/lottery.rs"]
+mod lottery;
+use lottery::{classify, Class, Kernel, Parameter};
+fn main() {
+    for n in 0..60 {
+        for size in [3, 1000, u32::MAX] {
+            let (name, plain) = (format!("f{n}"), Parameter::new(Class::Array, size, 1));
+            let p = [Parameter { name: &name, store_size: size, attr_align: 2, ..plain }];
+            print!("{} ", classify(&Kernel::new(&p), 0).map_or(0, |arg| arg.api_size.unwrap()));
+        }
+    }
+}
+"""
+
+
+def test_the_other_languages_compute_the_same(tmp_path):
+    """Their integers wrap or trap where Python's grow."""
+    spec, made = random_spec(tmp_path, 60)
+    target, expected = catalog.target(spec), []
+    for number in range(len(made)):
+        for size in (3, 1000, 2**32 - 1):
+            parameter = rt.Parameter(t.array(t.i8, size), f"f{number}", align=2)
+            try:
+                expected.append(str(rt.classify(target, parameter).api_size))
+            except rt.Refusal:
+                expected.append("0")
+    languages = ("--only=c", "--only=cpp", "--only=rust")
+    assert main(["generate", str(spec), *languages, f"-o{tmp_path}"]) == 0
+    for file, text, command in (
+        ("main.c", IN_C, ["gcc", "-std=c11", *WARNINGS[1:]]),
+        ("main.cpp", IN_CPP, ["g++", *WARNINGS, "-I", tmp_path / "cpp"]),
+        ("main.rs", IN_RUST, ["rustc", "--edition=2021", "-Dwarnings"]),
+    ):
+        (tmp_path / file).write_text(text)
+        run(*command, tmp_path / file, "-o", tmp_path / "main")
+        assert run(tmp_path / "main").stdout.split() == expected, file

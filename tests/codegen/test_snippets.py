@@ -208,3 +208,20 @@ def test_a_spec_of_records_alone_gives_one_file_in_each_language(tmp_path):
     assert main(["generate", str(ring), "-o", str(tmp_path), *languages]) == 0
     files = {path.name for path in tmp_path.rglob("*.*") if path.name[0] != "."}
     assert files == {f"ring.{suffix}" for suffix in LANGUAGES.values()}
+
+
+@pytest.mark.parametrize("namespace", ["acme::{target}", "acme::export::std::{target}"])
+def test_whole_targets_build_in_a_style(tmp_path, namespace):
+    names = {"type": "{snake}_t", "constant": "k{Pascal}", "function": "acme_{camel}"}
+    (tmp_path / "style.yaml").write_text(str({"namespace": namespace, "names": names}))
+    flags = [f"--style={tmp_path / 'style.yaml'}", *(f"--only={name}" for name in LANGUAGES)]
+    generate(tmp_path, *flags, targets=("amdhsa_v5", "nvptx_cuda"))
+    for target in ("amdhsa_v5", "nvptx_cuda"):
+        c, cpp, rust = (
+            tmp_path / f"{name}/gpuabi/{target}.{LANGUAGES[name]}" for name in ("c", "cpp", "rust")
+        )
+        tools.run("gcc", "-std=c11", *STRICT, "-fsyntax-only", "-xc", "-", input=f'#include "{c}"')
+        tools.run("g++", *tools.WARNINGS, "-fsyntax-only", "-xc++", "-", input=f'#include "{cpp}"')
+        library = ["--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings"]
+        tools.run("rustc", *library, "--out-dir", tmp_path, rust)
+        tools.run(sys.executable, "-c", f"import gpuabi.{target}", cwd=tmp_path / "python")

@@ -37,6 +37,7 @@ class Cases:
         # The first of these does not verify, and r600 lacks the OpenCL 2.0 that the others need.
         unfit = ["12b", *(["17", "26"] if triple == "r600" else [])]
         unfit += ["37a"]  # It needs LLVM 23.
+        unfit += ["50", "51", "52"]  # They need CUDA's headers.
         unfit += [] if triple.startswith("amdgcn") else ["13", "14"]
         unfit += [] if triple.startswith("nvptx") else ["03"]
         return [

@@ -1,12 +1,6 @@
 """The C header of a target, and its snippets."""
 
-from ...lower.blocks import Blocks, rule_values
-from ...lower.launches import filler
-from ...lower.placement import Placement
-from ...lower.signature import CLASSES
-from ...lower.stated import ARGUMENT, EMPTY_ARGUMENT, FIELD, PLAN, Stated
-from ...lower.tree import Origin
-from ...runtime.placement import reasons
+from ...lower.stated import FIELD
 from ...spec.names import snake
 from ..backend import Files, Job
 from ..cpp.literals import string
@@ -50,17 +44,5 @@ def _header(page: Page) -> str:
         field_struct=FIELD,
     )
     if not page.section:
-        stated = Stated(spec, "find_image")
-        context |= {
-            "stated": stated,
-            "placement": Placement(stated),
-            "filler": filler(stated),
-            "blocks": Blocks(spec, Origin.OWN),
-            "rule_values": rule_values,
-            "classes": CLASSES,
-            "reasons": reasons,
-            "argument_struct": ARGUMENT,
-            "empty_argument": EMPTY_ARGUMENT,
-            "plan_struct": PLAN,
-        }
+        context |= page.rules("find_image")
     return _render("c/file.h.j2", context)

@@ -3,7 +3,7 @@
 import re
 
 from ...display.columns import printable
-from ..text import WIDTH, wrapped
+from ..text import WIDTH, c_integer, wrapped
 
 _ENDS_OR_NESTS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?\?)(?=/)")
 
@@ -26,10 +26,7 @@ def commented(code: str, doc: str, indent: int = 3) -> str:
     return f"{comment(doc, indent)}{line}\n"
 
 
-def number(value: int) -> str:
-    if value < 0:
-        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
-    return hex(value) if value >> 16 else str(value)
+number = c_integer
 
 
 def heading(licence: str, banner: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from ...spec.names import snake, upper
 from ..cpp import names as cpp
-from ..naming import Conventions, Request, Role
+from ..naming import PADDING, Conventions, Request, Role
 
 _KEYWORDS = "restrict typeof_unqual"
 _DEFINED = re.compile(r"(u?int\w*|size|ptrdiff|max_align|nullptr)_t|[A-Z0-9_]+_(MAX|MIN|WIDTH)")
@@ -19,7 +19,6 @@ MACROS = frozenset(
     (*_MACROS.split(), *(f"{stem}{n}" for stem in _DIALOG_CONTROLS.split() for n in range(1, 33)))
 )
 """What a program may have defined, though C itself leaves the names free."""
-_PADDING = re.compile("padding_[0-9]+")
 # g++ warns of a function that has a struct's name, so functions are listed too.
 _BESIDE_RECORDS = """
     address_space implicit_argument parameter kernel block_layout footprint annotation
@@ -36,7 +35,7 @@ def member(name: str) -> str:
     """Of a struct that a spec describes. Capitals are left to macros."""
     name = snake(name)
     is_taken = is_reserved(name) and name not in cpp.CALLED_MACROS
-    return f"{name}_" if is_taken or name.isupper() or _PADDING.fullmatch(name) else name
+    return f"{name}_" if is_taken or name.isupper() or PADDING.fullmatch(name) else name
 
 
 def _usual(request: Request, prefix: str) -> str:

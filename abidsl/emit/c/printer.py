@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...lower import tree
-from ...lower.tree import INDEX, U64, Expression, Failure, Origin, Passing, Plain
-from ..braces import BracesPrinter
+from ...lower.tree import INDEX, U64, Expression, Origin, Passing, Plain
+from ..braces import BracesPrinter, returned_by
 from ..cpp.literals import string
 from ..naming import Naming, cases
 from ..printer import Rank, Spelled, counter_of, initial, is_text
@@ -76,8 +76,7 @@ class CPrinter(BracesPrinter):
         return f"{start} = {{\n   {values}\n}};\n"
 
     def _definition(self, function: tree.Function) -> Iterator[str]:
-        failures = {Failure.REASON: Plain.TEXT, Failure.FLAG: Plain.BOOL}
-        returns = failures.get(function.failure, function.returns)
+        returns = returned_by(function)
         parameters = []
         for parameter in function.parameters:
             parameters.append(self._declaration(parameter))

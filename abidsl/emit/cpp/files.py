@@ -80,7 +80,7 @@ def _context(page: Page, folder: str) -> dict[str, object]:
     printer = CppPrinter(naming, f"::{job.package}::" if page.section else "", _SHARED_NAMES)
     return page.context(
         naming,
-        namespace="::".join(page.namespace or usual),
+        namespace="::".join([*map(names.styled_namespace, page.namespace)] or usual),
         printer=printer,
         detail=names.detail,
         query=names.query,

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ...runtime.model import types
 from ...spec.names import camel
-from ..text import WIDTH, wrapped
+from ..text import WIDTH, c_integer, wrapped
 
 
 @lru_cache(maxsize=4096)
@@ -43,7 +43,7 @@ def literal(value: object) -> str:
         case bool():
             return str(value).lower()
         case int():
-            return _integer(value)
+            return c_integer(value)
         case types.Integer():
             return (
                 f"types::{value}" if hasattr(types, str(value)) else f"types::integer({value.bits})"
@@ -57,12 +57,6 @@ def literal(value: object) -> str:
         case types.Array():
             return f"types::array({literal(value.element)}, {value.count})"
     raise TypeError(f"C++ has no literal for {value!r}")
-
-
-def _integer(value: int) -> str:
-    if value < 0:
-        return f"({value + 1} - 1)" if value == -(1 << 63) else str(value)
-    return hex(value) if value >> 16 else str(value)
 
 
 def words(values: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import errno
 import re
 
 from ...spec.names import camel, snake
-from ..naming import Conventions, Request, Role
+from ..naming import PADDING, Conventions, Request, Role
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -26,7 +26,6 @@ KEYWORDS = frozenset([*_KEYWORDS.split(), *_MACROS.split(), *errno.errorcode.val
 
 # Headers define too many macros to list: LLVM's bring in some 900, nearly all of these shapes.
 _MACRO = re.compile(r"[A-Z0-9]+_[A-Z0-9_]*|(PRI|SCN)[diouxX][A-Z0-9]+|hto[bl]e\d+|[bl]e\d+toh")
-_PADDING = re.compile("padding_[0-9]+")
 
 # The runtime's types, which a target must not hide and a target's header uses unqualified.
 _TYPES = """
@@ -65,6 +64,11 @@ def namespace(target: str) -> str:
     return _escaped(snake(target), _BESIDE_TARGETS)
 
 
+def styled_namespace(part: str) -> str:
+    """A namespace `std` or `llvm` inside another would hide the real one."""
+    return _escaped(part, "std llvm")
+
+
 def enumerator(name: str) -> str:
     return _escaped(camel(name))
 
@@ -76,7 +80,7 @@ def record(name: str) -> str:
 def member(name: str, of_record: str) -> str:
     if name in CALLED_MACROS:
         return name
-    padding = snake(name) if _PADDING.fullmatch(snake(name)) else ""
+    padding = snake(name) if PADDING.fullmatch(snake(name)) else ""
     escaped = _escaped(snake(name), f"Field Route RECORD {camel(of_record)} {padding}")
     # A record that is escaped too would have its member's name again.
     return f"{escaped}field" if escaped == record(of_record) else escaped

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ...lower import tree
-from ...lower.tree import Expression, Failure, Origin, Plain
+from ...lower.tree import Expression, Origin, Plain
 from ...spec.names import camel, snake
-from ..braces import BracesPrinter
+from ..braces import BracesPrinter, returned_by
 from ..naming import Naming
 from ..printer import Rank, Spelled, counter_of, grows
 from ..text import filled
@@ -58,8 +58,7 @@ class CppPrinter(BracesPrinter):
         return text + "};\n"
 
     def _definition(self, function: tree.Function) -> Iterator[str]:
-        failures = {Failure.REASON: Plain.TEXT, Failure.FLAG: Plain.BOOL}
-        returns = failures.get(function.failure, function.returns)
+        returns = returned_by(function)
         parameters = []
         for parameter in function.parameters:
             declared = self._declaration(parameter)

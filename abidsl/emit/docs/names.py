@@ -3,4 +3,4 @@
 
 def page(target: str) -> str:
     """README.md compares the targets, and some file systems ignore case."""
-    return f"{target}{'_' * (target.lower() == 'readme')}.md"
+    return f"{target}_.md" if target.lower() == "readme" else f"{target}.md"

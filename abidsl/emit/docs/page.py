@@ -79,7 +79,8 @@ def address_spaces(spec: model.Spec, tables: Tables) -> str:
     rows = []
     for info in (row.value for row in tables.address_spaces):
         entry, bits = entries[info.name], tables.data_layout.pointer(info.number).bits
-        null = "all ones" if entry.null_value == -1 else hex(info.null) if info.null else 0
+        number = hex(info.null) if info.null else 0
+        null = "all ones" if entry.null_value == -1 else number
         rows.append((info.number, code(info.name), bits, null, notes(entry)))
     return table(("Number", "Name", "Pointer bits", "Null", "Notes"), rows)
 

@@ -46,7 +46,7 @@ def shared_files(job: Job) -> Files:
     front = context | {"exports": names.EXPORTS.split()}
     files[f"{root}/__init__.py"] = partial(render, "python/__init__.py.j2", front)
     files[f"{root}/types.py"] = partial(render, "python/types.py.j2", context)
-    files[f"{root}/py.typed"] = str
+    files[f"{root}/py.typed"] = lambda: ""
     if job.extras:
         job = job.for_extras()
         builders = (locations.TEMPLATES / "llvm/runtime").glob("*.py")

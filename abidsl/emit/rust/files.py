@@ -1,12 +1,7 @@
 """The Rust module of a target, and its snippets."""
 
 from ...lower import tree
-from ...lower.blocks import Blocks, rule_values
-from ...lower.launches import filler
-from ...lower.placement import Placement
-from ...lower.signature import CLASSES
-from ...lower.stated import ARGUMENT, FIELD, PLAN, Stated
-from ...runtime.placement import reasons
+from ...lower.stated import FIELD
 from ...spec.names import snake
 from ..backend import Files, Job
 from ..render import Templates
@@ -44,16 +39,5 @@ def _module(page: Page) -> str:
         field_struct=FIELD,
     )
     if not page.section:
-        stated = Stated(page.spec, "image")
-        context |= {
-            "stated": stated,
-            "placement": Placement(stated),
-            "filler": filler(stated),
-            "blocks": Blocks(page.spec, tree.Origin.OWN),
-            "rule_values": rule_values,
-            "classes": CLASSES,
-            "reasons": reasons,
-            "argument_struct": ARGUMENT,
-            "plan_struct": PLAN,
-        }
+        context |= page.rules("image")
     return _render("rust/file.rs.j2", context)

@@ -3,7 +3,7 @@
 import re
 
 from ...spec.names import camel
-from ..naming import Conventions, Request, Role
+from ..naming import PADDING, WORD_START, Conventions, Request, Role
 
 # Of every edition. An underscore serves them all, where `r#self` and `r#crate` are not allowed.
 _KEYWORDS = """
@@ -23,8 +23,6 @@ _TYPES = """
     Footprint Image ImplicitArgument Kernel Kind Launch Layout Parameter Plan Refusal Source
 """
 _BESIDE_RECORDS = frozenset(_TYPES.split())
-_PADDING = re.compile("padding_[0-9]+")
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def is_reserved(name: str) -> bool:
@@ -38,7 +36,7 @@ def is_reserved_type(name: str) -> bool:
 
 def snake_case(name: str) -> str:
     """rustc warns of capitals in a field's name, so `blockDim` becomes `block_dim`."""
-    return _WORD_START.sub("_", name).replace("-", "_").lower()
+    return WORD_START.sub("_", name).replace("-", "_").lower()
 
 
 def camel_case(name: str) -> str:
@@ -51,7 +49,7 @@ def _usual(request: Request, prefix: str) -> str:
         return re.sub(r"\W|^(?=\d)", "_", snake_case(name).upper())
     if request.role in (Role.MEMBER, Role.FUNCTION):
         name = snake_case(name)
-        is_taken = name in KEYWORDS or _PADDING.fullmatch(name) is not None
+        is_taken = name in KEYWORDS or PADDING.fullmatch(name) is not None
     elif request.role is Role.TYPE and not request.is_own:
         name = camel_case(name)
         is_taken = is_reserved_type(name) or name in _BESIDE_RECORDS

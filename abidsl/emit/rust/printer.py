@@ -238,10 +238,10 @@ class RustPrinter(Printer):
                     camel(name) if is_shared else self.naming.enumerator(name, type.name, own=True)
                 )
                 return f"{self.type_of(type)}::{word}", Rank.ATOM
-            case tree.Global(_, name, origin):
-                return upper(name) if origin is Origin.SHARED else self.naming.table(
-                    name
-                ), Rank.ATOM
+            case tree.Global(_, name, Origin.SHARED):
+                return upper(name), Rank.ATOM
+            case tree.Global(_, name):
+                return self.naming.table(name), Rank.ATOM
             case tree.Length(_, sequence):
                 if grows(sequence):
                     return self._spell(counter_of(sequence))
