@@ -8,10 +8,10 @@ from ..loading.layers import overlapped
 from ..runtime import Argument, Kernel, Kind, LaunchBound, Target
 from ..runtime.packing.slots import local_start, takes_block
 from ..runtime.placement.bounds import bounds_from
+from ..runtime.source_types.slots import HANDLES
 
 Value = int | str | None
 
-_SOURCE_KINDS = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 UNLISTED = Argument("", None, Kind.IMPLICIT, None)
 """In a compiler's answer, it stands for any implicit arguments that the answer leaves open."""
 
@@ -124,9 +124,7 @@ def compare_kernels(ours: Kernel, theirs: Kernel, scope: Scope, into: Comparison
 
 
 def _meaning(ours: Argument, theirs: Argument, scope: Scope) -> Iterator[tuple[str, Value, Value]]:
-    is_hidden = ours.kind in _SOURCE_KINDS and not (
-        scope.source_kinds or theirs.kind in _SOURCE_KINDS
-    )
+    is_hidden = ours.kind in HANDLES and not (scope.source_kinds or theirs.kind in HANDLES)
     is_hidden |= ours.kind is Kind.IMPLICIT and not scope.knows_roles
     if theirs.kind is Kind.IMPLICIT and theirs.name != f"arg{theirs.index}":
         yield "name", ours.name, theirs.name

@@ -50,12 +50,9 @@ class Toolchain:
         """With an llc on PATH that has the major version of llvmlite's LLVM, if there is one."""
         major = llvmlite_major()
         for program in filter(None, map(shutil.which, (f"llc-{major}", "llc"))):
+            found = replace(self, llc=program)
             with suppress(Error):
-                if (
-                    (found := replace(self, llc=program))
-                    .back_end_version()
-                    .startswith(f"llc {major}.")
-                ):
+                if found.back_end_version().startswith(f"llc {major}."):
                     return found
         return None
 

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 
 from ..runtime.model.errors import Error, did_you_mean
+from .private_names import FILE_PREFIX, FILE_SUFFIX
 
 MAX_MANGLED = 16_384
 """The demangler recurses, on the C stack."""
@@ -16,8 +17,6 @@ MAX_DEMANGLED = 131_072
 _REFERENCE = re.compile(r"(?<=S)[0-9A-RU-Z]{1,3}(?=_)")
 """Those with S or T are passed over, since `..._SS` `I` `S1_` would look like one."""
 _REFERENCES_AT_ONCE = 15
-_FILE_PREFIX = re.compile(r"__nv_static_([0-9]{1,4})_")
-_FILE_SUFFIX = re.compile(r"(?:\.|__)(?:intern|static|anon)(?:\.|__)[0-9a-f]{1,32}\Z")
 _LONGEST_SUFFIX = 42
 _MAX_BRACKET_DEPTH = 48
 _OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
@@ -57,9 +56,9 @@ def demangle(name: str) -> str:
 
 def _without_file(name: str) -> str:
     """In relocatable code, a static name has its file's ID: nvcc's before it, and clang's after."""
-    if found := _FILE_PREFIX.match(name):
+    if found := FILE_PREFIX.match(name):
         return name[found.end() + int(found[1]) + 1 :]
-    found = _FILE_SUFFIX.search(name, max(len(name) - _LONGEST_SUFFIX, 0))
+    found = FILE_SUFFIX.search(name, max(len(name) - _LONGEST_SUFFIX, 0))
     return name[: found.start()] if found else name
 
 

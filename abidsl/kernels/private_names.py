@@ -3,8 +3,8 @@
 import re
 
 # With separate compilation, nvcc puts a prefix before a private symbol, and clang a suffix after.
-_PREFIX = re.compile(r"__nv_static_([0-9]{1,4})_")
-_SUFFIX = re.compile(r"(?:\.|__)(?:intern|static|anon)(?:\.|__)[0-9a-f]{1,32}\Z")
+FILE_PREFIX = re.compile(r"__nv_static_([0-9]{1,4})_")
+FILE_SUFFIX = re.compile(r"(?:\.|__)(?:intern|static|anon)(?:\.|__)[0-9a-f]{1,32}\Z")
 # nvcc names a file's private scope by a hash of its path, the file's name after its length, and
 # a hash or a symbol that it defines: 36_GLOBAL__N__c927ce69_4_x_cu__Z2goPii.
 _SCOPE = re.compile(r"([0-9]{1,3})(_GLOBAL__N__|_INTERNAL_)")
@@ -15,7 +15,7 @@ _PLAIN_SCOPES = {"_GLOBAL__N__": "12_GLOBAL__N_1", "_INTERNAL_": "9_INTERNAL"}
 def without_hashes(symbol: str) -> tuple[str, str]:
     """The symbol as every build of its source would have it, and that source's name if it tells."""
     file = ""
-    if prefix := _PREFIX.match(symbol):
+    if prefix := FILE_PREFIX.match(symbol):
         end = prefix.end() + int(prefix[1])
         file, symbol = _file_of(symbol[prefix.end() + 1 : end]), symbol[end + 1 :]
     parts, done = [], 0
@@ -28,7 +28,7 @@ def without_hashes(symbol: str) -> tuple[str, str]:
         parts += [symbol[done : scope.start(2) - len(length)], _PLAIN_SCOPES[scope[2]]]
         done = max(scope.start(2) + int(length), scope.end())
         file = file or named
-    return _SUFFIX.sub("", "".join([*parts, symbol[done:]])), file
+    return FILE_SUFFIX.sub("", "".join([*parts, symbol[done:]])), file
 
 
 def _file_of(unit: str) -> str:

@@ -111,7 +111,7 @@ class Examiner:
                     reason = f"the compiler fails on what the spec lays out: {complaint}"
                     yield Outcome(Result.MISMATCH, reason)
                 case Error() as error, answer:
-                    yield self._refused(target, sample, error, isinstance(answer, Kernel))
+                    yield self._refused(sample, error, isinstance(answer, Kernel))
                 case _:
                     yield Outcome(Result.MISMATCH, "the spec does not take it for a kernel")
 
@@ -126,7 +126,7 @@ class Examiner:
                 return Outcome(Result.KNOWN_BUG, f"{quirk.name}: {quirk.reason}")
         return Outcome(Result.MISMATCH, "the layouts differ", differences)
 
-    def _refused(self, target: Target, sample: Sample, error: Error, compiled: bool) -> Outcome:
+    def _refused(self, sample: Sample, error: Error, compiled: bool) -> Outcome:
         reason = error.reason if isinstance(error, Refusal) else str(error)
         if not compiled:
             return Outcome(Result.BOTH_REFUSE, reason)

@@ -8,12 +8,12 @@ from math import inf
 from ...runtime import Argument, Kernel, Kind, Source
 from ...runtime.model import types
 from ...runtime.model.shapes import Scalar
+from ...runtime.source_types.slots import HANDLES
 from .changes import Change, Code, Finding, Impact, was
 from .members import is_complete, member_changes
 from .pointees import Pointees
 from .values import type_change
 
-_HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 _FACTS = {
     "address_space": Code.ADDRESS_SPACE_CHANGED,
     "image": Code.KIND_CHANGED,
@@ -31,7 +31,7 @@ def compare_arguments(
     for before, after in _pairs(old, new):
         if before and after:
             renames[before.name] = after.name
-            name = after.name if _is_named(after, new) else before.name
+            name = _shown_name(before, after, new)
             found = list(_pair(before, old, after, new))
             if before.shape and after.shape:
                 found += pointees.changes(before.shape, after.shape)
@@ -49,7 +49,7 @@ def compare_arguments(
 def sizes_only(old: Kernel, new: Kernel) -> list[str]:
     """The arguments that could hold something else of the same size, without a change showing."""
     return [
-        after.name if _is_named(after, new) else before.name
+        _shown_name(before, after, new)
         for before, after in _pairs(old, new)
         if before and after and after.size != 0 and (_is_untyped(before) or _is_untyped(after))
         if not (is_complete(before.shape) and is_complete(after.shape))
@@ -62,7 +62,7 @@ def nameless_members(old: Kernel, new: Kernel) -> Iterator[str]:
         if not (before and after) or (is_complete(before.shape) and is_complete(after.shape)):
             continue
         if all(isinstance(a.type, types.Struct) and a.type.members[1:] for a in (before, after)):
-            yield after.name if _is_named(after, new) else before.name
+            yield _shown_name(before, after, new)
 
 
 def blind_pointers(old: Kernel, new: Kernel, pointees: Pointees) -> Iterator[str]:
@@ -71,7 +71,12 @@ def blind_pointers(old: Kernel, new: Kernel, pointees: Pointees) -> Iterator[str
         if not (before and after and before.shape and after.shape):
             continue
         if pointees.is_blind(before.shape, after.shape):
-            yield after.name if _is_named(after, new) else before.name
+            yield _shown_name(before, after, new)
+
+
+def _shown_name(before: Argument, after: Argument, new: Kernel) -> str:
+    """The new build's name for it, unless that build only numbers it."""
+    return after.name if _is_named(after, new) else before.name
 
 
 def _is_untyped(argument: Argument) -> bool:
@@ -169,7 +174,7 @@ def _believed(argument: Argument, kernel: Kernel, other: Argument) -> Argument:
     """Without what a binary only seems to say. An argument from IR has the rule that placed it."""
     if argument.rule:
         return argument
-    if argument.kind is Kind.BUFFER and other.kind in _HANDLES and _is_numbered(argument, kernel):
+    if argument.kind is Kind.BUFFER and other.kind in HANDLES and _is_numbered(argument, kernel):
         return replace(argument, kind=Kind.UNKNOWN)
     may_be_pointer = argument.kind is Kind.UNKNOWN and isinstance(other.type, types.Pointer)
     if isinstance(argument.type, types.Integer) and (may_be_pointer or other.type == types.i1):
@@ -179,7 +184,7 @@ def _believed(argument: Argument, kernel: Kernel, other: Argument) -> Argument:
 
 def _has_own_type(a: Argument, b: Argument) -> bool:
     """Compilers spell one handle in many ways, and a buffer's address space says all."""
-    return not (a.kind in _HANDLES or b.kind in _HANDLES or (a.address_space and b.address_space))
+    return not (a.kind in HANDLES or b.kind in HANDLES or (a.address_space and b.address_space))
 
 
 def _slot(a: Argument, b: Argument, is_placed: bool) -> Iterator[Finding]:

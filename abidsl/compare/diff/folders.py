@@ -8,7 +8,7 @@ from pathlib import Path
 from ...spec.load import load_specs
 from ...spec.model import Spec
 from ...system import locations
-from .changes import Change, Code, Report
+from .changes import GONE, NEW, Change, Code, Report
 from .revisions import specs_at
 from .specs import compare_specs
 
@@ -23,9 +23,9 @@ def compare_folders(old: str, new: str) -> Report:
         if spec.abstract and (name not in before or spec.files[0] in parents):
             continue
         if name not in after:
-            found = [Change(Code.TARGET_REMOVED, "", "it is gone")]
+            found = [Change(Code.TARGET_REMOVED, "", GONE)]
         elif name not in before:
-            found = [Change(Code.TARGET_ADDED, "", "it is new")]
+            found = [Change(Code.TARGET_ADDED, "", NEW)]
         else:
             found, compared = compare_specs(spec, after[name]).changes, compared + 1
         changes += (replace(change, target=name) for change in found)

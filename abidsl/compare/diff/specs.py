@@ -8,7 +8,7 @@ from ...runtime import Source
 from ...spec import model
 from ...spec.conditions import AnyOf, Condition
 from .canonical import canonical
-from .changes import Change, Code, Report, was
+from .changes import GONE, NEW, Change, Code, Report, was
 from .data_layouts import compare_data_layouts
 from .entries import compare_tables, pairs, renames
 from .rules import (
@@ -111,17 +111,17 @@ def _entries(
         if before and after:
             yield from _value(before, after, f"{place}.{before.name}")
         elif before:
-            yield Change(Code.ENTRY_REMOVED, f"{place}.{before.name}", "it is gone")
+            yield Change(Code.ENTRY_REMOVED, f"{place}.{before.name}", GONE)
         elif after:
-            yield Change(Code.ENTRY_ADDED, f"{place}.{after.name}", "it is new")
+            yield Change(Code.ENTRY_ADDED, f"{place}.{after.name}", NEW)
 
 
 def _optional(old: object, new: object, place: str) -> Iterable[Change]:
     if old is not None and new is not None:
         return _value(old, new, place)
     if old is None:
-        return [Change(Code.ENTRY_ADDED, place, "it is new")]
-    return [Change(Code.ENTRY_REMOVED, place, "it is gone")]
+        return [Change(Code.ENTRY_ADDED, place, NEW)]
+    return [Change(Code.ENTRY_REMOVED, place, GONE)]
 
 
 def _fields(old: _Block, new: _Block, place: str) -> Iterator[Change]:
@@ -135,7 +135,7 @@ def _fields(old: _Block, new: _Block, place: str) -> Iterator[Change]:
             message = f"it was at {before.offset}, and is gone"
             yield Change(Code.FIELD_REMOVED, f"{place}.{before.name}", message)
         elif after and isinstance(new, model.Record) and new.union:
-            yield Change(Code.ENTRY_ADDED, f"{place}.{after.name}", "it is new")
+            yield Change(Code.ENTRY_ADDED, f"{place}.{after.name}", NEW)
         elif after:
             code, why = Code.FIELD_ADDED, "an old launcher does not fill it"
             if _is_zero_by_default(after, new) and after.end <= old.size and not vacated:
@@ -164,10 +164,10 @@ def _enumerators(
             renamed.add(fresh[value])
             yield Change(Code.RENAMED, f"{place}.{name}", f"it is now named {fresh[value]}")
         else:
-            yield Change(Code.ENTRY_REMOVED, f"{place}.{name}", "it is gone")
+            yield Change(Code.ENTRY_REMOVED, f"{place}.{name}", GONE)
     for name in after:
         if name not in before and name not in renamed:
-            yield Change(Code.ENTRY_ADDED, f"{place}.{name}", "it is new")
+            yield Change(Code.ENTRY_ADDED, f"{place}.{name}", NEW)
 
 
 def _enum_of_field(old: str | None, new: str | None, place: str) -> Iterator[Change]:
@@ -227,6 +227,10 @@ def _insertions(old: Condition | None, new: Condition | None, place: str) -> Ite
     return compare_conditions(old or _NEVER, new or _NEVER, place)
 
 
+def _words(old: Sequence[str], new: Sequence[str], place: str) -> Iterator[Change]:
+    return compare_tables(dict.fromkeys(old), dict.fromkeys(new), place)
+
+
 def _abstract(old: bool, new: bool, place: str) -> Iterator[Change]:
     yield Change(Code.NOW_ABSTRACT if new else Code.DESCRIPTION_CHANGED, place, was(old, new))
 
@@ -247,9 +251,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "detect"): _detect,
     (model.Spec, "versions"): _optional,
     (model.Versions, "of"): Code.DESCRIPTION_CHANGED,
-    (model.Versions, "known"): lambda a, b, at: compare_tables(
-        dict.fromkeys(a), dict.fromkeys(b), at
-    ),
+    (model.Versions, "known"): _words,
     (model.Spec, "triple"): _optional,
     (model.Spec, "data_layout"): lambda *_: (),  # compare_specs has what it takes to judge it.
     (model.Spec, "address_spaces"): _entries,
@@ -270,9 +272,7 @@ _JUDGES: dict[object, _Judge | Code] = {
     (model.Spec, "launch_bounds"): _entries,
     (model.AddressSpace, "number"): Code.ADDRESS_SPACE_CHANGED,
     (model.AddressSpace, "null_value"): Code.ADDRESS_SPACE_CHANGED,
-    (model.Image, "access"): lambda a, b, at: compare_tables(
-        dict.fromkeys(a), dict.fromkeys(b), at
-    ),
+    (model.Image, "access"): _words,
     (model.Kernels, "calling_conventions"): lambda a, b, at: compare_tables(dict(a), dict(b), at),
     (model.Kernels, "annotation"): _optional,
     (model.Kernels, "function_attribute"): _optional,

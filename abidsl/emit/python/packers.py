@@ -18,6 +18,7 @@ from ...runtime.packing.plan import Plan
 from ...runtime.packing.printing import SIZES, buffer_of, computed_value, print_call
 from ...runtime.packing.running import groups_of, local_block
 from ..scope import Scope, identifier
+from ..text import WIDTH
 from . import literals
 from .declarations import Closure, closure
 
@@ -28,7 +29,6 @@ _LOCAL_SIZES = {
     Source.DYNAMIC_LOCAL_SIZE: "dynamic_local_size",
     Source.LOCAL_BLOCKS_SIZE: "_added - dynamic_local_size",
 }
-_LINE = 100
 _LONGEST_NAME = 40
 
 
@@ -165,12 +165,12 @@ class Packers:
 def _called(head: str, operands: Sequence[str], taken: int) -> list[str]:
     """On one line if it fits after `taken` columns. Otherwise short operands share lines."""
     line = f"{head}({', '.join(operands)})"
-    if taken + len(line) <= _LINE and "\n" not in line:
+    if taken + len(line) <= WIDTH and "\n" not in line:
         return [line]
     rows: list[str] = []
     for operand in operands:
         joined = f"{rows[-1]} {operand}" if rows else "\n"
-        if len(joined) < _LINE - 16 and "\n" not in joined and " if " not in joined:
+        if len(joined) < WIDTH - 16 and "\n" not in joined and " if " not in joined:
             rows[-1] += f" {operand},"
         else:
             rows.append(f"{operand},")

@@ -1,1 +1,1 @@
-"""Files that hold several modules: listing them, choosing some, and reading those as one."""
+"""Files that hold several modules: listing them, and choosing among them."""

@@ -10,7 +10,8 @@ from ...runtime import Argument, Binding, InBuffer, Kind, Refusal
 from ..arguments import check_slots
 from ..elf.tables import corrupt
 
-_PARAMETER, _WIDE_PARAMETER = PARAMETER_ATTRIBUTES = 0x17, 0x45
+_PARAMETER, _WIDE_PARAMETER = 0x17, 0x45
+PARAMETER_ATTRIBUTES = (_PARAMETER, _WIDE_PARAMETER)
 _NO_SLOT = 0xFFFF
 _SPACES = {1: "local", 2: "shared", 3: "constant", 4: "global", 5: "generic"}
 _LOST_PARAMETER = "a parameter has no size, as ptxas leaves one that is named like a kernel"

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from math import prod
-from operator import index, mod
+from operator import index
 from typing import Any
 
 from .errors import Error
@@ -69,8 +68,6 @@ class Launch:
     dynamic_local_size: int
     """Bytes for the kernel's unsized local array (`extern __shared__`)."""
     _geometry: tuple[int, ...] = field(init=False, repr=False, compare=False)
-    _group_size: int = field(init=False, repr=False, compare=False)
-    _is_uniform: bool = field(init=False, repr=False, compare=False)
 
     def __init__(
         self,
@@ -107,8 +104,6 @@ class Launch:
         assign(self, "supplied", dict(supplied))
         assign(self, "dynamic_local_size", _count("dynamic_local_size", dynamic_local_size, 0))
         assign(self, "_geometry", (*geometry, len(sizes)))
-        assign(self, "_group_size", prod(group))
-        assign(self, "_is_uniform", not any(map(mod, sizes, group)))
 
 
 def _dimensions(name: str, given: Any, least: int) -> tuple[int, ...]:

@@ -89,9 +89,8 @@ class Buffer:
     def __post_init__(self) -> None:
         """CPython converts a native long in a third of the time that it takes for a long long."""
         native = self.format[1:].replace("Q", "L").replace("q", "l")
-        is_same = struct.calcsize("l") == 8 and struct.calcsize(native) == struct.calcsize(
-            self.format
-        )
+        size = struct.calcsize(self.format)
+        is_same = struct.calcsize("l") == 8 and struct.calcsize(native) == size
         is_native = self.may_be_native and is_same and sys.byteorder == "little"
         self.pack = struct.Struct(native if is_native else self.format).pack
 
