@@ -111,8 +111,9 @@ NO_TARGETS = re.compile(
 )
 # The readers of vendors' formats, the code that drives their compilers, and LLVM's own keywords.
 MAY_NAME_TARGETS = re.compile(
-    r"formats/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|registry|variables|llvm_process/diagnosis)"
-    r"|formats/(producers|triton/)|loading/(compiled|from_spirv|from_shader)|targets/triples"
+    r"formats/(amdgpu/|containers/|cubin/|ptx/|spirv/|zebin/|registry|variables)"
+    r"|formats/(producers|triton/|llvm_process/(diagnosis|older))"
+    r"|loading/(compiled|from_spirv|from_shader)|targets/triples"
     r"|compare/(?!diff/)|cli/(_compilers|verify)|spec/checks/llvm_words|data/"
 )
 

@@ -6,7 +6,7 @@ from ...llvm_text import pointees
 from ...llvm_text.module import PrintedModule
 from ...runtime import Error
 from ...system import llvm_child
-from . import diagnosis, newer
+from . import diagnosis, newer, older
 from .limits import BITCODE_SECONDS, EMIT_SECONDS, TEXT_SECONDS, limits
 
 BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
@@ -45,7 +45,7 @@ def _read(data: bytes, name: str, strict: bool) -> tuple[str, list[str]]:
         data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
         if not data or data.isspace() or b"\0" in data:  # LLVM would stop at a NUL.
             raise diagnosis.not_text(data, name)
-    source = data if is_bitcode else _text(diagnosis.respelled(data))
+    source = data if is_bitcode else _text(older.respelled(data))
     allowed = limits(BITCODE_SECONDS if is_bitcode else TEXT_SECONDS, len(data))
     excused, news = "", list[str]()
     while not (reply := llvm_child.ask(allowed, "read", source, excused)).done:
@@ -61,7 +61,7 @@ def _read(data: bytes, name: str, strict: bool) -> tuple[str, list[str]]:
             source, news = rewrite.text, [*news, rewrite.what]
         else:
             raise diagnosis.unread(data, name, is_bitcode, reply, allowed, bool(news))
-    text = diagnosis.with_own_convention(reply.data.decode(errors="surrogateescape"))
+    text = older.with_own_convention(reply.data.decode(errors="surrogateescape"))
     if not news:
         return text, []
     return text.replace(newer.RENAMED, "@llvm."), [

@@ -23,12 +23,6 @@ _IR = re.compile(rb"^(?:define|declare|target (?:triple|datalayout)|source_filen
 _BUNDLED = re.compile(rb"^; __CLANG_OFFLOAD_BUNDLE____START__ ", re.M)
 _SPEC = re.compile(rb"^abidsl: ", re.M)
 
-_RESPELLINGS = {
-    b"cc: DW_CC_LLVM_OpenCLKernel": b"cc: 201",  # Under -g. The number has another name now.
-    b", inrange i": b",         i",  # A hint on a vtable's index, which old bitcode loses too.
-}
-_OLD_SPELLING = re.compile(b"|".join([rb'"[^"]*+"|;[^\n]*+', *_RESPELLINGS]))
-
 _CUDA_WORDS = rb"\b__(?:global|device)__\b"
 _SOURCES = (
     ("HIP", ".hip", rb"\bhip_runtime\.h", "-x hip --cuda-device-only --offload-arch=gfx942"),
@@ -40,13 +34,6 @@ _SOURCES = (
         "-x cl -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib",
     ),
 )
-
-
-def respelled(text: bytes) -> bytes:
-    """Fixes what older clangs write and LLVM no longer reads. Lines and columns stay."""
-    if not any(old in text for old in _RESPELLINGS):
-        return text
-    return _OLD_SPELLING.sub(lambda old: _RESPELLINGS.get(old[0], old[0]).ljust(len(old[0])), text)
 
 
 def not_text(data: bytes, name: str) -> Error:
@@ -168,16 +155,3 @@ def _shorten(line: str) -> str:
     line = line.strip()
     shown = printable(line[:_SHOWN_COLUMNS])
     return f"{shown}..." if len(line) > _SHOWN_COLUMNS else shown
-
-
-_AMD_TRIPLE = re.compile(r'^target triple = "amdg', re.MULTILINE)
-_PTX_KERNEL = re.compile(r"^(define [\w ]*?)\bptx_kernel\b", re.MULTILINE)
-
-
-def with_own_convention(text: str) -> str:
-    """clang 19's OpenMP lists AMD's kernels in `!nvvm.annotations` too.
-
-    LLVM 22 takes that for old NVIDIA IR, and replaces their calling convention.
-    """
-    is_changed = " ptx_kernel " in text and _AMD_TRIPLE.search(text)
-    return _PTX_KERNEL.sub(r"\1amdgpu_kernel", text) if is_changed else text
