@@ -71,7 +71,8 @@ def test_shared_memory_is_what_ptxas_reports(cpu, tmp_path):
 def test_local_blocks_follow_the_kernels_shared_section(cpu, reserved):
     kernel = read(cubin(opencl_ptx(case("16")), cpu), "k.cubin")["lds"]
     values = Local(5), Local(64), 7, 8
-    assert kernel.pack(*values) == struct.pack("<3Qi", reserved + 6, reserved + 64, 7, 8)
+    # A cubin records 1 also where the PTX gave no `.align`, which the PTX ISA defines as 4.
+    assert kernel.pack(*values) == struct.pack("<3Qi", reserved + 8, reserved + 64, 7, 8)
     assert kernel.local_memory(*values) == 128
 
 
