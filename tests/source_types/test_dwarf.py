@@ -63,7 +63,7 @@ def test_every_form_gives_the_same_types(compiler, flags, tmp_path):
 
 
 def test_the_functions_and_variables_are_those_that_pyelftools_finds(tmp_path):
-    data = compiled(tmp_path, "g++", "-O1 -include vector -include string")
+    data = compiled(tmp_path, "g++", "-O1 -fkeep-inline-functions -include string")
     units = DwarfFile(debug_sections(data)).units
     ours = [
         (at.offset, unit.read(at.offset)[1].get("name"))
@@ -73,7 +73,11 @@ def test_the_functions_and_variables_are_those_that_pyelftools_finds(tmp_path):
     theirs = []
     for unit in ELFFile(io.BytesIO(data)).get_dwarf_info().iter_CUs():
         for die in unit.iter_DIEs():
-            if die.tag in ("DW_TAG_subprogram", "DW_TAG_variable"):
+            is_function = (
+                die.tag == "DW_TAG_subprogram" and "DW_AT_declaration" not in die.attributes
+            )
+            is_copy = "DW_AT_abstract_origin" in die.attributes
+            if (is_function or die.tag == "DW_TAG_variable") and not is_copy:
                 name = die.attributes.get("DW_AT_name")
                 theirs.append((die.offset, name and name.value.decode()))
     assert ours == theirs and len(ours) > 100

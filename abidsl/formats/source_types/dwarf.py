@@ -133,7 +133,7 @@ class Dwarf:
             self._scopes[reference] = "".join(
                 f"{_text(each, 'name') or '(anonymous namespace)'}::" for each in namespaces
             )
-        if values.get("declaration") or "abstract_origin" in values:
+        if values.get("declaration"):
             return
         scope = self._scopes.get(values.get("specification", reference), "")
         values = self._defined(reference, values)

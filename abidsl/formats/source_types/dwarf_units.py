@@ -39,6 +39,8 @@ class _Abbreviation(NamedTuple):
     """A name if it is read, a form, and the value of an implicit constant."""
     runs: list[tuple[int, Form | None]]
     """To step over an entry: so many bytes, and then a value whose size must be read."""
+    is_echo: bool
+    """Whether it only declares a function, or is an inlined copy. Most entries are."""
 
 
 class DwarfFile:
@@ -126,7 +128,7 @@ class Unit:
     ) -> Iterator[tuple[Reference, str, Sequence[tuple[int, str]]]]:
         """Each entry with one of the tags, with that tag and the offsets and tags of what holds it.
 
-        Links to siblings are not trusted.
+        Echoes are left out. Links to siblings are not trusted.
         """
         cursor = _Cursor(self._section.data, self._first)
         parents: list[tuple[int, str]] = []
@@ -137,7 +139,7 @@ class Unit:
                 self._ends[parents.pop()[0]] = cursor.at
             if entry is None:
                 continue
-            if entry.tag in tags and parents:
+            if entry.tag in tags and parents and not entry.is_echo:
                 yield Reference(self._section, start), entry.tag, parents
             if entry.has_children:
                 parents.append((start, entry.tag))
@@ -230,12 +232,14 @@ def constant_offset(expression: bytes) -> int | None:
 
 def _abbreviation(cursor: "_Cursor", sizes: dict[Form, int]) -> _Abbreviation:
     tag, has_children = codes.TAGS.get(cursor.unsigned(), ""), bool(cursor.fixed(1))
-    entry, run = _Abbreviation(tag, has_children, [], []), 0
+    entry, run = _Abbreviation(tag, has_children, [], [], False), 0
     while True:
         name, number = cursor.unsigned(), cursor.unsigned()
         if not name and not number:
             entry.runs.append((run, None))
-            return entry
+            forms = {name: form for name, form, _ in entry.attributes}
+            only_declares = tag == "subprogram" and forms.get("declaration") is Form.FLAG_PRESENT
+            return entry._replace(is_echo=only_declares or "abstract_origin" in forms)
         form = Form(number)
         constant = cursor.signed() if form is Form.IMPLICIT_CONST else 0
         entry.attributes.append((codes.ATTRIBUTES.get(name), form, constant))
