@@ -1,12 +1,13 @@
 """A header's structs against the records of a spec."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from ..formats.source_types.headers import Header
-from ..loading.header_names import letters, member_scope
+from ..loading.header_names import letters
 from ..runtime.model.shapes import Array, Encoding, Member, Scalar, Shape, Struct
 from ..runtime.packing.leaves import INTEGERS
 from ..spec.model import Spec
@@ -18,7 +19,7 @@ _PADDING = re.compile(r"(?:pad(?:ding)?|reserved|rsvd|unused|spare)\d*")
 
 def verify_header(header: Header, spec: Spec, structs: Mapping[str, str]) -> Views:
     """`structs` has a type's name for each record, which the spec must have."""
-    comparison, shapes = _Comparison(), record_shapes(spec)
+    comparison, shapes = _Comparison(), record_shapes(_as_spelled(spec))
     stated = {record.name: record.align for record in spec.records}
     alignments = header.alignments([(struct, "") for struct in structs.values()])
     for (record, struct), align in zip(structs.items(), alignments, strict=True):
@@ -32,13 +33,17 @@ class _Comparison(Views):
     sides = ("in the header", "in the spec")
 
     def paired(self, ours: Struct, theirs: Struct) -> Iterator[tuple[Member | None, Member | None]]:
-        """By name, in any style. A member that only pads need not be on both sides."""
-        own, other = _by_letters(ours), _by_letters(theirs)
-        for key in {**own, **other}:
-            if key in own and key in other:
-                yield _as_bytes_if(own[key], other[key]), other[key]
-            elif not _PADDING.fullmatch(key):
-                yield own.get(key), other.get(key)
+        """By name, or else by its letters. A member that only pads need not be on both sides."""
+        own, other = list(flat_members(ours)), list(flat_members(theirs))
+        for key in (str, letters):
+            first, second = _unique(own, key), _unique(other, key)
+            shared = [word for word in first if word in second]
+            yield from ((_as_bytes_if(first[w], second[w]), second[w]) for w in shared)
+            done = {id(side[word]) for word in shared for side in (first, second)}
+            own = [member for member in own if id(member) not in done]
+            other = [member for member in other if id(member) not in done]
+        yield from ((member, None) for member in own if not _only_pads(member))
+        yield from ((None, member) for member in other if not _only_pads(member))
 
     def enumerators(self, place: str, ours: Scalar, theirs: Scalar) -> None:
         """A spec leaves out the words that a header puts before each name."""
@@ -61,9 +66,23 @@ class _Comparison(Views):
             self.differ(f"{place}: {name}", f"it is only {self.sides[1]}")
 
 
-def _by_letters(struct: Struct) -> dict[str, Member]:
-    scope = member_scope()
-    return {letters(scope.claim(member.name or "")): member for member in flat_members(struct)}
+def _as_spelled(spec: Spec) -> Spec:
+    records = []
+    for record in spec.records:
+        fields = (replace(field, name=field.spelling or field.name) for field in record.fields)
+        records.append(replace(record, fields=tuple(fields)))
+    return replace(spec, records=tuple(records))
+
+
+def _unique(members: Sequence[Member], key: Callable[[str], str]) -> dict[str, Member]:
+    """Those whose key no other has."""
+    keys = [key(member.name or "") for member in members]
+    uses = Counter(keys)
+    return {word: member for word, member in zip(keys, members, strict=True) if uses[word] == 1}
+
+
+def _only_pads(member: Member) -> bool:
+    return _PADDING.fullmatch(letters(member.name or "")) is not None
 
 
 def _as_bytes_if(ours: Member, theirs: Member) -> Member:

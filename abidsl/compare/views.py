@@ -74,8 +74,11 @@ class Views:
             if (id(ours), id(theirs)) not in self._seen:
                 self._seen[id(ours), id(theirs)] = ours, theirs
                 self._structs(ours.name if _is_named(ours) else place, ours, theirs)
-        elif isinstance(ours, Array) and isinstance(theirs, Array) and ours.count == theirs.count:
-            self._shapes(f"{place}[]", ours.element, theirs.element)
+        elif isinstance(ours, Array) and isinstance(theirs, Array):
+            if ours.count == theirs.count:
+                self._shapes(f"{place}[]", ours.element, theirs.element)
+            else:
+                self.contrast(place, "it is", *_told_apart(ours, theirs))
         elif is_unexplained(ours) or is_unexplained(theirs):
             if ours.size and theirs.size and ours.size != theirs.size:
                 self.contrast(place, "its size is", ours.size, theirs.size)

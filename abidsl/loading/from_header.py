@@ -117,10 +117,15 @@ class Imported:
 
     def _members(self, entry: Entry, start: int) -> Iterator[tuple[Entry, int]]:
         """With their first bits, and with those of its base classes."""
-        for child in map(self._entry, entry.children):
+        children = [self._entry(child) for child in entry.children]
+        own = {child.name for child in children if child.tag == "member" and child.name}
+        for child in children:
             bit = start + (child.offset or 0)
             if child.tag == "inheritance":
-                yield from self._members(self._entry(self._types.unaliased(child.type)), bit)
+                base = self._entry(self._types.unaliased(child.type))
+                for member, at in self._members(base, bit):
+                    name = f"{base.name}::{member.name}" if member.name in own else member.name
+                    yield member._replace(name=name), at
             elif child.tag == "member" and not child.is_declaration:
                 only_pads = child.size is not None and not child.name
                 if not only_pads:

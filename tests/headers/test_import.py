@@ -84,6 +84,21 @@ def test_each_kind_of_drift_is_named(command, tmp_path, old, new, message):
     assert message in said and status == (0 if message == "differences: 0" else 1)
 
 
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ("int m[3][2], a_b, ab;", "s.m: it is int[3][2] in the header, and i32[2][3] in the spec"),
+        ("int m[2][3], ab, a_b;", "s.ab: it is at byte 24 in the header, and byte 28 in the spec"),
+    ],
+)
+def test_a_change_that_keeps_every_scalar_in_place(command, tmp_path, members, message):
+    (tmp_path / "s.h").write_text("struct s { int m[2][3], a_b, ab; };")
+    imported(command, "s.h", "--record", "s")
+    (tmp_path / "s.h").write_text(f"struct s {{ {members} }};")
+    status, said = command("verify", "s.h", "--target", "made.yaml", "--record", "s")
+    assert status == 1 and message in said
+
+
 ODD = """\ufeff#include <stdbool.h>\r
 #pragma pack(push, 1)
 struct inner { int wide; };
@@ -118,7 +133,7 @@ def test_a_cpp_header_whose_name_ends_in_h(command, tmp_path):
     (tmp_path / "a.h").write_text("""
         namespace gpu {
         enum class Mode : unsigned char { Fast, Slow };
-        struct Base { short id; };
+        struct Base { short id, mode; };
         template <class T> class Holder : public Base {
           Holder(); static int count; struct Hidden { T a; } hidden; Mode mode; };
         }""")
@@ -126,7 +141,7 @@ def test_a_cpp_header_whose_name_ends_in_h(command, tmp_path):
         words = "--record", "holder=gpu::Holder<double>", "--compiler", compiler
         spec = imported(command, "a.h", *words)
         places = [(field.name, field.offset) for field in spec.records[-1].fields]
-        assert places == [("id", 0), ("hidden", 8), ("mode", 16)]
+        assert places == [("id", 0), ("Base_mode", 2), ("hidden", 8), ("mode", 16)]
         assert (spec.enums[0].scoped, spec.enums[0].type) == (True, "u8")
 
 
