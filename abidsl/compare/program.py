@@ -22,7 +22,7 @@ from ..runtime.packing.leaves import leaves
 from ..runtime.packing.type_shapes import shape_of
 from ..runtime.source_types.hosts import Host
 from ..runtime.source_types.pointees import is_unexplained
-from ..runtime.source_types.typed import NoSourceTypes
+from ..runtime.source_types.typed import NoSourceTypes, reason
 from .views import Finding, Views, flat_members
 
 _ADVICE = (
@@ -57,17 +57,16 @@ def verify_program(
     index: int | None,
     kernel: str | None,
 ) -> ProgramReport:
-    """Without a `cpu`, the code for each processor is compared in turn."""
+    """Without a `cpu`, it is read for each processor in turn, so `path` must be a plain file."""
     data, name = open_source(path)
     with naming(name):
         host = HostCode(data)
     if not host.has_debug_information:
         raise Error(f"{name}: its host code has no DWARF; {_ADVICE}, and do not strip it")
-    cpus: list[str | None] = [cpu]
+    cpus: list[str | None] = []
     if cpu is None and index is None:
-        cpus = [*dict.fromkeys(member.cpu for member in members(data, name) if member.cpu)] or [
-            None
-        ]
+        cpus += dict.fromkeys(member.cpu for member in members(data, name) if member.cpu)
+    cpus = cpus or [cpu]
     comparison, warnings = _Comparison(host), list[str]()
     for each in cpus:
         module = read_kernels(path, target, each, index)
@@ -113,7 +112,7 @@ class _Comparison(Views):
                     raise Error("the host's debug information has no stub for it")
                 self._kernel(user, module[name], prototype)
             except Error as error:
-                self.skip(title, str(error).removeprefix(f"kernel '{name}': "), user)
+                self.skip(title, reason(error, name), user)
 
     def _kernel(self, user: str, slots: Kernel, stub: Prototype | None) -> None:
         title = demangle(slots.name)
@@ -122,7 +121,7 @@ class _Comparison(Views):
         except NoSourceTypes:
             kernel = slots
         except Error as error:  # The sizes of its slots can still be compared.
-            self.skip(title, str(error).removeprefix(f"kernel '{slots.name}': "), user)
+            self.skip(title, reason(error, slots.name), user)
             kernel = slots
         if stub and len(stub.parameters) != len(kernel.explicit):
             counts = f"{len(stub.parameters)} parameters, and the device {len(kernel.explicit)}"

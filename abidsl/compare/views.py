@@ -152,7 +152,9 @@ def _told_apart(ours: Shape, theirs: Shape) -> tuple[str, str]:
 def _has_same_scalars(ours: Shape, theirs: Shape) -> bool:
     """One side can spell a vector as an array, or wrap a number in a struct."""
     for first, second in islice(zip_longest(leaves(ours), leaves(theirs)), MAX_LEAVES):
-        if first is None or second is None or first[1:3] != second[1:3]:
+        if first is None or second is None:
+            return False
+        if (first.start, first.width) != (second.start, second.width):
             return False
         if not (
             _stands_for(first.scalar, second.scalar) or _stands_for(second.scalar, first.scalar)

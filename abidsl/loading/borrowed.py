@@ -1,6 +1,6 @@
 """Source types for a build that has none, from a debug build of the same source."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from ..kernels.private_names import without_hashes
 from ..runtime import Error, Kernel, Refusal
 from ..runtime.model.prototype import Declared, Prototype
 from ..runtime.model.shapes import Shape
+from ..runtime.source_types.typed import reason
 
 _ShapeFinders = tuple[Callable[[], Shape | None], ...]
 
@@ -43,16 +44,22 @@ def with_types_from(module: Module, lender: Module, lender_name: str) -> Module:
 def counterparts(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
     """Symbols that are the same, or private ones that differ by a hash where no other does."""
     found = {symbol: symbol for symbol in ours if symbol in theirs}
-    for parts in (2, 1):  # First with the name of its source file, which not every symbol tells.
+    # First with the name of the source file, which not every symbol tells.
+    for key in (without_hashes, lambda symbol: without_hashes(symbol)[0]):
         paired = {*found, *found.values()}
-        groups: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
-        for side, symbols in enumerate((ours, theirs)):
-            for symbol in (symbol for symbol in symbols if symbol not in paired):
-                groups.setdefault(without_hashes(symbol)[:parts], ([], []))[side].append(symbol)
-        for own, other in groups.values():
-            if len(own) == len(other) == 1 and _may_share_a_file(own[0], other[0]):
-                found[own[0]] = other[0]
+        own, other = (_grouped(set(side) - paired, key) for side in (ours, theirs))
+        for word in own.keys() & other.keys():
+            (first, *more), (second, *others) = own[word], other[word]
+            if not more and not others and _may_share_a_file(first, second):
+                found[first] = second
     return found
+
+
+def _grouped(symbols: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
+    groups: dict[Hashable, list[str]] = {}
+    for symbol in symbols:
+        groups.setdefault(key(symbol), []).append(symbol)
+    return groups
 
 
 def _may_share_a_file(one: str, other: str) -> bool:
@@ -84,14 +91,15 @@ def _kernel(
         borrower = replace(kernel, find_prototype=Settled(_prototype(lent)))
         _compare(borrower.typed(), lent)
     except Error as error:
-        reason = str(error).removeprefix(f"kernel '{name}': ").removeprefix(f"kernel '{symbol}': ")
-        raise Refusal(f"it cannot take the types of {lender_name}: {reason}") from None
+        raise Refusal(f"it cannot take the types of {lender_name}: {reason(error, name)}") from None
     return borrower
 
 
 def _prototype(typed: Kernel) -> Prototype:
     parameters = [Declared(each.name, each.shape) for each in typed.explicit if each.shape]
-    return Prototype("that build's prototype", parameters, True, warnings=typed.warnings)
+    return Prototype(
+        "that build's prototype", parameters, is_laid_out=True, warnings=typed.warnings
+    )
 
 
 def _compare(own: Kernel, lent: Kernel) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..formats.source_types.debug_types import Entry
+from ..formats.source_types.debug_types import RECORDS, Entry
 from ..formats.source_types.headers import Header
 from ..runtime import Error
 from ..runtime.model.shapes import Encoding, Scalar, Shape, Vector
@@ -14,7 +14,6 @@ from .header_names import Scope, affixes, member_scope
 _SIZES = (1, 2, 4, 8)
 _TYPES = {Encoding.SIGNED: "i", Encoding.UNSIGNED: "u", Encoding.SIGNLESS: "u"}
 _TYPES |= {Encoding.FLOAT: "f", Encoding.DOUBLE: "f", Encoding.ADDRESS: "u"}
-_RECORDS = ("structure_type", "class_type", "union_type")
 
 _Value = tuple[str, str]
 """A struct's name, and a path in it such as `.spans[0]`."""
@@ -23,7 +22,6 @@ _Value = tuple[str, str]
 @dataclass
 class ImportedEnum:
     name: str
-    source_name: str
     type: str
     is_scoped: bool
     values: tuple[tuple[str, int], ...]
@@ -50,7 +48,6 @@ class ImportedField:
 @dataclass
 class ImportedRecord:
     name: str
-    source_name: str
     size: int
     is_union: bool
     value: _Value | None
@@ -98,7 +95,6 @@ class Imported:
             source_name, entry = self._source_name(key), self._entry(bare)
             record = ImportedRecord(
                 self._asked.get(bare) or self._type_name(source_name, fallback),
-                source_name,
                 (entry.size or 0) // 8,
                 entry.tag == "union_type",
                 None if holder_scope else value,
@@ -140,10 +136,10 @@ class Imported:
         name = scope.claim(member.name or f"{kind}_at_{bit // 8}")
         keys: dict[str, Any] = {"offset": bit // 8}
         held: ImportedRecord | int
-        if entry.tag in _RECORDS and not member.name:
+        if entry.tag in RECORDS and not member.name:
             held = self._record(key, f"{record.name}_{name}", value, scope)
             keys |= {"record": held.name, "anonymous": True}
-        elif entry.tag in _RECORDS:
+        elif entry.tag in RECORDS:
             inner = value[0], f"{value[1]}.{member.name}{'[0]' * len(extents)}"
             held = self._record(key, f"{record.name}_{name}", inner)
             keys["record"] = held.name
@@ -187,10 +183,8 @@ class Imported:
             return {}
         bare = self._types.unaliased(key)
         if bare not in self._enums:
-            source_name = self._source_name(key)
             self._enums[bare] = ImportedEnum(
-                self._type_name(source_name, fallback),
-                source_name,
+                self._type_name(self._source_name(key), fallback),
                 f"{_TYPES.get(shape.encoding, 'u')}{8 * shape.size}",
                 self._entry(bare).is_scoped,
                 shape.enumerators,

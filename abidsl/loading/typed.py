@@ -10,7 +10,7 @@ from ..runtime import Error, Kernel, Refusal
 from ..runtime.model.arguments import changed
 from ..runtime.model.shapes import Encoding, Scalar
 from ..runtime.packing.type_shapes import shape_of
-from ..runtime.source_types.typed import NoSourceTypes
+from ..runtime.source_types.typed import NoSourceTypes, reason
 
 
 def with_source_types(module: Module) -> Module:
@@ -64,7 +64,7 @@ def _guarded(kernel: Kernel) -> Kernel:
 def typed_module(module: Module) -> Module:
     """A kernel whose types are missing or do not fit becomes a refusal."""
     kernels, failures = _attempts(module)
-    reasons = {name: _reason(error, module[name]) for name, error in failures.items()}
+    reasons = {name: reason(error, name) for name, error in failures.items()}
     return replace(_with(module, kernels), errors={**module.errors, **reasons})
 
 
@@ -96,7 +96,3 @@ def _attempts(module: Module) -> tuple[dict[str, Kernel], dict[str, Error]]:
         except Error as error:
             failures[name] = error.with_traceback(None)
     return kernels, failures
-
-
-def _reason(error: Error, kernel: Kernel) -> str:
-    return str(error).removeprefix(f"kernel '{kernel.name}': ")

@@ -69,7 +69,7 @@ def test_a_wrong_call_is_named(step):
     for surplus in range(1, 4):
         with pytest.raises(Error, match=rf"takes 4 values \(p, out, n, u\), not {4 + surplus}"):
             step.pack(*VALUES.values(), *[0] * surplus, launch=None)
-    with pytest.raises((TypeError, Error), match="'step'"):
+    with pytest.raises(TypeError, match="'step' has no source types"):
         load(built(case("39_"), "nvcc-plain"))["step"].pack(**VALUES)
 
 

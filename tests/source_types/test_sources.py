@@ -10,6 +10,7 @@ import pytest
 
 from abidsl import Error, Launch
 from tests.binary.compilers import case
+from tests.runtime.arrays import Interfaced
 from tests.source_types.builds import KEYWORDS, RUST, built, kernel, load, rust_ir
 from tests.tools import CASES, abidsl
 
@@ -230,3 +231,16 @@ def test_complex_numbers_and_pairs_of_small_floats(build):
     """
     expected = struct.pack("<2d2f2B", 1, 2, 3, 4, 0x3C, 0x40)
     assert kernel(source, build).pack(1 + 2j, 3 + 4j, (1, 2)) == expected
+
+
+def test_numbas_array_of_times_takes_only_its_own_unit():
+    array = "5ArrayI17datetime64_5bs_5dLi1E1C7mutable7alignedE"
+    slots = ", ".join(f".param .u64 p{n}" for n in range(7))
+    text = (
+        f".version 8.1\n.target sm_80\n.address_size 64\n.entry _Z1kB2v1B2cw{array}({slots}) {{}}"
+    )
+    (one,) = load(text.encode()).values()
+    assert one.pack(Interfaced(numpy.zeros(3, "M8[s]")))[16:32] == struct.pack("<2q", 3, 8)
+    for other in ("M8[ns]", "m8[s]", "f8"):
+        with pytest.raises(Error, match=r"takes an array of datetime64\[s\]"):
+            one.pack(Interfaced(numpy.zeros(3, other)))

@@ -26,7 +26,7 @@ _LONGEST_NAME = 1024
 _ALIASES = {"typedef": "", "template_alias": "", "restrict_type": "", "atomic_type": ""}
 _ALIASES |= {"const_type": "const", "volatile_type": "volatile", "immutable_type": ""}
 _POINTERS = {"pointer_type": "*", "reference_type": "&", "rvalue_reference_type": "&&"}
-_RECORDS = ("structure_type", "class_type", "union_type")
+RECORDS = ("structure_type", "class_type", "union_type")
 _ENCODINGS = {
     **dict.fromkeys(("signed", "signed_char"), Encoding.SIGNED),
     **dict.fromkeys(("unsigned", "unsigned_char", "UTF"), Encoding.UNSIGNED),
@@ -101,7 +101,9 @@ class DebugTypes:
                     f" '{missing}'; with clang, -fstandalone-debug may help"
                 )
             declared.append(Declared(name or None, shape))
-        return Prototype("its debug information", declared, True, warnings=tuple(warnings))
+        return Prototype(
+            "its debug information", declared, is_laid_out=True, warnings=tuple(warnings)
+        )
 
     def of_variable(self, keys: Sequence[Hashable]) -> Shape | None:
         """A linker can keep several descriptions of it. None if none of them lays it out."""
@@ -173,7 +175,7 @@ class DebugTypes:
             # The Itanium C++ ABI: an offset, or a function's address and an adjustment.
             words = 2 if self._entry(entry.type).tag == "subroutine_type" else 1
             return Scalar(name, words * self._pointer_size, Encoding.BYTES)
-        if entry.tag in _RECORDS and not entry.is_declaration:
+        if entry.tag in RECORDS and not entry.is_declaration:
             return _known(entry) or _as_complex(self._record(entry, name))
         if entry.is_declaration or not size:
             raise Undescribed(name)

@@ -23,7 +23,7 @@ _TYPE_NAME = re.compile(r"[A-Za-z_:][\w:<>, ]*", re.ASCII)
 _COMPLAINT = re.compile(r"\berror\b", re.IGNORECASE)
 _SHOWN_COMPLAINTS = 5
 # The last makes clang describe a class whose constructors lie in another file.
-_FLAGS = "-c -w -g2 -fno-lto -gno-split-dwarf -fno-eliminate-unused-debug-types"
+_FLAGS = "-c -g2 -fno-lto -gno-split-dwarf -fno-eliminate-unused-debug-types"
 
 
 class Rejected(Error):

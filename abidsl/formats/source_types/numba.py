@@ -20,6 +20,8 @@ SOURCE = "its Numba signature"
 _NAME = re.compile(r"[\w:]+\[abi:v\d+\]\[abi:c\w+\]\((.*)\)")
 """Numba tags each function with a serial number, and with its compiler's flags."""
 _TEMPLATE = re.compile(r"(Array|Tuple|UniTuple|Record)<(.*)>")
+_TIME = re.compile(r"(datetime64|timedelta64)_5b(\w*)_5d")
+"""With the escapes for the brackets around its unit."""
 _COMPLEX_PARTS = {"complex64": "float", "complex128": "double"}
 _COUNT = Scalar("int64", 8, Encoding.SIGNED)
 _UNUSED = Scalar("void *", 8, Encoding.ADDRESS)
@@ -29,7 +31,9 @@ _MOST_DEPTH = 64
 
 
 def prototype(kernel: Layout) -> Prototype | None:
-    found = "B" in kernel.name and _NAME.fullmatch(demangle(kernel.name))
+    if "B" not in kernel.name:  # That starts an ABI tag, and is quicker to find than to demangle.
+        return None
+    found = _NAME.fullmatch(demangle(kernel.name))
     if not found:
         return None
     shapes = [_shape(spelling, 0) for spelling in split(found[1])]
@@ -68,6 +72,8 @@ def _shape(spelling: str, depth: int) -> Shape:
 def _scalar(spelling: str) -> Scalar:
     if spelling == "bfloat16":
         return Scalar(spelling, 2, Encoding.BFLOAT)
+    if time := _TIME.fullmatch(spelling):
+        return Scalar(f"{time[1]}[{time[2]}]", 8, Encoding.BYTES)
     if spelling.endswith("_2a"):  # The escape for `*`.
         return Scalar(f"{spelling.removesuffix('_2a')} *", 8, Encoding.ADDRESS)
     return number(spelling) or Scalar(spelling, 0, Encoding.BYTES)

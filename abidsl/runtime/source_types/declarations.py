@@ -9,9 +9,10 @@ from ..model.errors import Error
 from ..model.layout import Layout
 from ..model.prototype import Declared, Prototype
 from ..model.shapes import Encoding, Scalar, Shape, Vector
-from ..packing.leaves import INTEGERS, OPAQUE, Leaf, by_offset
+from ..packing.leaves import INTEGERS, Leaf, by_offset
 from .c_types import unqualified
-from .slots import HANDLES, is_open
+from .pointees import is_unexplained
+from .slots import HANDLES, is_open, subject
 
 _Kernel = TypeVar("_Kernel", bound=Layout)
 
@@ -38,16 +39,12 @@ def unstated(kernel: _Kernel) -> _Kernel:
     """Without what follows from a type that only has a name, which could be a pointer's too."""
     arguments = []
     for argument in kernel.arguments:
-        if argument.index is not None and _is_opaque(argument.shape):
+        if argument.index is not None and is_unexplained(argument.shape):
             is_inferred = argument.kind is Kind.VALUE and argument.type is None
             kind = Kind.UNKNOWN if is_inferred else argument.kind
             argument = changed(argument, shape=None, kind=kind)
         arguments.append(argument)
     return replace(kernel, arguments=tuple(arguments))
-
-
-def _is_opaque(shape: Shape | None) -> bool:
-    return isinstance(shape, Scalar) and shape.encoding in OPAQUE
 
 
 def _better(declared: Shape, argument: Argument) -> Shape:
@@ -56,7 +53,7 @@ def _better(declared: Shape, argument: Argument) -> Shape:
         return declared
     if isinstance(declared, Scalar) and _is_spelled_alike(declared, stated):
         return stated  # The file knows what `long` is on its host, and that `Gain` may be a struct.
-    if _is_opaque(stated):
+    if is_unexplained(stated):
         return declared
     if isinstance(stated, Scalar) and not stated.enumerators and is_open(declared):
         raise Error(f"it is '{declared.name}', but the file says '{stated.name}'")
@@ -91,7 +88,7 @@ def _pointer(declared: Scalar, stated: Scalar) -> Scalar:
 def _element(pointer: Scalar) -> Scalar | None:
     """The numbers that it points to, if that is known."""
     pointee = pointer.pointee.element if isinstance(pointer.pointee, Vector) else pointer.pointee
-    return pointee if isinstance(pointee, Scalar) and not _is_opaque(pointee) else None
+    return pointee if isinstance(pointee, Scalar) and not is_unexplained(pointee) else None
 
 
 def _compare(declared: list[Leaf], stated: list[Leaf]) -> None:
@@ -100,7 +97,7 @@ def _compare(declared: list[Leaf], stated: list[Leaf]) -> None:
     for leaf in declared:
         if leaf.is_plain and starts.get(leaf.path, leaf.start) != leaf.start:
             raise Error(
-                f"{_subject(leaf)} is at byte {leaf.start // 8},"
+                f"{subject(leaf)} is at byte {leaf.start // 8},"
                 f" but the file has it at byte {starts[leaf.path] // 8}"
             )
     declared_starts = [leaf.start for leaf in declared]
@@ -110,17 +107,12 @@ def _compare(declared: list[Leaf], stated: list[Leaf]) -> None:
         if ours and not ours.is_plain:
             continue
         if ours is None or ours.end <= theirs.start:
-            raise Error(f"it has nothing at byte {theirs.start // 8}, where {_subject(theirs)} is")
+            raise Error(f"it has nothing at byte {theirs.start // 8}, where {subject(theirs)} is")
         is_placed = (ours.start, ours.end) == (theirs.start, theirs.end)
         if not is_placed or not _is_alike(ours.scalar, theirs.scalar):
             raise Error(
-                f"{_subject(ours)} is '{ours.scalar.name}', but the file says"
-                f" '{theirs.scalar.name}'"
+                f"{subject(ours)} is '{ours.scalar.name}', but the file says '{theirs.scalar.name}'"
             )
-
-
-def _subject(leaf: Leaf) -> str:
-    return f"member {leaf.path.lstrip('.')}" if leaf.path else "it"
 
 
 def _is_alike(declared: Scalar, stated: Scalar) -> bool:

@@ -24,16 +24,20 @@ def typed_arguments(kernel: Layout, prototype: Prototype) -> tuple[Argument, ...
     """All of the kernel's arguments. The implicit ones keep their places among the others."""
     explicit, counts = _explicit(kernel, prototype)
     arguments: list[Argument] = []
-    waiting, passed = list(zip(explicit, counts, strict=True))[::-1], 0
-    for argument in kernel.arguments:
-        while waiting and not passed and (argument.index is not None or not waiting[-1][1]):
-            typed, passed = waiting.pop()
-            arguments.append(typed)
-        if argument.index is None:
-            arguments.append(argument)
+    position = slots_left = 0  # The next parameter, and the slots that the last one still covers.
+    for slot in kernel.arguments:
+        # A parameter stands at its first slot. One without any follows the one before it.
+        while not slots_left and position < len(explicit):
+            if slot.index is None and counts[position]:
+                break
+            arguments.append(explicit[position])
+            slots_left = counts[position]
+            position += 1
+        if slot.index is None:
+            arguments.append(slot)
         else:
-            passed -= 1
-    return (*arguments, *(typed for typed, _ in reversed(waiting)))
+            slots_left -= 1
+    return (*arguments, *explicit[position:])
 
 
 def distinct(names: Sequence[str | None]) -> list[str | None]:

@@ -9,6 +9,7 @@ from ..model.layout import Layout
 from ..model.prototype import Prototype
 from ..model.shapes import Array, Encoding, Scalar, Shape, Struct, Vector, target_of
 from ..packing.blocks import argument_named
+from ..packing.leaves import OPAQUE
 from ..packing.members import is_anonymous
 from ..packing.type_shapes import shape_of
 
@@ -61,8 +62,8 @@ def is_same_prototype(one: Prototype, other: Prototype) -> bool:
     return all(is_same_throughout(first.shape, second.shape) for first, second in pairs)
 
 
-def is_unexplained(shape: Shape) -> bool:
-    return isinstance(shape, Scalar) and shape.encoding in (Encoding.BYTES, Encoding.UNKNOWN)
+def is_unexplained(shape: Shape | None) -> bool:
+    return isinstance(shape, Scalar) and shape.encoding in OPAQUE
 
 
 def pointed_to(kernel: Layout, path: str) -> Shape:

@@ -13,7 +13,7 @@ from ..packing.leaves import INTEGERS, MAX_LEAVES, OPAQUE, Leaf, by_offset, leav
 from ..packing.type_shapes import shape_of, type_shape
 
 _PIECE_GRANULE = 4
-_LARGEST_NUMBER = 8
+LARGEST_NUMBER = 8
 HANDLES = (Kind.IMAGE, Kind.SAMPLER, Kind.PIPE, Kind.QUEUE)
 
 
@@ -62,7 +62,7 @@ def _named(shape: Shape, slot: Argument, layout: DataLayout) -> Shape:
         return replace(own, name=shape.name)
     # A compiler passes a small struct as an integer, whatever it holds.
     says_nothing = own.encoding is Encoding.UNKNOWN or isinstance(slot.type, types.Integer)
-    if says_nothing and (shape.encoding is Encoding.BYTES or own.size > _LARGEST_NUMBER):
+    if says_nothing and (shape.encoding is Encoding.BYTES or own.size > LARGEST_NUMBER):
         return Scalar(shape.name, own.size, Encoding.BYTES)
     return replace(own, name=shape.name)
 
@@ -98,11 +98,14 @@ def _compare_scalars(shape: Shape, type: types.Type, layout: DataLayout) -> None
         while theirs and _end(theirs) <= leaf.start:
             theirs = next(compiled, None)
         if theirs and theirs.start < leaf.end and not _is_same(leaf, theirs):
-            subject = f"member {leaf.path.lstrip('.')}" if leaf.path else "it"
             raise Error(
-                f"{subject} is '{leaf.scalar.name}' at byte {leaf.start // 8},"
+                f"{subject(leaf)} is '{leaf.scalar.name}' at byte {leaf.start // 8},"
                 f" but the compiler has {theirs.scalar.name} at byte {theirs.start // 8}"
             )
+
+
+def subject(leaf: Leaf) -> str:
+    return f"member {leaf.path.lstrip('.')}" if leaf.path else "it"
 
 
 def _end(leaf: Leaf) -> int:

@@ -15,10 +15,10 @@ from .c_types import NUMBERS, read_parameters
 from .declarations import reconciled, unstated
 from .hosts import HOSTS, OPENCL
 from .matching import typed_arguments
+from .slots import LARGEST_NUMBER
 
 _Kernel = TypeVar("_Kernel", bound=Layout)
 
-_LARGEST_NUMBER = 8
 _ADVICE = (
     "nothing in its file gives the source's types. Compile it with -g (nvcc: -G; clang's"
     ' CUDA mode: -g --cuda-noopt-device-debug), or declare them, as in typed("float *out, int n")'
@@ -27,6 +27,11 @@ _ADVICE = (
 
 class NoSourceTypes(Error):
     """As opposed to types that are there, and cannot be used."""
+
+
+def reason(error: Error, kernel: str) -> str:
+    """Its message without the kernel's name, for a report that gives the name itself."""
+    return str(error).removeprefix(f"kernel '{kernel}': ")
 
 
 def with_types(kernel: _Kernel, declaration: Sequence[object]) -> _Kernel:
@@ -52,7 +57,8 @@ def _typed_with_implicit(kernel: _Kernel, declaration: Sequence[object]) -> _Ker
     typed = _typed(replace(kernel, arguments=renumbered(opened)), declaration)
     if len([argument for argument in typed.arguments if argument.is_declared]) != len(declared):
         raise Error(f"kernel '{kernel.name}': an implicit parameter is a part of another")
-    closed = (declared.pop(0) if a.is_declared else a for a in typed.arguments)
+    originals = iter(declared)
+    closed = [next(originals) if a.is_declared else a for a in typed.arguments]
     return replace(typed, arguments=renumbered(closed))
 
 
@@ -88,7 +94,7 @@ def _declared(kernel: Layout, declaration: Sequence[object]) -> Prototype:
             names.add(name or "")
         for (_, shape), slot in zip(parameters, kernel.explicit, strict=False):
             is_unknown = shape == Scalar(shape.name, 0, Encoding.UNKNOWN)
-            is_number = 0 < (slot.size or 0) <= _LARGEST_NUMBER and not (slot.image or slot.access)
+            is_number = 0 < (slot.size or 0) <= LARGEST_NUMBER and not (slot.image or slot.access)
             is_stated = slot.shape is not None and slot.shape.name == shape.name
             if is_unknown and is_number and not (is_stated or _is_surely_named(shape.name)):
                 hint = did_you_mean(shape.name, NUMBERS) or (
