@@ -164,6 +164,11 @@ def test_flags_choose_the_target(command, tmp_path):
         ("struct a { flaot n; };", [], "a.h:1:12: error: unknown type name"),
         ("struct b { int n; };", [], "it defines no struct or union 'a'"),
         ("struct a;", [], "it defines no struct or union 'a'"),
+        (
+            "#pragma scalar_storage_order big-endian\ntypedef unsigned u; struct a { u n[2]; };",
+            ["--compiler", "gcc"],
+            "is stored big-endian",
+        ),
         ("typedef int a;", [], "'a' is not a struct or a union"),
         ("struct v {int n;}; struct a : virtual v {};", [], "has a virtual base"),
         ("struct a { char n[2000000]; };", [], "a spec cannot describe its structs"),

@@ -57,6 +57,8 @@ class Entry(NamedTuple):
     """An enumerator's, or the length of a dimension."""
     encoding: str = ""
     is_vector: bool = False
+    is_big_endian: bool = False
+    """Against its target's order, as gcc's `scalar_storage_order` asks."""
     is_scoped: bool = False
     """An `enum class`."""
     is_declaration: bool = False
@@ -163,6 +165,8 @@ class DebugTypes:
             )
         if entry.name in ("decltype(nullptr)", "std::nullptr_t"):
             return Scalar(name, size or self._pointer_size, Encoding.ADDRESS)
+        if entry.is_big_endian:
+            raise Error(f"a member of type '{name}' is stored big-endian, which is not read")
         if _is_misdescribed(entry):
             raise Undescribed("long double")
         if entry.tag == "base_type":

@@ -23,6 +23,7 @@ from .dwarf_codes import ENCODINGS
 from .dwarf_units import DwarfFile, Reference, Signature, Unit, constant_offset
 from .omitted import completed
 
+_BIG_ENDIAN = 1
 _NO_CALL = 3
 """The calling convention of a function whose parameters an optimiser changed."""
 _PARTS = ("member", "inheritance", "enumerator", "subrange_type", "variant_part")
@@ -241,6 +242,7 @@ def _entry(tag: str, values: _Values, children: list[Reference]) -> Entry:
         value,
         ENCODINGS.get(_number(values, "encoding") or 0, ""),
         is_vector="GNU_vector" in values,
+        is_big_endian=values.get("endianity") == _BIG_ENDIAN,
         is_scoped=bool(values.get("enum_class")),
         is_declaration=bool(values.get("declaration")),
     )

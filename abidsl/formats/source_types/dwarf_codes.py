@@ -53,6 +53,7 @@ ATTRIBUTES = {
     0x47: "specification",
     0x49: "type",
     0x4C: "virtuality",
+    0x65: "endianity",
     0x69: "signature",
     0x6B: "data_bit_offset",
     0x6D: "enum_class",
