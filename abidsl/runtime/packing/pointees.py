@@ -9,6 +9,7 @@ from .leaves import OPAQUE, leaves
 _MOST_LEAVES = 4096
 _COMPLEX_PARTS = (("real", "imag"), ("re", "im"), ("x", "y"), ("", ""))
 _ARRAY_MEMBERS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
+_TIMES = {"datetime64": "M8", "timedelta64": "m8"}
 _NAMES = {
     Encoding.SIGNED: ("int{}",),
     Encoding.UNSIGNED: ("uint{}",),
@@ -61,6 +62,9 @@ def record_members(target: Shape) -> tuple[tuple[int, str, tuple[str, ...]], ...
 
 
 def _of_scalar(scalar: Scalar) -> tuple[str, ...]:
+    kind, bracket, unit = scalar.name.partition("[")
+    if bracket and kind in _TIMES:  # Another unit has the same size, and means another time.
+        return scalar.name, f"<{_TIMES[kind]}[{unit}"
     encoding = Encoding.SIGNLESS if scalar.enumerators else scalar.encoding
     widths = (8 * scalar.size,) if scalar.size else (64, 32)  # A `long` of an unknown host.
     return tuple(name.format(width) for width in widths for name in _NAMES.get(encoding, ()))
