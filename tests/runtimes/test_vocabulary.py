@@ -11,8 +11,9 @@ from abidsl.compare.diff.specs import compare_specs
 from abidsl.runtime.model import types as t
 from abidsl.spec.load import load_spec
 from abidsl.targets import catalog
+from tests import everything
 from tests.compare.mutations import mutants
-from tests.tools import ROOT, WARNINGS, clang_opencl, run
+from tests.tools import WARNINGS, clang_opencl, run
 
 SOURCE = """
 typedef struct __attribute__((aligned(256))) { char c; } Wide;
@@ -119,7 +120,7 @@ int main() {
 
 
 def test_cpp_packs_dead_and_trailing_arguments(tmp_path):
-    include = ROOT / "generated" / "cpp"
+    include = everything.folder() / "cpp"
     run("g++", *WARNINGS, "-I", include, "-xc++", "-", "-o", tmp_path / "a", input=CPP)
     expected = "00" * 8 + "05" + "00" * 7 + "2211" + "00" * 6 + "03000400"
     assert run(tmp_path / "a").stdout == expected

@@ -14,9 +14,10 @@ from abidsl.report.document import module_document
 from abidsl.runtime import Function, GroupLimits, layout
 from abidsl.runtime.model import types
 from abidsl.targets import catalog
+from tests import everything
 from tests.binary.compilers import case, cubin, hip_object, llc_object
 from tests.compare.commands import command, write_spec
-from tests.tools import CASES, ROOT, WARNINGS, run
+from tests.tools import CASES, WARNINGS, run
 
 V5 = '\n!llvm.module.flags = !{!9}\n!9 = !{i32 1, !"amdhsa_code_object_version", i32 500}\n'
 
@@ -247,6 +248,6 @@ def test_cpp_and_python_refuse_the_same_launches_and_skip_the_same_reserved_memo
       packed ? printf("%d+%d ", out[0] + 256 * out[1], int(*packed.local_memory)) : printf("no ");
     }
     int main() { auto k = nvptx_cuda::layout({types::pointer(3)}, Function("sm_90"));"""
-    flags = [*WARNINGS, "-I", ROOT / "generated" / "cpp", "-o", tmp_path / "a", "-xc++", "-"]
+    flags = [*WARNINGS, "-I", everything.folder() / "cpp", "-o", tmp_path / "a", "-xc++", "-"]
     run("g++", *flags, input="\n".join([source, *lines, "}"]))
     assert run(tmp_path / "a").stdout == expected
