@@ -199,3 +199,18 @@ def test_ir_for_another_code_object_version_is_refused(cache):
     """Triton 3.2 asks for version 4, whose implicit arguments are not the layer's."""
     with pytest.raises(abidsl.Error, match="is 400, but triton-hip has 500; give the compiled"):
         abidsl.load(cache / "3.2/gfx942/row_sums/row_sums.llir", "triton-hip")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n" * 200_000 + "x",
+        "tt.func public @row_sums(" + "%a: i32, " * 50_000 + ")",
+        'tt.func public @row_sums("' + '\\"' * 100_000,
+    ],
+    ids=["blank", "same", "quotes"],
+)
+def test_a_long_damaged_declaration_is_refused(copied, text):
+    copied.with_suffix(".ttir").write_text(text)
+    with pytest.raises(abidsl.Error):
+        abidsl.load(copied)

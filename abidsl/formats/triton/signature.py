@@ -29,7 +29,8 @@ _SCALARS = {
     "f8E4M3FNUZ": Scalar("fp8e4b8", 1, Encoding.FLOAT8_E4M3FNUZ),
     "f8E5M2FNUZ": Scalar("fp8e5b16", 1, Encoding.FLOAT8_E5M2FNUZ),
 }
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_STRING = r'"[^"\n]*+"'
+"""MLIR writes a quote inside a string as `\\22`."""
 _TOKEN = re.compile(rf"{_STRING}|->|[(<\[{{,}}\]>)]")
 _PARAMETER = re.compile(r"\s*%([\w$.-]+): ([^\s<]+)(?:<(\w+))?", re.ASCII)
 _NAME = re.compile(rf"\bloc\(({_STRING})\(")
@@ -46,7 +47,9 @@ class Declared(NamedTuple):
 
 def parameters(text: str, kernel: str) -> list[Declared]:
     """Those that Triton compiled away are not among them, nor are its scratch pointers."""
-    line = re.search(r"^\s*tt\.func public @(" + _STRING + r"|[\w$.]+)\((.*)", text, re.MULTILINE)
+    line = re.search(
+        r"^[ \t]*tt\.func public @(" + _STRING + r"|[\w$.]+)\((.*)", text, re.MULTILINE
+    )
     if not line or _unquoted(line[1]) != kernel:
         raise Error(f"it does not declare the kernel '{kernel}'")
     written = list(_split(line[2]))
@@ -82,11 +85,13 @@ def _names(written: list[str]) -> Iterator[str]:
     own = [_unquoted(found[1]) if found else None for found in located]
     uses = Counter(own)
     taken: set[str] = set()
-    for parameter, name in zip(written, own, strict=True):
+    for position, (parameter, name) in enumerate(zip(written, own, strict=True)):
         name = name if name and uses[name] == 1 else _parts(parameter)[1]
         name = name.replace(".", "_")
-        while name in taken:
-            name += "_"
+        if name in taken:  # The member `pair.0` can meet a parameter `pair_0`.
+            name = f"{name}_{position}"
+        if name in taken:
+            raise Error(f"two parameters are named '{name:.80}'")
         taken.add(name)
         yield name
 
