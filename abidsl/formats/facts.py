@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..runtime import Argument
 from ..runtime.model.dispatch import Dispatch
+from ..runtime.model.types import Type
 from .source_types.finder import DebugInformation
 from .source_types.opencl import ArgumentInfo
 
@@ -33,6 +34,7 @@ class VariableFacts(NamedTuple):
     size: int
     align: int
     address_space: str | None
+    type: Type | None = None
 
 
 class Unplaced(NamedTuple):

@@ -1,6 +1,7 @@
 """A module's variable in constant or global memory, which the host fills or reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -75,11 +76,13 @@ class Variable:
                 f"variable '{self.name}': the file does not name its members; build with debug"
                 " information, or give its bytes or a ctypes or NumPy value"
             )
-        return self.buffer.pack(members or value[0])
+        with self._naming():
+            return self.buffer.pack(members or value[0])
 
     def unpack(self, data: object) -> Any:
         """The value in its bytes."""
-        (value,) = self.buffer.unpack(data).values()
+        with self._naming():
+            (value,) = self.buffer.unpack(data).values()
         return value
 
     def dtype(self) -> Any:
@@ -89,6 +92,17 @@ class Variable:
     def ctype(self) -> Any:
         """Its type for ctypes."""
         return self.buffer.ctype(self.buffer.arguments[0].name)
+
+    @contextmanager
+    def _naming(self) -> Iterator[None]:
+        """The buffer's errors call it a kernel."""
+        try:
+            yield
+        except Error as error:
+            text = str(error).replace(f"kernel '{self.name}', argument", "variable", 1)
+            raise Error(
+                text.replace(f"kernel '{self.name}'", f"variable '{self.name}'", 1)
+            ) from None
 
 
 def distinct(variables: Iterable[Variable]) -> tuple[Variable, ...]:

@@ -51,8 +51,8 @@ def _module(facts: Facts) -> Module:
         (name, partial(_kernel, name, read, facts, target, layout)) for name, read in facts.kernels
     )
     variables = tuple(
-        Variable(*variable, layout, shape_finders=shape_finders(facts.debug, variable.name))
-        for variable in facts.variables
+        Variable(name, size, align, space, layout, type, shape_finders(facts.debug, name))
+        for name, size, align, space, type in facts.variables
     )
     return Module(target.name, kernels, errors, annotated=facts.annotated, variables=variables)
 

@@ -7,6 +7,7 @@ import pytest
 
 import abidsl
 from tests import tools
+from tests.binary.compilers import ptx
 
 SOURCE = """
 #define CONSTANT __attribute__((constant))
@@ -96,3 +97,12 @@ def test_layout_lists_them_and_decode_reads_one(built, tmp_path):
     (tmp_path / "dump").write_bytes(SETTINGS)
     words = ("decode", tmp_path / "dump", "--layout", built("cubin"), "--variable", "settings")
     assert '{"settings": {"dt": 1.0, "gravity": 2.0}}' in tools.abidsl(*words, "--json").stdout
+
+
+def test_a_type_that_ptx_states_is_used():
+    text = ".global .f32 gain; .const .align 8 .v2 .f64 corners[2]; .global .b32 bits;"
+    module = abidsl.load(ptx(text))
+    assert module.variable("gain").pack(2) == struct.pack("<f", 2)
+    assert module.variable("corners").pack([(1, 2), (3, 4)]) == struct.pack("<4d", 1, 2, 3, 4)
+    with pytest.raises(abidsl.Error, match=r"^variable 'bits': "):
+        module.variable("bits").pack(2.0)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from ...runtime.model import types
 from ..elf.tables import Bytes
 from .tokens import Tokens
 
@@ -18,6 +19,7 @@ WIDTHS = {
 }
 """The bytes in each type that memory can hold."""
 
+_FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 _LINKAGES = (".visible", ".extern", ".weak", ".common")
 _SPACES = (".global", ".const", ".shared", ".local", ".tex")
 _VERSION = re.compile(r"(\d{1,3})\.(\d)", re.ASCII)
@@ -60,6 +62,13 @@ class Unit:
     entries: list[Entry] = field(default_factory=list)
     variables: list[Declaration] = field(default_factory=list)
     calls_outside: bool = False
+
+
+def scalar_type(type: str) -> types.Type | None:
+    """The `.b` types are bits of any meaning."""
+    if type in WIDTHS and type[1] in "su":
+        return types.Integer(8 * WIDTHS[type])
+    return _FLOATS.get(type)
 
 
 def parse(data: Bytes) -> Unit:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...runtime import Access, Argument, Binding, Error, Kind, Refusal
-from ...runtime.model import types
 from ..arguments import wrong_cpu
 from ..containers.processors import fit
 from ..elf.tables import Bytes
 from ..facts import Facts, KernelFacts, Unplaced
 from ..variables import Symbol
-from .declarations import WIDTHS, Declaration, Entry, Unit, parse
+from .declarations import WIDTHS, Declaration, Entry, Unit, parse, scalar_type
 from .variables import contents, variable_facts
 
 _PROCESSOR = re.compile(r"(?:sm|compute)_(\d{2,3})([af]?)", re.ASCII)
@@ -33,7 +32,6 @@ _REFERENCE_ALIGN = 4
 _POINTEE_ALIGN = 4
 """Of a `.ptr` without `.align`, by the PTX ISA."""
 _CLASH = "ptxas mistakes it for a kernel or a reference of the same name; rename it"
-_FLOATS = {".f16": types.f16, ".f32": types.f32, ".f64": types.f64}
 
 
 def read(data: Bytes, cpu: str | None) -> Facts:
@@ -173,12 +171,12 @@ def _argument(parameter: Declaration, index: int) -> Argument:
         kind = Kind.SAMPLER if last == ".samplerref" else Kind.IMAGE
         # A surface may be write-only or read-write.
         access = Access.READ_ONLY if last == ".texref" else None
-        return slot(kind, access=access, type=_scalar(parameter.type))
+        return slot(kind, access=access, type=scalar_type(parameter.type))
     if parameter.attributes:
         space = _SPACES.get(last, "generic")
         return slot(
             Kind.LOCAL_BUFFER if space == "shared" else Kind.BUFFER,
-            type=_scalar(parameter.type),
+            type=scalar_type(parameter.type),
             address_space=space,
             pointee_align=(parameter.pointee_align or _POINTEE_ALIGN)
             if space == "shared"
@@ -186,11 +184,4 @@ def _argument(parameter: Declaration, index: int) -> Argument:
         )
     # Compilers may leave `.ptr` off a pointer.
     kind = Kind.UNKNOWN if parameter.type in (".u64", ".b64") else Kind.VALUE
-    return slot(kind, type=_scalar(parameter.type))
-
-
-def _scalar(type: str) -> types.Type | None:
-    """The `.b` types are bits of any meaning."""
-    if type in WIDTHS and type[1] in "su":
-        return types.Integer(8 * WIDTHS[type])
-    return _FLOATS.get(type)
+    return slot(kind, type=scalar_type(parameter.type))

@@ -6,10 +6,11 @@ import struct
 from collections.abc import Iterator
 
 from ...runtime import Error
+from ...runtime.model import types
 from ...runtime.model.relocations import Relocation
 from ..facts import VariableFacts
 from ..variables import Symbol, check_total_size, is_compiler_made, joined
-from .declarations import WIDTHS, Declaration, Unit
+from .declarations import WIDTHS, Declaration, Unit, scalar_type
 from .tokens import Tokens, integer_value
 
 _BYTE_MASKS = {0xFF << 8 * byte: byte for byte in range(8)}
@@ -28,7 +29,9 @@ def variable_facts(unit: Unit) -> Iterator[VariableFacts]:
         rows = _initialiser(unit, variable, width)[2] if 0 in variable.lengths else 0
         align = max(variable.align or 1, width * variable.lanes)
         if size := _size(variable, width, rows):
-            yield VariableFacts(variable.name, size, align, _SPACES[variable.space])
+            yield VariableFacts(
+                variable.name, size, align, _SPACES[variable.space], _type(variable, rows)
+            )
 
 
 def contents(unit: Unit) -> dict[str, Symbol]:
@@ -59,6 +62,16 @@ def _with_bytes(unit: Unit) -> Iterator[Declaration]:
 
 def _width(variable: Declaration) -> int | None:
     return 4 if variable.type == ".f16x2" else WIDTHS.get(variable.type)
+
+
+def _type(variable: Declaration, rows: int) -> types.Type | None:
+    scalar = scalar_type(variable.type)
+    if not isinstance(scalar, types.Integer | types.Float):
+        return None
+    type: types.Type = types.Vector(scalar, variable.lanes) if variable.lanes > 1 else scalar
+    for length in reversed(variable.lengths):
+        type = types.Array(type, length or rows)
+    return type
 
 
 def _size(variable: Declaration, width: int, rows: int) -> int:
