@@ -52,7 +52,12 @@ class Header:
         try:
             shape = self.dwarf.types.shape(self.keys[struct])
         except Undescribed as error:
-            raise Error(f"{self._path}: '{error}' has a virtual base, or is not laid out") from None
+            raise Error(
+                f"{self._path}: the compiler does not lay out '{error}'; it has a virtual base, or"
+                " virtual functions, for which g++ needs `-- -femit-class-debug-always`"
+            ) from None
+        except Error as error:
+            raise Error(f"{self._path}: '{struct}': {error}") from None
         if not isinstance(shape, Struct):
             raise Error(f"{self._path}: '{struct}' is not a struct or a union")
         return replace(shape, name=struct)
