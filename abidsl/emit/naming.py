@@ -1,7 +1,7 @@
 """Every identifier of a generated file, in its language's usual form or in a user's style."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -48,6 +48,8 @@ class Conventions:
     is_reserved: Callable[[str], bool]
     has_scopes: bool = True
     """Without them, every name but a member's starts with a prefix and shares one scope."""
+    free_for_members: Container[str] = ()
+    """Reserved words that a member may have all the same."""
 
 
 def cases(name: str) -> dict[str, str]:
@@ -148,4 +150,6 @@ class Naming:
         name = pattern.format(target=self._target, **forms)
         if not _IDENTIFIER.fullmatch(name):
             raise Error(f"the style names {request} '{name}', which is no identifier")
+        if request.role is Role.MEMBER and name in self._conventions.free_for_members:
+            return name
         return f"{name}_" if self._conventions.is_reserved(name) else name

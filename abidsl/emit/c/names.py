@@ -50,4 +50,4 @@ def _usual(request: Request, prefix: str) -> str:
     return f"{prefix}_{name}_" if is_taken else f"{prefix}_{name}"
 
 
-CONVENTIONS = Conventions(_usual, is_reserved, has_scopes=False)
+CONVENTIONS = Conventions(_usual, is_reserved, has_scopes=False, free_for_members=cpp.CALLED_MACROS)
