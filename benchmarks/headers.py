@@ -20,8 +20,8 @@ HEADERS = [
     "libdrm/amdgpu_drm.h",
     "libdrm/i915_drm.h",
 ]
-RENAMED = {"drm_buf_map", "drm_amdgpu_cs_chunk_ib", "drm_amdgpu_cs_chunk_data"}
-"""They hold a member called `virtual` or `va_start`, to which generated code adds a `_`."""
+RENAMED = {"drm_buf_map"}
+"""It has a member called `virtual`, to which generated code adds a `_` for the sake of C++."""
 
 
 def structs_of(header: Path, flags: list[str]) -> dict[str, str]:
