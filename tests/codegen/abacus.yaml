@@ -60,9 +60,13 @@ implicit_arguments:
 
 records:
   summary:
-    size: 8
-    align: 4
+    size: 16
+    align: 8
     fields:
+      wide:
+        offset: 8
+        type: u64
+        value: {min: [{if_less: [local_size_x, 64], then: 2147483648, else: 64}, global_size_x]}
       group: {offset: 0, type: u32, value: {product: [local_size_x, local_size_y, local_size_z]}}
       waves: {offset: 4, type: i16, value: {divide: [{round_up: [local_size_x, 32]}, 32]}}
 

@@ -270,6 +270,12 @@ class RustPrinter(Printer):
                 return super()._spell(tree.Binary(type, value.operator, bracketed, right))
             case tree.Is():
                 return self._is(value)
+            case tree.Choice(
+                tree.Integer() as type, condition, tree.Literal(_, int() as whole), tree.Literal()
+            ):
+                # With no suffix, two literals can be taken for `i32`.
+                typed = tree.Variable(type, f"{number(whole)}_{self.type_of(type)}")
+                return self._spell(tree.Choice(type, condition, typed, value.otherwise))
             case tree.Choice(_, condition, then, otherwise):
                 parts = map(self.text, (condition, then, otherwise))
                 return "if {} {{ {} }} else {{ {} }}".format(*parts), Rank.CHOICE
