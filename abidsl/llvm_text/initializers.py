@@ -7,7 +7,7 @@ from ..runtime import Target
 from ..runtime.model.relocations import Relocation
 from ..runtime.model.types import Array, Float, Integer, Struct, Type, i8
 from .expressions import ZEROS, Address, Folder, Lane, element_of, known, signed
-from .tokens import Cursor, unexpected
+from .tokens import Cursor, string_bytes, unexpected
 from .types import TypeReader
 
 _PACK_CODES = {"i16": "h", "i32": "i", "i64": "q", "float": "f", "double": "d"}
@@ -59,9 +59,8 @@ class Initializer:
 
     def _write_string(self, size: int, offset: int) -> None:
         token = self._cursor.take()
-        escaped = token[2:-1].replace("\\\\", "\\5C").replace("\\", "\\x")
         try:
-            data = escaped.encode("ascii").decode("unicode_escape").encode("latin-1")
+            data = string_bytes(token[2:-1])
         except UnicodeError:
             raise unexpected("a string", token) from None
         if len(data) != size:

@@ -36,6 +36,12 @@ def _unescape(escapes: re.Match[str]) -> str:
     return bytes.fromhex(digits).decode(errors="surrogateescape")
 
 
+def string_bytes(text: str) -> bytes:
+    """Of what stands in `c"..."`. LLVM escapes a byte as `\\0A`, where Python has `\\x0A`."""
+    escaped = text.replace("\\\\", "\\5C").replace("\\", "\\x")
+    return escaped.encode("ascii").decode("unicode_escape").encode("latin-1")
+
+
 def symbol_of(name: str) -> str:
     """A global's name as LLVM prints it."""
     if _PLAIN_NAME.fullmatch(name):
@@ -112,7 +118,8 @@ class Cursor:
 
     def accept(self, token: str) -> bool:
         found = self.peek() == token
-        self.position += found
+        if found:
+            self.position += 1
         return found
 
     def expect(self, token: str) -> None:

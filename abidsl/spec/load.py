@@ -87,9 +87,8 @@ class Loader:
             self._report.add(lineage[link].entries["extends"].at, Code.EXTENDS_CYCLE, message)
         parent = self._built.get(link) if link else None
         for member, root in reversed(lineage.items()):
-            parent = self._built[member] = (
-                None if root.broken else self._build(member, root, parent)
-            )
+            parent = None if root.broken else self._build(member, root, parent)
+            self._built[member] = parent
 
     def _build(self, source: Source, root: Node, parent: Built | None) -> Built:
         if parent and len(parent.lineage) > MAX_EXTENDS_DEPTH:

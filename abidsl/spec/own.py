@@ -47,4 +47,5 @@ def own_specs() -> OwnSpecs:
 
 @lru_cache(maxsize=1)
 def _read(stamps: tuple[tuple[Path, int, int, int], ...]) -> OwnSpecs:
+    """`stamps` is only the cache's key."""
     return OwnSpecs(Sources([], Report()).own)

@@ -88,9 +88,8 @@ class Run:
                     report.compared += outcome.comparison.compared
                     report.unknown += outcome.comparison.unknown
                 if outcome.result is Result.MISMATCH:
-                    report.smallest = report.smallest or self._shrunk(
-                        trial.setting, sample, outcome
-                    )
+                    if report.smallest is None:
+                        report.smallest = self._shrunk(trial.setting, sample, outcome)
                 elif outcome.reason:
                     report.reasons[outcome.result, outcome.reason] += 1
             progress(report)

@@ -62,9 +62,7 @@ def _with_parameters(sample: Sample, parameters: tuple[Parameter, ...]) -> Sampl
     """Calls go with the parameters that they were given."""
     changed = {f"%{p.name}" for p in sample.parameters if p not in parameters}
     calls = (
-        call
-        for call in sample.calls
-        if changed.isdisjoint(dict.fromkeys(v for _, v in call.operands))
+        call for call in sample.calls if changed.isdisjoint(value for _, value in call.operands)
     )
     return replace(sample, parameters=parameters, calls=tuple(calls))
 

@@ -30,8 +30,7 @@ def check(found: Findings) -> None:
 
 def _completeness(found: Findings) -> None:
     root = found.built.root
-    needs: list[tuple[Node, Node, tuple[str, ...]]]
-    needs = []
+    needs: list[tuple[Node, Node, tuple[str, ...]]] = []
     if "records" not in root.entries or root.entries.keys() - _BESIDE_RECORDS_ALONE:
         needs.append((found.name(found.spec), root, ("data_layout", "arguments")))
     if memory := root.entries.get("local_memory"):
