@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from typing import NamedTuple
 
 from ...runtime.model.dispatch import Dispatch
-from ..elf.metadata import Entry
 from ..elf.tables import Elf, ElfSymbol
+from ..entry import Entry
 
 SUFFIX = ".kd"
 

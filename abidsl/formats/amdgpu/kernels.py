@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 from ...runtime import Access, Argument, Error, InBuffer, Kind, Refusal
 from ..arguments import check_slots, implicit, naming, opencl_size, opencl_type, wrong_cpu
 from ..containers.processors import fit
-from ..elf.metadata import Entry, from_msgpack
+from ..elf.metadata import from_msgpack
 from ..elf.tables import ALLOCATED, OBJECT, WRITABLE, Bytes, Elf, ElfSymbol, corrupt
 from ..elf.variables import Patch, contents, variable_facts
+from ..entry import Entry
 from ..facts import Facts, KernelFacts
 from ..source_types.finder import dwarf_of
 from ..source_types.opencl import ArgumentInfo

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...runtime import Error
-from ..elf.metadata import Entry, from_msgpack
+from ..elf.metadata import from_msgpack
 from ..elf.tables import corrupt
+from ..entry import Entry
 from ..registry import naming
 from ..source import open_file
 from ..span import Span

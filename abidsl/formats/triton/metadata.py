@@ -10,7 +10,7 @@ from ...runtime import Error
 from ...runtime.model.arguments import TensorMap
 from ...runtime.model.dispatch import Dispatch
 from ...system.files import read_input
-from ..elf.metadata import Entry
+from ..entry import Entry
 
 _UNNUMBERED = "3.2"
 """Triton has written its version since 3.3. Those before it launch a kernel alike."""

@@ -7,8 +7,9 @@ from ...runtime.model.data_layout import round_up
 from ...runtime.model.dispatch import Dispatch
 from ...runtime.packing.slots import takes_block
 from ..arguments import check_slots, naming, wrong_cpu
-from ..elf.metadata import Entry, from_yaml
+from ..elf.metadata import from_yaml
 from ..elf.tables import Bytes, Elf
+from ..entry import Entry
 from ..facts import Facts, KernelFacts
 from ..source_types.opencl import ArgumentInfo
 from ..variables import Symbol

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ...runtime import Access, Argument, Binding, InBuffer, Kind, Piece, Source
 from ..arguments import implicit, opencl_type
-from ..elf.metadata import Entry
 from ..elf.tables import corrupt
+from ..entry import Entry
 
 MAX_UNLISTED = 64
 """Arguments of one kernel that have no entry, and are known only from a later one's index."""
