@@ -8,7 +8,7 @@ from ..formats.registry import identify
 from ..llvm_text.module import PrintedModule
 from ..loading.load import read_one
 from ..runtime import Error, Target
-from ..targets import catalog
+from ..targets import detection
 from ._flags import add_module_flag
 
 
@@ -33,7 +33,7 @@ def read_subject(options: argparse.Namespace) -> Subject:
         raise Error(f"{name}: this is compiled code; give LLVM IR or bitcode")
     module = read_module(data, name)
     try:
-        choice = catalog.for_module(options.target, module)
+        choice = detection.for_module(options.target, module)
     except Error as error:
         raise (error if options.target else Error(f"{name}: {error}")) from None
     return Subject(name, module, choice.target, tuple(choice.warnings))

@@ -18,7 +18,7 @@ from ..loading.from_ir import data_layout_warning
 from ..loading.load import processor_name, read_one
 from ..runtime import Error, Function, Kernel, Target, layout
 from ..system.files import display_name, read_input
-from ..targets import catalog
+from ..targets import catalog, detection
 from . import answers, own_oracle
 from .answers import OUTPUT, Answers
 from .compiling import compile_module, triple_for, with_stubs
@@ -120,7 +120,7 @@ def verify(
 def _kernels(module: PrintedModule, named: Target | None) -> dict[str, str | None]:
     """Each kernel's processor. They tell which of a library's modules the IR became."""
     try:
-        target = catalog.for_module(named, module).target
+        target = detection.for_module(named, module).target
         return {found.name: found.function.cpu for found in signatures.kernels(module, target)}
     except Error:  # The binary may settle the target. If not, the fault is reported later.
         return {}
@@ -134,16 +134,16 @@ def _read_binary(data: bytes, name: str, toolchain: Toolchain, cpu: str | None) 
     return answers.of_binary(data, name, cpu)
 
 
-def _choose(module: PrintedModule, named: Target | None, given: Answers | None) -> catalog.Choice:
+def _choose(module: PrintedModule, named: Target | None, given: Answers | None) -> detection.Choice:
     """The binary settles what the module leaves open."""
     if given is None:
-        return catalog.for_module(named, module)
+        return detection.for_module(named, module)
     built = catalog.target(given.module.target)
-    choice = catalog.for_module(named or (None if module.triple else built), module)
+    choice = detection.for_module(named or (None if module.triple else built), module)
     if _architecture(choice.target) not in ("", _architecture(built)):
         raise Error(f"it is for {choice.target.name}, but the binary is for {built.name}")
     if choice.assumed_version:
-        return catalog.Choice(built, module.warnings)
+        return detection.Choice(built, module.warnings)
     if choice.target.detection.module_flags != built.detection.module_flags:
         warning = f"the binary is for {built.name}, but is compared with {choice.target.name}"
         return choice._replace(warnings=(*choice.warnings, warning))

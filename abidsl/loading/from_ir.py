@@ -14,7 +14,7 @@ from ..llvm_text.local_memory import with_variables
 from ..llvm_text.module import PrintedModule
 from ..runtime import DataLayout, Error, Kernel, Target, layout
 from ..runtime.model import types
-from ..targets import catalog
+from ..targets import detection
 from . import versions
 from .growth import check_growth
 from .ir_variables import variables_of
@@ -35,7 +35,7 @@ def lay_out(module: PrintedModule, name: str, named: Target | None, cpu: str | N
     """`name` is the file's, for messages."""
     try:
         named = versions.for_ir(named, module)
-        target, warnings, assumed_version = catalog.for_module(named, module)
+        target, warnings, assumed_version = detection.for_module(named, module)
         found = signatures.kernels(module, target)
         if not found:
             _check_none_is_missed(module, target)

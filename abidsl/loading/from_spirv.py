@@ -11,7 +11,7 @@ from ..formats.spirv.parsing import EntryPoint, Parsed, TooLarge
 from ..formats.spirv.vulkan import Vulkan
 from ..kernels.module import Module
 from ..runtime import Error, Kernel, Target, layout
-from ..targets import catalog
+from ..targets import catalog, detection
 from .from_shader import shader_kernel
 
 
@@ -19,7 +19,7 @@ def lay_out(data: bytes, named: Target | None, cpu: str | None) -> Module:
     module = Parsed(data)
     build: Callable[[str, EntryPoint], Kernel]
     if triple := triple_of(module):
-        choice = catalog.choose(named, triple, {})
+        choice = detection.choose(named, triple, {})
         target, warnings = choice.target, list(choice.warnings)
         found = {name: target.address_space(name) for name in SPACES.values()}
         spaces = {name: space.number for name, space in found.items() if space}

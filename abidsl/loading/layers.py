@@ -19,7 +19,7 @@ from ..runtime.placement.rules import Context, Passed
 from ..runtime.source_types.slots import HANDLES
 from ..spec.conditions import Condition, Key, tests_in
 from ..spec.model import Entry, Spec
-from ..targets import catalog
+from ..targets import catalog, detection
 
 _ANSWERABLE = (
     *(Key.TYPE, Key.POINTER_TO, Key.BITS, Key.BITS_ABOVE, Key.EMPTY, Key.ACCESS, Key.IMAGE),
@@ -61,8 +61,8 @@ def _generation(spec: Spec, layer: Target, built: str) -> int:
     # Two versions of a target may differ in nothing that a layer sees.
     generation, ours, theirs = names.index(base), catalog.target(base), catalog.target(built)
     is_front_end = spec.versions is not None and spec.versions.writes_files
-    has_only_rules = is_front_end and catalog.are_alike(layer, ours)
-    if catalog.are_alike(ours, theirs) or (has_only_rules and ours.triple == theirs.triple):
+    has_only_rules = is_front_end and detection.are_alike(layer, ours)
+    if detection.are_alike(ours, theirs) or (has_only_rules and ours.triple == theirs.triple):
         return generation
     return 0
 

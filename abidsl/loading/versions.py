@@ -18,7 +18,7 @@ from ..llvm_text.doubts import about_flags
 from ..llvm_text.module import PrintedModule
 from ..runtime import Error, Target
 from ..spec.versions import described, is_within, numbers
-from ..targets import catalog
+from ..targets import catalog, detection
 
 if TYPE_CHECKING:
     from ..spec.model import Spec
@@ -44,7 +44,7 @@ def for_ir(target: Target | None, module: PrintedModule) -> Target | None:
     spec = _written_spec(target)
     if not target or not spec:
         return target
-    if catalog.is_for_another_version(target, module.triple, module.flags):
+    if detection.is_for_another_version(target, module.triple, module.flags):
         raise Error(f"{next(about_flags(target, module.flags))}; give the compiled binary")
     return _chosen(target, spec, producers.of_ir(_tool(spec), module))
 

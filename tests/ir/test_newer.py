@@ -6,7 +6,7 @@ import abidsl
 from abidsl import Error
 from abidsl.cli import main
 from abidsl.formats.llvm_process import canonical, read_module
-from abidsl.targets import catalog
+from abidsl.targets import detection
 from tests.tools import CASES
 
 HEAD = 'target triple = "spir64"\n'
@@ -50,7 +50,7 @@ def test_verify_compiles_it(case):
 )
 def test_the_processor_that_a_triple_names(architecture, cpu):
     triple = f"{architecture}-amd-amdhsa"
-    target = catalog.choose(None, triple, {"amdhsa_code_object_version": 600}).target
+    target = detection.choose(None, triple, {"amdhsa_code_object_version": 600}).target
     assert (target.name, target.detection.processor(triple)) == ("amdhsa-v6", cpu)
 
 
