@@ -163,5 +163,5 @@ def test_a_local_buffer_with_no_alignment():
 
 def test_device():
     assert read(zebin(case("27"), "dg2"), "k", "ACM-G10")["split"].cpu == "acm-g10"
-    with pytest.raises(Error, match=r"^k: it was compiled for tgllp, not for pvc$"):
+    with pytest.raises(Error, match=r"^k: it was compiled for tgllp or tgl, not for pvc$"):
         read(zebin(case("27")), "k", "pvc")

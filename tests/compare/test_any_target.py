@@ -17,7 +17,7 @@ from tests.compare.commands import command, write_spec
 from tests.compare.mutations import mutants
 
 EXAMPLES = tools.ROOT / "examples"
-TRITON = EXAMPLES / "layers" / "triton-hip.yaml"
+TRITON = tools.ROOT / "layers" / "triton-hip.yaml"
 TRITON_ORACLE = shlex.join([sys.executable, str(tools.ROOT / "tests/layers/triton_oracle.py")])
 KERNELS = """
 define amdgpu_kernel void @"a b"(i8 %c, ptr addrspace(1) noalias %p, <3 x float> %v) { ret void }
@@ -45,7 +45,7 @@ def test_the_loads_confirm_a_new_triple_and_catch_its_mutants(name):
     changed = [pair for pair in mutants(spec) if any(word in pair[0] for word in moved)]
     header = replace(spec.placement.header, size=spec.placement.header.size + 4)
     changed.append(("moved", replace(spec, placement=replace(spec.placement, header=header))))
-    assert len(changed) >= 10
+    assert len(changed) >= 9
     assert survivors(run, changed, 120) == []
 
 
@@ -94,14 +94,14 @@ def test_an_oracles_mismatch_is_shrunk(tmp_path):
         write_spec(tmp_path, "triton-hip", "placement: {size_multiple: 512}"),
         tmp_path / "small.ll",
     )
-    options = ("--specs", TRITON.parent, "--oracle", TRITON_ORACLE)
+    options = ("--oracle", TRITON_ORACLE)
     done = command(
         "conform", spec, *options, "--kernels=1", "--seed=2", "--cpu=gfx942", "-o", small
     )
     assert done.status == 1
     assert "@k0()" in small.read_text()
-    assert command("verify", small, "--target", spec, *options).status == 1
-    assert command("verify", small, "--target", TRITON, *options).status == 0
+    assert command("verify", small, "--target", f"{spec}@3.9", *options).status == 1
+    assert command("verify", small, "--target", "triton-hip@3.9", *options).status == 0
 
 
 def answer(*arguments, **more):

@@ -140,7 +140,7 @@ def test_old_json_gets_what_its_target_tells_and_makes_no_false_difference(save)
     assert abidsl.load(old)["k"].buffer_align == 16
     done = command("diff", old, ir)
     assert done.status == 0
-    assert "limits on work-groups are not compared" in done.err
+    assert "launch bounds are not compared" in done.err
 
 
 @pytest.mark.parametrize(
