@@ -128,3 +128,21 @@ def test_no_target_is_named_outside_the_readers_of_its_formats():
         for word in VENDORS.findall(NO_TARGETS.sub("", file.read_text(encoding="utf-8")))
     }
     assert named == set()
+
+
+def test_a_group_that_repeats_possessively_is_atomic():
+    """Before 3.11.5, `(?:ab?c)*+` matches "a" (CPython's gh-106052), and `(?>ab?c)*+` does not."""
+    escape_class_or_bracket = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]])*\]|\(\?>|\)[*+?]\+|[()]")
+    faulty = set()
+    for file in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+            values = [part.value for part in parts if isinstance(part, ast.Constant)]
+            text = "".join(v.decode("latin-1") if isinstance(v, bytes) else str(v) for v in values)
+            opened = []
+            for token in escape_class_or_bracket.findall(text):
+                if token.startswith("("):
+                    opened.append(token)
+                elif token.startswith(")") and opened and opened.pop() == "(" and token != ")":
+                    faulty.add(f"{file.relative_to(PACKAGE)}:{node.lineno}")
+    assert faulty == set()

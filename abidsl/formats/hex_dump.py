@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from ..runtime.model.errors import Error
 
-_BYTES = re.compile(r"0x[0-9a-f]{1,2}|(?:[0-9a-f]{2})++", re.IGNORECASE)
+_BYTES = re.compile(r"0x[0-9a-f]{1,2}|(?>[0-9a-f]{2})++", re.IGNORECASE)
 _LABELLED = re.compile(r"\s*(?:0x)?([0-9a-f]{1,16})(?: <.{0,999}?>)?:", re.IGNORECASE)
-_NUMBERED = re.compile(r"([0-9a-f]{6,8})((?: +[0-9a-f]++)*+)( +(?:\|.*\||>.*<))?\s*", re.IGNORECASE)
+_NUMBERED = re.compile(r"([0-9a-f]{6,8})((?> +[0-9a-f]++)*+)( +(?:\|.*\||>.*<))?\s*", re.IGNORECASE)
 _SHOWN = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 _ADVICE = "dump single bytes, with xxd -g1, od -v -tx1, hexdump -v -C or gdb's x/bx"
 
@@ -121,7 +121,7 @@ def _as_shown(line: _Line, reverse: bool) -> bytes | None:
     """The line's bytes in one order, if its characters agree. `xxd -e` pads a short word's left."""
     short_word = "(?: +[0-9a-f]++)?" if reverse else ""
     for last in dict.fromkeys(["", short_word]):
-        match = re.fullmatch(f"((?: [0-9a-f]++)*+{last})  (.*)", f"{line.text}  ", re.IGNORECASE)
+        match = re.fullmatch(f"((?> [0-9a-f]++)*+{last})  (.*)", f"{line.text}  ", re.IGNORECASE)
         if line.address and match and not any(len(word) % 2 for word in match[1].split()):
             words = list(_bytes(line, match[1]))
             data = b"".join(word[::-1] if reverse else word for word in words)

@@ -42,7 +42,7 @@ def _container(kind: str, what: str, start: bytes, module: str) -> Format:
 
 
 # Assembly starts with a directive, and LLVM IR never does.
-_DIRECTIVE = rb"(?:\xef\xbb\xbf)?(?:\s++|(?://|[;#])[^\n]*+|/\*.*?\*/)*+\."
+_DIRECTIVE = rb"(?:\xef\xbb\xbf)?(?>\s++|(?://|[;#])[^\n]*+|/\*.*?\*/)*+\."
 _PTX = _DIRECTIVE + rb"(?:version|target|address_size|visible|entry)\b"
 _AMD_TARGET = re.compile(
     rb'\.amdgcn_target[ \t]+"(amdg[\w.]{1,20}-amd-amdhsa)-\w{0,20}-([\w:+-]{1,80})"'

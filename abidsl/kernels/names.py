@@ -20,7 +20,7 @@ _REFERENCES_AT_ONCE = 15
 _LONGEST_SUFFIX = 42
 _MAX_BRACKET_DEPTH = 48
 _OPTIONAL_SPACE = re.compile(r" (?:(?<!\w )|(?!\w))")
-_LAST_WORD = re.compile(r"(?: |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
+_LAST_WORD = re.compile(r"(?> |\w++(?:::| ))*+(\w++)(?:[<(]|\Z)")
 _ABI_TAG = re.compile(r"\[abi:[^]]*+\]")
 _WILDCARD = re.compile(r"[*?[]")
 _LISTED, _NEIGHBOURS = 10, 10
@@ -229,7 +229,7 @@ def _outer_marks() -> re.Pattern[str]:
     """It finds `::`, a space, or a pair of brackets with all that they hold."""
     brackets = r"[<(][^<>()]*+[>)]"
     for _ in range(_MAX_BRACKET_DEPTH):
-        brackets = rf"[<(](?:[^<>()]++|(?<=-)>|{brackets})*+[>)]"
+        brackets = rf"[<(](?>[^<>()]++|(?<=-)>|{brackets})*+[>)]"
     # A comparison among template arguments leaves a bracket open. The rest then belongs to it.
     return re.compile(rf"::| |{brackets}|[<(].*")
 

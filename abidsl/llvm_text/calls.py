@@ -10,7 +10,7 @@ from .module import PrintedModule
 from .tokens import NAME, outermost, split, tokenize, unexpected
 
 _CALL = re.compile(
-    rf"\n  (?:%{NAME} = )?+(?:(?:|must|no)tail )?+(?:call|invoke|callbr) [^\n]*+", re.ASCII
+    rf"\n  (?>%{NAME} = )?+(?>(?:|must|no)tail )?+(?:call|invoke|callbr) [^\n]*+", re.ASCII
 )
 
 

@@ -11,7 +11,7 @@ from .pointees import Pointee
 from .tokens import NAME, unquote
 from .types import TypeReader
 
-_FUNCTION = re.compile(rf'((?:[^@"]++|"[^"]*+")*+)(@{NAME})(\(.*)', re.ASCII)
+_FUNCTION = re.compile(rf'((?>[^@"]++|"[^"]*+")*+)(@{NAME})(\(.*)', re.ASCII)
 _ASSIGNMENT = re.compile(rf"([%@]{NAME}) = (?:type )?", re.ASCII)
 _CLANG_VERSION = re.compile(r"clang version (\d{1,4})", re.ASCII)
 

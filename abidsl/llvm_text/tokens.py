@@ -11,7 +11,7 @@ NAME = r'(?:"[^"]*+"|[-\w$.]++)'
 """What follows a `%` or an `@`."""
 
 TOKEN = re.compile(r'[%@!$c]?"[^"]*+"|[%@!#]?[-+\w$.\\]++|;[^\n]*+|\S', re.ASCII)
-_ESCAPES = re.compile(r"(?:\\[0-9A-Fa-f]{2}|\\\\)++")
+_ESCAPES = re.compile(r"(?>\\[0-9A-Fa-f]{2}|\\\\)++")
 _PLAIN_NAME = re.compile(r"[-A-Za-z._][-\w.]*", re.ASCII)
 _UNPRINTED = re.compile(r"[^ !#-~]")
 _DEPTH = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}

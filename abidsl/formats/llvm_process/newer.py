@@ -73,7 +73,7 @@ def _flag(text: str, opcode: str, name: str) -> Rewrite:
 
 
 def _debug_field(text: str, kind: str, name: str) -> Rewrite:
-    field = rf"{name}: (?:{_STRING}|[^,()\n])++"
+    field = rf"{name}: (?>{_STRING}|[^,()\n])++"
     pattern = re.compile(rf"({_STRING})|, {field}|(?<=\(){field}(?:, )?")
 
     def drop(node: re.Match[str]) -> str:

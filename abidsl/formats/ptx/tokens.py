@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     rf"|({_STRING}|(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?|[.%]?[\w$]+|.)",
     re.ASCII,
 )
-_TO_BRACE = re.compile(rf'(?:[^{{}}/"]++|{{[^{{}}/"]*+}}|{_COMMENT}|{_STRING}|/)*+([{{}}])')
+_TO_BRACE = re.compile(rf'(?>[^{{}}/"]++|{{[^{{}}/"]*+}}|{_COMMENT}|{_STRING}|/)*+([{{}}])')
 """It passes over vector operands, which are most of the braces in a function."""
 _NAME = re.compile(r"[A-Za-z_$%][\w$]*", re.ASCII)
 _INTEGER = re.compile(r"(?:0[xX]([\da-fA-F]+)|0[bB]([01]+)|(0[0-7]*)|([1-9]\d*))U?", re.ASCII)

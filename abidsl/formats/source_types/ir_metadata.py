@@ -27,7 +27,7 @@ _RECORD = re.compile(
     re.ASCII | re.MULTILINE,
 )
 _HARMLESS = re.compile(
-    r"(?:DW_OP_LLVM_convert, \d+, \w+|DW_OP_stack_value|DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef"
+    r"(?>DW_OP_LLVM_convert, \d+, \w+|DW_OP_stack_value|DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef"
     r"|, )*+(?:DW_OP_LLVM_fragment, (\d{1,12}), \d+)?"
 )
 """An expression under which a value is still the variable, or the part at an offset in bits."""
