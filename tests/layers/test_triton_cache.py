@@ -150,6 +150,8 @@ def test_a_users_layer_can_fill_a_parameter(copied, tmp_path):
         ({"triton_version": 4}, "has 4 for its triton_version"),
         ({"num_warps": 4}, "128 threads do not suit the binary"),
         ({"shared": "much"}, "shared should be a 32-bit number"),
+        ({"num_ctas": 2, "cluster_dims": [2, 1, 1, 1]}, "three positive numbers"),
+        ({"num_ctas": 2, "cluster_dims": [2, 0, 1]}, "three positive numbers"),
         ({"name": "other"}, "row_sums.cubin has no kernel 'other'"),
         ({"target": {"backend": "xpu"}}, "only cuda and hip are read"),
     ],

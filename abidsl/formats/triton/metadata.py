@@ -106,7 +106,10 @@ def _cluster(entry: Entry) -> tuple[int, ...] | None:
     count = entry.optional_number("num_ctas") or 1
     if count == 1:
         return None
-    return entry.optional_numbers("cluster_dims") or (count, 1, 1)
+    cluster = entry.optional_numbers("cluster_dims") or (count, 1, 1)
+    if len(cluster) != 3 or 0 in cluster:
+        raise Error("Triton's metadata should have three positive numbers for its cluster_dims")
+    return cluster
 
 
 def _scratch(entry: Entry, name: str) -> dict[str, Any]:
