@@ -12,17 +12,16 @@ from tests.tools import ROOT, run
 NEEDED = ["jinja2", "jsonschema", "pyyaml"]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 ABSENT = {re.match(r"[\w-]+", each)[0] for each in PROJECT["dependencies"]} - {*NEEDED}
-MODULES = [{"pyelftools": "elftools"}.get(name, name) for name in ABSENT]
-SCRIPT = f"""
+SCRIPT = """
 import sys
-sys.modules.update(dict.fromkeys({MODULES}))  # Importing one now fails.
+sys.modules.update(dict.fromkeys({}))  # Importing one now fails.
 from abidsl.cli import main
 sys.exit(main())
 """
 
 
-def without_them(command, check=True):
-    return run(sys.executable, "-c", SCRIPT, *command.split(), check=check)
+def without_them(command, check=True, absent=ABSENT):
+    return run(sys.executable, "-c", SCRIPT.format(list(absent)), *command.split(), check=check)
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +44,14 @@ def project(tmp_path, monkeypatch):
 )
 def test_a_command_on_specs_works(command):
     assert without_them(command).stdout
+
+
+def test_headers_need_only_two_more():
+    Path("bell.h").write_text("struct bell { int value; };")
+    absent = ABSENT - {"lz4", "zstandard"}
+    without_them("import bell.h --record bell -o bell.yaml", absent=absent)
+    done = without_them("verify bell.h --target bell.yaml --record bell", absent=absent)
+    assert "differences: 0" in done.stdout
 
 
 def test_a_command_on_kernels_names_what_is_missing():

@@ -15,10 +15,8 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import llvmlite
-
 _WORKER = Path(__file__).with_name("llvm_worker.py")
-_LLVMLITE_FOLDER = Path(llvmlite.__file__).absolute().parents[1]
+
 _LOG_BYTES = 1 << 16
 _OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """Windows has no process groups, and sends Ctrl-C to all that share a console."""
@@ -38,11 +36,17 @@ class Reply(NamedTuple):
     """How the child ended, if it did: an exit status, or a negated signal."""
 
 
+def _llvmlite_folder() -> Path:
+    import llvmlite  # A machine that reads no IR need not have it.
+
+    return Path(llvmlite.__file__).absolute().parents[1]
+
+
 class _Child:
     def __init__(self) -> None:
         self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.process = subprocess.Popen(
-            [sys.executable, "-S", "-P", _WORKER, _LLVMLITE_FOLDER, str(OUT_OF_TIME)],
+            [sys.executable, "-S", "-P", _WORKER, _llvmlite_folder(), str(OUT_OF_TIME)],
             bufsize=0,  # A fork would copy a buffer, and write it a second time.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
