@@ -5,7 +5,8 @@ import libraries
 import pack
 import pack_python
 import shaders
+import source_types
 import speed
 
-for benchmark in (speed, libraries, pack_python, pack, shaders, cpp_header):
+for benchmark in (speed, libraries, pack_python, pack, shaders, source_types, cpp_header):
     benchmark.main()
