@@ -136,14 +136,15 @@ def _report(options: argparse.Namespace, paths: list[str], changes: list[Change]
     folder: Path = options.output
     changed = [(folder / c.path).as_posix() for c in changes if c.new is not None]
     removed = [(folder / c.path).as_posix() for c in changes if c.new is None]
+    total = "1 file" if len(paths) == 1 else f"{len(paths)} files"
     if options.json:
         print_json({"format": 1, "outputs": paths, "changed": changed, "removed": removed})
     elif options.list_outputs:
         print("\n".join(paths))
     elif not options.check:
-        print(f"{folder}: {len(paths)} files, {len(changed)} written, {len(removed)} removed")
+        print(f"{folder}: {total}, {len(changed)} written, {len(removed)} removed")
     elif not changes:
-        print(f"{folder}: {len(paths)} files, all up to date")
+        print(f"{folder}: {total}, all up to date")
     else:
         for change in changes:
             sys.stdout.writelines(_diff(change, (folder / change.path).as_posix()))
