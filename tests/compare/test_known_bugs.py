@@ -21,6 +21,7 @@ TEXTURE = Parameter(types.i64, "a1", annotations=("rdoimage",))
 READ = (Call("llvm.nvvm.txq.width", "i32", (("i64", "%a1"),)),)
 IN_CALLEE = (LocalVariable(types.i8, 3, in_callee=True),)
 """The bug needs a function before the kernel."""
+NOT_UNIFORM = (("uniform-work-group-size", "false"),)
 AMD = ("amdhsa-v6", Setting("amdgcn-amd-amdhsa", "gfx900"))
 NVIDIA = (
     "nvptx-opencl",
@@ -38,6 +39,7 @@ WITNESSES = {
     "amdgpu-empty-argument": (*AMD, kernel("amdgpu_kernel", types.Struct(()), BYTE)),
     "amdgpu-one-lane": (*AMD, kernel("spir_kernel", types.Vector(types.f16, 1))),
     "amdgpu-bfloat-vector": (*AMD, kernel("spir_kernel", types.Vector(types.bf16, 2))),
+    "amdgpu-uniform-false": (*AMD, kernel("amdgpu_kernel", BYTE, attributes=NOT_UNIFORM)),
     "nvptx-internal-kernel": (*NVIDIA, kernel("ptx_kernel", types.i128, linkage="internal")),
     "nvptx-reference-prototype": (
         *NVIDIA,
@@ -54,7 +56,8 @@ def test_it_shows(bug, llc):
     target = catalog.target(name)
     oracle = oracle_for(target, Toolchain(llc and require(llc), require("ptxas")))
     _, [outcome] = Examiner(oracle, None).examine(target, setting, [sample])
-    if llc and "with assertions" in bug.reason:
+    is_newer = bug.name == "amdgpu-uniform-false"  # test_llvm_23.py meets it.
+    if is_newer or (llc and "with assertions" in bug.reason):
         assert outcome.result is Result.SAME
     else:
         assert (outcome.result, outcome.reason) == (Result.KNOWN_BUG, f"{bug.name}: {bug.reason}")

@@ -42,7 +42,8 @@ def _spir_vectors(sample: Sample) -> list[types.Vector]:
 
 
 def _has_lone_16_bit_lane(sample: Sample) -> bool:
-    return any(v.count == 1 and v.element in (types.i16, types.f16) for v in _spir_vectors(sample))
+    lanes = (types.i16, types.f16, types.bf16)
+    return any(v.count == 1 and v.element in lanes for v in _spir_vectors(sample))
 
 
 def _is_local(sample: Sample) -> bool:
@@ -52,9 +53,9 @@ def _is_local(sample: Sample) -> bool:
 CRASHES = (
     Crash(
         "amdgpu-strided-pointer",
-        "LLVM with assertions, as in llvmlite, stops at a ptr addrspace(9) argument",
+        "LLVM 23, and 22 with assertions as in llvmlite, stop at a ptr addrspace(9) argument",
         "amdgcn-*",
-        ("Invalid TRUNCATE",),
+        ("Invalid TRUNCATE", "amdgpuBufferStridedPointer,ch = load"),
         _has_strided_pointer,
     ),
     Crash(
@@ -66,7 +67,7 @@ CRASHES = (
     ),
     Crash(
         "amdgpu-one-lane",
-        "LLVM crashes on a <1 x i16> or <1 x half> argument of a spir_kernel",
+        "LLVM crashes on a spir_kernel's <1 x i16> or <1 x half>, and from 23 its <1 x bfloat>",
         "amdgcn-*",
         ("signal 11", "Invalid vector type"),
         _has_lone_16_bit_lane,
@@ -97,22 +98,34 @@ CRASHES = (
 
 @dataclass(frozen=True)
 class Quirk:
-    """A compiler's layout differs in a way that no kernel can observe."""
+    """A compiler's layout differs, and the spec is not at fault."""
 
     name: str
     reason: str
-    explains: Callable[[Kernel, Sequence[Difference]], bool]
+    explains: Callable[[Sample, Kernel, Sequence[Difference]], bool]
     """Given the compiler's layout."""
 
 
-def _ends_before_padding(kernel: Kernel, differences: Sequence[Difference]) -> bool:
+def _ends_before_padding(_: Sample, kernel: Kernel, differences: Sequence[Difference]) -> bool:
     match differences:
         case [Difference(fact="total size", spec=int(ours), compiler=int(theirs))]:
             return any(a.bound for a in kernel.arguments[-1:]) and 0 < ours - theirs < 4
     return False
 
 
+def _takes_false_for_true(sample: Sample, _: Kernel, differences: Sequence[Difference]) -> bool:
+    match differences:
+        case [Difference(argument="uniform_groups", spec="absent")]:
+            return ("uniform-work-group-size", "false") in sample.attributes
+    return False
+
+
 QUIRKS = (
+    Quirk(
+        "amdgpu-uniform-false",
+        'LLVM 23 takes "uniform-work-group-size"="false", which earlier versions write, for true',
+        _takes_false_for_true,
+    ),
     Quirk(
         "ptxas-trailing-reference",
         "from sm_90 on, the total leaves out the padding before a last bare reference",

@@ -66,9 +66,13 @@ def _kernel(
     described = {"kernel_arg_type", "kernel_arg_base_type"} & set(sample.argument_keys)
     companions = {p.name for p in sample.parameters if described and p.type_name in _COMPANIONS}
     passed = (p.name for p in sample.parameters if p.name not in companions)
+    if companions <= offsets.keys():
+        groups = tuple(_companions([*starts, *(offsets[name] for name in companions)]))
+    else:  # llc makes no loads of a spir_kernel's arguments.
+        groups = (UNLISTED,)
     arguments = (
         *(Argument(a, n, Kind.UNKNOWN, at_offset(offsets.get(a))) for n, a in enumerate(passed)),
-        *_companions([*starts, *(offsets[name] for name in companions)]),
+        *groups,
         *block,
     )
     return Kernel(sample.name, arguments, None, None, DataLayout(""), static_local_size=None)
@@ -87,9 +91,10 @@ _LOWERED = re.compile(
 )
 _PROMISES = {("amdgpu-no-implicitarg-ptr", ""), ("amdgpu-implicitarg-num-bytes", "0")}
 _READ_WORD = (
-    "%.word = load i32, ptr addrspace(4) %.block, !invariant.load !{}",
-    'call void asm sideeffect "; read $0", "s"(i32 %.word)',
+    "%.word = load float, ptr addrspace(4) %.block, !invariant.load !{}",
+    'call void asm sideeffect "; read $0", "s"(float %.word)',
 )
+"""A float, since llc would have an i32 preloaded into a register on some processors."""
 _RULER, _RULER_BYTES = Sample("k0ruler", (Parameter(Pointer(4), "a0"),), "amdgpu_kernel"), 64
 """It reads at a known distance, since an immediate offset counts words on older processors."""
 _SCALAR_LOAD = re.compile(r"s_load_(?:dword|b32) s\d+, s\[\d+:\d+\], (0x[0-9a-f]+|s\d+)")
@@ -103,7 +108,8 @@ class GcnProbes(_Probes):
         lowered = self._llc(text, setting, "-O0", "-stop-after=amdgpu-lower-kernel-arguments")
         bodies = _sections(lowered, r"^ *define [^@\n]*@(\w+)\(")
         text = module_text(setting, [*samples, _RULER], self._read_implicit)
-        code = _sections(self._llc(text, setting, "-O0"), _LABEL)
+        # At -O0, LLVM 23 also loads unused arguments, and adds the block's offset in registers.
+        code = _sections(self._llc(text, setting, "-O1"), _LABEL)
         if any(s.name not in bodies or s.name not in code for s in samples):
             raise Rejection("llc's output lacks the kernel")
         unit = _RULER_BYTES // _loaded_from(code[_RULER.name], 1)

@@ -106,7 +106,7 @@ class Examiner:
                 case _, Crash() as crash:
                     yield Outcome(Result.KNOWN_BUG, f"{crash.name}: {crash.reason}")
                 case Kernel() as kernel, Kernel() as theirs:
-                    yield self._compared(target, kernel, theirs)
+                    yield self._compared(target, sample, kernel, theirs)
                 case Kernel(), complaint:
                     reason = f"the compiler fails on what the spec lays out: {complaint}"
                     yield Outcome(Result.MISMATCH, reason)
@@ -115,14 +115,14 @@ class Examiner:
                 case _:
                     yield Outcome(Result.MISMATCH, "the spec does not take it for a kernel")
 
-    def _compared(self, target: Target, ours: Kernel, theirs: Kernel) -> Outcome:
+    def _compared(self, target: Target, sample: Sample, ours: Kernel, theirs: Kernel) -> Outcome:
         visible, scope = self.oracle.visible(ours, target)
         comparison = Comparison()
         compare_kernels(visible, theirs, scope, comparison)
         if not (differences := tuple(comparison.differences)):
             return Outcome(Result.SAME, comparison=comparison)
         for quirk in QUIRKS:
-            if quirk.explains(theirs, differences):
+            if quirk.explains(sample, theirs, differences):
                 return Outcome(Result.KNOWN_BUG, f"{quirk.name}: {quirk.reason}")
         return Outcome(Result.MISMATCH, "the layouts differ", differences)
 
