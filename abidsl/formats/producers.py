@@ -52,9 +52,8 @@ def of_compiled(tool: str, data: Bytes, variable_sizes: Mapping[str, int]) -> li
         return _of_clang(comments, variable_sizes)
     if tool == "triton" and kind == "ptx":
         return _of_triton(_ends_with_unread_pointers(parse(data)))
-    linkers = [text for text in comments if text.startswith("Linker: ")]
-    if tool == "triton" and linkers:
-        return _of_triton(any(_TRITONS_LINKER.match(text) for text in linkers))
+    if tool == "triton":
+        return _of_triton(any(_TRITONS_LINKER.match(text) for text in comments))
     return []
 
 

@@ -11,7 +11,7 @@ from tests.layers.test_examples import BUFFER, LAYERS, TRITON
 
 
 def test_tritons_scratch_pointers_are_members(tmp_path):
-    module = load(TRITON / "scale.cuda.cubin", LAYERS / "triton-cuda.yaml")
+    module = load(TRITON / "scale.cuda.cubin", LAYERS / "triton-cuda.yaml@3.9")
     kernels = [module["scale"].typed("float *x, float k, float *out, int n")]
     fill = """a.x = 0x1000; a.k = 2.5; a.out = 0x2000; a.n = 7;
         a.global_scratch = 0x3000; a.profile_scratch = 0x4000;"""

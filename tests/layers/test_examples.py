@@ -27,13 +27,18 @@ def layer_of(file):
     return LAYERS / f"triton-{file.name.split('.')[1]}.yaml"
 
 
+def stated_layer_of(file):
+    return f"{layer_of(file)}@3.9"
+
+
 @pytest.mark.parametrize("file", OUTPUTS, ids=lambda file: file.name)
 def test_triton_takes_four_arguments_in_every_form(file, tmp_path):
     saved, layered = tmp_path / "plain.json", tmp_path / "layered.json"
+    own = stated_layer_of(file) if file.suffix == ".cubin" else layer_of(file)
     saved.write_text(command("layout", file, "--json").out)
-    layered.write_text(command("layout", file, "--json", "--target", layer_of(file)).out)
+    layered.write_text(command("layout", file, "--json", "--target", own).out)
     launch = abidsl.Launch((128,), (128,), supplied=SCRATCH)
-    for source, target in ((file, layer_of(file)), (saved, layer_of(file)), (layered, None)):
+    for source, target in ((file, own), (saved, stated_layer_of(file)), (layered, None)):
         kernel = abidsl.load(source, target)["scale"].typed("float *x, float k, float *out, int n")
         assert kernel.pack(x=0x1000, k=2.5, out=0x2000, n=7, launch=launch) == BUFFER
 
@@ -64,8 +69,9 @@ def test_the_installed_layer_sees_two_scratch_pointers(file):
 
 
 def test_a_bare_cubin_needs_its_version():
-    with pytest.raises(abidsl.Error, match=r"does not tell which version made it.*as in @3\.9"):
-        abidsl.load(TRITON / "scale.cuda.cubin", "triton-cuda")
+    for target in ("triton-cuda", LAYERS / "triton-cuda.yaml"):
+        with pytest.raises(abidsl.Error, match=r"how many scratch pointers.*as in @3\.9"):
+            abidsl.load(TRITON / "scale.cuda.cubin", target)
     assert len(abidsl.load(TRITON / "scale.cuda.cubin", "triton-cuda@3.9.0")["scale"].explicit) == 4
 
 
@@ -74,9 +80,7 @@ def test_a_cubins_word_is_no_scratch_pointer(tmp_path):
     ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
     (tmp_path / "k.ptx").write_text(ptx + ".visible .entry k(.param .u32 n, .param .u64 p) {ret;}")
     tools.run("ptxas", "-arch=sm_80", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin")
-    assert (
-        "Triton 3.5" in abidsl.load(tmp_path / "k.cubin", LAYERS / "triton-cuda.yaml").errors["k"]
-    )
+    assert "Triton 3.5" in abidsl.load(tmp_path / "k.cubin", "triton-cuda@3.9").errors["k"]
 
 
 def test_python_and_cpp_agree(tmp_path):

@@ -115,7 +115,13 @@ def test_a_layer_takes_the_version_from_the_metadata_beside_a_file(cache, releas
 
 @pytest.mark.parametrize(
     "file",
-    ["sm_90/row_sums/row_sums.ptx", "gfx942/row_sums/row_sums.llir", "gfx942/mixed/mixed.hsaco"],
+    [
+        "sm_90/row_sums/row_sums.llir",
+        "sm_90/row_sums/row_sums.ptx",
+        "sm_90/row_sums/row_sums.cubin",
+        "gfx942/row_sums/row_sums.llir",
+        "gfx942/mixed/mixed.hsaco",
+    ],
 )
 def test_a_bare_file_of_3_4_is_not_taken_for_a_later_one(cache, file):
     layer = "triton-cuda" if file.startswith("sm") else "triton-hip"
