@@ -82,7 +82,8 @@ def _members(entry):
         value = getattr(entry, member.name)
         if not member.compare or member.name in NO_LAYOUT or value == member.default:
             continue
-        if member.default is not MISSING:
+        # A field without a type holds a record.
+        if member.default is not MISSING and member.name != "type":
             yield f".{member.name}: deleted", replace(entry, **{member.name: member.default})
         for change, other in _changes(value, member.name):
             yield f".{member.name}{change}", replace(entry, **{member.name: other})

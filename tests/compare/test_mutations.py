@@ -25,6 +25,9 @@ SURVIVORS = {
     " sampler/read_only_image/write_only_image/read_write_image": (
         "ptxas rejects a texture instruction on a parameter that has no annotation"
     ),
+    "placement.slots.stack-aligned.then.align: stack_align_attribute": (
+        "LLVM has no `alignstack(0)`, so the rule's other choice is never taken"
+    ),
     "placement.limits.before-volta: deleted": NO_PTXAS,
     "placement.limits.before-volta.size: 4351": NO_PTXAS,
     "placement.limits.before-volta.size: 4353": NO_PTXAS,

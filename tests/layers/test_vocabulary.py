@@ -54,7 +54,7 @@ def test_python_packs_and_unpacks():
     assert gauge.pack(level=-0.1, total=5) == RECORD
     values = {"level": 0.5, "total": 0.1, "last": (1.5, -2.0)}
     assert gauge.unpack(struct.pack("<f4xd2f", 0.5, 0.1, 1.5, -2)) == values
-    with pytest.raises(abidsl.Error, match=r"field 'level': 1e\+300 is too large for float"):
+    with pytest.raises(abidsl.Error, match=r"field 'level': 1e\+300 is too large for f32"):
         gauge.pack(level=1e300)
 
 

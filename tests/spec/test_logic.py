@@ -4,7 +4,7 @@ import json
 from itertools import product
 from random import Random
 
-from abidsl.runtime import Context, Function, Parameter, Passed
+from abidsl.runtime import Parameter, layout
 from abidsl.runtime.model import types
 from abidsl.spec.checks.logic import Solver
 from abidsl.spec.load import load_spec
@@ -49,9 +49,8 @@ def test_a_condition_is_called_impossible_only_if_nothing_meets_it(write):
     }
     spec = load_spec(write("a.yaml", extends="spir", companions=json.dumps(companions)))
     target = compile_spec(spec)
-    world = [Passed(target, parameter) for parameter in WORLD]
-    context = Context(Function(), None, [])
-    met = [any(target.is_inserted(c, p, context) for p in world) for c in target.companions]
+    inserted = {a.rule for parameter in WORLD for a in layout(target, [parameter]).arguments}
+    met = [companion.name in inserted for companion in spec.companions]
     conditions = [companion.inserted_when for companion in spec.companions]
     assert [Solver([when]).can_hold([when]) for when in conditions] == met
     assert 20 < met.count(False) < 100
