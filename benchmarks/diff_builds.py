@@ -1,9 +1,6 @@
-"""`abidsl diff` on two releases of a library, beside cuobjdump; or how its time grows.
+"""`abidsl diff` on two releases of a library, beside cuobjdump. It also needs llvm-cxxfilt-22.
 
-    python benchmarks/diff_builds.py old/libtorch_cuda.so new/libtorch_cuda.so sm_90
-    python benchmarks/diff_builds.py
-
-The first needs cuobjdump and llvm-cxxfilt-22, and the second clang-22.
+python benchmarks/diff_builds.py old/libtorch_cuda.so new/libtorch_cuda.so sm_90
 """
 
 import json
@@ -14,10 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from real_libraries import by_cuobjdump, output
+from real_libraries import by_cuobjdump
 
 _OF_SLOTS = {"size-changed", *(f"argument-{w}" for w in ("added", "removed", "moved", "resized"))}
-_HIP = "clang-22 -x hip --offload-arch=gfx900 --cuda-device-only -nogpuinc -nogpulib"
 
 
 def diff(*words: object) -> tuple[dict, float]:
@@ -63,33 +59,8 @@ def agrees(old: Path, new: Path, cpu: str) -> bool:
     return ours == theirs
 
 
-def growth() -> None:
-    """Every kernel reaches every struct, and the last struct changes."""
-    for count in (250, 500, 1000, 2000, 4000):
-        with tempfile.TemporaryDirectory() as folder:
-            builds = [_ring(Path(folder, last), count, last) for last in ("int", "float")]
-            report, seconds = diff(*builds)
-        changed = len({change["kernel"] for change in report["changes"]})
-        print(f"{count} kernels and structs: {changed} changed, {seconds:.1f} s")
-
-
-def _ring(path: Path, count: int, last: str) -> Path:
-    lines = []
-    for n in range(count):
-        value = last if n == count - 1 else "int"
-        lines.append(f"struct S{n} {{ struct S{(n + 1) % count} *next; {value} value; }};")
-    for n in range(count):
-        lines.append(f"__attribute__((global)) void k{n}(S{n} *p) {{ p->value = 1; }}")
-    source = path.with_suffix(".hip")
-    source.write_text("\n".join(lines))
-    output(*_HIP.split(), "--no-gpu-bundle-output", "-g", "-O1", "-c", source, "-o", path)
-    return path
-
-
 if __name__ == "__main__":
-    if len(sys.argv) == 1:
-        growth()
-    elif len(sys.argv) == 4:
+    if len(sys.argv) == 4:
         sys.exit(not agrees(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3]))
     else:
         sys.exit(__doc__)
