@@ -24,7 +24,7 @@ from tests.ir.test_local_memory import random_program
 from tests.llvm_cpp import corpus, loads, reports
 from tests.llvm_cpp.toolchain import HERE, Compiler
 from tests.llvm_python.building import generated, new_function
-from tests.tools import CASES, run
+from tests.tools import CASES, clang_opencl, run
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -88,6 +88,13 @@ def test_a_named_processor(compiler, cases, cpu):
 def test_awkward_kernels(compiler):
     (report,) = compiler.assert_same("arguments", "amdhsa-v5", [corpus.AWKWARD_KERNELS])
     assert [error["name"] for error in report["errors"]] == ["deep", "wide", "huge", "hidden", "0"]
+
+
+def test_local_blocks_from_clang_14_suit_any_type(either, tmp_path):
+    source, flags = CASES / "16_local_align.cl", ("-mcpu=gfx900", "-S", "-emit-llvm")
+    ir = clang_opencl(source, tmp_path / "k.ll", AMD, *flags, version=14)
+    (report,) = either.assert_same("arguments", "amdhsa-v4", [canonical(ir.read_bytes(), "k.ll")])
+    assert [a["pointee_align"] for a in report["kernels"][0]["arguments"][:2]] == [128, 128]
 
 
 def test_local_memory_through_calls(compiler):
