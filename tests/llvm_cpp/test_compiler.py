@@ -90,11 +90,22 @@ def test_awkward_kernels(compiler):
     assert [error["name"] for error in report["errors"]] == ["deep", "wide", "huge", "hidden", "0"]
 
 
-def test_local_blocks_from_clang_14_suit_any_type(either, tmp_path):
+@pytest.fixture
+def locals_of_clang_14(tmp_path):
     source, flags = CASES / "16_local_align.cl", ("-mcpu=gfx900", "-S", "-emit-llvm")
-    ir = clang_opencl(source, tmp_path / "k.ll", AMD, *flags, version=14)
-    (report,) = either.assert_same("arguments", "amdhsa-v4", [canonical(ir.read_bytes(), "k.ll")])
+    return clang_opencl(source, tmp_path / "k.ll", AMD, *flags, version=14)
+
+
+def test_local_blocks_from_clang_14_suit_any_type(either, locals_of_clang_14):
+    """LLVM drops the pointers' types as it reads, so C++ takes OpenCL's largest, `long16`."""
+    (report,) = either.report("arguments", "amdhsa-v4", [locals_of_clang_14.read_text()])
     assert [a["pointee_align"] for a in report["kernels"][0]["arguments"][:2]] == [128, 128]
+
+
+def test_python_aligns_them_alike_once_their_types_are_gone(compiler, locals_of_clang_14):
+    upgraded = canonical(locals_of_clang_14.read_bytes(), "k.ll")
+    (report,) = compiler.assert_same("arguments", "amdhsa-v4", [upgraded])
+    assert report["kernels"]
 
 
 def test_local_memory_through_calls(compiler):
