@@ -21,7 +21,7 @@ MAX_OVERLAP = 8
 
 SYMTAB, RELA, NOTE, NOBITS, REL, DYNSYM, SYMTAB_SHNDX = 2, 4, 7, 8, 9, 11, 18
 """Section types."""
-WRITABLE, ALLOCATED, _COMPRESSED = 0x1, 0x2, 0x800
+WRITABLE, ALLOCATED, COMPRESSED = 0x1, 0x2, 0x800
 """Section flags."""
 OBJECT, FUNCTION, SECTION = 1, 2, 3
 """Symbol types."""
@@ -112,7 +112,7 @@ class Elf:
 
     def data(self, section: Section) -> memoryview:
         what = f"section {section.name or section.number!r}"
-        if section.flags & _COMPRESSED:
+        if section.flags & COMPRESSED:
             raise Error(f"{what} is compressed, which no GPU runtime loads")
         return self._slice(section.offset, section.size, what)
 

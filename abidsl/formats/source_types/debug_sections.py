@@ -5,12 +5,10 @@ import struct
 from ...runtime import Error
 from ..containers.compression import Stream, deflate, zstd
 from ..containers.parts import Allowance, fields
-from ..elf.tables import NOBITS, REL, RELA, Bytes, Elf, Section, corrupt
+from ..elf.tables import COMPRESSED, NOBITS, REL, RELA, Bytes, Elf, Section, corrupt
 from ..span import Span
 
 _READ = ("info", "types", "abbrev", "str", "str_offsets", "line_str")
-_COMPRESSED = 0x800
-"""The section flag SHF_COMPRESSED."""
 _METHODS = {1: deflate, 2: zstd}
 
 Sections = dict[str, list[bytes]]
@@ -35,7 +33,7 @@ def debug_sections(data: Bytes | Span) -> Sections:
 
 def _plain(elf: Elf, section: Section, allowance: Allowance) -> bytes:
     data, what = Span.of(elf.data(section._replace(flags=0))), f"section {section.name!r}"
-    if section.flags & _COMPRESSED:
+    if section.flags & COMPRESSED:
         header = "<I4xQ8x" if elf.bits == 64 else "<II4x"
         method, size = fields(header, data, 0, what)
     elif section.name.startswith(".z"):  # GNU's older form: `ZLIB`, then the size.
